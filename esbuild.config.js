@@ -1,0 +1,119 @@
+// Builds dist/, or the folder given as the first argument.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+
+const require = createRequire(import.meta.url);
+const outdir = resolve(process.argv[2] ?? 'dist');
+const { version } = require('./package.json');
+const scratch = mkdtempSync(join(tmpdir(), 'fatcheck-build-'));
+const inputs = new Set();
+
+/** `inline:NAME` imports a string that is made at build time. See src/inline.d.ts. */
+const inlined = {
+  'xz-wasm': () => readPackageFile('xz-decompress/dist/package/xz-decompress.js').toString().match(/base64,([\w+/=]{999,})/)[1],
+  'demangle-wasm': () => readPackageFile('gecko-profiler-demangle/index_bg.wasm').toString('base64'),
+  'page-script': () => bundleForPage('src/render/html/page/main.ts'),
+  'page-style': () => bundleForPage('src/render/html/page/style.css'),
+  version: () => version,
+};
+
+const forNode = {
+  outdir,
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  minify: true,
+  lineLimit: 500,
+  legalComments: 'none',
+  metafile: true,
+  // CommonJS dependencies call require(), which an ES module lacks.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  plugins: [
+    {
+      name: 'inline',
+      setup(plugin) {
+        plugin.onResolve({ filter: /^inline:/ }, ({ path }) => ({ path: path.slice(7), namespace: 'inline' }));
+        plugin.onLoad({ filter: /./, namespace: 'inline' }, async ({ path }) => ({
+          contents: await inlined[path](),
+          loader: 'text',
+        }));
+      },
+    },
+  ],
+};
+
+try {
+  if (existsSync(join(outdir, 'cli.js'))) rmSync(outdir, { recursive: true });
+  // Split, so that a small scan does not pay for loading the config parser or the package readers.
+  const entryPoints = { cli: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/scan/worker.ts' };
+  await bundle({ ...forNode, entryPoints, splitting: true });
+  await bundle({ ...forNode, entryPoints: { action: 'src/action/main.ts' } });
+  // dist/ must also run when it is copied without the package.json above it.
+  write('package.json', '{ "type": "module" }\n');
+  writeLicences();
+  await writeSchemas();
+  writeTypes();
+} finally {
+  rmSync(scratch, { recursive: true });
+}
+
+async function bundle(options) {
+  const result = await build(options);
+  for (const output of Object.values(result.metafile.outputs)) for (const input in output.inputs) inputs.add(input);
+  return result;
+}
+
+async function bundleForPage(entry) {
+  const options = { entryPoints: [entry], bundle: true, minify: true, write: false, metafile: true, target: 'es2022' };
+  return (await bundle(options)).outputFiles[0].text;
+}
+
+function readPackageFile(path) {
+  inputs.add(`node_modules/${path}`);
+  return readFileSync(`node_modules/${path}`);
+}
+
+function write(name, text) {
+  mkdirSync(dirname(join(outdir, name)), { recursive: true });
+  writeFileSync(join(outdir, name), text);
+}
+
+function writeLicences() {
+  const folders = new Set([...inputs].map((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]));
+  folders.delete(undefined);
+  const notices = [...folders].map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+    const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').replaceAll('\r', '').trim());
+    return [`${name} ${version} (${license ?? 'no licence stated'})`, ...texts].join('\n\n');
+  });
+  write('licenses.txt', `${[...new Set(notices)].sort().join(`\n\n${'-'.repeat(79)}\n\n`)}\n`);
+}
+
+async function writeSchemas() {
+  const entryPoints = { schemas: 'src/config/json-schemas.ts' };
+  await build({ ...forNode, entryPoints, outdir: scratch, outExtension: { '.js': '.mjs' } });
+  const { jsonSchemas } = await import(pathToFileURL(join(scratch, 'schemas.mjs')));
+  for (const [name, schema] of Object.entries(jsonSchemas)) write(name, `${JSON.stringify(schema, null, 2)}\n`);
+}
+
+/** Keeps only the declarations that index.d.ts reaches. */
+function writeTypes() {
+  const tsc = join(dirname(require.resolve('typescript/package.json')), 'bin/tsc');
+  const flags = ['--noEmit', 'false', '--noCheck', '--declaration', '--emitDeclarationOnly', '--outDir', scratch];
+  execFileSync(process.execPath, [tsc, ...flags], { stdio: 'inherit' });
+  const reached = new Set(['index.d.ts']);
+  for (const name of reached) {
+    const text = readFileSync(join(scratch, name), 'utf8');
+    write(name, text);
+    for (const [, path] of text.matchAll(/["'](\.[^"']*)\.js["']/g)) reached.add(join(dirname(name), `${path}.d.ts`));
+  }
+}

@@ -1,0 +1,49 @@
+import { FAULT_RULES } from './inventory.js';
+
+/** In the order that findings of one severity are shown. Ids are permanent. */
+export const RULE_IDS = [
+  ...FAULT_RULES,
+  'no-device-code',
+  'target-mismatch',
+  'missing-target',
+  'lost-target',
+  'size-budget',
+  'external-code',
+  'uneven-targets',
+  'removed-file',
+  'compression-lost',
+  'link-limit',
+  'register-spill',
+  'runtime-hazard',
+  'debug-info',
+  'unexpected-target',
+  'not-built',
+  'not-inspected',
+] as const;
+export type RuleId = (typeof RULE_IDS)[number];
+
+export const SEVERITIES = ['error', 'warning', 'notice'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** The path of a finding that concerns no single file. */
+export const WHOLE_SCAN = '.';
+
+export interface Finding {
+  rule: RuleId;
+  severity: Severity;
+  path: string;
+  /** Plain text, in which backticks mark names. The first sentence stands alone. */
+  message: string;
+  /** What to do next. */
+  help: string;
+  target?: string;
+  /** How many units are affected. */
+  units?: number;
+  offset?: number;
+  declared?: string;
+  measured?: string;
+  /** The reason of the waiver that covers it. */
+  waived?: string;
+  /** The base had this too. */
+  onBase?: boolean;
+}
