@@ -1,0 +1,55 @@
+import type { Finding } from '../../model/finding.js';
+import type { PartName } from '../../model/inventory.js';
+import type { Change } from '../../model/report.js';
+
+/** What the page's script is given, as JSON. Without a base, every `base` size is 0. */
+export interface PageData {
+  hasBase: boolean;
+  verdict: { level: 'error' | 'warning' | 'passed'; text: string };
+  /** The files with device code, as shipped. Known only with a base. */
+  shipped?: Change;
+  findings: Finding[];
+  notes: string[];
+  targets: TargetData[];
+  components: ComponentData[];
+  labels: Label[];
+}
+
+export interface TargetData {
+  name: string;
+  product?: string;
+  required: boolean;
+}
+
+export interface ComponentData {
+  path: string;
+  /** Only the base has it. */
+  removed: boolean;
+  /** One for each of `targets`. */
+  cells: Cell[];
+}
+
+/** One component's code for one target. */
+export interface Cell {
+  coverage: Coverage;
+  baseCoverage?: Coverage;
+  /** The worst finding about this component and target. */
+  severity?: 'error' | 'warning';
+  /** Indexes into `labels`, with the unpacked bytes of each. */
+  label: number[];
+  base: number[];
+  head: number[];
+}
+
+export interface Coverage {
+  served: number;
+  total: number;
+}
+
+/** A kernel, or one kind of the bytes that belong to no kernel. */
+export interface Label {
+  text: string;
+  part: PartName;
+  kernel?: true;
+  template?: string;
+}

@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+import script from 'inline:page-script';
+import style from 'inline:page-style';
+import type { Inventory } from '../../model/inventory.js';
+import type { Report } from '../../model/report.js';
+import { pageDataOf } from './collect.js';
+
+/** The size map: one page that needs no other file and no network. */
+export function renderHtml(report: Report, base?: Inventory): string {
+  // Names reach the page only as JSON, in which no `<` is left to end the element.
+  const data = JSON.stringify(pageDataOf(report, base)).replaceAll('<', '\\u003c');
+  const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>GPU code size map</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>The size map needs JavaScript. Save the file and open it in a browser.</noscript>
+<script type="application/json" id="data">${data}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
+
+function hashOf(text: string): string {
+  return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+}

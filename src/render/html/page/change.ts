@@ -1,0 +1,32 @@
+import type { Change } from '../../../model/report.js';
+import { formatChange, formatSize } from '../../../model/words.js';
+import { el } from './dom.js';
+
+/** Each is also a class in the style sheet. */
+export const TRENDS = {
+  added: 'New',
+  soared: 'Grew 10% or more',
+  grew: 'Grew',
+  same: 'Within 0.1%',
+  shrank: 'Shrank',
+  plunged: 'Shrank 10% or more',
+  removed: 'Removed',
+};
+
+export function trendOf({ base, head }: Change): keyof typeof TRENDS {
+  const share = Math.abs(head - base) / base;
+  if (base === head || share < 0.001) return 'same';
+  if (head > base) return base === 0 ? 'added' : share >= 0.1 ? 'soared' : 'grew';
+  return head === 0 ? 'removed' : share >= 0.1 ? 'plunged' : 'shrank';
+}
+
+export function describeChange({ base, head }: Change): string {
+  if (base === head) return 'no change';
+  if (head === 0) return `−${formatSize(base)} (removed)`;
+  return formatChange(base, head) + (base === 0 ? ' (new)' : '');
+}
+
+export function drawChange(change: Change): HTMLElement {
+  const direction = trendOf(change) === 'same' ? 'quiet' : change.head > change.base ? 'up' : 'down';
+  return el(`span.${direction}`, describeChange(change));
+}

@@ -1,0 +1,45 @@
+import { formatCount } from '../../../model/words.js';
+
+export type Child = Node | string | false | undefined;
+
+/** `el('td.number', '12')`. Strings become text nodes, so a name is never read as markup. */
+export function el(selector: string, ...children: Child[]): HTMLElement {
+  const [tag, ...classes] = selector.split('.');
+  const element = document.createElement(tag!);
+  element.className = classes.join(' ');
+  for (const child of children) if (child) element.append(typeof child === 'string' ? visible(child) : child);
+  return element;
+}
+
+/** Control characters are invisible, and some reverse the text around them. */
+function visible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
+}
+
+export function button(selector: string, onClick: () => void, ...children: Child[]): HTMLElement {
+  const element = el(`button.${selector}`, ...children);
+  element.addEventListener('click', onClick);
+  return element;
+}
+
+export function input(
+  properties: Partial<HTMLInputElement>,
+  onInput: (element: HTMLInputElement) => void,
+): HTMLInputElement {
+  const element = Object.assign(document.createElement('input'), properties);
+  element.addEventListener('input', () => onInput(element));
+  return element;
+}
+
+/** Fills `list` with the first items, and returns the button that adds more. */
+export function paged<T>(list: HTMLElement, items: T[], first: number, draw: (item: T) => HTMLElement): HTMLElement {
+  let shown = 0;
+  const show = (count: number): void => {
+    list.append(...items.slice(shown, (shown += count)).map(draw));
+    more.hidden = shown >= items.length;
+    more.textContent = `Show more (${formatCount(items.length - shown)} left)`;
+  };
+  const more = button('more', () => show(200));
+  show(first);
+  return more;
+}

@@ -1,0 +1,82 @@
+import { sum } from '../../../model/collections.js';
+import type { Change } from '../../../model/report.js';
+import { formatCount, formatSize } from '../../../model/words.js';
+import type { Cell, ComponentData, Coverage, PageData } from '../page-data.js';
+import { drawChange } from './change.js';
+import { button, el, paged } from './dom.js';
+import type { Focus } from './slices.js';
+
+/** Components against targets: how many units serve each, and with how many bytes. */
+export function drawGrid({ components, targets, hasBase }: PageData, zoom: (focus: Focus) => void): HTMLElement {
+  const headings = targets.map(({ name, product, required }) =>
+    el(
+      'th',
+      button('link', () => zoom({ target: name }), name),
+      product && el('small', product),
+      required && el('small', 'required'),
+    ),
+  );
+  const drawRow = (component: ComponentData): HTMLElement =>
+    el(
+      'tr',
+      el(
+        'th',
+        button('link', () => zoom({ component }), component.path),
+        component.removed && el('small', 'removed'),
+      ),
+      ...component.cells.map((cell, column) =>
+        drawCell(cell, hasBase, () => zoom({ component, target: targets[column]!.name })),
+      ),
+    );
+  const body = el('tbody');
+  return el(
+    'section',
+    el('h2', 'Coverage'),
+    el('p.quiet', 'How many of each component’s units run on each target. A unit is normally one source file.'),
+    el('div.scroll', el('table.grid', el('thead', el('tr', el('th', 'Component'), ...headings)), body)),
+    paged(body, byInterest(components, hasBase), 10, drawRow),
+  );
+}
+
+/** Those with findings first, then by change, then by size. */
+function byInterest(components: ComponentData[], hasBase: boolean): ComponentData[] {
+  return components
+    .map((component) => ({
+      component,
+      flagged: Number(component.cells.some((cell) => cell.severity)),
+      moved: hasBase ? sum(component.cells.map(sizeOf), ({ base, head }) => Math.abs(head - base)) : 0,
+      size: sum(component.cells, (cell) => sizeOf(cell).head),
+    }))
+    .sort((a, b) => b.flagged - a.flagged || b.moved - a.moved || b.size - a.size)
+    .map(({ component }) => component);
+}
+
+function drawCell(cell: Cell, hasBase: boolean, zoom: () => void): HTMLElement {
+  const { coverage, baseCoverage, severity } = cell;
+  const size = sizeOf(cell);
+  const full = coverage.served === coverage.total;
+  const mark = full ? '✓' : severity === 'error' ? '✗' : coverage.served === 0 ? '○' : '◐';
+  const before = baseCoverage && baseCoverage.total > 0 && share(baseCoverage);
+  const content = [
+    el(
+      `b.${full && coverage.total > 0 ? 'served' : 'lacking'}`,
+      coverage.total > 0 ? `${mark} ${share(coverage)}` : '–',
+    ),
+    before && before !== share(coverage) && el('span.quiet', ` was ${before}`),
+    size.head > 0 && el('small', formatSize(size.head)),
+    size.head === 0 && coverage.served > 0 && el('small', 'by other targets’ code'),
+    hasBase && size.head !== size.base && el('small', drawChange(size)),
+  ];
+  return el(
+    `td.${severity ?? 'fine'}`,
+    cell.label.length > 0 ? button('cell', zoom, ...content) : el('div.cell', ...content),
+  );
+}
+
+function share({ served, total }: Coverage): string {
+  return `${formatCount(served)}/${formatCount(total)}`;
+}
+
+function sizeOf(cell: Cell): Change {
+  return { base: sum(cell.base, Number), head: sum(cell.head, Number) };
+}
