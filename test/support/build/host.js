@@ -1,0 +1,137 @@
+import { BUNDLE_MAGIC, HOST_ID } from './bundle.js';
+import { integer, layOut, noise, u32, u64, zeros } from './bytes.js';
+import { elf, ET, SHF, SHT, STT, symbolSections } from './elf.js';
+import { pe } from './pe.js';
+
+const HIP_WRAPPER = 0x48495046;
+const TEXT = { name: '.text', flags: SHF.ALLOC | SHF.EXEC, align: 16, data: noise(32) };
+
+export function hostOnly(options) {
+  return elf([TEXT], options);
+}
+
+/**
+ * A linked ELF file with these bundles in `.hip_fatbin`. Other options are those of `elf`, and:
+ * - `pointers`: where a wrapper's address is: in the `field`, in a relocation's `addend`, or in a dynamic `symbol`
+ * - `wrappers`: maps the bundles' offsets in the section to the offsets that wrappers point at
+ * - `before`: sections that come ahead of the device code
+ */
+export function library(bundles, options = {}) {
+  const {
+    align = 4096,
+    pointers = 'field',
+    wrappers = (offsets) => offsets,
+    before = [],
+    bigEndian,
+    machine,
+  } = options;
+  const [u32, u64] = [4, 8].map((width) => (value) => integer(width, value, bigEndian));
+  const fatbin = layOut(bundles, align);
+  const offsets = wrappers(fatbin.offsets);
+  const records = ({ addressOf }) =>
+    offsets.map((at) => [
+      u32(HIP_WRAPPER),
+      u32(1),
+      u64(pointers === 'field' ? addressOf('.hip_fatbin') + at : 0),
+      u64(0),
+    ]);
+  const [relative, absolute] = machine === 183 ? [1027, 257] : [8, 1];
+  const relocations = ({ addressOf }) =>
+    offsets.map((at, i) => [
+      u64(addressOf('.hipFatBinSegment') + 24 * i + 8),
+      (pointers === 'symbol' ? [(i + 1) * 2 ** 32 + absolute, 0] : [relative, addressOf('.hip_fatbin') + at]).map(u64),
+    ]);
+  const symbols = offsets.map((offset, i) => ({
+    name: `__hip_fatbin_${i}`,
+    type: STT.OBJECT,
+    section: '.hip_fatbin',
+    offset,
+  }));
+  const dynamic = () => [
+    ...symbolSections(pointers === 'symbol' ? symbols : [], { dynamic: true, bigEndian }),
+    {
+      name: '.rela.dyn',
+      type: SHT.RELA,
+      flags: SHF.ALLOC,
+      link: '.dynsym',
+      align: 8,
+      entrySize: 24,
+      data: relocations,
+    },
+  ];
+  return elf(
+    [
+      TEXT,
+      ...before,
+      ...(pointers === 'field' ? [] : dynamic()),
+      { name: '.hip_fatbin', flags: SHF.ALLOC, align, data: fatbin.bytes },
+      ...(offsets.length ? [{ name: '.hipFatBinSegment', flags: SHF.ALLOC | SHF.WRITE, align: 8, data: records }] : []),
+    ],
+    options,
+  );
+}
+
+/** A host object, whose wrapper holds no address until it is linked. */
+export function object(bundle) {
+  const relocation = [8, 2 ** 32 + 1, 0].map(u64);
+  return elf(
+    [
+      TEXT,
+      { name: '.hip_fatbin', flags: SHF.ALLOC, align: 4096, data: bundle },
+      {
+        name: '.hipFatBinSegment',
+        flags: SHF.ALLOC | SHF.WRITE,
+        align: 8,
+        data: [u32(HIP_WRAPPER), u32(1), zeros(16)],
+      },
+      {
+        name: '.rela.hipFatBinSegment',
+        type: SHT.RELA,
+        link: '.symtab',
+        info: '.hipFatBinSegment',
+        align: 8,
+        entrySize: 24,
+        data: relocation,
+      },
+      ...symbolSections([{ name: '', type: STT.SECTION, section: '.hip_fatbin' }]),
+    ],
+    { type: ET.REL },
+  );
+}
+
+/** An object of `-fgpu-rdc`, with one section per `[entry ID, image]`. */
+export function rdcObject(entries) {
+  const sections = [[HOST_ID, zeros(1)], ...entries].map(([id, data]) => ({
+    name: BUNDLE_MAGIC + id,
+    flags: SHF.EXCLUDE,
+    data,
+  }));
+  return elf([TEXT, ...sections], { type: ET.REL });
+}
+
+export function offloadHost(binaries, { type = ET.DYN, name = '.llvm.offloading' } = {}) {
+  const flags = type === ET.REL ? SHF.EXCLUDE : SHF.ALLOC;
+  return elf([TEXT, { name, type: SHT.OFFLOADING, flags, align: 8, data: layOut(binaries, 8).bytes }], { type });
+}
+
+export function cudaLibrary(fatbins, { sections = [] } = {}) {
+  const { offsets, bytes } = layOut(fatbins, 8);
+  const records = ({ addressOf }) =>
+    offsets.map((at) => [u32(0x466243b1), u32(1), u64(addressOf('.nv_fatbin') + at), u64(0)]);
+  return elf([
+    TEXT,
+    ...sections,
+    { name: '.nv_fatbin', flags: SHF.ALLOC, align: 8, data: bytes },
+    { name: '.nvFatBinSegment', flags: SHF.ALLOC | SHF.WRITE, align: 8, data: records },
+  ]);
+}
+
+export function dll(bundles, { name = '.hip_fat' } = {}) {
+  const { offsets, bytes } = layOut(bundles, name === '.hip_fat' ? 4096 : 8);
+  const records = ({ addressOf }) => offsets.map((at) => [u32(HIP_WRAPPER), u32(1), u64(addressOf(name) + at), u64(0)]);
+  return pe([
+    { name: '.text', data: TEXT.data },
+    { name, data: bytes },
+    ...(name === '.hip_fat' ? [{ name: '.hipFatB', data: records }] : []),
+  ]);
+}
