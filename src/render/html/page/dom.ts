@@ -23,7 +23,7 @@ export function button(selector: string, onClick: () => void, ...children: Child
 }
 
 export function input(
-  properties: Partial<HTMLInputElement>,
+  properties: Record<string, string>,
   onInput: (element: HTMLInputElement) => void,
 ): HTMLInputElement {
   const element = Object.assign(document.createElement('input'), properties);
