@@ -1,0 +1,67 @@
+name: fatcheck
+description: Check the GPU fat binaries in a build, and comment on the PR with sizes and target coverage.
+branding:
+  icon: cpu
+  color: red
+
+# An input that the config file can also set has no default here, since a default would win over the file.
+inputs:
+  path:
+    description: Files, folders and packages to scan, one glob a line. A line that matches nothing is an error.
+  artifact:
+    description: Names or patterns of this run's artifacts to download and scan, one a line.
+  targets:
+    description: The GPU targets that every unit must serve. "auto" takes the config's list, or else judges against the base.
+    default: auto
+  mode:
+    description: '"all" checks, stores and comments. "scan" leaves out the comment. "report" merges stored reports into one comment.'
+    default: all
+  name:
+    description: Tells matrix legs apart. Any text.
+    default: default
+  baseline:
+    description: A report file to compare with, instead of the automatic base.
+  base-ref:
+    description: A branch, tag or commit to compare with, instead of the automatic base. "merge-base" suits a build of the PR head.
+  base-workflow:
+    description: The workflow file that stores the baselines, if it is not this one.
+  comment:
+    description: '"always", "changes" or "never".'
+    default: always
+  github-token:
+    description: The token that finds the baseline and writes the comment.
+    default: ${{ github.token }}
+  exclude:
+    description: Paths to leave out, one glob a line. They add to the config's.
+  config:
+    description: The config file, if it is not .github/fatcheck.yml.
+  fail-on:
+    description: '"error", "warning", "new" or "never". Unless the config sets it, "error".'
+  max-size:
+    description: The most that the files with device code may total, such as "500 MiB".
+  max-growth:
+    description: The most that they may grow against the base, such as "20 MiB" or "5%".
+  kernels:
+    description: '"false" leaves kernels out of the report, which makes it smaller and the scan quicker.'
+  retention-days:
+    description: How long the report and the size map are kept. Unless set, the repository's setting applies.
+
+outputs:
+  passed:
+    description: '"true" or "false".'
+  report-path:
+    description: The JSON report. In report mode, a folder with one for each leg.
+  markdown-path:
+    description: A file with the text of the comment.
+  size:
+    description: Bytes in the files with device code, as shipped.
+  size-delta:
+    description: The change of size against the base, in bytes. Empty with no base.
+  targets:
+    description: The targets that were found, sorted and separated by ";".
+  missing-targets:
+    description: The targets that are missing or lost and not waived, sorted and separated by ";".
+
+runs:
+  using: node24
+  main: dist/action.js

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { getOctokit } from '@actions/github';
+import { messageOf, UserError } from '../model/errors.js';
+import { shorten } from '../model/words.js';
+import { info } from './log.js';
+
+export type Api = ReturnType<typeof getOctokit>;
+export type Permission = 'actions: read' | 'contents: read' | 'pull-requests: write';
+
+const ATTEMPTS = 4;
+const REQUEST_SECONDS = 60;
+/** A limit that lasts longer is reported: waiting it out would hold a runner for up to an hour. */
+const LONGEST_WAIT_SECONDS = 120;
+
+/** Octokit's RequestError. A failed connection has status 500 and no response. */
+interface HttpError extends Error {
+  status: number;
+  response?: { headers: Record<string, string | undefined> };
+}
+
+/** A client that retries whatever is safe to repeat. */
+export function connect(token: string): Api {
+  // A secret is empty on a fork's PR. The check must still run, so only the calls fail.
+  const api = getOctokit(token || 'unused');
+  api.hook.wrap('request', (request, options) => {
+    if (!token) throw new UserError('`github-token` is empty. Remove that input to use the default token');
+    const creates = options.method === 'POST' && !options.url.endsWith('/graphql');
+    return retrying(
+      async () => {
+        options.request.signal = AbortSignal.timeout(1000 * REQUEST_SECONDS);
+        return request(options);
+      },
+      // After a 5xx reply the thing may have been created all the same.
+      creates ? isRateLimit : isTransient,
+    );
+  });
+  return api;
+}
+
+export async function retrying<T>(call: () => Promise<T>, retries = isTransient): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (attempt === ATTEMPTS || !isHttpError(error) || !retries(error)) throw error;
+      const seconds = secondsToWait(error, attempt);
+      if (seconds > LONGEST_WAIT_SECONDS) throw error;
+      info(`GitHub answered ${error.status}. Trying again in ${seconds} s.`);
+      await sleep(1000 * seconds);
+    }
+  }
+}
+
+function secondsToWait(error: HttpError, attempt: number): number {
+  const headers = error.response?.headers ?? {};
+  if (/^\d+$/.test(headers['retry-after'] ?? '')) return Number(headers['retry-after']);
+  if (!isRateLimit(error)) return 2 ** (attempt - 1);
+  const reset = headers['x-ratelimit-remaining'] === '0' ? Number(headers['x-ratelimit-reset']) : NaN;
+  return Number.isNaN(reset) ? 60 : Math.max(1, Math.ceil(reset - Date.now() / 1000));
+}
+
+/** Why a call failed and what to do about it, in sentences. */
+export function explain(error: unknown, needs: Permission): string {
+  const message = shorten(messageOf(error), 300).replace(/\.$/, '');
+  if (isRateLimit(error)) return "GitHub's rate limit is used up. Re-run the job later.";
+  if (isRefusal(error)) return `The token lacks \`${needs}\`. Add it to the job's \`permissions\`.`;
+  if (statusOf(error) === 401) return 'GitHub does not accept the token. Check `github-token`.';
+  if (isServerError(error)) return `GitHub did not answer properly (${statusOf(error)}). Re-run the job.`;
+  return isHttpError(error) ? `GitHub answered ${error.status}: ${message}.` : `${message}.`;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return isHttpError(error) ? error.status : undefined;
+}
+
+/** A 403 can also be a rate limit, a locked conversation or an archived repository. */
+export function isRefusal(error: unknown): boolean {
+  return statusOf(error) === 403 && !isRateLimit(error) && /not accessible/i.test(messageOf(error));
+}
+
+export function isServerError(error: unknown): boolean {
+  return (statusOf(error) ?? 0) >= 500;
+}
+
+function isTransient(error: unknown): boolean {
+  return isServerError(error) || isRateLimit(error);
+}
+
+function isRateLimit(error: unknown): boolean {
+  if (!isHttpError(error) || error.status !== 403) return statusOf(error) === 429;
+  const headers = error.response?.headers ?? {};
+  return 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(error.message);
+}
+
+function isHttpError(error: unknown): error is HttpError {
+  return error instanceof Error && 'status' in error && typeof error.status === 'number';
+}

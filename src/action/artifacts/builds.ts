@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { messageOf, UserError } from '../../model/errors.js';
+import { listOf, quote } from '../../model/words.js';
+import type { Step } from '../step.js';
+import { parseName } from './names.js';
+import { type Artifact, download, hasArtifactService, listCurrentArtifacts } from './service.js';
+
+/** Unpacks the artifacts that the `artifact` input names, each into a folder of its own. */
+export async function downloadBuilds(step: Step, folder: string): Promise<{ path: string; name: string }[]> {
+  if (step.inputs.artifacts.length === 0) return [];
+  if (!hasArtifactService()) {
+    throw new UserError(
+      '`artifact` does not work on GitHub Enterprise Server. Download it in an earlier step, and set `path`.',
+    );
+  }
+  const available = await listCurrentArtifacts().catch(failure("This run's artifacts could not be listed"));
+  const builds = [];
+  for (const artifact of choose(step.inputs.artifacts, available)) {
+    const path = join(folder, String(artifact.id));
+    const subject = `The artifact ${quote(artifact.name)}`;
+    const intact = await download(step, artifact, path, true).catch(failure(`${subject} could not be downloaded`));
+    if (!intact) throw new UserError(`${subject} does not match its digest. Re-run the job.`);
+    builds.push({ path, name: `${artifact.name}!` });
+  }
+  return builds;
+}
+
+function choose(patterns: string[], newestFirst: Artifact[]): Artifact[] {
+  const builds = new Map<string, Artifact>();
+  for (const artifact of newestFirst) {
+    // A re-run can leave two artifacts of one name.
+    if (!builds.has(artifact.name) && !parseName(artifact.name)) builds.set(artifact.name, artifact);
+  }
+  const names = [...builds.keys()].sort();
+  const chosen = patterns.flatMap((pattern) => {
+    const matches = builds.has(pattern)
+      ? [pattern]
+      : names.filter((name) => picomatch.isMatch(name, pattern, { dot: true }));
+    if (matches.length > 0) return matches;
+    throw new UserError(
+      `${quote(pattern)} in \`artifact\` matches nothing; this run has ${listOf(names.map(quote), 10) || 'no artifacts'}. ` +
+        'Check the name, and that this job `needs` the one that uploads it.',
+    );
+  });
+  return [...new Set(chosen)].map((name) => builds.get(name)!);
+}
+
+function failure(what: string): (error: unknown) => never {
+  return (error) => {
+    throw new UserError(`${what}: ${messageOf(error)}\nRe-run the job.`);
+  };
+}

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { UserError } from '../../model/errors.js';
+import { COMMENT_POLICIES } from '../inputs.js';
+
+export const REPORT_FILE = 'report.json';
+export const LEG_FILE = 'leg.json';
+
+const commit = z.string().regex(/^[\da-f]{40,64}$/);
+const text = z.string().max(4096);
+
+/** What a later job needs besides the report to write the same comment. A fork can put anything here. */
+const legFile = z.object({
+  name: text.min(1),
+  /** How the leg itself comments: `never` in scan mode. */
+  comment: z.enum(COMMENT_POLICIES),
+  pull: z.int().optional(),
+  /** Where the search for a baseline began. */
+  search: z.object({ commit, workflow: text }).optional(),
+  base: z.object({ commit: commit.optional(), ref: text.optional(), file: text.optional() }).optional(),
+  notes: z.array(text).max(20),
+});
+
+export type LegFile = z.infer<typeof legFile>;
+
+export function parseLegFile(json: string): LegFile {
+  try {
+    return legFile.parse(JSON.parse(json));
+  } catch {
+    throw new UserError(`Its ${LEG_FILE} is damaged, or from a newer fatcheck.`);
+  }
+}

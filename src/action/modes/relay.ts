@@ -1,0 +1,112 @@
+import { setOutput } from '@actions/core';
+import { context } from '@actions/github';
+import { UserError } from '../../model/errors.js';
+import { explain } from '../api.js';
+import { listRunArtifacts } from '../artifacts/service.js';
+import { info, warn } from '../log.js';
+import { postComment } from '../publish/comment.js';
+import { setOutputs } from '../publish/outputs.js';
+import { writeSummary } from '../publish/summary.js';
+import { type Verdict, verdictOf } from '../publish/verdict.js';
+import { type Pull, pullOf, type Run } from '../run.js';
+import type { Step } from '../step.js';
+import { type Collected, collectLegs, mergeLegs, NO_REPORT, requireAllRead, requireArtifactService } from './merge.js';
+
+/** A fork decides how many legs there are. */
+const MAX_COMMENTS = 20;
+
+interface Trigger {
+  id: number;
+  run_number: number;
+  run_attempt?: number;
+  path: string;
+  event: string;
+  conclusion: string | null;
+  head_sha: string;
+  head_branch: string | null;
+  head_repository: { id: number; owner: { login: string } } | null;
+}
+
+/**
+ * `mode: report` on `workflow_run`: writes the comments that the triggering run could not.
+ * A fork controls that run, so only GitHub is believed about the PR, the commit and the workflow.
+ */
+export async function relayMode(own: Step): Promise<void> {
+  const trigger = context.payload.workflow_run as Trigger;
+  if (trigger.event !== 'pull_request') return info('The triggering run is not for a PR, so there is nothing to do.');
+  requireArtifactService();
+  const pulls = await findPulls(own, trigger);
+  if (pulls.length === 0) return info('No open PR is at the commit of the triggering run, so there is nothing to do.');
+
+  const step = { ...own, run: runOf(trigger) };
+  const artifacts = await listRunArtifacts(step, trigger.id).catch((error: unknown) => {
+    throw new UserError(`The triggering run's reports could not be listed. ${explain(error, 'actions: read')}`);
+  });
+  const collected = await collectLegs(step, artifacts);
+  if (collected.legs.length === 0) {
+    requireAllRead(collected);
+    if (trigger.conclusion === 'success') throw new UserError(NO_REPORT);
+    return info('The triggering run ended before it stored a report, so there is nothing to post.');
+  }
+
+  // One branch can have PRs against several bases. The artifact may choose among those, and name no other.
+  step.run.pull = pulls.length === 1 ? pulls[0] : pulls.find(({ number }) => number === collected.legs[0]!.file.pull);
+  if (!step.run.pull) return info('The PR of the triggering run is no longer open, so there is nothing to do.');
+
+  const { verdict, problems } = await postComments(step, collected);
+  await writeSummary(verdict, problems);
+  await setOutputs(verdict, collected.folder);
+  requireAllRead(collected);
+  setOutput(
+    'passed',
+    verdict.legs.every(({ report }) => report.passed),
+  );
+}
+
+/** The event's `pull_requests` is empty for a fork, and so is the list of a commit's PRs. */
+async function findPulls({ api }: Step, trigger: Trigger): Promise<Pull[]> {
+  const { head_repository: repository, head_branch: branch, head_sha: commit } = trigger;
+  if (!repository || !branch) return [];
+  try {
+    const query = {
+      ...context.repo,
+      state: 'open',
+      head: `${repository.owner.login}:${branch}`,
+      per_page: 100,
+    } as const;
+    const { data } = await api.rest.pulls.list(query);
+    return data.filter(({ head }) => head.sha === commit && head.repo?.id === repository.id).map(pullOf);
+  } catch (error) {
+    warn(`The PR could not be looked up, so no comment is posted. ${explain(error, 'pull-requests: write')}`);
+    return [];
+  }
+}
+
+function runOf({ id, run_number: number, run_attempt: attempt = 1, path, head_sha: sha }: Trigger): Run {
+  const workflow = path
+    .replace(/(\.ya?ml)@.*/, '$1')
+    .split('/')
+    .at(-1)!;
+  return { id, number, attempt, workflow, event: 'workflow_run', sha };
+}
+
+/** Legs that comment by themselves keep a comment each. If any does not, all are merged as a `report` job would. */
+async function postComments(step: Step, collected: Collected): Promise<{ verdict: Verdict; problems: string[] }> {
+  const { inputs, run } = step;
+  const commenting = collected.legs.filter(({ file }) => file.comment !== 'never');
+  const merges = commenting.length < collected.legs.length || commenting.length > MAX_COMMENTS;
+  const verdict = merges
+    ? await mergeLegs(step, collected)
+    : verdictOf(
+        run,
+        commenting.map(({ leg }) => leg),
+      );
+
+  const problems = merges ? await postComment(step, verdict, inputs.name, inputs.comment) : [];
+  for (const { file, leg } of commenting.length > MAX_COMMENTS ? [] : commenting) {
+    if (problems.length > 0 || (merges && file.name === inputs.name)) continue;
+    const policy = inputs.comment === 'always' ? file.comment : inputs.comment;
+    problems.push(...(await postComment(step, verdictOf(run, [leg]), file.name, policy)));
+  }
+  return { verdict, problems };
+}

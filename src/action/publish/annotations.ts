@@ -1,0 +1,43 @@
+import { groupBy } from '../../model/collections.js';
+import { type Finding, type Severity, WHOLE_SCAN } from '../../model/finding.js';
+import type { Report } from '../../model/report.js';
+import { plural, quote, shorten } from '../../model/words.js';
+import { annotate, annotationsLeft } from '../log.js';
+
+// The runner cuts a message at 4,096 characters.
+const MAX_LINES = 6;
+const MAX_LINE_LENGTH = 550;
+
+/** One annotation for each finding where they fit, or else one for each rule. */
+export function annotateFindings(report: Report): void {
+  for (const [severity, findings] of groupBy(report.findings, (finding) => severityShown(finding, report))) {
+    // The last error is the one that fails the step.
+    const room = Math.max(1, annotationsLeft(severity) - Number(severity === 'error'));
+    const groups =
+      findings.length <= room
+        ? findings.map((finding) => [finding])
+        : [...groupBy(findings, ({ rule }) => rule).values()];
+    if (groups.length > room) groups.push(groups.splice(room - 1).flat());
+    for (const group of groups) annotateGroup(severity, group);
+  }
+}
+
+function severityShown({ severity, waived, onBase }: Finding, { settings }: Report): Severity {
+  if (waived !== undefined) return 'notice';
+  return severity === 'error' && onBase && settings.failOn === 'new' ? 'warning' : severity;
+}
+
+function annotateGroup(severity: Severity, findings: Finding[]): void {
+  const { rule, help } = findings[0]!;
+  const oneRule = findings.every((finding) => finding.rule === rule);
+  const lines = findings.slice(0, MAX_LINES).map(describe);
+  if (oneRule) lines.push(help);
+  const cut = lines.map((line) => shorten(line, MAX_LINE_LENGTH));
+  if (findings.length > MAX_LINES) cut.push(`The log has ${plural(findings.length - MAX_LINES, 'more finding')}.`);
+  annotate(severity, `fatcheck: ${oneRule ? rule : 'other findings'}`, cut);
+}
+
+function describe({ path, message, waived, onBase }: Finding): string {
+  const place = path === WHOLE_SCAN ? '' : `${quote(path)}: `;
+  return `${place}${message}${onBase ? ' The base had this too.' : ''}${waived === undefined ? '' : ` Waived: ${waived}`}`;
+}

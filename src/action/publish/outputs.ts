@@ -1,0 +1,36 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setOutput } from '@actions/core';
+import { byText, distinct, sum } from '../../model/collections.js';
+import { shippedSize, targetSizes } from '../../model/sizes.js';
+import { jobFolder } from '../temp.js';
+import { commentText } from './comment.js';
+import type { Verdict } from './verdict.js';
+
+/** Sets every output but `passed`, which is known last. */
+export async function setOutputs(verdict: Verdict, reportPath: string): Promise<void> {
+  const markdownPath = join(await jobFolder(), 'comment.md');
+  await writeFile(markdownPath, commentText(verdict));
+
+  const reports = verdict.legs.map(({ report }) => report);
+  const changes = reports.flatMap(({ comparison }) => comparison?.size ?? []);
+  const missing = reports
+    .flatMap(({ findings }) => findings)
+    .filter(({ rule, waived }) => (rule === 'missing-target' || rule === 'lost-target') && waived === undefined);
+  const outputs = {
+    'report-path': reportPath,
+    'markdown-path': markdownPath,
+    size: sum(reports, ({ files }) => shippedSize(files)),
+    'size-delta': changes.length > 0 ? sum(changes, ({ base, head }) => head - base) : '',
+    targets: targetList(reports.flatMap(({ files }) => [...targetSizes(files).keys()])),
+    'missing-targets': targetList(missing.flatMap(({ target }) => target ?? [])),
+  };
+  for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
+}
+
+/** Outputs get pasted into scripts, and a target's name comes from a scanned file. */
+function targetList(targets: string[]): string {
+  return distinct(targets.map((target) => target.replace(/[^\w.:+-]/g, '_')))
+    .sort(byText)
+    .join(';');
+}

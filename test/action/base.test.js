@@ -1,0 +1,259 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect } from 'vitest';
+import { flip, zip } from '../support/build/index.js';
+import { FORK } from '../support/github/repository.js';
+import { editJson, filesOf, refill, reportOf, short, test } from './harness.js';
+
+const against = (run) => `against \`${short(run)}\``;
+
+/** Pushes a commit whose report is stored, and returns its run. */
+async function stored(github, build = 'packed', push = {}) {
+  const run = github.push(push);
+  await github.seed(run, build);
+  return run;
+}
+
+describe('the base commit', () => {
+  test("is the test merge's first parent, so a loss on main is not blamed on the PR", async ({ github }) => {
+    await stored(github);
+    const pull = github.openPull();
+    const newer = await stored(github, 'uneven');
+    expect((await github.scan(github.pullRun(pull), 'uneven')).code).toBe(0);
+    expect(github.comment).toContain(against(newer));
+  });
+
+  test('is `before` on a push of several commits', async ({ github }) => {
+    const before = await stored(github);
+    const step = await github.scan(github.push({ commits: 3 }), 'uneven');
+    expect(step.code).toBe(1);
+    expect(step.summary).toContain(against(before));
+    expect(step.summary).not.toContain('commits between');
+  });
+
+  test('is the first parent on a new branch', async ({ github }) => {
+    const parent = await stored(github);
+    expect((await github.scan(github.push({ branch: 'release' }), 'packed')).summary).toContain(against(parent));
+  });
+
+  test('is the previous entry in a merge queue, where there is no comment', async ({ github }) => {
+    await stored(github, 'uneven');
+    const previous = github.queueRun();
+    await github.seed(previous);
+    const step = await github.scan(github.queueRun(previous.sha), 'uneven');
+    expect(step.code).toBe(1);
+    expect(step.summary).toContain(against(previous));
+    expect(github.calls.filter((call) => call.startsWith('issues/'))).toEqual([]);
+  });
+
+  test.for([
+    ['base-ref: merge-base', { 'base-ref': 'merge-base' }, () => ({})],
+    ['a detached checkout of the head', {}, (sha) => ({ '.git/HEAD': `${sha}\n` })],
+    [
+      'a checkout of its branch',
+      {},
+      (sha) => ({ '.git/HEAD': 'ref: refs/heads/x\n', '.git/refs/heads/x': `${sha}\n` }),
+    ],
+  ])('is the merge base with %s', async ([, inputs, checkout], { github }) => {
+    const forkPoint = await stored(github, 'uneven');
+    const pull = github.openPull();
+    await stored(github);
+    const step = await github.scan(github.pullRun(pull), 'uneven', inputs, { files: checkout(pull.head.sha) });
+    expect(step.code).toBe(0);
+    expect(reportOf(step).commit).toBe(pull.head.sha);
+    expect(github.comment).toContain(against(forkPoint));
+  });
+
+  test('is the one that `base-ref` names', async ({ github }) => {
+    const release = await stored(github, 'packed', { branch: 'release/1.x' });
+    await stored(github, 'uneven');
+    expect((await github.scan(github.pullRun(), 'uneven', { 'base-ref': 'release/1.x' })).code).toBe(1);
+    expect(github.comment).toContain(against(release));
+  });
+
+  test('is absent, with a warning, when `base-ref` names nothing', async ({ github }) => {
+    const step = await github.scan(github.pullRun(), 'packed', { 'base-ref': 'mian' });
+    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('`mian`, which is no branch')] });
+  });
+
+  test('falls back to `base.sha` without `contents: read`, and says so', async ({ github }) => {
+    const base = await stored(github);
+    const step = await github.scan(
+      github.pullRun(),
+      'packed',
+      {},
+      { permissions: ['actions: read', 'pull-requests: write'] },
+    );
+    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('lacks `contents: read`')] });
+    expect(github.comment).toContain(against(base));
+  });
+});
+
+describe('an ancestor', () => {
+  test('stands in for a base with no report, gates, and is named with its distance', async ({ github }) => {
+    await stored(github, 'uneven');
+    const nearest = await stored(github);
+    github.commit();
+    const building = github.push();
+    expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(1);
+    expect(github.comment).toContain(against(nearest));
+    expect(github.comment).toMatch(new RegExp(`${short(building)}.*2 commits earlier.*commits between`));
+  });
+
+  test('is found 60 commits back in few calls', async ({ github }) => {
+    const nightly = github.startRun({ event: 'schedule' });
+    await github.seed(nightly);
+    for (let i = 0; i < 60; i++) github.commit();
+    await github.scan(github.pullRun(), 'packed');
+    expect(github.comment).toContain('60 commits earlier');
+    expect(github.count('actions/list-workflow-runs')).toBeLessThanOrEqual(12);
+  });
+
+  test('is sought within a bounded number of calls', async ({ github }) => {
+    await stored(github);
+    for (let i = 0; i < 300; i++) github.push();
+    const step = await github.scan(github.pullRun(), 'uneven', { comment: 'never' });
+    expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
+    expect(github.calls.filter((call) => call.includes('/')).length).toBeLessThanOrEqual(30);
+  });
+
+  test('is never a commit of a merged branch', async ({ github }) => {
+    const trunk = await stored(github);
+    const side = await stored(github, 'uneven', { branch: 'side' });
+    github.commits.get(github.commit()).push(side.sha);
+    await github.scan(github.pullRun(), 'packed');
+    expect(github.comment).toContain(against(trunk));
+  });
+});
+
+describe('a baseline', () => {
+  test("never comes from a PR's run, a fork, another workflow or another name", async ({ github }) => {
+    const push = github.push();
+    await github.seed(push, 'packed', 'other');
+    await github.seed(github.startRun({ event: 'pull_request' }));
+    await github.seed(github.startRun({ event: 'push', headRepository: FORK }));
+    await github.seed(github.startRun({ event: 'push', workflow: 'other.yml' }));
+    const step = await github.scan(github.pullRun(), 'uneven');
+    expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
+    expect(github.count('actions/download-artifact')).toBe(0);
+  });
+
+  test('comes from a manual run only where the commit has no push run', async ({ github }) => {
+    const older = github.commit();
+    await github.seed(github.startRun({ event: 'workflow_dispatch' }));
+    github.push();
+    await github.seed(github.startRun({ event: 'workflow_dispatch' }));
+    await github.scan(github.pullRun(), 'packed');
+    expect(github.comment).toContain(against(older));
+  });
+
+  test('is the newest by creation time, whatever its id', async ({ github }) => {
+    const push = github.push();
+    const older = await github.seed(github.startRun({ event: 'merge_group' }), 'uneven');
+    const newer = await github.seed(push, 'packed');
+    expect(newer.id).toBeLessThan(older.id);
+    expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(1);
+  });
+
+  test('is found behind 150 other artifacts, in the run of `base-workflow`', async ({ github }) => {
+    const push = github.push({ workflow: 'main.yml' });
+    for (let i = 0; i < 150; i++) github.addArtifact(push, `log-${i}`, Buffer.alloc(1));
+    await github.seed(push);
+    await github.scan(github.pullRun(), 'packed', { 'base-workflow': '.github/workflows/main.yml' });
+    expect(github.comment).toContain(against(push));
+  });
+
+  test('is absent, with a warning, when `base-workflow` names nothing', async ({ github }) => {
+    const step = await github.scan(github.pullRun(), 'packed', { 'base-workflow': 'mian.yml' });
+    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('no workflow `mian.yml`')] });
+  });
+
+  test('that has expired is not fetched, and the comment says so', async ({ github }) => {
+    (await github.seed(github.push())).expired = true;
+    expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(0);
+    expect(github.comment).toContain('has expired');
+    expect(github.count('actions/download-artifact')).toBe(0);
+  });
+
+  test('with no device code is passed over', async ({ github }) => {
+    const good = await stored(github);
+    await stored(github, 'host-only');
+    expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(1);
+    expect(github.comment).toContain(against(good));
+  });
+
+  const withReport = (report) => async (artifact) =>
+    refill(artifact, zip({ ...(await filesOf(artifact)), 'report.json': report }));
+  test.for([
+    ['fails its digest', (artifact) => (artifact.bytes = flip(artifact.bytes, 100)), /digest/],
+    ['is no zip', (artifact) => refill(artifact, Buffer.from('gone')), /not an intact zip/],
+    ['is too large', (artifact) => (artifact.size = 2 ** 31), /2\.0 GiB, over the limit/],
+    ['unpacks to too much', withReport({ data: Buffer.from('{}'), size: 2 ** 31 }), /report\.json is 2\.0 GiB/],
+    ['unpacks to more than it declares', withReport({ data: Buffer.alloc(2 ** 20), size: 9 }), /not an intact zip/],
+    [
+      'breaks the schema',
+      (artifact) => editJson(artifact, 'report.json', (report) => ({ ...report, files: [7] })),
+      /report\.json/,
+    ],
+    [
+      'has a newer format',
+      (artifact) => editJson(artifact, 'report.json', (report) => ({ ...report, schemaVersion: 2 })),
+      /newer/,
+    ],
+  ])('that %s is reported and treated as absent', async ([, damage, cause], { github }) => {
+    await damage(await github.seed(github.push()));
+    const step = await github.scan(github.pullRun(), 'uneven');
+    expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
+    expect(step.warnings[0]).toMatch(cause);
+    expect(github.comment).toContain('is not used');
+  });
+
+  test('that cannot be read without `actions: read` names that permission', async ({ github }) => {
+    await stored(github);
+    const step = await github.scan(
+      github.pullRun(),
+      'packed',
+      {},
+      { permissions: ['contents: read', 'pull-requests: write'] },
+    );
+    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('lacks `actions: read`')] });
+    expect(github.comment).toContain('`actions: read`');
+  });
+});
+
+describe('the `baseline` file', () => {
+  const onEnterpriseServer = (github) => ({ env: { GITHUB_SERVER_URL: github.url } });
+
+  test('lets GitHub Enterprise Server check and comment with no artifacts', async ({ github }) => {
+    const push = await github.scan(github.push(), 'packed', {}, onEnterpriseServer(github));
+    expect(push).toMatchObject({ code: 0, warnings: [], summary: expect.stringContaining('Set `baseline`') });
+
+    const files = { 'base.json': readFileSync(push.outputs['report-path']) };
+    const step = await github.scan(
+      github.pullRun(),
+      'uneven',
+      { baseline: 'base.json' },
+      { ...onEnterpriseServer(github), files },
+    );
+    expect(step).toMatchObject({ code: 1, warnings: [], outputs: { 'missing-targets': 'gfx1100' } });
+    expect(github.comment).toContain('base.json');
+    expect(github.calls.filter((call) => /artifact/i.test(call))).toEqual([]);
+  });
+
+  test.for([
+    ['absent', {}],
+    ['damaged', { 'base.json': '<Error>NoSuchKey</Error>' }],
+  ])('is a warning when %s, and no stored report takes its place', async ([, files], { github }) => {
+    await stored(github);
+    const step = await github.scan(github.pullRun(), 'packed', { baseline: 'base.json' }, { files });
+    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('`base.json` is not used')] });
+    expect(step.outputs['size-delta']).toBe('');
+  });
+
+  test.for([{ mode: 'report' }, { artifact: 'wheel' }])(
+    '%j says that it cannot work on Enterprise Server',
+    async (inputs, { github }) => {
+      const step = await github.step(github.pullRun(), inputs, onEnterpriseServer(github));
+      expect(step).toMatchObject({ code: 1, errors: [expect.stringContaining('Enterprise Server')] });
+    },
+  );
+});

@@ -1,0 +1,164 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { library, offsetsOf, patch, unit } from '../support/build/index.js';
+import { fixture } from '../support/fixtures.js';
+import { SERVER_URL } from '../support/github/runner.js';
+import { filesOf, reportOf, rulesOf, short, test, verdict } from './harness.js';
+
+test('a push, a PR that loses a target, and its fix leave one comment, first red and then green', async ({
+  github,
+}) => {
+  const push = github.push();
+  expect(await github.scan(push, 'packed')).toMatchObject({ code: 0, errors: [], warnings: [] });
+  expect(github.comments).toEqual([]);
+
+  const pull = github.openPull();
+  const broken = await github.scan(github.pullRun(pull), 'uneven');
+  expect(broken).toMatchObject({ code: 1, outputs: { passed: 'false', 'missing-targets': 'gfx1100' } });
+  expect(broken.errors).toEqual([expect.stringContaining('gfx1100'), expect.stringContaining('lost-target')]);
+  expect(verdict(github.comment)).toMatch(/❌.*gfx1100/);
+  expect(verdict(broken.summary)).toBe(verdict(github.comment));
+  expect(github.comment).toContain(`\`${short(pull.head.sha)}\` against \`${short(push)}\``);
+  const { id } = github.comments[0];
+
+  const fixed = await github.scan(github.updatePull(pull), 'packed');
+  expect(fixed).toMatchObject({ code: 0, errors: [], warnings: [], outputs: { passed: 'true', 'size-delta': '0' } });
+  expect(verdict(github.comment)).toContain('✅');
+  expect(github.comments[0].id).toBe(id);
+});
+
+test('on first use it comments that coverage is not checked, and says where baselines come from', async ({
+  github,
+}) => {
+  const step = await github.scan(github.pullRun(), 'packed');
+  expect(step).toMatchObject({ code: 0, warnings: [], outputs: { passed: 'true', 'size-delta': '' } });
+  expect(verdict(github.comment)).toMatch(/⚠️.*coverage not checked/);
+  expect(github.comment).toMatch(/no baseline.*`ci\.yml` runs on a push to `main`/);
+});
+
+test('a corrupt bundle fails with no base, and the report is stored all the same', async ({ github }) => {
+  const packed = fixture('libs/packed.so');
+  const files = { 'libdemo.so': patch(packed, offsetsOf(packed, 'CCOB')[0] + 8, 4, (size) => size - 1) };
+  const run = github.pullRun();
+  const step = await github.step(run, { path: 'libdemo.so' }, { files });
+  expect(step.code).toBe(1);
+  expect(rulesOf(step)).toEqual(['total-size']);
+  expect(verdict(github.comment)).toContain('❌');
+  expect(JSON.parse((await filesOf(github.reportsOf(run)[0]))['report.json'])).toEqual(reportOf(step));
+});
+
+test('the outputs describe the build, and the workspace is left as it was', async ({ github }) => {
+  await github.seed(github.push(), 'packed');
+  const run = github.pullRun();
+  const step = await github.scan(run, 'plain', { targets: 'gfx942 gfx90a,gfx1030', 'fail-on': 'never' });
+  const [base, head] = [fixture('libs/packed.so').length, fixture('libs/plain.so').length];
+  expect(step.code).toBe(0);
+  expect(step.outputs).toMatchObject({
+    passed: 'true',
+    size: String(head),
+    'size-delta': String(head - base),
+    targets: 'gfx1100;gfx942',
+    'missing-targets': 'gfx1030;gfx90a',
+  });
+  expect(reportOf(step)).toMatchObject({ commit: run.sha, files: [{ path: 'lib/libdemo.so' }] });
+  expect(github.comment.endsWith(readFileSync(step.outputs['markdown-path'], 'utf8'))).toBe(true);
+  expect(readdirSync(step.workspace)).toEqual(['lib']);
+});
+
+test('the size map is stored as a page, linked from the comment, and kept for retention-days', async ({ github }) => {
+  const run = github.pullRun();
+  await github.scan(run, 'packed', { 'retention-days': 3 });
+  const map = github.artifactsOf(run).find(({ type }) => type === 'text/html');
+  expect(String(map.bytes)).toMatch(/^<!doctype html>/i);
+  expect(github.comment).toContain(`(${SERVER_URL}/acme/kernels/actions/runs/${run.id}/artifacts/${map.id})`);
+  const daysKept = github
+    .artifactsOf(run)
+    .map(({ expiresAt }) => Math.round((Date.parse(expiresAt) - Date.now()) / 864e5));
+  expect(daysKept).toEqual([3, 3]);
+});
+
+test('a size map that is refused costs only its link', async ({ github }) => {
+  github.intercept('CreateArtifact', (answer) => answer());
+  github.intercept('CreateArtifact', () => ({ status: 400, body: { msg: 'invalid mime type' } }));
+  const step = await github.scan(github.pullRun(), 'packed');
+  expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('size map could not be stored')] });
+  expect(github.comment).not.toContain('/artifacts/');
+});
+
+test('a full artifact store is a warning, and the comment is still posted', async ({ github }) => {
+  github.intercept('CreateArtifact', () => ({ status: 403, body: { msg: 'insufficient usage to create artifact' } }));
+  const step = await github.scan(github.pullRun(), 'packed', { targets: 'gfx942;gfx1100' });
+  expect(step).toMatchObject({ code: 0, warnings: [expect.stringMatching(/could not be stored.*quota/)] });
+  expect(verdict(github.comment)).toContain('✅');
+});
+
+test('the config file applies, and inputs win over it', async ({ github }) => {
+  const files = { '.github/fatcheck.yml': 'targets: [gfx942, gfx90a]\nfail-on: never\n' };
+  const configured = await github.scan(github.push(), 'packed', {}, { files });
+  expect(configured).toMatchObject({ code: 0, outputs: { 'missing-targets': 'gfx90a' } });
+  const overruled = await github.scan(github.push(), 'packed', { targets: 'gfx1030', 'fail-on': 'error' }, { files });
+  expect(overruled).toMatchObject({ code: 1, outputs: { 'missing-targets': 'gfx1030' } });
+});
+
+test('a waiver in the file that `config` names passes, and stays visible', async ({ github }) => {
+  await github.seed(github.push());
+  const files = { 'ci/gpu.yml': 'waivers:\n  - { rule: lost-target, target: gfx1100, reason: CDNA only }\n' };
+  const step = await github.scan(github.pullRun(), 'uneven', { config: 'ci/gpu.yml' }, { files });
+  expect(step).toMatchObject({ code: 0, errors: [], outputs: { 'missing-targets': '' } });
+  expect(step.notices).toContainEqual(expect.stringContaining('Waived: CDNA only'));
+  expect(github.comment).toContain('CDNA only');
+});
+
+test('the budget and kernel inputs reach the check', async ({ github }) => {
+  await github.seed(github.push());
+  const step = await github.scan(github.pullRun(), 'plain', {
+    'max-size': '1 GiB',
+    'max-growth': '100 B',
+    kernels: 'false',
+  });
+  expect(step.code).toBe(1);
+  expect(rulesOf(step)).toContain('size-budget');
+  expect(reportOf(step).settings).toMatchObject({ maxSize: 2 ** 30, maxGrowth: { bytes: 100 }, kernels: false });
+  expect(reportOf(step).files[0].bundles[0].kernelNames).toBeUndefined();
+});
+
+test('with fail-on: new, an error that the base had is annotated as a warning', async ({ github }) => {
+  const inputs = { targets: 'gfx942;gfx1100', 'fail-on': 'new' };
+  await github.scan(github.push(), 'uneven', inputs);
+  const step = await github.scan(github.pullRun(), 'uneven', inputs);
+  expect(step).toMatchObject({ code: 0, errors: [], warnings: [expect.stringContaining('The base had this too')] });
+});
+
+test('`path` takes globs, names with brackets, comments and ! lines', async ({ github }) => {
+  const lib = library([unit(['gfx942'])]);
+  const names = ['out/a.so', 'out/b.so', 'out/c.bin', 'odd[1]/d.so', 'tree/.hid/e.so', 'tree/test/f.so', 'tree/g.so'];
+  const files = Object.fromEntries(names.map((name) => [name, lib]));
+  const path = '# libraries\nout/*.so\r\n\n  odd[1]\ntree/**\n!**/test/**\nout/a.so';
+  const step = await github.step(github.push(), { path, exclude: 'out/b.so\ntree/g.so' }, { files });
+  expect(reportOf(step).files.map((file) => file.path)).toEqual(['odd[1]/d.so', 'out/a.so', 'tree/.hid/e.so']);
+});
+
+test('`build/**` does not count loose objects beside their library', async ({ github }) => {
+  const step = await github.scan(
+    github.push(),
+    'packed',
+    { path: 'lib/**' },
+    { files: { 'lib/obj/a.o': fixture('hosts/object.o') } },
+  );
+  expect(rulesOf(step)).toEqual(['not-inspected']);
+});
+
+test.for([
+  [{ path: '' }, /nothing to scan/],
+  [{ path: 'lib\ndist/*.whl' }, /`dist\/\*\.whl` in `path` matches nothing/],
+  [{ targets: '' }, /targets.*empty|empty.*targets/i],
+  [{ mode: 'scna' }, /Did you mean "scan"/],
+  [{ 'retention-days': 'a week' }, /whole number of days/],
+  [{ config: 'absent.yml' }, /absent\.yml/],
+  [{ baseline: 'base.json', 'base-ref': 'main' }, /Remove one/],
+])('the inputs %j fail with one message, before any call', async ([inputs, message], { github }) => {
+  const step = await github.scan(github.pullRun(), 'packed', inputs);
+  expect(step).toMatchObject({ code: 1, errors: [expect.stringMatching(message)], outputs: { passed: 'false' } });
+  expect(step.log).not.toMatch(/^\s+at /m);
+  expect(github.calls).toEqual([]);
+});

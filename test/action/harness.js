@@ -1,0 +1,103 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, test as plainTest } from 'vitest';
+import { fromBufferPromise } from 'yauzl';
+import { zip } from '../support/build/index.js';
+import { fixture } from '../support/fixtures.js';
+import { digestOf } from '../support/github/repository.js';
+import { runStep } from '../support/github/runner.js';
+import { GitHub } from '../support/github/server.js';
+
+const storedBy = new Map();
+
+/** The stand-in, with the Action's steps as its methods. */
+class Scene extends GitHub {
+  scratch = mkdtempSync(join(tmpdir(), 'fatcheck-action-'));
+
+  /** Runs the Action on a workspace whose `lib/libdemo.so` is the fixture `libs/<build>.so`. */
+  scan(run, build, inputs = {}, options = {}) {
+    const files = { 'lib/libdemo.so': fixture(`libs/${build}.so`), ...options.files };
+    return this.step(run, { path: 'lib', ...inputs }, { ...options, files });
+  }
+
+  report(run, inputs = {}, options = {}) {
+    return this.step(run, { mode: 'report', ...inputs }, options);
+  }
+
+  step(run, inputs, options = {}) {
+    return runStep(this, run, this.scratch, { ...options, inputs });
+  }
+
+  /** Gives a run the report that the Action stores for a build. To save time, each is made once in a test file. */
+  async seed(run, build = 'packed', name = 'default') {
+    const key = `${build} ${name}`;
+    if (!storedBy.has(key)) {
+      await withScene(async (other) => {
+        const push = other.push();
+        await other.scan(push, build, { name });
+        storedBy.set(key, other.reportsOf(push)[0]);
+      });
+    }
+    return this.addArtifact(run, storedBy.get(key).name, storedBy.get(key).bytes);
+  }
+
+  /** The text of the only comment that there is. */
+  get comment() {
+    expect(this.comments).toHaveLength(1);
+    return this.comments[0].body;
+  }
+}
+
+async function withScene(use) {
+  const scene = await new Scene().listen();
+  try {
+    await use(scene);
+  } finally {
+    scene.close();
+    rmSync(scene.scratch, { recursive: true });
+  }
+  expect(scene.faults).toEqual([]);
+}
+
+/** Every test also fails if a REST request or reply departs from GitHub's OpenAPI description. */
+export const test = plainTest.extend({
+  // oxlint-disable-next-line no-empty-pattern -- vitest reads what a fixture depends on from this pattern
+  github: ({}, use) => withScene(use),
+});
+
+export function short(run) {
+  return (run.sha ?? run).slice(0, 7);
+}
+
+/** A comment's first visible line. */
+export function verdict(comment) {
+  return comment.split('\n').find((line) => line !== '' && !line.startsWith('<!--'));
+}
+
+export function reportOf(step) {
+  return JSON.parse(readFileSync(step.outputs['report-path'], 'utf8'));
+}
+
+export function rulesOf(step) {
+  return reportOf(step).findings.map(({ rule }) => rule);
+}
+
+export async function filesOf(artifact) {
+  const archive = await fromBufferPromise(artifact.bytes);
+  const files = {};
+  for await (const entry of archive.eachEntry())
+    files[entry.fileName] = await text(await archive.openReadStreamPromise(entry));
+  return files;
+}
+
+/** Gives an artifact other contents, with a digest that matches them. */
+export function refill(artifact, bytes) {
+  Object.assign(artifact, { bytes, digest: digestOf(bytes) });
+}
+
+export async function editJson(artifact, name, edit) {
+  const files = await filesOf(artifact);
+  refill(artifact, zip({ ...files, [name]: JSON.stringify(edit(JSON.parse(files[name]))) }));
+}

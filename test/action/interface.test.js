@@ -1,0 +1,68 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { dist, root } from '../support/dist.js';
+import { manifest } from '../support/github/runner.js';
+import { editJson, test } from './harness.js';
+
+const OUTPUTS = ['passed', 'report-path', 'markdown-path', 'size', 'size-delta', 'targets', 'missing-targets'];
+
+test('the inputs, their defaults and the outputs are those of the first release', () => {
+  expect(
+    Object.fromEntries(Object.entries(manifest.inputs).map(([name, input]) => [name, input.default])),
+  ).toStrictEqual({
+    path: undefined,
+    artifact: undefined,
+    targets: 'auto',
+    mode: 'all',
+    name: 'default',
+    baseline: undefined,
+    'base-ref': undefined,
+    'base-workflow': undefined,
+    comment: 'always',
+    'github-token': '${{ github.token }}',
+    exclude: undefined,
+    config: undefined,
+    'fail-on': undefined,
+    'max-size': undefined,
+    'max-growth': undefined,
+    kernels: undefined,
+    'retention-days': undefined,
+  });
+  expect(Object.keys(manifest.outputs)).toEqual(OUTPUTS);
+});
+
+test('docs/action.md lists every input with its default, and every output', () => {
+  const sections = readFileSync(join(root, 'docs/action.md'), 'utf8').split(/^## /m);
+  const rowsUnder = (heading) => [
+    ...sections.find((section) => section.startsWith(`${heading}\n`)).matchAll(/^\| `(.+?)` +\| (?:`(.+?)`)?/gm),
+  ];
+  const inputs = Object.entries(manifest.inputs).map(([name, input]) => [name, input.default]);
+  expect(rowsUnder('Inputs').map(([, name, value]) => [name, value])).toEqual(inputs);
+  expect(rowsUnder('Outputs').map(([, name]) => name)).toEqual(OUTPUTS);
+});
+
+test('a copy of action.yml and dist/ alone runs, and sets every output', async ({ github }) => {
+  const copy = join(github.scratch, 'action');
+  cpSync(dist, join(copy, 'dist'), { recursive: true });
+  expect(manifest.runs.using).toBe('node24');
+  const step = await github.scan(github.pullRun(), 'packed', {}, { main: join(copy, manifest.runs.main) });
+  expect(step.code).toBe(0);
+  expect(Object.keys(step.outputs).sort()).toEqual(OUTPUTS.toSorted());
+  expect(github.comments).toHaveLength(1);
+});
+
+test('the artifact names and the comment marker are those of the first release', async ({ github }) => {
+  const run = github.pullRun();
+  await github.scan(run, 'packed', { name: 'gfx90a:xnack-' });
+  expect(github.artifactsOf(run).map(({ name }) => name)).toEqual([
+    'fatcheck-report-gfx90a_xnack--12f2d3b4b8-1',
+    'fatcheck-map-gfx90a_xnack--12f2d3b4b8-1.html',
+  ]);
+  expect(github.comment.split('\n')[0]).toBe('<!-- fatcheck 0325dac8d200bc82 -->');
+});
+
+test('a stored leg with fields of a later release is still read', async ({ github }) => {
+  await editJson(await github.seed(github.push()), 'leg.json', (leg) => ({ ...leg, added: true }));
+  expect((await github.scan(github.pullRun(), 'packed')).outputs['size-delta']).toBe('0');
+});
