@@ -15,7 +15,10 @@ const inputs = new Set();
 
 /** `inline:NAME` imports a string that is made at build time. See src/inline.d.ts. */
 const inlined = {
-  'xz-wasm': () => readPackageFile('xz-decompress/dist/package/xz-decompress.js').toString().match(/base64,([\w+/=]{999,})/)[1],
+  'xz-wasm': () =>
+    readPackageFile('xz-decompress/dist/package/xz-decompress.js')
+      .toString()
+      .match(/base64,([\w+/=]{999,})/)[1],
   'demangle-wasm': () => readPackageFile('gecko-profiler-demangle/index_bg.wasm').toString('base64'),
   'page-script': () => bundleForPage('src/render/html/page/main.ts'),
   'page-style': () => bundleForPage('src/render/html/page/style.css'),

@@ -25,6 +25,9 @@ export type RuleId = (typeof RULE_IDS)[number];
 export const SEVERITIES = ['error', 'warning', 'notice'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+export const FAIL_ON = ['error', 'warning', 'new', 'never'] as const;
+export type FailOn = (typeof FAIL_ON)[number];
+
 /** The path of a finding that concerns no single file. */
 export const WHOLE_SCAN = '.';
 
@@ -46,4 +49,13 @@ export interface Finding {
   waived?: string;
   /** The base had this too. */
   onBase?: boolean;
+}
+
+/** What fails `fail-on: new` even with no base to compare with. */
+const DAMAGE: readonly RuleId[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
+
+export function isFailing({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): boolean {
+  if (waived !== undefined || failOn === 'never' || severity === 'notice') return false;
+  if (severity === 'warning') return failOn === 'warning';
+  return failOn !== 'new' || (hasBase ? !onBase : DAMAGE.includes(rule));
 }

@@ -16,6 +16,7 @@ export const SKIP_REASONS = [
   'aotriton',
   'miopen',
   'misnamed',
+  'special',
 ] as const;
 export type SkipReason = (typeof SKIP_REASONS)[number];
 

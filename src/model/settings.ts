@@ -1,7 +1,5 @@
-import type { RuleId } from './finding.js';
-
-export const FAIL_ON = ['error', 'warning', 'new', 'never'] as const;
-export type FailOn = (typeof FAIL_ON)[number];
+import type { FailOn, RuleId } from './finding.js';
+import { formatSize, quote } from './words.js';
 
 export const COVERAGE_MODES = ['every-bundle', 'any-bundle'] as const;
 
@@ -37,3 +35,16 @@ export interface Waiver {
 }
 
 export const DEFAULT_SETTINGS: Settings = { exclude: [], failOn: 'error', kernels: true, overrides: [], waivers: [] };
+
+export function formatGrowth(growth: Growth): string {
+  return 'percent' in growth ? `${growth.percent}%` : formatSize(growth.bytes);
+}
+
+/** A new wording of the reason does not make a new waiver. */
+export function sameWaiver(a: Waiver, b: Waiver): boolean {
+  return a.rule === b.rule && a.path === b.path && a.target === b.target;
+}
+
+export function describeWaiver({ rule, path, target }: Waiver): string {
+  return `\`${rule}\`${target === undefined ? '' : ` for ${target}`}${path === undefined ? '' : ` in ${quote(path)}`}`;
+}

@@ -1,0 +1,25 @@
+/**
+ * A 64-bit field as a number. Values past 2^53 lose their low bits, which is harmless:
+ * they are far outside any source, so the range check that follows refuses them.
+ */
+export function u64(bytes: Buffer, offset: number): number {
+  return bytes.readUInt32LE(offset) + bytes.readUInt32LE(offset + 4) * 2 ** 32;
+}
+
+/** Uses arithmetic, since `&` wraps at 32 bits. */
+export function alignUp(value: number, alignment: number): number {
+  return Math.ceil(value / alignment) * alignment;
+}
+
+/** The text up to the first NUL. The cap keeps a table without NULs from costing its whole size per name. */
+export function cString(bytes: Buffer, offset = 0, maxLength = 65_536): string {
+  const text = bytes.subarray(offset, offset + maxLength);
+  const end = text.indexOf(0);
+  return text.toString('utf8', 0, end < 0 ? text.length : end);
+}
+
+/** `magic` is written with one character per byte. */
+export function hasMagic(bytes: Buffer, magic: string, offset = 0): boolean {
+  for (let i = 0; i < magic.length; i++) if (bytes[offset + i] !== magic.charCodeAt(i)) return false;
+  return true;
+}

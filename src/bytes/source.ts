@@ -1,0 +1,84 @@
+import { readSync } from 'node:fs';
+import { causeOf, UserError } from '../model/errors.js';
+import { checkLimit, corrupt } from './format-error.js';
+
+export const CHUNK_SIZE = 2 ** 20;
+
+/** Where the bytes are: in a file, or in memory. */
+export interface Store {
+  /** Set for a file. Threads share descriptors, so a worker can read it without a copy. */
+  readonly fd?: number;
+  read(position: number, length: number): Buffer;
+  /** How far the scan has come, for showing progress. */
+  reached: number;
+}
+
+/** A bounded window on a store, read by offset. Reading outside it is a FormatError. */
+export class ByteSource {
+  constructor(
+    readonly store: Store,
+    readonly start: number,
+    readonly size: number,
+  ) {}
+
+  static ofFile(fd: number, size: number, name: string): ByteSource {
+    return new ByteSource({ fd, reached: 0, read: (at, length) => readFully(fd, at, length, name) }, 0, size);
+  }
+
+  static ofBytes(bytes: Uint8Array): ByteSource {
+    const buffer = asBuffer(bytes);
+    return new ByteSource({ reached: 0, read: (at, length) => buffer.subarray(at, at + length) }, 0, buffer.length);
+  }
+
+  slice(offset: number, length = Math.max(0, this.size - offset), what = 'data'): ByteSource {
+    this.check(offset, length, what);
+    return new ByteSource(this.store, this.start + offset, length);
+  }
+
+  /** The result may be shared with the store: do not write to it. */
+  read(offset: number, length: number, what = 'data'): Buffer {
+    this.check(offset, length, what);
+    checkLimit('table', length);
+    return this.store.read(this.start + offset, length);
+  }
+
+  /** Like `read`, but shorter or empty at the end. */
+  peek(offset: number, length: number): Buffer {
+    return offset >= this.size ? Buffer.alloc(0) : this.read(offset, Math.min(length, this.size - offset));
+  }
+
+  *chunks(): Generator<Buffer> {
+    for (let offset = 0; offset < this.size; offset += CHUNK_SIZE) {
+      this.markReached(offset);
+      yield this.peek(offset, CHUNK_SIZE);
+    }
+  }
+
+  markReached(offset = this.size): void {
+    this.store.reached = Math.max(this.store.reached, this.start + offset);
+  }
+
+  check(offset: number, length: number, what: string): void {
+    if (offset >= 0 && length >= 0 && offset + length <= this.size) return;
+    const end = offset + length;
+    throw corrupt(`${what} would end at byte ${end}, but there are only ${this.size}`, end, this.size);
+  }
+}
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+function readFully(fd: number, position: number, length: number, name: string): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  try {
+    for (let done = 0; done < length;) {
+      const count = readSync(fd, buffer, done, length - done, position + done);
+      if (count === 0) throw new Error('it shrank during the scan. Scan it when the build has finished');
+      done += count;
+    }
+  } catch (error) {
+    throw new UserError(`Cannot read ${name}: ${causeOf(error)}.`);
+  }
+  return buffer;
+}

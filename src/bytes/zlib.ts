@@ -1,0 +1,73 @@
+import { pipeline, Readable, type Transform } from 'node:stream';
+import zlib from 'node:zlib';
+import { codeOf, messageOf } from '../model/errors.js';
+import { corrupt } from './format-error.js';
+import { type ByteSource, CHUNK_SIZE } from './source.js';
+import { drain, exactly } from './stream.js';
+
+/** No deflate stream grows by more than this factor. */
+export const MAX_DEFLATE_RATIO = 1032;
+const SAMPLE_SIZE = 16_384;
+
+export function gunzip(source: ByteSource): AsyncGenerator<Buffer> {
+  return decodeWith(zlib.createGunzip(chunkOption(20 * source.size)), source, 'gzip');
+}
+
+export function inflate(source: ByteSource, expectedSize: number): AsyncGenerator<Buffer> {
+  return decodeWith(zlib.createInflate(chunkOption(expectedSize)), source, 'zlib');
+}
+
+export function inflateRaw(source: ByteSource, expectedSize: number): AsyncGenerator<Buffer> {
+  return decodeWith(zlib.createInflateRaw(chunkOption(expectedSize)), source, 'deflate');
+}
+
+/** What the first few kilobytes of a deflate stream unpack to. */
+export function inflateRawStart(source: ByteSource): Buffer {
+  try {
+    return zlib.inflateRawSync(source.peek(0, 2048), { finishFlush: zlib.constants.Z_SYNC_FLUSH });
+  } catch (error) {
+    throw translate(error, 'deflate');
+  }
+}
+
+/** The length of the zlib stream at the start of `source`. Only inflating it tells. */
+export async function measureZlib(source: ByteSource, unpackedSize: number, field: string): Promise<number> {
+  const decoder = zlib.createInflate(chunkOption(unpackedSize));
+  await drain(exactly(decodeWith(decoder, source, 'zlib'), unpackedSize, field));
+  return decoder.bytesWritten;
+}
+
+/**
+ * Roughly the bytes that compressing would save, from three samples: the exact figure would cost more than the scan.
+ * Steps of 5% keep it steady across zlib versions.
+ */
+export function estimateSaving(source: ByteSource): number {
+  const step = Math.max(SAMPLE_SIZE, Math.floor(source.size / 3));
+  const sample = Buffer.concat([0, 1, 2].map((index) => source.peek(index * step, SAMPLE_SIZE)));
+  const share = 1 - zlib.deflateRawSync(sample, { level: 1 }).length / sample.length;
+  return share > 0 ? Math.floor((source.size * Math.floor(20 * share)) / 20) : 0;
+}
+
+/** Large chunks halve the CPU time of a large stream, and would be wasted on a small one. */
+export function chunkOption(expectedSize: number): { chunkSize: number } {
+  return { chunkSize: Math.min(CHUNK_SIZE, expectedSize + 4096) };
+}
+
+export async function* decodeWith(decoder: Transform, source: ByteSource, method: string): AsyncGenerator<Buffer> {
+  // A failure on either side destroys the decoder, and so reaches the loop below.
+  if (source.size <= CHUNK_SIZE) decoder.end(source.read(0, source.size));
+  else pipeline(Readable.from(source.chunks(), { highWaterMark: 1 }), decoder, () => {});
+  try {
+    yield* decoder as AsyncIterable<Buffer>;
+  } catch (error) {
+    throw translate(error, method);
+  }
+}
+
+function translate(error: unknown, method: string): unknown {
+  const code = codeOf(error) ?? '';
+  if (!/^Z(STD)?_/.test(code) || /mem/i.test(code)) return error;
+  return corrupt(
+    `its ${method} data ${code === 'Z_BUF_ERROR' ? 'is cut short' : `does not decode (${messageOf(error)})`}`,
+  );
+}

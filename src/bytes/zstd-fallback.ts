@@ -1,0 +1,62 @@
+// zstd for a Node that has none of its own.
+import { decompress, Decompress } from 'fzstd';
+import xxhash from 'xxhash-wasm';
+import { messageOf } from '../model/errors.js';
+import { corrupt } from './format-error.js';
+import { asBuffer, type ByteSource, CHUNK_SIZE } from './source.js';
+import { breathe } from './stream.js';
+import type { Frame } from './zstd-frames.js';
+
+/** fzstd's streaming class moves its whole window for each block, so a frame not far above its window goes in one piece. */
+const ONE_PIECE_WINDOWS = 8;
+const MAX_ONE_PIECE = 2 ** 30;
+const hashing = xxhash();
+
+export async function* unpackInScript(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
+  // fzstd ignores the frame checksum: the low 32 bits of the content's XXH64.
+  const hash = frame.checksum ? (await hashing).create64() : undefined;
+  const onePiece = Math.min(ONE_PIECE_WINDOWS * frame.window, MAX_ONE_PIECE);
+  const isSmall = frame.contentSize !== undefined && frame.contentSize <= onePiece && data.size < MAX_ONE_PIECE / 2;
+  for (const piece of isSmall ? inOnePiece(data) : inBlocks(data, frame)) {
+    for (let at = 0; at < piece.length; at += CHUNK_SIZE) {
+      const chunk = asBuffer(piece.subarray(at, at + CHUNK_SIZE));
+      hash?.update(chunk);
+      yield chunk;
+    }
+    await breathe();
+  }
+  if (hash && Number(hash.digest() & 0xffffffffn) !== data.read(data.size - 4, 4).readUInt32LE(0)) {
+    throw corrupt('its zstd data fails its checksum');
+  }
+}
+
+function inOnePiece(data: ByteSource): Uint8Array[] {
+  const bytes = data.read(0, data.size);
+  return [guarded(() => decompress(bytes))];
+}
+
+function* inBlocks(data: ByteSource, frame: Frame): Generator<Uint8Array> {
+  const blocks: Uint8Array[] = [];
+  const decoder = new Decompress((block) => blocks.push(block));
+  // Small steps, because each four bytes of input can become a whole block.
+  for (let at = 0; at < data.size; at += 2048) {
+    const bytes = Uint8Array.from(data.peek(at, 2048));
+    if (at === 0) narrowWindow(bytes, frame);
+    guarded(() => decoder.push(bytes, at + 2048 >= data.size));
+    yield* blocks.splice(0);
+  }
+}
+
+/** A compressor that reads from a pipe declares its full window even for a few bytes. */
+function narrowWindow(header: Uint8Array, { window, maxSize }: Frame): void {
+  const log = Math.max(17, Math.ceil(Math.log2(maxSize)));
+  if ((header[4]! & 0x20) === 0 && 2 ** log < window) header[5] = (log - 10) << 3;
+}
+
+function guarded<T>(decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw corrupt(`its zstd data does not decode (${messageOf(error)})`);
+  }
+}

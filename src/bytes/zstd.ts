@@ -1,0 +1,62 @@
+import zlib from 'node:zlib';
+import { sum } from '../model/collections.js';
+import { UserError } from '../model/errors.js';
+import { checkLimit, corrupt } from './format-error.js';
+import { skipZeros } from './search.js';
+import type { ByteSource } from './source.js';
+import { type Opened, spool } from './spool.js';
+import { exactly } from './stream.js';
+import { chunkOption, decodeWith } from './zlib.js';
+import { type Frame, measureZstd } from './zstd-frames.js';
+
+const HAS_NATIVE_ZSTD = 'createZstdDecompress' in zlib;
+const MAX_WINDOW_LOG = 31;
+
+/** Unpacks a source that holds zstd frames and at most zero padding. */
+export async function* unzstd(source: ByteSource): AsyncGenerator<Buffer> {
+  const { frames, length } = measureZstd(source);
+  if (skipZeros(source, length) < source.size) throw corrupt(`stray bytes follow its zstd data, at offset ${length}`);
+  if (frames.some(isDoubtful)) throw needsNewerNode();
+  yield* unpackFrames(source, frames);
+}
+
+/** Unpacks one entry of a bundle, whose unpacked size the bundle declares in `field`. */
+export function spoolZstd(source: ByteSource, size: number, field: string): Promise<Opened> {
+  const bound = sum(measureZstd(source).frames, ({ maxSize }) => maxSize);
+  if (size > bound) throw corrupt(`${field} is ${size}, but the data holds at most ${bound} bytes`, size, bound);
+  checkLimit('bundle', size);
+  return spool(exactly(unzstd(source), size, field), size);
+}
+
+/** Whether this Node may decode the frame wrongly with no error, so that only a hash can confirm the result. */
+export function isDoubtful(frame: Frame): boolean {
+  checkWindow(frame);
+  return !HAS_NATIVE_ZSTD && Math.min(frame.window, frame.maxSize) > 32 * 2 ** 20;
+}
+
+export function needsNewerNode(): UserError {
+  return new UserError(
+    `zstd data with a window above 32 MiB cannot be verified on Node ${process.versions.node}. Run fatcheck on Node 22.15 or later.`,
+  );
+}
+
+/** One frame at a time: node:zlib accepts a cut frame and may drop a second one, so it only gets exact frames. */
+export async function* unpackFrames(source: ByteSource, frames: readonly Frame[]): AsyncGenerator<Buffer> {
+  for (const frame of frames) {
+    checkWindow(frame);
+    const data = source.slice(frame.offset, frame.length);
+    const chunks = HAS_NATIVE_ZSTD
+      ? unpackNatively(data, frame)
+      : (await import('./zstd-fallback.js')).unpackInScript(data, frame);
+    yield* frame.contentSize === undefined ? chunks : exactly(chunks, frame.contentSize, 'its zstd content size');
+  }
+}
+
+function checkWindow({ window, maxSize }: Frame): void {
+  checkLimit('window', window > 2 ** MAX_WINDOW_LOG ? window : Math.min(window, maxSize));
+}
+
+function unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
+  const params = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
+  return decodeWith(zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params }), data, 'zstd');
+}

@@ -1,0 +1,125 @@
+// Compressed offload bundle, little-endian (LLVM, CompressedOffloadBundle):
+//   magic[4]  version:u16  method:u16  totalSize  uncompressedSize  hash[8]  data
+// Sizes are u32 up to version 2 and u64 in version 3. Version 1 has no totalSize.
+// The hash is the start of the MD5 of the unpacked bundle, and the only integrity check that there is.
+import { createHash } from 'node:crypto';
+import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
+import { occurrences } from '../../bytes/search.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
+import { exactly } from '../../bytes/stream.js';
+import { inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
+import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
+import { isDoubtful, needsNewerNode, unpackFrames } from '../../bytes/zstd.js';
+import { sum } from '../../model/collections.js';
+import type { Task } from '../format.js';
+import type { BundleReader } from './bundle-format.js';
+import { type Decoded, undecodable } from './contents.js';
+import { readUnpackedBundle } from './plain.js';
+
+const MAGIC = 'CCOB';
+const HEADER_SIZES = [undefined, 20, 24, 32];
+const METHODS = ['zlib', 'zstd'] as const;
+
+interface Stream {
+  uncompressedSize: bigint;
+  hash: string;
+  /** Absent for zlib. */
+  frames?: Frame[];
+}
+
+export const ccob: BundleReader = {
+  format: 'ccob',
+  magic: MAGIC,
+  declaredSize(head) {
+    if (head.length < 16) return undefined;
+    const version = head.readUInt16LE(4);
+    // A later version most likely keeps the field of version 3, which helps to find the next bundle.
+    return version === 1 ? undefined : version === 2 ? BigInt(head.readUInt32LE(8)) : head.readBigUInt64LE(8);
+  },
+  async measure(source) {
+    const start = source.read(0, 8, 'its header');
+    const [version, method] = [start.readUInt16LE(4), start.readUInt16LE(6)];
+    const [headerSize, compression] = [HEADER_SIZES[version], METHODS[method]];
+    if (!headerSize) throw unsupported(`CCOB version ${version}; 1 to 3 are known`);
+    if (!compression) throw unsupported(`CCOB compression method ${method}; 0 (zlib) and 1 (zstd) are known`);
+
+    const header = source.read(0, headerSize, 'its header');
+    const uncompressedSize = version === 3 ? header.readBigUInt64LE(16) : BigInt(header.readUInt32LE(headerSize - 12));
+    const rest = source.slice(headerSize);
+    const { frames, length } =
+      compression === 'zstd'
+        ? measureZstd(rest)
+        : { frames: undefined, length: await zlibLength(rest, uncompressedSize) };
+    const stream = { uncompressedSize, hash: header.toString('hex', headerSize - 8), frames };
+    return {
+      size: headerSize + length,
+      version,
+      compression,
+      decode: (file) => file.run(ccobTask, rest.slice(0, length), stream, Number(uncompressedSize)),
+    };
+  },
+};
+
+export const ccobTask: Task<Stream, Decoded> = {
+  name: 'ccob',
+  async run(data, stream, options) {
+    let unpacked: Opened | undefined;
+    try {
+      unpacked = await unpack(data, stream);
+      const magicInStream = !occurrences(data, [MAGIC]).next().done || undefined;
+      return readUnpackedBundle(unpacked.source, options).finish({ magicInStream });
+    } catch (error) {
+      return undecodable(error);
+    } finally {
+      unpacked?.close();
+    }
+  },
+};
+
+function zlibLength(source: ByteSource, uncompressedSize: bigint): Promise<number> {
+  checkClaim(uncompressedSize, MAX_DEFLATE_RATIO * source.size, false);
+  return measureZlib(source, Number(uncompressedSize), 'uncompressedSize');
+}
+
+async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stream): Promise<Opened> {
+  const size = Number(uncompressedSize);
+  if (frames) {
+    const isExact = frames.every(({ contentSize }) => contentSize !== undefined);
+    checkClaim(
+      uncompressedSize,
+      sum(frames, ({ maxSize }) => maxSize),
+      isExact,
+    );
+  }
+  try {
+    const chunks = frames ? unpackFrames(data, frames) : inflate(data, size);
+    return await spool(verified(exactly(chunks, size, 'uncompressedSize'), hash), size);
+  } catch (error) {
+    throw error instanceof FormatError && frames?.some(isDoubtful) ? needsNewerNode() : error;
+  }
+}
+
+/** A size that the stream contradicts is damage. Only one that holds together can pass a limit. */
+function checkClaim(declared: bigint, bound: number, isExact: boolean): void {
+  if (isExact ? Number(declared) !== bound : declared > bound) {
+    const holds = isExact ? 'holds' : 'can hold at most';
+    throw corrupt(
+      `uncompressedSize is ${declared}, but the data ${holds} ${bound} bytes`,
+      declared,
+      isExact ? bound : undefined,
+    );
+  }
+  checkLimit('bundle', Number(declared));
+}
+
+async function* verified(chunks: Chunks, declared: string): AsyncGenerator<Buffer> {
+  const md5 = createHash('md5');
+  for await (const chunk of chunks) {
+    md5.update(chunk);
+    yield chunk;
+  }
+  const measured = md5.digest('hex').slice(0, 16);
+  if (measured !== declared)
+    throw corrupt(`its hash is ${declared}, but its data hashes to ${measured}`, declared, measured);
+}

@@ -1,0 +1,114 @@
+import { corrupt } from '../../bytes/format-error.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { byText } from '../../model/collections.js';
+import { type Bundle, type Fault, type Image, type KernelTable, RESOURCES } from '../../model/inventory.js';
+import { PROCESSORS } from '../../model/targets/processors.js';
+import { processorOf, vendorOf } from '../../model/targets/target.js';
+import { quote } from '../../model/words.js';
+import { faultOf, type FileContext, type ReadOptions } from '../format.js';
+import { completeParts, type ImageFacts, type Kernel } from '../images/facts.js';
+import { readImage } from '../images/image.js';
+
+/** What decoding one bundle gives. */
+export interface Decoded {
+  bundle: Pick<Bundle, 'images' | 'kernelNames' | 'unreadable' | 'compression' | 'magicInStream'>;
+  faults: Fault[];
+}
+
+/** What a container says of an image. Without a target, the image's own is taken. */
+export type Label = Partial<Pick<Image, 'target' | 'id' | 'triple' | 'offloadKind'>>;
+
+/** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
+export class Contents {
+  private readonly images: { image: Image; kernels: Kernel[] | undefined }[] = [];
+  private readonly faults: Fault[] = [];
+  private unreadable = false;
+
+  constructor(private readonly options: ReadOptions) {}
+
+  add(source: ByteSource, label: Label, declared?: 'ptx' | 'lto-ir'): void {
+    let facts: ImageFacts = { fileType: 'unknown', parts: {} };
+    try {
+      facts = readImage(source, this.options.kernels, declared);
+      if (facts.forHost && vendorOf(label.target ?? '')) throw corrupt('it is an ELF file for a CPU');
+    } catch (error) {
+      const subject = label.target ? `The ${quote(label.target)} image` : 'The image';
+      this.faults.push(faultOf(error, 'corrupt-image', subject));
+      if (!label.target) return void (this.unreadable = true);
+    }
+    const target = label.target ?? facts.target ?? label.triple?.split('-')[0] ?? 'unknown';
+    const image: Image = {
+      target,
+      size: source.size,
+      fileType: facts.fileType,
+      id: label.id,
+      triple: label.triple,
+      offloadKind: label.offloadKind,
+      compiledFor: otherProcessor(target, facts),
+      codeObjectVersion: facts.codeObjectVersion,
+      stripped: facts.stripped || undefined,
+      kernelCount: facts.kernelCount,
+      parts: completeParts(facts.parts, source.size),
+    };
+    this.images.push({ image, kernels: facts.kernels });
+    if (facts.fileType !== 'unknown') this.options.onImage?.(image, source);
+  }
+
+  /** Records that part of the bundle could not be read. */
+  fail(error: unknown): void {
+    const fault = faultOf(error, 'corrupt-bundle', 'The bundle');
+    // The same damage often shows in every entry after the first.
+    if (!this.unreadable) this.faults.push(fault);
+    this.unreadable = true;
+  }
+
+  finish(extra: Partial<Decoded['bundle']> = {}): Decoded {
+    const names = new Set<string>();
+    for (const { kernels } of this.images) for (const { name } of kernels ?? []) names.add(name);
+    const kernelNames = [...names].sort(byText);
+    const indexes = new Map(kernelNames.map((name, index) => [name, index]));
+    const images = this.images
+      .map(({ image, kernels }) => (kernels?.length ? { ...image, kernels: tableOf(kernels, indexes) } : image))
+      .sort((a, b) => byText(a.target, b.target));
+    return {
+      bundle: {
+        ...extra,
+        unreadable: this.unreadable || undefined,
+        images,
+        kernelNames: names.size ? kernelNames : undefined,
+      },
+      faults: this.faults,
+    };
+  }
+}
+
+export function undecodable(error: unknown): Decoded {
+  return { bundle: { unreadable: true, images: [] }, faults: [faultOf(error, 'corrupt-bundle', 'The bundle')] };
+}
+
+export type Placement = Pick<Bundle, 'format' | 'offset' | 'storedSize' | 'version' | 'compression' | 'owner'>;
+
+export function recordBundle(file: FileContext, placement: Placement, { bundle, faults }: Decoded): void {
+  file.record.bundles.push({ ...placement, ...bundle });
+  for (const fault of faults) file.fault({ ...fault, offset: placement.offset });
+}
+
+/** A name that our table lacks may be an alias of the header's processor, so it is not contradicted. */
+function otherProcessor(target: string, facts: ImageFacts): string | undefined {
+  if (facts.fileType !== 'elf' || !facts.target || facts.codeObjectVersion === 2) return undefined;
+  const [named, actual] = [processorOf(target), processorOf(facts.target)];
+  const isAlias = !PROCESSORS.has(named) && actual.startsWith(named.split('-')[0]!);
+  return vendorOf(target) && named !== actual && !isAlias ? actual : undefined;
+}
+
+function tableOf(kernels: Kernel[], indexes: Map<string, number>): KernelTable {
+  const rows = kernels
+    .map((kernel) => ({ kernel, index: indexes.get(kernel.name)! }))
+    .sort((a, b) => a.index - b.index);
+  const table: KernelTable = { name: rows.map(({ index }) => index), size: rows.map(({ kernel }) => kernel.size) };
+  for (const resource of RESOURCES) {
+    const column = rows.map(({ kernel }) => kernel[resource] ?? null);
+    if (column.some((value) => value !== null)) table[resource] = column;
+  }
+  return table;
+}

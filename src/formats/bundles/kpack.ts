@@ -1,0 +1,153 @@
+// A kpack archive (rocm-kpack, kpack.py):  magic[4]  version:u32  tocOffset:u64  zeros[48]  data  toc
+// The table of contents is MessagePack: `toc` maps "<library>#<wrapper index>" to targets, each with an ordinal.
+// Scheme `none` lists each ordinal's range in `blobs`. Scheme `zstd-per-kernel` has a region that holds
+// count:u32, then length:u32 and one zstd frame per ordinal.
+import { hasMagic, u64 } from '../../bytes/fields.js';
+import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
+import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
+import type { ByteSource } from '../../bytes/source.js';
+import type { Opened } from '../../bytes/spool.js';
+import { spoolZstd } from '../../bytes/zstd.js';
+import { sum } from '../../model/collections.js';
+import { normaliseTarget, parseTarget } from '../../model/targets/target.js';
+import { quote } from '../../model/words.js';
+import type { FileContext, Format, Task } from '../format.js';
+import { Contents, type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
+
+const HEADER_SIZE = 16;
+const TOC = 'its table of contents';
+
+interface Range {
+  offset: number;
+  size: number;
+}
+
+interface Entries {
+  compressed: boolean;
+  entries: (Range & { target: string; originalSize: number })[];
+}
+
+export const kpack: Format = {
+  kind: 'kpack',
+  matches: (head) => hasMagic(head, 'KPAK') && head[6] === 0 && head[7] === 0,
+  async read(source, file) {
+    const header = source.read(0, HEADER_SIZE, 'its header');
+    const version = header.readUInt32LE(4);
+    if (version !== 1) throw unsupported(`kpack version ${version}; only 1 is known`);
+    const tocOffset = u64(header, 8);
+    const index = decodeMsgpack(source.read(tocOffset, Math.max(1, source.size - tocOffset), TOC), TOC);
+    if (!isRecord(index) || !isRecord(index.toc)) throw corrupt(`${TOC} lists no libraries`);
+
+    const data = source.slice(0, tocOffset);
+    const scheme = index.compression_scheme ?? 'none';
+    if (scheme !== 'none' && scheme !== 'zstd-per-kernel')
+      throw unsupported(`the kpack scheme ${quote(JSON.stringify(scheme))}`);
+    const ranges = scheme === 'none' ? blobRanges(index.blobs) : frameRanges(data, index);
+    const keys = Object.entries(index.toc);
+    checkLimit('bundles', keys.length);
+    const units = keys.map(([key, targets]) => readUnit(key, targets, ranges, scheme !== 'none', data, file));
+    await Promise.allSettled(units);
+    for (const [placement, decoded] of await Promise.all(units)) recordBundle(file, placement, decoded);
+  },
+};
+
+export const kpackTask: Task<Entries, Decoded> = {
+  name: 'kpack',
+  async run(source, { compressed, entries }, options) {
+    const contents = new Contents(options);
+    for (const { target, offset, size, originalSize } of entries) {
+      let unpacked: Opened | undefined;
+      try {
+        const stored = source.slice(offset, size);
+        if (compressed) unpacked = await spoolZstd(stored, originalSize, 'original_size');
+        else if (size !== originalSize)
+          throw corrupt(`original_size is ${originalSize}, but it has ${size} bytes`, originalSize, size);
+        contents.add(unpacked?.source ?? stored, { target, triple: 'amdgcn-amd-amdhsa', offloadKind: 'hip' });
+      } catch (error) {
+        contents.fail(error);
+      } finally {
+        unpacked?.close();
+      }
+    }
+    return contents.finish();
+  },
+};
+
+async function readUnit(
+  key: string,
+  targets: unknown,
+  ranges: Range[],
+  compressed: boolean,
+  data: ByteSource,
+  file: FileContext,
+): Promise<[Placement, Decoded]> {
+  const [, library = key, index = '0'] = /^(.*)#(\d{1,9})$/s.exec(key) ?? [];
+  const compression = compressed ? 'zstd' : undefined;
+  const placement: Placement = {
+    format: 'kpack',
+    offset: 0,
+    storedSize: 0,
+    compression,
+    owner: { library, index: Number(index) },
+  };
+  let entries: Entries['entries'];
+  try {
+    entries = entriesOf(key, targets, ranges, data);
+  } catch (error) {
+    return [placement, undecodable(error)];
+  }
+  const offset = Math.min(data.size, ...entries.map((entry) => entry.offset));
+  const end = Math.max(offset, ...entries.map((entry) => entry.offset + entry.size));
+  const args = { compressed, entries: entries.map((entry) => ({ ...entry, offset: entry.offset - offset })) };
+  const decoded = await file.run(
+    kpackTask,
+    data.slice(offset, end - offset),
+    args,
+    sum(entries, (entry) => entry.originalSize),
+  );
+  return [{ ...placement, offset, storedSize: sum(entries, ({ size }) => size) }, decoded];
+}
+
+function entriesOf(key: string, targets: unknown, ranges: Range[], data: ByteSource): Entries['entries'] {
+  if (!isRecord(targets)) throw corrupt(`${quote(key)} lists no targets`);
+  checkLimit('entries', Object.keys(targets).length);
+  return Object.entries(targets).map(([target, item]) => {
+    if (!parseTarget(target)) throw corrupt(`${quote(key)} has an entry ${quote(target)}, which names no processor`);
+    const range = isRecord(item) && isCount(item.ordinal) ? ranges[item.ordinal] : undefined;
+    if (!range || !isRecord(item)) throw corrupt(`the ${target} entry of ${quote(key)} has no data`);
+    data.check(range.offset, range.size, `the ${target} entry of ${quote(key)}`);
+    return {
+      ...range,
+      target: normaliseTarget(target),
+      originalSize: isCount(item.original_size) ? item.original_size : range.size,
+    };
+  });
+}
+
+function blobRanges(blobs: unknown): Range[] {
+  if (!Array.isArray(blobs)) throw corrupt(`${TOC} has no blobs`);
+  return blobs.map((blob: unknown) => {
+    if (!isRecord(blob) || !isCount(blob.offset) || !isCount(blob.size)) throw corrupt(`${TOC} has an invalid blob`);
+    return { offset: blob.offset, size: blob.size };
+  });
+}
+
+function frameRanges(data: ByteSource, { zstd_offset: start, zstd_size: size }: Record<string, unknown>): Range[] {
+  if (!isCount(start) || !isCount(size)) throw corrupt(`${TOC} does not say where the data is`);
+  const region = data.slice(start, size, 'its zstd region');
+  const count = region.read(0, 4, 'its entry count').readUInt32LE(0);
+  region.check(4, 4 * count, 'its entries');
+  checkLimit('members', count);
+  const ranges: Range[] = [];
+  for (let at = 4; ranges.length < count;) {
+    const length = region.read(at, 4, `entry ${ranges.length}`).readUInt32LE(0);
+    region.check(at + 4, length, `entry ${ranges.length}`);
+    ranges.push({ offset: start + at + 4, size: length });
+    at += 4 + length;
+  }
+  return ranges;
+}
+
+function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}

@@ -1,0 +1,101 @@
+// LLVM OffloadBinary, little-endian (llvm/Object/OffloadBinary.h). Offsets count from the magic.
+//   header:  magic[4]  version:u32  totalSize:u64  entryOffset:u64  entrySize:u64 (version 2: entryCount)
+//   entry:   imageKind:u16  offloadKind:u16  flags:u32  stringOffset:u64  stringCount:u64  imageOffset:u64  imageSize:u64
+//   string:  keyOffset:u64  valueOffset:u64  (version 2: valueSize:u64)
+import { alignUp, cString, hasMagic, u64 } from '../../bytes/fields.js';
+import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { normaliseTarget, parseTarget } from '../../model/targets/target.js';
+import type { Task } from '../format.js';
+import type { BundleReader } from './bundle-format.js';
+import { Contents, type Decoded, type Label } from './contents.js';
+import { addFatbin, FATBIN_MAGIC } from './fatbin.js';
+
+const MAGIC = '\x10\xff\x10\xad';
+const HEADER_SIZE = 32;
+const ENTRY_SIZE = 40;
+const IMAGE_PTX = 5;
+const METADATA_ONLY = 1;
+const MAX_STRINGS = 256;
+// HIP changed from 3 to 4 with no new version.
+const OFFLOAD_KINDS: Record<number, string> = { 1: 'openmp', 2: 'cuda', 3: 'hip', 4: 'hip', 8: 'sycl', 16: 'openacc' };
+
+interface Layout {
+  version: number;
+  entries: { label: Label; isPtx: boolean; offset: number; size: number }[];
+  end: number;
+}
+
+export const offloadBinary: BundleReader = {
+  format: 'offload-binary',
+  magic: MAGIC,
+  declaredSize: (head) => (head.length < 16 ? undefined : head.readBigUInt64LE(8)),
+  measure(source) {
+    const { version, end } = readLayout(source);
+    const isUnpadded = u64(source.read(8, 8), 0) === end;
+    const size = isUnpadded ? end : Math.min(alignUp(end, 8), source.size);
+    return { size, version, decode: (file) => file.run(offloadBinaryTask, source.slice(0, size), undefined, size / 8) };
+  },
+};
+
+export const offloadBinaryTask: Task<undefined, Decoded> = {
+  name: 'offload-binary',
+  async run(source, _, options) {
+    const contents = new Contents(options);
+    await addImages(contents, source, { binaries: 0 }).catch((error: unknown) => contents.fail(error));
+    return contents.finish();
+  },
+};
+
+/** Entries may share bytes, so nested binaries are counted in all rather than by depth. */
+async function addImages(contents: Contents, source: ByteSource, seen: { binaries: number }): Promise<void> {
+  checkLimit('entries', ++seen.binaries);
+  for (const { label, isPtx, offset, size } of readLayout(source).entries) {
+    const image = source.slice(offset, size);
+    const head = image.peek(0, 4);
+    if (hasMagic(head, MAGIC)) await addImages(contents, image, seen);
+    else if (hasMagic(head, FATBIN_MAGIC)) await addFatbin(contents, image);
+    else if (isPtx) contents.add(image, { ...label, target: label.target?.replace('sm_', 'compute_') }, 'ptx');
+    else contents.add(image, label);
+  }
+}
+
+function readLayout(source: ByteSource): Layout {
+  const header = source.read(0, HEADER_SIZE, 'its header');
+  const version = header.readUInt32LE(4);
+  if (version !== 1 && version !== 2) throw unsupported(`OffloadBinary version ${version}; 1 and 2 are known`);
+  const layout: Layout = { version, entries: [], end: HEADER_SIZE };
+  const claim = (offset: number, size: number, what: string): void => {
+    source.check(offset, size, what);
+    if (size > 0 && offset < HEADER_SIZE) throw corrupt(`${what} starts inside its header`, offset);
+    layout.end = Math.max(layout.end, offset + size);
+  };
+  const text = (offset: number, size?: number): string => {
+    const value = cString(source.peek(offset, Math.min(size ?? Infinity, 4096)));
+    claim(offset, size ?? Math.min(value.length + 1, Math.max(1, source.size - offset)), 'a string');
+    return value;
+  };
+
+  const [tableOffset, count] = [u64(header, 16), version === 1 ? 1 : u64(header, 24)];
+  claim(tableOffset, count * ENTRY_SIZE, 'its entry table');
+  checkLimit('entries', count);
+  for (let index = 0; index < count; index++) {
+    const entry = source.read(tableOffset + index * ENTRY_SIZE, ENTRY_SIZE);
+    const [stringsAt, stringCount, stride] = [u64(entry, 8), u64(entry, 16), version === 1 ? 16 : 24];
+    claim(stringsAt, stringCount * stride, 'its string table');
+    const strings = new Map<string, string>();
+    for (let at = stringsAt; at < stringsAt + Math.min(stringCount, MAX_STRINGS) * stride; at += stride) {
+      const record = source.read(at, stride);
+      strings.set(text(u64(record, 0)), text(u64(record, 8), version === 1 ? undefined : u64(record, 16)));
+    }
+    if (version === 2 && entry.readUInt32LE(4) & METADATA_ONLY) continue;
+
+    const [offset, size] = [u64(entry, 24), u64(entry, 32)];
+    claim(offset, size, 'its image');
+    const arch = strings.get('arch') ?? '';
+    const target = parseTarget(arch) ? normaliseTarget(arch) : undefined;
+    const label = { target, triple: strings.get('triple'), offloadKind: OFFLOAD_KINDS[entry.readUInt16LE(2)] };
+    layout.entries.push({ label, isPtx: entry.readUInt16LE(0) === IMAGE_PTX, offset, size });
+  }
+  return layout;
+}

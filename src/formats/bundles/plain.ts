@@ -1,0 +1,100 @@
+// Clang offload bundle, little-endian (LLVM, OffloadBundler.cpp):
+//   magic[24]  count:u64  then per entry, unaligned:  offset:u64  size:u64  idLength:u64  id
+// It has no total size: it ends with its table or its last payload.
+import { hasMagic, u64 } from '../../bytes/fields.js';
+import { checkLimit, corrupt } from '../../bytes/format-error.js';
+import { skipZeros } from '../../bytes/search.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { quote } from '../../model/words.js';
+import type { ReadOptions, Task } from '../format.js';
+import type { BundleReader } from './bundle-format.js';
+import { Contents, type Decoded } from './contents.js';
+import { parseEntryId } from './entry-id.js';
+
+export const PLAIN_MAGIC = '__CLANG_OFFLOAD_BUNDLE__';
+const HEADER_SIZE = 32;
+const RECORD_SIZE = 24;
+const MAX_ID_LENGTH = 4096;
+
+interface Table {
+  entries: { id: string; offset: number; size: number }[];
+  tableEnd: number;
+  /** Where the last payload that fits ends. */
+  end: number;
+}
+
+export const plain: BundleReader = {
+  format: 'plain',
+  magic: PLAIN_MAGIC,
+  measure(source) {
+    const table = readTable(source);
+    // Only the notes and symbols are read, which are a small part of the bytes.
+    const cost = (file: { options: ReadOptions }): number => (file.options.kernels ? table.end / 8 : 0);
+    return { size: table.end, decode: (file) => file.run(plainTask, source.slice(0, table.end), table, cost(file)) };
+  },
+};
+
+export const plainTask: Task<Table, Decoded> = {
+  name: 'plain',
+  run: (source, table, options) => readEntries(source, table, options).finish(),
+};
+
+/** Reads what a CCOB unpacks to, which must be exactly one plain bundle. */
+export function readUnpackedBundle(source: ByteSource, options: ReadOptions): Contents {
+  if (!hasMagic(source.peek(0, PLAIN_MAGIC.length), PLAIN_MAGIC)) throw corrupt('its data is not an offload bundle');
+  const table = readTable(source);
+  const contents = readEntries(source, table, options);
+  if (skipZeros(source, table.end) < source.size) {
+    contents.fail(
+      corrupt(`it unpacks to ${source.size} bytes, but its entries end at ${table.end}`, source.size, table.end),
+    );
+  }
+  return contents;
+}
+
+function readTable(source: ByteSource): Table {
+  const header = source.read(0, HEADER_SIZE, 'its header');
+  const count = u64(header, 24);
+  if (count > (source.size - HEADER_SIZE) / RECORD_SIZE) {
+    const declared = header.readBigUInt64LE(24);
+    throw corrupt(`it declares ${declared} entries, more than ${source.size} bytes can hold`, declared);
+  }
+
+  const entries: Table['entries'] = [];
+  let at = HEADER_SIZE;
+  while (entries.length < count) {
+    const record = source.read(at, RECORD_SIZE, 'its entry table');
+    const idLength = u64(record, 16);
+    if (idLength === 0 || idLength > MAX_ID_LENGTH) {
+      throw corrupt(
+        `it declares ${count} entries, but entry ${entries.length + 1} has no valid ID`,
+        count,
+        entries.length,
+      );
+    }
+    const id = source
+      .read(at + RECORD_SIZE, idLength, 'an entry ID')
+      .toString()
+      .replace(/\0+$/, '');
+    checkLimit('entries', entries.push({ id, offset: u64(record, 0), size: u64(record, 8) }));
+    at += RECORD_SIZE + idLength;
+  }
+  const ends = entries.map(({ offset, size }) => offset + size).filter((end) => end <= source.size);
+  return { entries, tableEnd: at, end: Math.max(at, ...ends) };
+}
+
+function readEntries(source: ByteSource, { entries, tableEnd }: Table, options: ReadOptions): Contents {
+  const contents = new Contents(options);
+  for (const { id, offset, size } of entries) {
+    try {
+      const label = parseEntryId(id);
+      if (!label && size === 0) continue;
+      if (size > 0 && offset < tableEnd) throw corrupt(`its entry ${quote(id)} starts inside the entry table`, offset);
+      const payload = source.slice(offset, size, `its entry ${quote(id)}`);
+      if (label) contents.add(payload, label);
+    } catch (error) {
+      contents.fail(error);
+    }
+  }
+  return contents;
+}

@@ -1,0 +1,69 @@
+import { FormatError } from '../bytes/format-error.js';
+import type { ByteSource } from '../bytes/source.js';
+import type { Opened } from '../bytes/spool.js';
+import type { Fault, FileKind, FileRecord, Image } from '../model/inventory.js';
+
+/** How many of a file's first bytes `matches` gets. */
+export const HEAD_SIZE = 512;
+
+/** One kind of file. A FormatError from `read` becomes a fault of that file, and the scan goes on. */
+export interface Format {
+  kind: FileKind;
+  matches(head: Buffer, path: string): boolean;
+  /** A host object, which a build folder holds beside the library that it went into. */
+  isObject?(head: Buffer): boolean;
+  /** Fills in `file.record`. Gives `foreign` if a closer look shows that the file is of no interest. */
+  read(source: ByteSource, file: FileContext): Promise<'foreign' | void> | 'foreign' | void;
+}
+
+/** What the scan lends to a format while it reads one file. */
+export interface FileContext {
+  record: FileRecord;
+  options: ReadOptions;
+  /** How many tasks can run at once. */
+  jobs: number;
+  fault(fault: Fault): void;
+  /** Runs a task on any thread. `cost` is roughly the bytes that it works through. */
+  run<Args, Result>(task: Task<Args, Result>, source: ByteSource, args: Args, cost: number): Promise<Result>;
+  /** Scans the members of a package or archive. */
+  enter(members: AsyncIterable<Member> | Iterable<Member>): Promise<void>;
+  /** Counts bytes against the limit on what one package unpacks to. */
+  spend(bytes: number): void;
+  recognises(head: Buffer, name: string): boolean;
+}
+
+export interface ReadOptions {
+  kernels: boolean;
+  /** Gets each image's unpacked bytes. Functions do not reach workers, so the scan must have one job. */
+  onImage?: (image: Image, bytes: ByteSource) => void;
+}
+
+/** Work that may run in a worker, so its arguments and result are plain data. List it in the registry. */
+export interface Task<Args, Result> {
+  name: string;
+  run(source: ByteSource, args: Args, options: ReadOptions): Promise<Result> | Result;
+}
+
+export interface Member {
+  name: string;
+  size: number;
+  /** It is part of one stream: it must be opened before the next member is asked for, and its errors end the package. */
+  sequential?: boolean;
+  /** At least the first HEAD_SIZE bytes, if there are as many. */
+  head(): Promise<Buffer> | Buffer;
+  /** The whole content, checked against whatever checksum the package has. */
+  open(): Promise<Opened> | Opened;
+}
+
+/** Turns a FormatError into a fault, and throws any other error on. */
+export function faultOf(
+  error: unknown,
+  ifCorrupt: 'corrupt-file' | 'corrupt-bundle' | 'corrupt-image',
+  subject: string,
+): Fault {
+  if (!(error instanceof FormatError)) throw error;
+  const { kind, message, declared, measured } = error;
+  const rule = kind === 'corrupt' ? ifCorrupt : kind === 'limit' ? 'limit-exceeded' : 'unsupported-format';
+  const state = kind === 'corrupt' ? 'is damaged' : 'cannot be read';
+  return { rule, message: `${subject} ${state}: ${message}.`, declared, measured };
+}

@@ -1,0 +1,33 @@
+import type { ByteSource } from '../../bytes/source.js';
+
+/** What finding device code needs of an ELF, PE or COFF file. */
+export interface Host {
+  sections: Section[];
+  bigEndian: boolean;
+  /** For the 8-byte pointers at these offsets of a section: where each leads. Undefined if linking has yet to tell. */
+  follow(section: Section, offsets: number[]): (Place | undefined)[];
+  /** Throws if the loader would be told to map bytes that the file does not have. */
+  checkSegments?(): void;
+}
+
+export interface Section {
+  name: string;
+  /** Where it starts in the file. */
+  offset: number;
+  address: number;
+  /** Absent if the file holds no bytes for it, as in a separate debug file. */
+  source: ByteSource | undefined;
+}
+
+/** `section` is absent for an address that no stored section holds. */
+export interface Place {
+  section?: Section;
+  offset: number;
+}
+
+export function placeOf(sections: readonly Section[], address: number): Place {
+  const section = sections.find(
+    (each) => each.source && each.address > 0 && address >= each.address && address < each.address + each.source.size,
+  );
+  return { section, offset: address - (section?.address ?? 0) };
+}

@@ -1,0 +1,50 @@
+import { type FileType, PART_NAMES, type Parts, type Resource } from '../../model/inventory.js';
+import { type Elf, type ElfSection, SHF, SHT } from '../elf.js';
+
+/** What an image's own bytes say. */
+export interface ImageFacts {
+  fileType: FileType;
+  parts: Partial<Parts>;
+  target?: string;
+  /** An ELF file for a machine that is no GPU. */
+  forHost?: boolean;
+  codeObjectVersion?: number;
+  stripped?: boolean;
+  kernelCount?: number;
+  kernels?: Kernel[];
+}
+
+export interface Kernel extends Partial<Record<Resource, number>> {
+  name: string;
+  size: number;
+}
+
+/** Gives `other` whatever has no label, so that the parts add up to `size` even if sections overlap. */
+export function completeParts(labelled: Partial<Parts>, size: number): Parts {
+  const parts = { kernels: 0, shared: 0, debug: 0, metadata: 0, symbols: 0, other: 0 };
+  let left = size;
+  for (const name of PART_NAMES) left -= parts[name] = Math.max(0, Math.min(left, labelled[name] ?? 0));
+  parts.other += left;
+  return parts;
+}
+
+type SectionLabel = 'code' | 'data' | 'debug' | 'metadata' | 'symbols' | 'other';
+
+const SHT_GNU_HASH = 0x6ffffff6;
+const SYMBOL_TYPES = [SHT.symtab, SHT.dynsym, SHT.strtab, SHT.hash, SHT_GNU_HASH];
+
+export function sectionSizes(elf: Elf): Record<SectionLabel, number> {
+  // Release builds have .debug_frame too: by itself it is unwind data.
+  const hasDwarf = elf.sections.some(({ name, stored }) => stored && /^\.z?debug_(info|line)$/.test(name));
+  const sizes = { code: 0, data: 0, debug: 0, metadata: 0, symbols: 0, other: 0 };
+  for (const section of elf.sections) if (section.stored) sizes[labelOf(section, hasDwarf)] += section.size;
+  return sizes;
+}
+
+function labelOf({ name, type, flags }: ElfSection, hasDwarf: boolean): SectionLabel {
+  if (/^(\.nv\.merc)?(\.rela?)?\.(z?debug|nv_debug)/.test(name)) return hasDwarf ? 'debug' : 'other';
+  if (type === SHT.note || name.startsWith('.nv.info')) return 'metadata';
+  if (SYMBOL_TYPES.includes(type)) return 'symbols';
+  if (flags & SHF.code) return 'code';
+  return /^\.(rodata|data|nv\.(constant|global))/.test(name) ? 'data' : 'other';
+}

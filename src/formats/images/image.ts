@@ -1,0 +1,31 @@
+import { hasMagic } from '../../bytes/fields.js';
+import { corrupt } from '../../bytes/format-error.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { Elf, EM_AMDGPU, EM_CUDA, isElf } from '../elf.js';
+import { readCodeObject } from './amdgpu.js';
+import { readCubin } from './cubin.js';
+import type { ImageFacts } from './facts.js';
+import { readPtx } from './ptx.js';
+
+/** Raw, or behind the wrapper header that some targets add. */
+export function isBitcode(head: Buffer): boolean {
+  return hasMagic(head, 'BC\xc0\xde') || hasMagic(head, '\xde\xc0\x17\x0b');
+}
+
+/** PTX has no magic and LTO-IR is obfuscated, so their container must say so in `declared`. */
+export function readImage(source: ByteSource, listKernels: boolean, declared?: 'ptx' | 'lto-ir'): ImageFacts {
+  if (declared === 'lto-ir') return { fileType: 'lto-ir', parts: {} };
+  const head = source.peek(0, 4);
+  if (isBitcode(head)) return { fileType: 'bitcode', parts: {} };
+  if (hasMagic(head, '\x03\x02\x23\x07')) return { fileType: 'spirv', parts: {} };
+  if (!isElf(head)) {
+    if (declared === 'ptx') return readPtx(source, listKernels);
+    throw corrupt(source.size === 0 ? 'it is empty' : 'it is no ELF code object, bitcode or SPIR-V');
+  }
+
+  const elf = new Elf(source);
+  elf.checkSegments();
+  if (elf.machine === EM_AMDGPU) return readCodeObject(elf, listKernels);
+  if (elf.machine === EM_CUDA) return readCubin(elf, listKernels);
+  return { fileType: 'elf', parts: {}, forHost: true };
+}

@@ -1,0 +1,76 @@
+import { alignUp } from '../../bytes/fields.js';
+import { checkLimit, corrupt } from '../../bytes/format-error.js';
+import { asBuffer, type ByteSource } from '../../bytes/source.js';
+import { breathe } from '../../bytes/stream.js';
+import { readXzBlocks, type XzBlock } from '../../bytes/xz-index.js';
+import { sum } from '../../model/collections.js';
+import type { FileContext, Task } from '../format.js';
+
+/** A larger block is streamed on this thread instead of being unpacked whole on another. */
+const MAX_PARALLEL_BLOCK = 64 * 2 ** 20;
+const MAX_READ_AHEAD = 192 * 2 ** 20;
+const MAX_RATIO = 2 ** 21 / 6;
+/** A byte of xz takes several times as long as a byte of zstd. */
+const COST = 6;
+
+/** Unpacks blocks ahead on all threads, and gives them in order. */
+export async function* unxz(source: ByteSource, file: FileContext): AsyncGenerator<Buffer> {
+  const blocks = readXzBlocks(source);
+  if (blocks.some(({ size, unpaddedSize }) => size > MAX_RATIO * unpaddedSize))
+    throw corrupt('its xz data has a damaged index');
+  checkLimit(
+    'unpacked',
+    sum(blocks, ({ size }) => size),
+  );
+
+  const ahead: Promise<Uint8Array>[] = [];
+  let aheadSize = 0;
+  const next = async (): Promise<Buffer> => {
+    const bytes = asBuffer(await ahead.shift()!);
+    aheadSize -= bytes.length;
+    return bytes;
+  };
+  try {
+    for (const block of blocks) {
+      const data = source.slice(block.offset, alignUp(block.unpaddedSize, 4));
+      if (block.size > MAX_PARALLEL_BLOCK) {
+        while (ahead.length > 0) yield await next();
+        yield* streamBlock(data, block);
+        continue;
+      }
+      while (ahead.length >= 2 * file.jobs || (ahead.length > 0 && aheadSize + block.size > MAX_READ_AHEAD))
+        yield await next();
+      const unpacking = file.run(xzBlockTask, data, block, COST * block.size);
+      // Its failure is thrown when its turn comes.
+      unpacking.catch(() => {});
+      ahead.push(unpacking);
+      aheadSize += block.size;
+    }
+    while (ahead.length > 0) yield await next();
+  } finally {
+    await Promise.allSettled(ahead);
+  }
+}
+
+export const xzBlockTask: Task<XzBlock, Uint8Array> = {
+  name: 'xz-block',
+  async run(data, block) {
+    const { unpackXzBlock } = await import('../../bytes/xz-block.js');
+    const output = new Uint8Array(block.size);
+    let size = 0;
+    for (const chunk of unpackXzBlock(data, block)) {
+      output.set(chunk, size);
+      size += chunk.length;
+      await breathe();
+    }
+    return output;
+  },
+};
+
+async function* streamBlock(data: ByteSource, block: XzBlock): AsyncGenerator<Buffer> {
+  const { unpackXzBlock } = await import('../../bytes/xz-block.js');
+  for (const chunk of unpackXzBlock(data, block)) {
+    yield Buffer.from(chunk);
+    await breathe();
+  }
+}

@@ -1,0 +1,16 @@
+const MiB = 2 ** 20;
+const GiB = 2 ** 30;
+
+/** Bounds on what a scan takes on, each far above what real builds hold. docs/formats.md lists them. */
+export const LIMITS = {
+  nesting: { max: 16, unit: 'count', what: 'packages nested in each other' },
+  members: { max: 1_000_000, unit: 'count', what: 'members of one file, nested ones included' },
+  entries: { max: 4096, unit: 'count', what: 'entries of one bundle' },
+  bundles: { max: 250_000, unit: 'count', what: 'bundles of one file' },
+  unpacked: { max: 128 * GiB, unit: 'bytes', what: 'bytes unpacked from one package' },
+  spooled: { max: 32 * GiB, unit: 'bytes', what: 'one unpacked member' },
+  bundle: { max: 16 * GiB, unit: 'bytes', what: 'one unpacked bundle' },
+  table: { max: 512 * MiB, unit: 'bytes', what: 'one symbol table, index or LZ4 entry' },
+  window: { max: GiB, unit: 'bytes', what: 'a zstd window' },
+  dictionary: { max: 64 * MiB, unit: 'bytes', what: 'an xz dictionary' },
+} as const;
