@@ -1,0 +1,92 @@
+import { comparisonOf } from '../compare/compare.js';
+import { loosenedSettings } from '../compare/loosened.js';
+import { pairScans } from '../compare/pairing.js';
+import { byText } from '../model/collections.js';
+import { type Finding, isFailing, RULE_IDS, SEVERITIES } from '../model/finding.js';
+import type { FileRecord, Inventory } from '../model/inventory.js';
+import { pathMatcher } from '../model/paths.js';
+import { type Report, SCHEMA_VERSION } from '../model/report.js';
+import { DEFAULT_SETTINGS, describeWaiver, type Settings, type Waiver } from '../model/settings.js';
+import { parseTargetList } from '../model/targets/list.js';
+import { byTarget } from '../model/targets/target.js';
+import { judge } from './judge.js';
+import { markOnBase } from './on-base.js';
+
+/** Judges a scan, by itself or against a base. A base that is a report also shows which settings were loosened. */
+export function check(head: Inventory, given: Partial<Settings> = {}, base?: Inventory | Report): Report {
+  const settings = complete(given);
+  const files = withoutExcluded(head.files, settings.exclude);
+  const pairing = base && pairScans(withoutExcluded(base.files, settings.exclude), files);
+  const baseSettings = base && 'settings' in base ? base.settings : undefined;
+
+  const judgement = judge(files, settings, pairing, baseSettings?.waivers);
+  if (pairing) markOnBase(judgement, settings, pairing);
+  const findings = judgement.findings.sort(byImportance);
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    passed: !findings.some((finding) => isFailing(finding, settings.failOn, base !== undefined)),
+    settings,
+    findings,
+    notes: notesOn(settings, judgement.unusedWaivers, base !== undefined),
+    comparison: pairing && comparisonOf(pairing, baseSettings ? loosenedSettings(baseSettings, settings) : []),
+    files,
+  };
+}
+
+function complete({
+  targets,
+  exclude,
+  failOn,
+  kernels,
+  maxSize,
+  maxGrowth,
+  overrides,
+  waivers,
+}: Partial<Settings>): Settings {
+  return {
+    targets: targets && parseTargetList(targets.join(';')),
+    exclude: exclude ?? [],
+    failOn: failOn ?? DEFAULT_SETTINGS.failOn,
+    kernels: kernels ?? DEFAULT_SETTINGS.kernels,
+    maxSize,
+    maxGrowth,
+    overrides: overrides ?? [],
+    waivers: waivers ?? [],
+  };
+}
+
+/** A stored report may hold files that are excluded now. */
+function withoutExcluded(files: FileRecord[], exclude: string[]): FileRecord[] {
+  if (exclude.length === 0) return files;
+  const isExcluded = pathMatcher(exclude);
+  return files
+    .filter(({ path }) => !isExcluded(path))
+    .map((file) => ({
+      ...file,
+      otherMembers: file.otherMembers?.filter(([name]) => !isExcluded(`${file.path}!/${name}`)),
+    }));
+}
+
+function byImportance(a: Finding, b: Finding): number {
+  return (
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    RULE_IDS.indexOf(a.rule) - RULE_IDS.indexOf(b.rule) ||
+    byText(a.path, b.path) ||
+    (a.offset ?? 0) - (b.offset ?? 0) ||
+    byTarget(a.target ?? '', b.target ?? '')
+  );
+}
+
+function notesOn({ failOn, maxGrowth }: Settings, unusedWaivers: Waiver[], hasBase: boolean): string[] {
+  const notes = unusedWaivers
+    .filter(({ rule }) => hasBase || !COMPARING_RULES.includes(rule))
+    .map((waiver) => `The waiver of ${describeWaiver(waiver)} matches nothing. Correct it or delete it.`);
+  if (hasBase) return notes;
+  if (failOn === 'new')
+    notes.push('With no base, `fail-on: new` cannot tell what is new. It fails only on damage and `no-device-code`.');
+  if (maxGrowth) notes.push('With no base, `max-growth` was not checked.');
+  return notes;
+}
+
+/** Without a base these cannot fire, so a waiver of one is not known to be unused. */
+const COMPARING_RULES = ['lost-target', 'removed-file', 'compression-lost', 'register-spill', 'not-built'];

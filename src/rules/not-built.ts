@@ -1,0 +1,31 @@
+import { WHOLE_SCAN } from '../model/finding.js';
+import { targetSizes } from '../model/sizes.js';
+import { serves } from '../model/targets/serves.js';
+import { vendorOf } from '../model/targets/target.js';
+import { withProduct } from './phrases.js';
+import type { Rule } from './rule.js';
+
+export const notBuilt: Rule = {
+  id: 'not-built',
+  severity: 'notice',
+  *check({ files, pairing, settings: { targets } }) {
+    if (!pairing || !targets) return;
+    const built = [...targetSizes(files).keys()];
+    for (const target of targetSizes(pairing.base).keys()) {
+      if (
+        !vendorOf(target) ||
+        built.includes(target) ||
+        serves(built, target) ||
+        targets.some((listed) => serves([target], listed))
+      )
+        continue;
+      yield {
+        path: WHOLE_SCAN,
+        target,
+        compared: true,
+        message: `${withProduct(target)} was built on base and is not in \`targets\`. Its absence makes the sizes look smaller.`,
+        help: 'Nothing is needed if this build leaves it out on purpose.',
+      };
+    }
+  },
+};

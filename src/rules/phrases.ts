@@ -1,0 +1,56 @@
+// Wording that several rules share.
+import type { Component, Unit } from '../model/components.js';
+import { demangle } from '../model/demangle.js';
+import { kernelNamesOf } from '../model/kernels.js';
+import { baseName } from '../model/paths.js';
+import { productOf } from '../model/targets/products.js';
+import { vendorOf } from '../model/targets/target.js';
+import { formatCount, listOf, plural, quote, shorten } from '../model/words.js';
+
+const MAX_UNITS_NAMED = 3;
+
+export function kernelName(mangled: string): string {
+  return quote(shorten(demangle(mangled), 160));
+}
+
+/** `1 of 64 units` */
+export function share(count: number, total: number): string {
+  return `${formatCount(count)} of ${plural(Math.max(count, total), 'unit')}`;
+}
+
+/** `gfx1100 (RX 7900)` */
+export function withProduct(target: string): string {
+  const product = productOf(target);
+  return product ? `${target} (${product})` : target;
+}
+
+/** A sentence that lets the reader find the units' source files, and says what the gap means. */
+export function consequence(component: Component, units: Unit[], target: string): string {
+  const gpu = productOf(target) ?? 'that GPU';
+  if (component.kind === 'folder') return `Kernels from this folder will not load on ${gpu}.`;
+  const names = units.slice(0, MAX_UNITS_NAMED).flatMap((unit) => kernelNamesOf(unit).slice(0, 1));
+  if (units.length === 0) return `Their kernels will not launch on ${gpu}.`;
+  if (names.length === 0) {
+    const places = listOf(units.slice(0, MAX_UNITS_NAMED).map((unit) => placeOf(component, unit)));
+    return `The kernels of ${places}${units.length > MAX_UNITS_NAMED ? ', among others,' : ''} will not launch on ${gpu}.`;
+  }
+  const shown = [...new Set(names)];
+  const more = new Set(units.flatMap(kernelNamesOf)).size - shown.length;
+  const kernels = listOf([...shown.map(kernelName), ...(more > 0 ? [plural(more, 'more kernel')] : [])]);
+  return `${units.length === 1 ? 'It holds' : 'They hold'} ${kernels}, which will not launch on ${gpu}.`;
+}
+
+function placeOf(component: Component, { file, bundles, wrapperIndex }: Unit): string {
+  if (wrapperIndex !== undefined) return `wrapper ${wrapperIndex}`;
+  if (file && file.path !== component.path) return quote(baseName(file.path));
+  return `the bundle at offset ${bundles[0]?.offset ?? 0}`;
+}
+
+/** Where to look when a component lacks a target, as the start of a sentence. */
+export function howToBuild(component: Component, target: string, isPartial: boolean): string {
+  if (component.kind === 'folder') return `Generate and package this folder's files for ${target}`;
+  if (component.kind === 'kpack') return `Scan the kpack archive for ${target} too, or build it`;
+  const flag = vendorOf(target) === 'nvidia' ? '`-gencode`' : '`--offload-arch`';
+  if (isPartial) return `Check the ${flag} flags of the source files that define those kernels`;
+  return `Add ${target} to the build's ${vendorOf(target) === 'nvidia' ? '`CMAKE_CUDA_ARCHITECTURES`' : '`GPU_TARGETS`'} or ${flag}`;
+}

@@ -1,0 +1,34 @@
+import type { Pairing } from '../compare/pairing.js';
+import type { Component } from '../model/components.js';
+import type { Finding, RuleId, Severity } from '../model/finding.js';
+import type { FileRecord } from '../model/inventory.js';
+import type { Settings } from '../model/settings.js';
+
+export interface Rule {
+  id: RuleId;
+  severity: Severity;
+  check(context: Context): Iterable<Draft>;
+}
+
+export interface Context {
+  files: FileRecord[];
+  components: Component[];
+  settings: Settings;
+  /** Absent with no base. */
+  pairing?: Pairing;
+  /** What is required of the component at this path, after overrides. */
+  policyFor(path: string): Policy;
+  /** Whether an earlier rule has reported this, other than under a waiver that base already had. */
+  isReported(rule: RuleId, target: string, path?: string): boolean;
+}
+
+export interface Policy {
+  targets: string[] | undefined;
+  anyBundle: boolean;
+}
+
+export interface Draft extends Omit<Finding, 'rule' | 'severity' | 'waived' | 'onBase'> {
+  severity?: Severity;
+  /** It comes from comparing, so it is always new. */
+  compared?: boolean;
+}
