@@ -1,0 +1,3 @@
+import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
+import{a as t}from"./chunk-TB5JVGPQ.js";import{g as e,h as o,i as r}from"./chunk-KOROONT5.js";import"./chunk-QDJDOD2E.js";import"./chunk-XTQI5NN6.js";import"./chunk-WJOAH3RT.js";import"./chunk-2GQMNK5L.js";import"./chunk-7BGCSGK5.js";import"./chunk-5XWHYSPD.js";import"./chunk-4W4LMFQS.js";import"./chunk-MU4FH7XE.js";import"./chunk-RDVAZIAV.js";import"./chunk-2BP4IMO4.js";import"./chunk-7HRS4VMH.js";import"./chunk-4NK4YPD5.js";
+import"./chunk-MIWB4WQG.js";import"./chunk-LM7H2LTE.js";import"./chunk-JIAG4PFQ.js";export{e as check,o as extract,r as inspect,t as parseReport};

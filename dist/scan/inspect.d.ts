@@ -1,0 +1,10 @@
+import type { Inventory } from '../model/inventory.js';
+import type { InspectOptions } from '../model/scan-options.js';
+/**
+ * Reads files, folders and packages. `{ path, name }` reports a path under another name.
+ * Damage is part of the result; the promise is rejected only if the job cannot be done.
+ */
+export declare function inspect(inputs: readonly (string | {
+    path: string;
+    name: string;
+})[], options?: InspectOptions): Promise<Inventory>;

@@ -1,0 +1,122 @@
+import { parseArgs } from 'node:util';
+import type { GivenSettings } from '../config/settings.js';
+import { parseChoice } from '../config/values.js';
+import { UserError } from '../model/errors.js';
+import { suggestion } from '../model/words.js';
+
+const COMMANDS = ['scan', 'diff', 'extract'] as const;
+const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
+const MAX_JOBS = 256;
+const SEE_HELP = 'See "fatcheck --help".';
+
+/** Each flag that takes a value, and the commands that it is for. */
+const VALUE_FLAGS: Record<string, readonly string[]> = {
+  base: ['scan'],
+  targets: ['scan', 'diff'],
+  exclude: COMMANDS,
+  config: COMMANDS,
+  'fail-on': COMMANDS,
+  'max-size': ['scan', 'diff'],
+  'max-growth': ['scan', 'diff'],
+  jobs: COMMANDS,
+  format: ['scan', 'diff'],
+  output: ['scan', 'diff'],
+  out: ['extract'],
+  target: ['extract'],
+};
+const SWITCHES = ['no-kernels', 'help', 'version'];
+
+export interface Invocation {
+  command: (typeof COMMANDS)[number];
+  paths: string[];
+  settings: GivenSettings;
+  format: (typeof FORMATS)[number];
+  jobs?: number;
+  base?: string;
+  output?: string;
+  out?: string;
+  target?: string;
+}
+
+export function parseArguments(args: string[]): Invocation | 'help' | 'version' {
+  const { flags, words } = tokenise(args);
+  if (flags.has('help') || words[0] === 'help') return 'help';
+  if (flags.has('version')) return 'version';
+  const [name, ...paths] = words;
+  if (name === undefined) throw new UserError(`Give a command: scan, diff or extract. ${SEE_HELP}`);
+  const command = parseChoice(name, COMMANDS, 'The command');
+
+  for (const flag of flags.keys()) {
+    if (VALUE_FLAGS[flag]?.includes(command) !== false) continue;
+    const others = Object.keys(VALUE_FLAGS).filter((each) => VALUE_FLAGS[each]!.includes(command));
+    throw new UserError(
+      `--${flag} is not an option of "${command}".${
+        suggestion(
+          `--${flag}`,
+          others.map((each) => `--${each}`),
+        ) || ` ${SEE_HELP}`
+      }`,
+    );
+  }
+  if (command === 'diff' && paths.length !== 2)
+    throw new UserError(`"diff" needs two paths, the base and the head, but got ${paths.length}.`);
+  if (paths.length === 0) throw new UserError(`"${command}" needs a file, folder or package. ${SEE_HELP}`);
+  if (command === 'extract' && !flags.has('out')) throw new UserError('"extract" needs --out, the folder to write to.');
+
+  const last = (flag: string): string | undefined => flags.get(flag)?.at(-1);
+  // Each list is checked by itself, so that an empty one does not hide behind another.
+  const list = (flag: string): string | undefined =>
+    flags.get(flag)?.find((each) => each.trim() === '') ?? flags.get(flag)?.join('\n');
+  return {
+    command,
+    paths,
+    settings: {
+      config: last('config'),
+      targets: list('targets'),
+      exclude: flags.get('exclude'),
+      failOn: last('fail-on'),
+      maxSize: last('max-size'),
+      maxGrowth: last('max-growth'),
+      kernels: flags.has('no-kernels') ? false : undefined,
+    },
+    format: parseChoice(last('format') ?? 'text', FORMATS, '--format'),
+    jobs: parseJobs(last('jobs')),
+    base: last('base'),
+    output: last('output'),
+    out: last('out'),
+    target: list('target'),
+  };
+}
+
+/** parseArgs splits the words; its own errors would suggest nothing. */
+function tokenise(args: string[]): { flags: Map<string, string[]>; words: string[] } {
+  const options = {
+    ...Object.fromEntries(Object.keys(VALUE_FLAGS).map((flag) => [flag, { type: 'string' as const }])),
+    help: { type: 'boolean' as const, short: 'h' },
+    version: { type: 'boolean' as const, short: 'v' },
+  };
+  const { tokens, positionals } = parseArgs({ args, options, strict: false, tokens: true });
+  const flags = new Map<string, string[]>();
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const { name, rawName, value, inlineValue } = token;
+    if (Object.hasOwn(VALUE_FLAGS, name)) {
+      const isMissing = value === undefined || (!inlineValue && value.startsWith('--'));
+      if (isMissing || (value === '' && !name.startsWith('target')))
+        throw new UserError(`${rawName} needs a value. Is a variable unset?`);
+    } else if (!SWITCHES.includes(name)) {
+      const known = [...Object.keys(VALUE_FLAGS), ...SWITCHES].map((flag) => `--${flag}`);
+      throw new UserError(`Unknown option ${rawName}.${suggestion(rawName, known) || ` ${SEE_HELP}`}`);
+    } else if (value !== undefined) {
+      throw new UserError(`${rawName} takes no value.`);
+    }
+    flags.set(name, [...(flags.get(name) ?? []), value ?? '']);
+  }
+  return { flags, words: positionals };
+}
+
+function parseJobs(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text.trim()) && Number(text) >= 1) return Math.min(Number(text), MAX_JOBS);
+  throw new UserError(`--jobs must be a whole number from 1 up, not "${text}".`);
+}

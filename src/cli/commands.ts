@@ -1,0 +1,113 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { loadSettings } from '../config/settings.js';
+import type { Leg } from '../model/comment.js';
+import { FAULT_RULES, type Inventory } from '../model/inventory.js';
+import type { Report } from '../model/report.js';
+import type { InspectOptions } from '../model/scan-options.js';
+import type { Settings } from '../model/settings.js';
+import { targetSizes } from '../model/sizes.js';
+import { listOf, plural } from '../model/words.js';
+import { logText } from '../render/escape.js';
+import { renderJson } from '../render/json.js';
+import { renderComment } from '../render/markdown/comment.js';
+import { progressReporter } from '../render/progress.js';
+import { renderFinding, renderText } from '../render/text.js';
+import { verdictOf } from '../render/verdict.js';
+import { check } from '../rules/check.js';
+import { extract } from '../scan/extract.js';
+import { inspect } from '../scan/inspect.js';
+import type { Invocation } from './arguments.js';
+import { prepareOutput, print, writeOutput } from './output.js';
+import { isReport, loadReport } from './saved-report.js';
+
+/** Each gives whether the check passed. */
+export const commands: Record<Invocation['command'], (invocation: Invocation) => Promise<boolean>> = {
+  async scan(invocation) {
+    const settings = await loadSettings(invocation.settings, '.');
+    const base = invocation.base === undefined ? undefined : await loadReport(invocation.base);
+    if (invocation.output) prepareOutput(invocation.output);
+    const head = await withProgress(invocation, settings, (options) => inspect(invocation.paths, options));
+    return present(invocation, check(head, settings, base), base, invocation.base);
+  },
+
+  async diff(invocation) {
+    const [basePath, headPath] = invocation.paths as [string, string];
+    const savedBase = isReport(basePath) ? await loadReport(basePath) : undefined;
+    const savedHead = isReport(headPath) ? await loadReport(headPath) : undefined;
+    const settings = await loadSettings(invocation.settings, '.', savedHead?.settings);
+    if (invocation.output) prepareOutput(invocation.output);
+    const read = (path: string): Promise<Inventory> => {
+      const name = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? '' : basename(path);
+      return withProgress(invocation, settings, (options) => inspect([{ path, name }], options));
+    };
+    const base = savedBase ?? (await read(basePath));
+    const report = check(savedHead ?? (await read(headPath)), settings, base);
+    return present(invocation, { ...report, commit: savedHead?.commit }, base, basePath);
+  },
+
+  async extract(invocation) {
+    const { paths, out, target } = invocation;
+    const settings = await loadSettings(invocation.settings, '.');
+    const { files, written } = await withProgress(invocation, settings, (options) =>
+      extract(paths, { ...options, out: out!, target }),
+    );
+    const { findings } = check({ files }, { waivers: settings.waivers });
+    const damage = findings.filter(({ rule, waived }) => !waived && [...FAULT_RULES, 'no-device-code'].includes(rule));
+    const found = listOf([...targetSizes(files).keys()]);
+    const result =
+      written.length > 0
+        ? `Wrote ${plural(written.length, 'image')} to ${out}.`
+        : `No image${target ? ` for ${target}` : ''} was found.${found && ` There is code for ${found}.`}`;
+    await print([...damage.map((finding) => `${renderFinding(finding).join('\n')}\n\n`), `${logText(result)}\n`]);
+    return settings.failOn === 'never' || (written.length > 0 && damage.length === 0);
+  },
+};
+
+async function withProgress<T>(
+  { jobs }: Invocation,
+  { exclude, kernels }: Settings,
+  run: (options: InspectOptions) => Promise<T>,
+): Promise<T> {
+  const progress = progressReporter(
+    (text) => process.stderr.write(text),
+    process.stderr.isTTY && process.env.TERM !== 'dumb',
+  );
+  try {
+    return await run({ exclude, kernels, jobs, onProgress: (each) => progress.update(each) });
+  } finally {
+    progress.finish();
+  }
+}
+
+async function present(
+  { format, output }: Invocation,
+  report: Report,
+  base?: Inventory | Report,
+  basePath?: string,
+): Promise<boolean> {
+  const commit = base && 'commit' in base ? base.commit : undefined;
+  const leg: Leg = { report, base: base && { commit, file: basename(basePath!) } };
+  const renderers = {
+    text: () => [renderText(leg, !output && wantsColour())],
+    json: () => renderJson(report),
+    markdown: () => [renderComment([leg])],
+    html: async () => [(await import('../render/html/page.js')).renderHtml(report, base)],
+  };
+  const pieces = await renderers[format]();
+  if (output) {
+    writeOutput(output, pieces);
+    process.stderr.write(
+      `${logText(`${report.passed ? 'Passed' : 'Failed'}: ${verdictOf([report]).headline}. Wrote ${output}.`)}\n`,
+    );
+  } else {
+    await print(pieces);
+  }
+  return report.passed;
+}
+
+function wantsColour(): boolean {
+  const { FORCE_COLOR, NO_COLOR } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : process.stdout.isTTY && process.env.TERM !== 'dumb';
+}

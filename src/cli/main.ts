@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import version from 'inline:version';
+import { messageOf, UserError } from '../model/errors.js';
+import { logText } from '../render/escape.js';
+import { parseArguments } from './arguments.js';
+import { commands } from './commands.js';
+import { print } from './output.js';
+import { USAGE } from './usage.js';
+
+const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
+
+process.on('uncaughtException', (error) => {
+  report(error);
+  process.exit(COULD_NOT);
+});
+
+try {
+  const invocation = parseArguments(process.argv.slice(2));
+  if (typeof invocation === 'string') await print([invocation === 'help' ? USAGE : `${version}\n`]);
+  else process.exitCode = (await commands[invocation.command](invocation)) ? PASSED : FAILED;
+} catch (error) {
+  report(error);
+  process.exitCode = COULD_NOT;
+}
+
+function report(error: unknown): void {
+  const message =
+    error instanceof UserError
+      ? error.message
+      : `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
+  process.stderr.write(`${logText(`fatcheck: ${message}`)}\n`);
+}

@@ -1,0 +1,81 @@
+import {
+  accessSync,
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { causeOf, codeOf, UserError } from '../model/errors.js';
+
+const BATCH_SIZE = 65_536;
+
+/** Fails now, rather than after a long scan, if the result could not be written. */
+export function prepareOutput(path: string): void {
+  writing(path, () => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) throw new Error('it is a folder');
+    mkdirSync(dirname(path), { recursive: true });
+    accessSync(stats ? path : dirname(path), constants.W_OK);
+  });
+}
+
+/** An earlier file of that name, which may be the baseline, survives a failed write. */
+export function writeOutput(path: string, pieces: Iterable<string>): void {
+  writing(path, () => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats && (!stats.isFile() || path.startsWith('/dev/'))) return writeAll(path, pieces);
+    const final = stats ? realpathSync(path) : path;
+    const draft = `${final}.${process.pid}.tmp`;
+    try {
+      writeAll(draft, pieces);
+      renameSync(draft, final);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  });
+}
+
+export async function print(pieces: Iterable<string>): Promise<void> {
+  // The callback below gets the same error.
+  process.stdout.on('error', () => {});
+  for (const batch of batches(pieces)) {
+    const error = await new Promise((resolve) => process.stdout.write(batch, resolve));
+    // A reader such as `head` has seen enough.
+    if (codeOf(error) === 'EPIPE') return;
+    if (error) throw new UserError(`Cannot write the output: ${causeOf(error)}.`);
+  }
+}
+
+function writeAll(path: string, pieces: Iterable<string>): void {
+  const fd = openSync(path, 'w');
+  try {
+    for (const batch of batches(pieces)) writeFileSync(fd, batch);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function* batches(pieces: Iterable<string>): Generator<string> {
+  let batch = '';
+  for (const piece of pieces) {
+    batch += piece;
+    if (batch.length < BATCH_SIZE) continue;
+    yield batch;
+    batch = '';
+  }
+  yield batch;
+}
+
+function writing(path: string, operation: () => void): void {
+  try {
+    operation();
+  } catch (error) {
+    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`);
+  }
+}

@@ -1,0 +1,50 @@
+import { markdownTable } from 'markdown-table';
+import { shorten } from '../../model/words.js';
+import { logText } from '../escape.js';
+import type { Table } from '../tables.js';
+
+const MAX_TEXT = 1500;
+const ZERO_WIDTH = '&#8203;';
+
+/** Text in which backticks mark names, as Markdown that can do nothing but show it. Safe in a table cell too. */
+export function inline(text: string): string {
+  const parts = logText(shorten(text, MAX_TEXT)).split('`');
+  let result = '';
+  parts.forEach((part, index) => {
+    const isName = index % 2 === 1 && index < parts.length - 1 && part.trim() !== '';
+    // Two spans side by side would read as one with a longer delimiter.
+    result += isName ? `${result.endsWith('`') ? ' ' : ''}${code(part)}` : prose(part);
+  });
+  return result;
+}
+
+/** In a table a pipe ends the cell even inside a span, and a backslash before it would undo its escape. */
+function code(name: string): string {
+  return `\`${name.replace(/\\(?=\\*\|)/g, '⧵').replaceAll('|', '\\|')}\``;
+}
+
+/** GitHub finds mentions, references and links after it has read the Markdown, so an escape does not stop them. */
+function prose(text: string): string {
+  return text
+    .replace(/[\\*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replace(/@|#(?=\d)|:(?=\/\/)|www(?=\.)|\bGH(?=-\d)/gi, `$&${ZERO_WIDTH}`)
+    .replace(/^\s*(?=[-+#=]\s|#|\d+[.)]\s)/, ZERO_WIDTH);
+}
+
+export function table({ header, wordColumns, rows }: Table): string {
+  const align = header.map((_, column) => (column < wordColumns ? 'l' : 'r'));
+  return markdownTable([header, ...rows.map((row) => row.map(inline))], { align, alignDelimiters: false });
+}
+
+/** `summary` must be our own text. Nothing is written for an empty body. */
+export function folded(summary: string, blocks: string[]): string[] {
+  return blocks.length === 0 ? [] : [`<details><summary>${summary}</summary>\n\n${blocks.join('\n\n')}\n\n</details>`];
+}
+
+/** No line may start with a backtick, or it could end the block. */
+export function yamlBlock(lines: string[]): string {
+  return ['```yaml', ...lines.map(logText), '```'].join('\n');
+}

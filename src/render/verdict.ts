@@ -1,0 +1,119 @@
+import { distinct, sum } from '../model/collections.js';
+import { type Finding, isFailing, type RuleId } from '../model/finding.js';
+import type { Report } from '../model/report.js';
+import { isNotable, shippedSize, targetSizes } from '../model/sizes.js';
+import { byTarget, vendorOf } from '../model/targets/target.js';
+import { formatChange, formatSize, listOf, plural } from '../model/words.js';
+
+export interface Verdict {
+  level: 'failed' | 'warning' | 'passed';
+  /** `gfx1100 lost in 1 unit · +96.0 MiB (+25.9%)` */
+  headline: string;
+  /** Whether a reviewer has anything to learn from it. */
+  isNews: boolean;
+}
+
+export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
+
+/** One verdict for one report, or for all the legs of a matrix. */
+export function verdictOf(reports: readonly Report[], absentLegs = 0): Verdict {
+  const open = reports.flatMap(openFindings);
+  const gravest = open.filter(
+    ({ severity }) => severity === (open.some((each) => each.severity === 'error') ? 'error' : 'warning'),
+  );
+  const concerns = [
+    ...summarise(gravest),
+    ...(absentLegs > 0 ? [`${plural(absentLegs, 'leg')} not reported`] : []),
+    ...(reports.some(({ comparison }) => comparison?.loosened.length) ? ['settings changed'] : []),
+    ...(reports.some(isUnchecked) && !gravest.some(({ severity }) => severity === 'error')
+      ? ['coverage not checked']
+      : []),
+  ];
+  const level = reports.some(({ passed }) => !passed) ? 'failed' : concerns.length > 0 ? 'warning' : 'passed';
+  const changed = reports.some(hasChanged);
+  const compared = reports.flatMap(({ comparison }) => comparison?.size ?? []);
+  const [base, head] = [sum(compared, (size) => size.base), sum(compared, (size) => size.head)];
+
+  let size = formatSize(sum(reports, ({ files }) => shippedSize(files)));
+  if (compared.length > 0) size = isNotable({ base, head }) ? formatChange(base, head) : changed ? 'same size' : '';
+  const summary =
+    concerns.join(', ') || (compared.length === reports.length && !changed ? 'no change' : goodNews(reports));
+  return { level, headline: size ? `${summary} · ${size}` : summary, isNews: level !== 'passed' || changed };
+}
+
+/** The errors and warnings that ask for attention: those that are new, and old ones that fail the check. */
+export function openFindings({ findings, settings, comparison }: Report): Finding[] {
+  return findings.filter(
+    (finding) =>
+      finding.severity !== 'notice' &&
+      finding.waived === undefined &&
+      (!finding.onBase || isFailing(finding, settings.failOn, comparison !== undefined)),
+  );
+}
+
+/** With neither a list nor a base, a lost target would pass unseen. */
+export function isUnchecked({ settings, comparison }: Report): boolean {
+  return !settings.targets && !comparison;
+}
+
+/** The list that would check what was found, or nothing if no target was. */
+export function listToPaste({ files }: Report): string {
+  const targets = [...targetSizes(files).keys()].filter((target) => vendorOf(target) && !target.startsWith('lto_'));
+  return targets.sort(byTarget).join(';');
+}
+
+function hasChanged({ comparison }: Report): boolean {
+  if (!comparison) return false;
+  const { size, targets, kernels, files } = comparison;
+  return (
+    [size, ...targets].some(isNotable) ||
+    kernels.length > 0 ||
+    files.some(
+      ({ deviceCode, base, head }) =>
+        (deviceCode && !(base && head)) || (!deviceCode && Math.abs((head?.size ?? 0) - (base?.size ?? 0)) >= 2 ** 20),
+    )
+  );
+}
+
+function goodNews(reports: readonly Report[]): string {
+  const findings = reports.flatMap((report) => report.findings).filter(({ severity }) => severity === 'error');
+  if (findings.some(({ waived }) => waived === undefined)) return 'no new errors';
+  if (findings.length > 0) return `passed with ${plural(findings.length, 'waived error')}`;
+  const listed = distinct(reports.flatMap(({ settings }) => settings.targets ?? []));
+  return reports.every(({ settings }) => settings.targets)
+    ? `${plural(listed.length, 'target')} covered`
+    : 'no target lost';
+}
+
+const PHRASES: Partial<Record<RuleId, (count: number) => string>> = {
+  'total-size': (count) => `wrong totalSize in ${plural(count, 'bundle')}`,
+  'corrupt-bundle': (count) => plural(count, 'corrupt bundle'),
+  'corrupt-image': (count) => plural(count, 'corrupt image'),
+  'corrupt-file': (count) => plural(count, 'corrupt file'),
+  'no-device-code': () => 'none found',
+  'target-mismatch': (count) => plural(count, 'mislabelled image'),
+  'size-budget': () => 'over budget',
+  'external-code': () => 'kpack archives not scanned',
+  'removed-file': (count) => `${plural(count, 'file')} removed`,
+  'link-limit': () => 'near the link limit',
+  'register-spill': () => 'more register spills',
+  'debug-info': () => 'debug info added',
+};
+const TARGET_VERBS: Partial<Record<RuleId, string>> = {
+  'missing-target': 'missing',
+  'lost-target': 'lost',
+  'uneven-targets': 'absent',
+};
+const MAX_PHRASES = 2;
+
+function summarise(findings: Finding[]): string[] {
+  const phrases = distinct(findings.map(({ rule }) => rule)).map((rule) => {
+    const own = findings.filter((finding) => finding.rule === rule);
+    const verb = TARGET_VERBS[rule];
+    if (!verb) return PHRASES[rule]?.(own.length) ?? rule.replaceAll('-', ' ');
+    const targets = distinct(own.map(({ target }) => target ?? '')).sort(byTarget);
+    const units = targets.length === 1 ? sum(own, (finding) => finding.units ?? 0) : 0;
+    return `${listOf(targets, 3)} ${verb}${units > 0 ? ` in ${plural(units, 'unit')}` : ''}`;
+  });
+  return phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), 'and more'] : phrases;
+}
