@@ -1,14 +1,14 @@
-import { pairFiles } from '../../compare/pair-files.js';
+import { pairScans } from '../../compare/pairing.js';
 import { distinct, groupBy } from '../../model/collections.js';
-import { componentsOf, type Component } from '../../model/components.js';
+import { bundlesOf, componentsOf, isUnreadable, type Component } from '../../model/components.js';
 import { coverageOf } from '../../model/coverage.js';
 import type { Finding } from '../../model/finding.js';
 import type { Inventory } from '../../model/inventory.js';
 import type { Report } from '../../model/report.js';
 import { productOf } from '../../model/targets/products.js';
 import { byTarget } from '../../model/targets/target.js';
-import { listOf, plural } from '../../model/words.js';
-import type { Cell, PageData } from './page-data.js';
+import { verdictOf } from '../verdict.js';
+import type { Cell, Coverage, PageData } from './page-data.js';
 import { Labeller, type BundledImage } from './sizes.js';
 
 interface Pair {
@@ -17,7 +17,7 @@ interface Pair {
 }
 
 export function pageDataOf(report: Report, base?: Inventory): PageData {
-  const pairs = pairComponents(base ?? { files: [] }, report).map((pair) => ({
+  const pairs = pairComponents(report, base).map((pair) => ({
     ...pair,
     path: (pair.head ?? pair.base)!.path,
     baseImages: imagesByTarget(pair.base),
@@ -32,17 +32,17 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
 
   return {
     hasBase: base !== undefined,
-    verdict: verdictOf(report, open),
+    verdict: verdictOf([report]),
     shipped: report.comparison?.size,
     findings: report.findings,
     notes: [...(report.comparison?.loosened ?? []), ...report.notes],
     targets: targets.map((name) => ({ name, product: productOf(name), required: required.includes(name) })),
     components: pairs.map((pair) => ({
       path: pair.path,
-      removed: !pair.head,
+      remark: remarkOn(pair),
       cells: targets.map((target) => ({
-        coverage: pair.head ? coverageOf(pair.head, target) : { served: 0, total: 0 },
-        baseCoverage: pair.base && coverageOf(pair.base, target),
+        coverage: countServing(pair.head, target),
+        baseCoverage: countServing(pair.base, target),
         severity: worstOf(findingsAt.get(`${target} ${pair.path}`) ?? []),
         ...labeller.sizesOf(pair.baseImages.get(target) ?? [], pair.headImages.get(target) ?? []),
       })),
@@ -51,37 +51,27 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
   };
 }
 
-function pairComponents(base: Inventory, head: Inventory): Pair[] {
-  const partners = pairFiles(base.files, head.files);
-  const pairs: Pair[] = componentsOf(head.files).map((head) => ({ head }));
-  const byPath = new Map(pairs.map((pair) => [pair.head!.path, pair]));
-  const byFile = new Map(pairs.flatMap((pair) => pair.head!.files.map((file) => [file, pair])));
-  for (const component of componentsOf(base.files)) {
-    const candidates = [byPath.get(component.path), ...component.files.map((file) => byFile.get(partners.get(file)!))];
-    const pair = candidates.find((candidate) => candidate && !candidate.base);
-    if (pair) pair.base = component;
-    else pairs.push({ base: component });
-  }
-  return pairs;
+function pairComponents(head: Inventory, base?: Inventory): Pair[] {
+  if (!base) return componentsOf(head.files).map((head) => ({ head }));
+  const { pairs, added, removed } = pairScans(base.files, head.files);
+  return [...pairs, ...added.map((head) => ({ head })), ...removed.map((base) => ({ base }))];
 }
 
 function imagesByTarget(component?: Component): Map<string, BundledImage[]> {
-  const bundles = component?.units.flatMap((unit) => unit.bundles) ?? [];
+  const bundles = component ? bundlesOf(component) : [];
   const images = bundles.flatMap((bundle) => bundle.images.map((image) => ({ bundle, image })));
   return groupBy(images, ({ image }) => image.target);
 }
 
-function verdictOf(report: Report, open: Finding[]): PageData['verdict'] {
-  const counts = ['error', 'warning'].flatMap((severity) => {
-    const count = open.filter((finding) => finding.severity === severity).length;
-    return count > 0 ? [plural(count, severity)] : [];
-  });
-  const counted = counts.length > 0 ? ` with ${listOf(counts)}` : '';
-  if (!report.passed) return { level: 'error', text: `failed${counted}` };
-  if (!report.comparison && !report.settings.targets) {
-    return { level: 'warning', text: `coverage not checked, as there is no list of targets and no base` };
-  }
-  return { level: counted ? 'warning' : 'passed', text: `passed${counted}` };
+function remarkOn({ head }: Pair): string | undefined {
+  if (!head) return 'removed';
+  if (head.external) return 'its code is in kpack archives that were not scanned';
+  return isUnreadable(head) ? 'what could not be read is left out' : undefined;
+}
+
+function countServing(component: Component | undefined, target: string): Coverage | undefined {
+  const coverage = component && coverageOf(component, target);
+  return coverage?.total ? { served: coverage.served, total: coverage.total } : undefined;
 }
 
 function worstOf(findings: Finding[]): Cell['severity'] {

@@ -1,11 +1,12 @@
 import type { Finding } from '../../model/finding.js';
 import type { PartName } from '../../model/inventory.js';
 import type { Change } from '../../model/report.js';
+import type { Verdict } from '../verdict.js';
 
 /** What the page's script is given, as JSON. Without a base, every `base` size is 0. */
 export interface PageData {
   hasBase: boolean;
-  verdict: { level: 'error' | 'warning' | 'passed'; text: string };
+  verdict: Verdict;
   /** The files with device code, as shipped. Known only with a base. */
   shipped?: Change;
   findings: Finding[];
@@ -23,15 +24,16 @@ export interface TargetData {
 
 export interface ComponentData {
   path: string;
-  /** Only the base has it. */
-  removed: boolean;
+  /** Why its row may look empty. */
+  remark?: string;
   /** One for each of `targets`. */
   cells: Cell[];
 }
 
 /** One component's code for one target. */
 export interface Cell {
-  coverage: Coverage;
+  /** Absent where the target is not judged. */
+  coverage?: Coverage;
   baseCoverage?: Coverage;
   /** The worst finding about this component and target. */
   severity?: 'error' | 'warning';

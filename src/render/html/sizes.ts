@@ -14,9 +14,9 @@ const PART_LABELS: Record<PartName, string> = {
   kernels: 'Code, not split by kernel',
   shared: 'Shared functions and data',
   debug: 'Debug info',
-  metadata: 'Kernel metadata',
+  metadata: 'Metadata',
   symbols: 'Symbols',
-  other: 'Headers, padding and the rest',
+  other: 'Padding and the rest',
 };
 
 /** Splits images into labelled bytes. Each kernel's name is demangled and stored once for the whole page. */

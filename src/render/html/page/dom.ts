@@ -1,4 +1,5 @@
 import { formatCount } from '../../../model/words.js';
+import { visible } from '../../escape.js';
 
 export type Child = Node | string | false | undefined;
 
@@ -9,11 +10,6 @@ export function el(selector: string, ...children: Child[]): HTMLElement {
   element.className = classes.join(' ');
   for (const child of children) if (child) element.append(typeof child === 'string' ? visible(child) : child);
   return element;
-}
-
-/** Control characters are invisible, and some reverse the text around them. */
-function visible(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
 }
 
 export function button(selector: string, onClick: () => void, ...children: Child[]): HTMLElement {

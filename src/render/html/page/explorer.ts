@@ -9,9 +9,9 @@ const PARTS = {
   kernels: 'Kernel code',
   shared: 'Shared functions and data',
   debug: 'Debug info',
-  metadata: 'Kernel metadata',
+  metadata: 'Metadata',
   symbols: 'Symbols',
-  other: 'The rest',
+  other: 'Padding and the rest',
   same: 'Mixed',
 };
 

@@ -22,7 +22,7 @@ export function drawGrid({ components, targets, hasBase }: PageData, zoom: (focu
       el(
         'th',
         button('link', () => zoom({ component }), component.path),
-        component.removed && el('small', 'removed'),
+        component.remark && el('small', component.remark),
       ),
       ...component.cells.map((cell, column) =>
         drawCell(cell, hasBase, () => zoom({ component, target: targets[column]!.name })),
@@ -54,23 +54,24 @@ function byInterest(components: ComponentData[], hasBase: boolean): ComponentDat
 function drawCell(cell: Cell, hasBase: boolean, zoom: () => void): HTMLElement {
   const { coverage, baseCoverage, severity } = cell;
   const size = sizeOf(cell);
-  const full = coverage.served === coverage.total;
-  const mark = full ? '✓' : severity === 'error' ? '✗' : coverage.served === 0 ? '○' : '◐';
-  const before = baseCoverage && baseCoverage.total > 0 && share(baseCoverage);
   const content = [
-    el(
-      `b.${full && coverage.total > 0 ? 'served' : 'lacking'}`,
-      coverage.total > 0 ? `${mark} ${share(coverage)}` : '–',
-    ),
-    before && before !== share(coverage) && el('span.quiet', ` was ${before}`),
+    coverage ? drawCoverage(coverage, severity) : el('b.quiet', '–'),
+    baseCoverage &&
+      share(baseCoverage) !== (coverage && share(coverage)) &&
+      el('span.quiet', ` was ${share(baseCoverage)}`),
     size.head > 0 && el('small', formatSize(size.head)),
-    size.head === 0 && coverage.served > 0 && el('small', 'by other targets’ code'),
+    size.head === 0 && Boolean(coverage?.served) && el('small', 'by other targets’ code'),
     hasBase && size.head !== size.base && el('small', drawChange(size)),
   ];
   return el(
     `td.${severity ?? 'fine'}`,
     cell.label.length > 0 ? button('cell', zoom, ...content) : el('div.cell', ...content),
   );
+}
+
+function drawCoverage(coverage: Coverage, severity: Cell['severity']): HTMLElement {
+  if (coverage.served === coverage.total) return el('b.served', `✓ ${share(coverage)}`);
+  return el('b', `${severity === 'error' ? '✗' : coverage.served === 0 ? '○' : '◐'} ${share(coverage)}`);
 }
 
 function share({ served, total }: Coverage): string {

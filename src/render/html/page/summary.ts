@@ -5,7 +5,7 @@ import type { PageData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { el, paged, type Child } from './dom.js';
 
-const MARKS = { error: '✗', warning: '!', passed: '✓' };
+const MARKS = { failed: '✗', warning: '!', passed: '✓' };
 
 /** The verdict, the totals and the findings. */
 export function drawSummary({ verdict, shipped, findings, notes, hasBase }: PageData, unpacked: Change): HTMLElement {
@@ -17,7 +17,7 @@ export function drawSummary({ verdict, shipped, findings, notes, hasBase }: Page
   );
   return el(
     'header',
-    el('h1', el(`span.mark.${verdict.level}`, MARKS[verdict.level]), ` GPU code: ${verdict.text}`),
+    el('h1', el(`span.mark.${verdict.level}`, MARKS[verdict.level]), ` GPU code: ${verdict.headline}`),
     el(
       'p.totals',
       shipped && total('Files as shipped', shipped, true),
