@@ -28,7 +28,10 @@ export function connect(token: string): Api {
     return retrying(
       async () => {
         options.request.signal = AbortSignal.timeout(1000 * REQUEST_SECONDS);
-        return request(options);
+        const response = await request(options);
+        // Octokit passes a reply that was cut short as an empty success.
+        if (response.status === 204 || typeof response.data === 'object') return response;
+        throw Object.assign(new Error('The reply was cut short'), { status: 502, request: options });
       },
       // After a 5xx reply the thing may have been created all the same.
       creates ? isRateLimit : isTransient,

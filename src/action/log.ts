@@ -20,10 +20,9 @@ export function warn(text: string): void {
   annotate('warning', 'fatcheck', [text]);
 }
 
-/** Fails the step, which goes on running. */
 export function fail(text: string): void {
   annotate('error', 'fatcheck', text.split('\n'));
-  if (process.exitCode !== 1) core.setOutput('passed', false);
+  core.setOutput('passed', false);
   process.exitCode = 1;
 }
 

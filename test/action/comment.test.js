@@ -36,7 +36,8 @@ describe('the one comment', () => {
   });
 
   test.for([
-    ['cut off', () => 'drop'],
+    ['lost', () => 'drop'],
+    ['cut short', () => 'cut'],
     ['a 503', unavailable],
   ])('is not posted twice when the reply is %s', async ([, reply], { github }) => {
     github.intercept('issues/create-comment', (answer) => answer() && reply());
@@ -106,13 +107,14 @@ describe('the one comment', () => {
 });
 
 describe('trouble at GitHub', () => {
-  test('rate limits and 5xx replies are retried', async ({ github }) => {
+  test('rate limits, 5xx replies and cut replies are retried', async ({ github }) => {
     const push = github.push();
     await github.seed(push);
     github.intercept('git/get-commit', unavailable, 2);
     github.intercept('actions/list-workflow-runs', refusal(429, 'Too Many Requests', { 'retry-after': '0' }));
     const usedUp = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '0' };
     github.intercept('actions/list-workflow-run-artifacts', refusal(403, 'API rate limit exceeded', usedUp));
+    github.intercept('actions/list-workflow-runs', () => 'cut');
     github.intercept('actions/download-artifact', unavailable);
     github.intercept(
       'issues/create-comment',

@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import { expect } from 'vitest';
+import { zip } from '../support/build/index.js';
 import { FORK } from '../support/github/repository.js';
-import { editJson, refill, test, verdict } from './harness.js';
+import { editJson, filesOf, refill, test, verdict } from './harness.js';
 
 const forkRun = (github) => github.pullRun(github.openPull({ fork: true }));
 
@@ -127,4 +129,23 @@ test('a token from a secret that a fork does not get still leaves the gate', asy
   expect(step).toMatchObject({ code: 1, outputs: { 'missing-targets': 'gfx1100' } });
   expect(step.warnings).toContainEqual(expect.stringContaining('`github-token` is empty'));
   expect(github.calls).not.toContain('unauthorized');
+});
+
+test('a second workflow that may not read PRs names the permission', async ({ github }) => {
+  const step = await github.report(github.runAfter(forkRun(github)), {}, { permissions: ['actions: read'] });
+  expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('lacks `pull-requests: write`')] });
+  expect(step.log).not.toContain('No open PR');
+});
+
+test('a fork cannot make the second workflow post a comment for each of many legs', async ({ github }) => {
+  const run = forkRun(github);
+  const files = await filesOf(await github.seed(run));
+  for (let i = 0; i < 25; i++) {
+    const name = `leg${i}`;
+    const hash = createHash('sha256').update(name).digest('hex').slice(0, 10);
+    const leg = JSON.stringify({ ...JSON.parse(files['leg.json']), name });
+    github.addArtifact(run, `fatcheck-report-${name}-${hash}-1`, zip({ ...files, 'leg.json': leg }));
+  }
+  expect((await github.report(github.runAfter(run))).code).toBe(0);
+  expect(github.comment).toContain('leg1');
 });

@@ -33,14 +33,9 @@ class Scene extends GitHub {
   /** Gives a run the report that the Action stores for a build. To save time, each is made once in a test file. */
   async seed(run, build = 'packed', name = 'default') {
     const key = `${build} ${name}`;
-    if (!storedBy.has(key)) {
-      await withScene(async (other) => {
-        const push = other.push();
-        await other.scan(push, build, { name });
-        storedBy.set(key, other.reportsOf(push)[0]);
-      });
-    }
-    return this.addArtifact(run, storedBy.get(key).name, storedBy.get(key).bytes);
+    if (!storedBy.has(key)) storedBy.set(key, storeOnce(build, name));
+    const stored = await storedBy.get(key);
+    return this.addArtifact(run, stored.name, stored.bytes);
   }
 
   /** The text of the only comment that there is. */
@@ -48,6 +43,16 @@ class Scene extends GitHub {
     expect(this.comments).toHaveLength(1);
     return this.comments[0].body;
   }
+}
+
+async function storeOnce(build, name) {
+  let stored;
+  await withScene(async (scene) => {
+    const push = scene.push();
+    await scene.scan(push, build, { name });
+    [stored] = scene.reportsOf(push);
+  });
+  return stored;
 }
 
 async function withScene(use) {
@@ -65,7 +70,7 @@ async function withScene(use) {
 export const test = plainTest.extend({
   // oxlint-disable-next-line no-empty-pattern -- vitest reads what a fixture depends on from this pattern
   github: ({}, use) => withScene(use),
-});
+}).concurrent;
 
 export function short(run) {
   return (run.sha ?? run).slice(0, 7);

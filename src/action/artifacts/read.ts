@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { openPromise } from 'yauzl';
 import { UserError } from '../../model/errors.js';
 import type { Report } from '../../model/report.js';
-import { parseReport } from '../../model/report-schema.js';
+import { parseReport } from '../../model/parse-report.js';
 import { formatSize } from '../../model/words.js';
 import { explain, statusOf } from '../api.js';
 import type { Step } from '../step.js';

@@ -3,7 +3,7 @@ import { legiblePart, legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import type { OwnArtifact } from '../artifacts/service.js';
 import type { Step } from '../step.js';
-import { chooseBaseCommit } from './commit.js';
+import { chooseBaseCommit, MERGE_BASE } from './commit.js';
 import { reportsAlong, type Search } from './history.js';
 
 const MAX_DOWNLOADS = 10;
@@ -15,7 +15,7 @@ const MAX_DOWNLOADS = 10;
 export async function findAbsentLegs(step: Step, ofLegs: Search | undefined, present: Set<string>): Promise<string[]> {
   if (!ofLegs) return [];
   const { baseRef, baseWorkflow } = step.inputs;
-  const commit = baseRef && baseRef !== 'merge-base' ? (await chooseBaseCommit(step)).commit : ofLegs.commit;
+  const commit = baseRef && baseRef !== MERGE_BASE ? (await chooseBaseCommit(step)).commit : ofLegs.commit;
   for await (const { reports } of reportsAlong(step, { commit, workflow: baseWorkflow ?? ofLegs.workflow })) {
     const legs = new Map(reports.filter(({ expired }) => !expired).map((report) => [report.key, report]));
     if (legs.size > 0)

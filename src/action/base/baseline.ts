@@ -3,7 +3,7 @@ import { basename, isAbsolute } from 'node:path';
 import type { Leg } from '../../model/comment.js';
 import { causeOf, UserError } from '../../model/errors.js';
 import type { Report } from '../../model/report.js';
-import { parseReport } from '../../model/report-schema.js';
+import { parseReport } from '../../model/parse-report.js';
 import { plural, quote, shorten } from '../../model/words.js';
 import { legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';

@@ -7,7 +7,7 @@ import { explain, statusOf } from '../api.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
 
-const MERGE_BASE = 'merge-base';
+export const MERGE_BASE = 'merge-base';
 
 export interface BaseCommit {
   commit: string;

@@ -35,7 +35,10 @@ export async function relayMode(own: Step): Promise<void> {
   const trigger = context.payload.workflow_run as Trigger;
   if (trigger.event !== 'pull_request') return info('The triggering run is not for a PR, so there is nothing to do.');
   requireArtifactService();
-  const pulls = await findPulls(own, trigger);
+  const pulls = await findPulls(own, trigger).catch((error: unknown) => {
+    warn(`The PR could not be looked up, so no comment is posted. ${explain(error, 'pull-requests: write')}`);
+  });
+  if (!pulls) return;
   if (pulls.length === 0) return info('No open PR is at the commit of the triggering run, so there is nothing to do.');
 
   const step = { ...own, run: runOf(trigger) };
@@ -67,19 +70,9 @@ export async function relayMode(own: Step): Promise<void> {
 async function findPulls({ api }: Step, trigger: Trigger): Promise<Pull[]> {
   const { head_repository: repository, head_branch: branch, head_sha: commit } = trigger;
   if (!repository || !branch) return [];
-  try {
-    const query = {
-      ...context.repo,
-      state: 'open',
-      head: `${repository.owner.login}:${branch}`,
-      per_page: 100,
-    } as const;
-    const { data } = await api.rest.pulls.list(query);
-    return data.filter(({ head }) => head.sha === commit && head.repo?.id === repository.id).map(pullOf);
-  } catch (error) {
-    warn(`The PR could not be looked up, so no comment is posted. ${explain(error, 'pull-requests: write')}`);
-    return [];
-  }
+  const label = `${repository.owner.login}:${branch}`;
+  const { data } = await api.rest.pulls.list({ ...context.repo, state: 'open', head: label, per_page: 100 });
+  return data.filter(({ head }) => head.sha === commit && head.repo?.id === repository.id).map(pullOf);
 }
 
 function runOf({ id, run_number: number, run_attempt: attempt = 1, path, head_sha: sha }: Trigger): Run {

@@ -36,7 +36,7 @@ export class GitHub extends Repository {
 
   /**
    * Hands the next `times` calls of an operation to `intercept(answer)`, which returns the reply.
-   * `answer()` does what GitHub would. The reply `'drop'` cuts the connection.
+   * `answer()` does what GitHub would. The reply `'drop'` cuts the connection, and `'cut'` does so in the body.
    */
   intercept(id, intercept, times = 1) {
     this.#interceptors.push({ id, intercept, times });
@@ -92,6 +92,10 @@ export class GitHub extends Repository {
 
 function send(response, reply) {
   if (reply === 'drop') return response.destroy();
+  if (reply === 'cut') {
+    response.writeHead(200, { 'content-type': 'application/json', 'content-length': 1000 });
+    return response.write('[{', () => response.destroy());
+  }
   const { status = 200, headers, body } = reply;
   if (body === undefined || Buffer.isBuffer(body)) return response.writeHead(status, headers).end(body);
   return response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
