@@ -36,11 +36,11 @@ const names = async (page) => (await rowsOf(page, '.list')).map(([name]) => name
 describe('against a base', () => {
   test('compiled libraries show the verdict, the finding and the lost target', async () => {
     const page = await openPage(join(fixtures, 'builds'), DIFF);
-    expect(await page.locator('h1').innerText()).toMatch(/failed with 1 error/);
+    expect(await page.locator('h1').innerText()).toMatch(/^✗ GPU code: gfx1100 lost in 1 unit/);
     expect(await page.locator('.findings').innerText()).toMatch(/librocfoo\.so\.1\.3.*gfx1100[^]*lost-target/);
     const [[path, ...cells], ...others] = await rowsOf(page, '.grid');
     expect([path, others]).toEqual(['lib/librocfoo.so.1.3', []]);
-    expect(cells.map((cell) => cell.match(/^\S \S+( was \S+)?/)[0])).toEqual(['✓ 4/4', '✓ 4/4', '✗ 3/4 was 4/4']);
+    expect(cells.map((cell) => cell.match(/^\S \S+( was \S+)?/)[0])).toEqual(['✗ 3/4 was 4/4', '✓ 4/4', '✓ 4/4']);
   });
 
   test('the table ranks changes over all targets, with instances grouped', async () => {
@@ -54,9 +54,9 @@ describe('against a base', () => {
         '96.0 KiB',
         '+64.0 KiB (+200.0%)',
       ],
-      ['scale(float*)', 'libdemo.so.1.3', '2 targets', '64.0 KiB', '32.0 KiB', '−32.0 KiB (−50.0%)'],
+      ['scale(float*)', 'libdemo.so.1.3', 'gfx942 1 gone from gfx1100', '64.0 KiB', '32.0 KiB', '−32.0 KiB (−50.0%)'],
       ['norm(float*)', 'libdemo.so.1.3', '2 targets', '64.0 KiB', '48.0 KiB', '−16.0 KiB (−25.0%)'],
-      ['retired', 'libold.so', 'gfx942', '8.0 KiB', '0 B', '−8.0 KiB (removed)'],
+      ['retired', 'libold.so', '–', '8.0 KiB', '0 B', '−8.0 KiB (removed)'],
     ]);
   });
 
@@ -100,9 +100,9 @@ describe('without a base', () => {
   });
 
   test.each([
-    [[], /coverage not checked/],
-    [['--targets', 'gfx942'], /✓ GPU code: passed$/],
-    [['--targets', 'gfx942,gfx1201'], /failed with 1 error/],
+    [[], /^! GPU code: coverage not checked/],
+    [['--targets', 'gfx942'], /^✓ GPU code: 1 target covered/],
+    [['--targets', 'gfx942,gfx1201'], /^✗ GPU code: gfx1201 missing/],
   ])('the verdict with %j', async (flags, verdict) => {
     const page = await openPage(folderWith({ 'a.so': library([unit(['gfx942'])]) }), ['scan', '.', ...flags]);
     expect(await page.locator('h1').innerText()).toMatch(verdict);
@@ -111,8 +111,8 @@ describe('without a base', () => {
   test('a required target that nothing was built for has a column', async () => {
     const folder = folderWith({ 'a.so': library([unit(['gfx942'])]) });
     const page = await openPage(folder, ['scan', '.', '--targets', 'gfx942,gfx1201']);
-    expect(await page.locator('.grid thead th').last().innerText()).toMatch(/^gfx1201[^]*required$/);
-    expect((await rowsOf(page, '.grid'))[0].at(-1)).toBe('✗ 0/1');
+    expect(await page.locator('.grid thead th').nth(1).innerText()).toMatch(/^gfx1201[^]*required$/);
+    expect((await rowsOf(page, '.grid'))[0][1]).toBe('✗ 0/1');
   });
 
   test('a scan with no device code shows its finding and no map', async () => {
@@ -175,7 +175,7 @@ test('names stay text', async () => {
   const kernel = '</script><!--<img src=x onerror=alert(1)>';
   const folder = folderWith({ "a&amp;'`.so": library([unit(['gfx942'], [kernel, 'left\u202eright'])]) });
   const page = await openPage(folder, ['scan', '.', '--targets', 'gfx1100']);
-  expect(await names(page)).toEqual(expect.arrayContaining([kernel, 'left\ufffdright']));
+  expect(await names(page)).toEqual(expect.arrayContaining([kernel, 'left\\u202eright']));
   expect((await rowsOf(page, '.grid'))[0][0]).toBe("a&amp;'`.so");
   expect(await page.locator('img').count()).toBe(0);
 });

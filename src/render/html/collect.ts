@@ -7,7 +7,7 @@ import type { Inventory } from '../../model/inventory.js';
 import type { Report } from '../../model/report.js';
 import { productOf } from '../../model/targets/products.js';
 import { byTarget } from '../../model/targets/target.js';
-import { verdictOf } from '../verdict.js';
+import { isUnchecked, listToPaste, verdictOf } from '../verdict.js';
 import type { Cell, Coverage, PageData } from './page-data.js';
 import { Labeller, type BundledImage } from './sizes.js';
 
@@ -15,6 +15,8 @@ interface Pair {
   base?: Component;
   head?: Component;
 }
+
+const GAP_RULES: Finding['rule'][] = ['missing-target', 'lost-target', 'uneven-targets'];
 
 export function pageDataOf(report: Report, base?: Inventory): PageData {
   const pairs = pairComponents(report, base).map((pair) => ({
@@ -25,9 +27,11 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
   }));
   const required = report.settings.targets ?? [];
   const built = pairs.flatMap(({ baseImages, headImages }) => [...baseImages.keys(), ...headImages.keys()]);
-  const targets = distinct([...required, ...built]).sort(byTarget);
-  const open = report.findings.filter((finding) => finding.waived === undefined);
-  const findingsAt = groupBy(open, ({ path, target }) => `${target} ${path}`);
+  const gaps = report.findings.filter(({ rule, waived }) => GAP_RULES.includes(rule) && waived === undefined);
+  const gapsAt = groupBy(gaps, ({ path, target }) => `${target} ${path}`);
+  // A wide grid scrolls, so the columns that decide the verdict come first.
+  const ranks = [gaps.flatMap(({ target }) => target ?? []), required, built];
+  const targets = distinct(ranks.flatMap((names) => distinct(names).sort(byTarget)));
   const labeller = new Labeller();
 
   return {
@@ -35,7 +39,7 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
     verdict: verdictOf([report]),
     shipped: report.comparison?.size,
     findings: report.findings,
-    notes: [...(report.comparison?.loosened ?? []), ...report.notes],
+    notes: notesOf(report),
     targets: targets.map((name) => ({ name, product: productOf(name), required: required.includes(name) })),
     components: pairs.map((pair) => ({
       path: pair.path,
@@ -43,7 +47,7 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
       cells: targets.map((target) => ({
         coverage: countServing(pair.head, target),
         baseCoverage: countServing(pair.base, target),
-        severity: worstOf(findingsAt.get(`${target} ${pair.path}`) ?? []),
+        severity: worstOf(gapsAt.get(`${target} ${pair.path}`) ?? []),
         ...labeller.sizesOf(pair.baseImages.get(target) ?? [], pair.headImages.get(target) ?? []),
       })),
     })),
@@ -61,6 +65,12 @@ function imagesByTarget(component?: Component): Map<string, BundledImage[]> {
   const bundles = component ? bundlesOf(component) : [];
   const images = bundles.flatMap((bundle) => bundle.images.map((image) => ({ bundle, image })));
   return groupBy(images, ({ image }) => image.target);
+}
+
+function notesOf(report: Report): string[] {
+  const list = isUnchecked(report) && listToPaste(report);
+  const advice = `With no base and no list of targets, a lost target would go unseen. To require these, set \`targets: ${list}\`.`;
+  return [...(list ? [advice] : []), ...(report.comparison?.loosened ?? []), ...report.notes];
 }
 
 function remarkOn({ head }: Pair): string | undefined {

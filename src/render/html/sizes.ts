@@ -11,7 +11,7 @@ export interface BundledImage {
 }
 
 const PART_LABELS: Record<PartName, string> = {
-  kernels: 'Code, not split by kernel',
+  kernels: 'Code and data, not split by kernel',
   shared: 'Shared functions and data',
   debug: 'Debug info',
   metadata: 'Metadata',
@@ -26,14 +26,16 @@ export class Labeller {
 
   sizesOf(base: BundledImage[], head: BundledImage[]): Pick<Cell, 'label' | 'base' | 'head'> {
     const sizes = new Map<number, Change>();
-    // Against a side that was scanned without kernels, every kernel would seem to have come or gone.
-    const listed = !hidesKernels(base) && !hidesKernels(head);
+    const [baseHides, headHides] = [hidesKernels(base), hidesKernels(head)];
+    // A scan without kernels labels its bytes differently, and against it every kernel would seem to have come or gone.
+    const unlike = base.length > 0 && head.length > 0 && baseHides !== headHides;
+    const merged: PartName[] = unlike ? ['shared', 'metadata', 'other'] : baseHides || headHides ? ['shared'] : [];
     for (const [side, images] of [
       ['base', base],
       ['head', head],
     ] as const) {
       for (const each of images) {
-        for (const [label, size] of this.split(each, listed)) {
+        for (const [label, size] of this.split(each, merged)) {
           if (size > 0) entryOf(sizes, label, () => ({ base: 0, head: 0 }))[side] += size;
         }
       }
@@ -42,16 +44,16 @@ export class Labeller {
     return { label: [...sizes.keys()], base: changes.map(({ base }) => base), head: changes.map(({ head }) => head) };
   }
 
-  private *split({ bundle, image }: BundledImage, listed: boolean): Iterable<[label: number, size: number]> {
+  /** The `merged` parts are counted together with the kernels, as one. */
+  private *split({ bundle, image }: BundledImage, merged: PartName[]): Iterable<[label: number, size: number]> {
     const parts = { ...image.parts };
-    if (listed) {
-      for (const { name, size } of kernelsOf(bundle, image)) {
-        parts.kernels -= size;
-        yield [this.labelOf(name), size];
-      }
-    } else {
-      parts.kernels += parts.shared;
-      parts.shared = 0;
+    for (const part of merged) {
+      parts.kernels += parts[part];
+      parts[part] = 0;
+    }
+    for (const { name, size } of merged.length > 0 ? [] : kernelsOf(bundle, image)) {
+      parts.kernels -= size;
+      yield [this.labelOf(name), size];
     }
     for (const [label, part] of PART_NAMES.entries()) yield [label, parts[part]];
   }

@@ -11,9 +11,10 @@ const PARTS = {
   debug: 'Debug info',
   metadata: 'Metadata',
   symbols: 'Symbols',
-  other: 'Padding and the rest',
-  same: 'Mixed',
+  other: 'The rest, or mixed',
 };
+
+const HINT = 'Point at a tile for its full name. Click to zoom in; Escape zooms out.';
 
 /** The map and its table, with the search and the zoom that narrow both. */
 export class Explorer {
@@ -44,7 +45,7 @@ export class Explorer {
         'div.controls',
         this.query,
         el('label', this.kernelsOnly, ' Kernel code only'),
-        hasBase && el('label', this.byChange, ' Area shows what changed'),
+        hasBase && el('label', this.byChange, ' Area shows what changed, removed code too'),
       ),
       el('div.position', this.trail, this.total),
       this.map,
@@ -112,7 +113,7 @@ export class Explorer {
     const byChange = this.byChange.checked || shown.head === 0;
     const areaOf = (group: Group): number => (byChange ? group.moved : group.head);
     const { label, family } = this.focus;
-    this.point(label?.text ?? family ?? 'Point at a tile for its name. Click to zoom in; Escape zooms out.', '');
+    this.pointed.replaceChildren(el(label || family ? 'span' : 'i.quiet', label?.text ?? family ?? HINT));
     if (areaOf(shown) === 0) {
       map.replaceChildren(
         el('p.empty', shown.slices.length > 0 ? 'Nothing here changed in size.' : 'Nothing matches.'),
@@ -127,13 +128,9 @@ export class Explorer {
         hasBase,
         areaOf,
         zoom: (focus) => this.zoom(focus),
-        point: (where, sizes) => this.point(where, sizes),
+        point: (where, sizes) => this.pointed.replaceChildren(el('b', sizes), el('span', ` ${where}`)),
       },
     );
     map.replaceChildren(...tiles);
-  }
-
-  private point(where: string, sizes: string): void {
-    this.pointed.replaceChildren(el('b', sizes), el('span', ` ${where}`));
   }
 }

@@ -32,7 +32,7 @@ export function drawGrid({ components, targets, hasBase }: PageData, zoom: (focu
   return el(
     'section',
     el('h2', 'Coverage'),
-    el('p.quiet', 'How many of each component’s units run on each target. A unit is normally one source file.'),
+    el('p.quiet', 'How many units run on each target, and their unpacked size. A unit is normally one source file.'),
     el('div.scroll', el('table.grid', el('thead', el('tr', el('th', 'Component'), ...headings)), body)),
     paged(body, byInterest(components, hasBase), 10, drawRow),
   );
@@ -60,7 +60,7 @@ function drawCell(cell: Cell, hasBase: boolean, zoom: () => void): HTMLElement {
       share(baseCoverage) !== (coverage && share(coverage)) &&
       el('span.quiet', ` was ${share(baseCoverage)}`),
     size.head > 0 && el('small', formatSize(size.head)),
-    size.head === 0 && Boolean(coverage?.served) && el('small', 'by other targets’ code'),
+    size.head === 0 && Boolean(coverage?.served) && el('small', 'compatible code'),
     hasBase && size.head !== size.base && el('small', drawChange(size)),
   ];
   return el(
@@ -71,7 +71,10 @@ function drawCell(cell: Cell, hasBase: boolean, zoom: () => void): HTMLElement {
 
 function drawCoverage(coverage: Coverage, severity: Cell['severity']): HTMLElement {
   if (coverage.served === coverage.total) return el('b.served', `✓ ${share(coverage)}`);
-  return el('b', `${severity === 'error' ? '✗' : coverage.served === 0 ? '○' : '◐'} ${share(coverage)}`);
+  return el(
+    severity ? 'b' : 'span.quiet',
+    `${severity === 'error' ? '✗' : coverage.served === 0 ? '○' : '◐'} ${share(coverage)}`,
+  );
 }
 
 function share({ served, total }: Coverage): string {

@@ -1,5 +1,5 @@
 import { distinct } from '../../../model/collections.js';
-import { formatSize, plural, shorten } from '../../../model/words.js';
+import { formatCount, formatSize, listOf, plural, shorten } from '../../../model/words.js';
 import { drawChange } from './change.js';
 import { button, el, paged } from './dom.js';
 import { divide, nameAt, type Focus, type Group, type Level, type Slice } from './slices.js';
@@ -19,17 +19,16 @@ export function drawTable(
 
   const drawRow = (row: Group): HTMLElement => {
     const { first } = row;
-    const targets = distinct(row.slices.map(({ target }) => target));
     const open = (): void => zoom({ ...focus, component: first.component, [level]: first[level] });
     return el(
       'tr',
       el(
         'td.name',
-        button('link', open, shorten(nameAt(level, first), 240)),
+        button(first.label.kernel ? 'link.kernel' : 'link', open, shorten(nameAt(level, first), 240)),
         level === 'family' && first.label.template && el('span.quiet', ` ${describeInstances(row, hasBase)}`),
       ),
       el('td.where', first.component.path),
-      el('td.targets', targets.length > 1 ? plural(targets.length, 'target') : first.target),
+      drawTargets(row),
       hasBase && el('td.number', formatSize(row.base)),
       el('td.number', formatSize(row.head)),
       hasBase && el('td.number', drawChange(row)),
@@ -47,11 +46,38 @@ export function drawTable(
   ];
 }
 
+/** A kernel that one target lost while others keep it would otherwise read as a welcome saving. */
+function drawTargets({ slices }: Group): HTMLElement {
+  const present = slices.filter(({ head }) => head > 0);
+  const kept = new Set(present.map(({ label }) => label));
+  const targets = distinct(present.map(({ target }) => target));
+  const dropped = slices.filter(({ head, label }) => head === 0 && label.kernel && kept.has(label));
+  const lost = distinct(dropped.map(({ target }) => target));
+  return el(
+    'td.targets',
+    targets.length > 1 ? plural(targets.length, 'target') : (targets[0] ?? '–'),
+    lost.length > 0 &&
+      el(
+        'small',
+        el(
+          'b.warning',
+          `${formatCount(distinct(dropped.map(({ label }) => label)).length)} gone from ${listOf(lost, 2)}`,
+        ),
+      ),
+  );
+}
+
 function describeInstances({ slices }: Group, hasBase: boolean): string {
   const instances = divide(slices, 'label');
   const removed = instances.filter(({ head }) => head === 0).length;
   const added = hasBase ? instances.filter(({ base }) => base === 0).length : 0;
-  return [plural(instances.length - removed, 'instance'), added && `${added} new`, removed && `${removed} removed`]
+  if (removed === instances.length) return plural(removed, 'removed instance');
+  if (added === instances.length) return plural(added, 'new instance');
+  return [
+    plural(instances.length - removed, 'instance'),
+    added && `${formatCount(added)} new`,
+    removed && `${formatCount(removed)} removed`,
+  ]
     .filter(Boolean)
     .join(', ');
 }

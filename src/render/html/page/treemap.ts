@@ -28,6 +28,8 @@ interface Tile extends Box {
 // In pixels. Merging the smallest tiles bounds their number by the map's area, however many kernels there are.
 const MIN_AREA = 250;
 const MIN_OPEN = { width: 70, height: 56 };
+const MIN_CAPTION = 48;
+const LINE = 16;
 const HEADING = 20;
 const MARGIN = 2;
 
@@ -37,14 +39,15 @@ export function drawTiles(whole: Group, focus: Focus, box: Box, options: MapOpti
   return layOut(divide(whole.slices, level), box, options.areaOf).map(({ group, count, ...place }) => {
     const merged = count > 1;
     const inner: Focus = merged ? focus : { ...focus, [level]: group.first[level] };
-    const name = merged ? `${formatCount(count)} smaller ones` : shortName(level, group);
-    const sizes = [group.head > 0 && formatSize(group.head), options.hasBase && describeChange(group)]
-      .filter(Boolean)
-      .join(' · ');
+    const name = merged ? `${formatCount(count)} smaller` : shortName(level, group);
+    const sizes = group.head > 0 ? [formatSize(group.head)] : [];
+    if (options.hasBase && group.head !== group.base) sizes.push(group.base === 0 ? 'new' : describeChange(group));
     const open = !merged && nextLevel(inner, group) && place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height;
 
     const tile = el(`div.tile.${open ? 'open' : 'closed'}.${colourOf(group, options.hasBase)}`);
-    if (place.width >= 30 && place.height >= 16) tile.append(el('div.caption', el('b', name), ' ', el('span', sizes)));
+    const lines = [el('b', name), ...sizes.map((text) => el('span', text))];
+    const fitting = open ? lines : lines.slice(0, Math.floor((place.height - MARGIN) / LINE));
+    if (place.width >= MIN_CAPTION) tile.append(el('div.caption', ...fitting));
     if (open) {
       const room = { width: place.width - 2 * MARGIN, height: place.height - HEADING - MARGIN };
       tile.append(el('div.inside', ...drawTiles(group, inner, room, options)));
@@ -57,7 +60,10 @@ export function drawTiles(whole: Group, focus: Focus, box: Box, options: MapOpti
     tile.addEventListener('mouseover', (event) => {
       event.stopPropagation();
       const levels = LEVELS.filter((each) => inner[each] && !(each === 'family' && inner.label));
-      options.point([...levels.map((each) => nameAt(each, inner)), ...(merged ? [name] : [])].join(' › '), sizes);
+      options.point(
+        [...levels.map((each) => nameAt(each, inner)), ...(merged ? [name] : [])].join(' › '),
+        sizes.join(' · '),
+      );
     });
     return tile;
   });
@@ -92,5 +98,5 @@ function shortName(level: Level, { first }: Group): string {
 function colourOf(group: Group, hasBase: boolean): string {
   if (hasBase) return trendOf(group);
   const { part } = group.first.label;
-  return group.slices.every(({ label }) => label.part === part) ? part : 'same';
+  return group.slices.every(({ label }) => label.part === part) ? part : 'other';
 }
