@@ -10,7 +10,7 @@ export function fatcheck(...args) {
 /** Runs a command that must succeed, and gives what it printed. */
 export function run([program, ...args], options = {}) {
   try {
-    return execFileSync(program, args, { encoding: 'utf8', maxBuffer: Infinity, ...options });
+    return execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity, ...options });
   } catch (error) {
     if (error.code !== 'ENOENT') throw error;
     throw new Error(`${program} is not on PATH. Debian's llvm-22, clang-tools-22, xz-utils and time are needed.`);
