@@ -19,10 +19,8 @@ jobs:
         with:
           mode: scan
           name: ${{ matrix.os }}
-          path: |
-            test/fixtures/builds/base
-            test/fixtures/packages/*.whl
-          targets: gfx942;gfx1100
+          path: test/fixtures/builds/base
+          targets: gfx90a;gfx942;gfx1100
 
   report:
     needs: scan

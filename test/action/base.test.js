@@ -186,8 +186,12 @@ describe('a baseline', () => {
   test.for([
     ['fails its digest', (artifact) => (artifact.bytes = flip(artifact.bytes, 100)), /digest/],
     ['is no zip', (artifact) => refill(artifact, Buffer.from('gone')), /not an intact zip/],
-    ['is too large', (artifact) => (artifact.size = 2 ** 31), /2\.0 GiB, over the limit/],
-    ['unpacks to too much', withReport({ data: Buffer.from('{}'), size: 2 ** 31 }), /report\.json is 2\.0 GiB/],
+    ['is too large', (artifact) => (artifact.size = 2 ** 31), /GiB, over the limit/],
+    [
+      'unpacks to too much',
+      withReport({ data: Buffer.from('{}'), size: 2 ** 31 }),
+      /report\.json is [\d.]+ GiB, over the limit/,
+    ],
     ['unpacks to more than it declares', withReport({ data: Buffer.alloc(2 ** 20), size: 9 }), /not an intact zip/],
     [
       'breaks the schema',

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
-import { bundle, codeObject, entryId, library, unit, zip } from '../support/build/index.js';
-import { test, verdict } from './harness.js';
+import { bundle, ccob, codeObject, entryId, flip, library, patch, unit, zip } from '../support/build/index.js';
+import { fixture } from '../support/fixtures.js';
+import { reportOf, test, verdict } from './harness.js';
 
 const TOOLKIT_COMMANDS = ['add-mask', 'debug', 'endgroup', 'group'];
 
@@ -67,4 +68,27 @@ test('names of files, kernels, targets and legs stay text', async ({ github }) =
       expect(new Set(widths).size).toBe(1);
     }
   }
+});
+
+test('findings of more rules than there are annotations end in one for the rest', async ({ github }) => {
+  const plain = unit(['gfx942']);
+  let nested = library([plain]);
+  for (let depth = 0; depth < 40; depth++) nested = zip({ 'inner.zip': nested });
+  const files = {
+    'out/total-size.so': library([ccob(plain, { totalSize: (size) => size - 1 })]),
+    'out/corrupt-bundle.so': library([flip(ccob(plain), 24)]),
+    'out/corrupt-image.so': library([bundle([[entryId('gfx942'), Buffer.alloc(64)]])]),
+    'out/corrupt-file.so': library([plain]).subarray(0, 5000),
+    'out/unsupported.so': library([patch(ccob(plain), 4, 2, 9)]),
+    'out/nested.zip': nested,
+    'out/mismatch.so': library([bundle([[entryId('gfx942'), codeObject('gfx90a')]])]),
+    'out/missing.so': library([unit(['gfx1100'])]),
+    'out/split.so': fixture('kpack/lib/libdemo.so'),
+  };
+  const step = await github.step(github.push(), { path: 'out', targets: 'gfx942', 'max-size': '1 B' }, { files });
+  const errors = reportOf(step).findings.filter(({ severity }) => severity === 'error');
+  expect(new Set(errors.map(({ rule }) => rule)).size).toBe(10);
+  expect(step.errors).toHaveLength(10);
+  expect(step.log).toContain('::error title=fatcheck%3A other findings::');
+  expect(step.errors.at(-1)).toContain('check failed');
 });
