@@ -151,6 +151,7 @@ export class Elf {
     if (count <= 1) return [];
     if (nameTable?.type !== SHT.strtab) throw corrupt('its section names are missing');
     const names = this.contents(nameTable);
+    if (names[0] !== 0 || names.at(-1) !== 0) throw corrupt('its section names are not where it says');
     for (const section of sections) {
       const at = this.u32(table, section.index * stride);
       if (at > names.length) throw corrupt(`the name of section ${section.index} is outside the name table`);

@@ -11,9 +11,19 @@ export const passedOver: Format[] = [
   skip('miopen', (_, path) => /\.kdb(\.bz2)?$/.test(path)),
 ];
 
+const DEVICE_OR_PACKAGE_NAME = /\.(hsaco|co|kpack|cubin|fatbin|dll|whl|deb|rpm|conda|zip|tgz|tar(\.\w+)?)$/i;
+/** Linker scripts and other text have these names too. */
+const HOST_NAME = /\.(so(\.\d+)*|a|o|obj|lib|pyd)$/;
+/** A member of a Windows import library, Mach-O in one or several architectures, and WebAssembly. */
+const NO_GPU_CODE = ['\0\0\xff\xff\0\0', '\xcf\xfa\xed\xfe', '\xca\xfe\xba\xbe', '\0asm'];
+
 /** For a name that promises a binary, when no format knows the content: an empty download, say. */
-export const misnamed = skip('misnamed', (_, path) =>
-  /\.(hsaco|co|kpack|cubin|fatbin|dll|whl|deb|rpm|conda|zip|tgz|tar(\.\w+)?)$/i.test(path));
+export const misnamed = skip('misnamed', (head, path) => {
+  if (NO_GPU_CODE.some((magic) => hasMagic(head, magic))) return false;
+  const isOrdinaryText =
+    /^[\s!-~\x80-\xff]+$/.test(head.toString('latin1')) && !hasMagic(head, 'version https://git-lfs');
+  return DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !isOrdinaryText);
+});
 
 function skip(reason: SkipReason, matches: Format['matches']): Format {
   return { kind: 'other', matches, read: (_, file) => void (file.record.skipped = reason) };

@@ -68,9 +68,9 @@ export const ccobTask: Task<Stream, Decoded> = {
     try {
       unpacked = await unpack(data, stream);
       const magicInStream = !occurrences(data, [MAGIC]).next().done || undefined;
-      return readUnpackedBundle(unpacked.source, options).finish({ magicInStream });
+      return { ...readUnpackedBundle(unpacked.source, options).finish({ magicInStream }), isWhole: true };
     } catch (error) {
-      return undecodable(error);
+      return { ...undecodable(error), isWhole: unpacked !== undefined };
     } finally {
       unpacked?.close();
     }

@@ -13,6 +13,8 @@ import { readImage } from '../images/image.js';
 export interface Decoded {
   bundle: Pick<Bundle, 'images' | 'kernelNames' | 'unreadable' | 'compression' | 'magicInStream'>;
   faults: Fault[];
+  /** The data matches its hash, so its end was measured right whatever else is wrong. */
+  isWhole?: boolean;
 }
 
 /** What a container says of an image. Without a target, the image's own is taken. */

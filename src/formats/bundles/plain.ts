@@ -15,6 +15,7 @@ export const PLAIN_MAGIC = '__CLANG_OFFLOAD_BUNDLE__';
 const HEADER_SIZE = 32;
 const RECORD_SIZE = 24;
 const MAX_ID_LENGTH = 4096;
+const STARTS_ID = /^(host|hip|hipv4|hcc|openmp)-/;
 
 interface Table {
   entries: { id: string; offset: number; size: number }[];
@@ -78,6 +79,9 @@ function readTable(source: ByteSource): Table {
       .replace(/\0+$/, '');
     checkLimit('entries', entries.push({ id, offset: u64(record, 0), size: u64(record, 8) }));
     at += RECORD_SIZE + idLength;
+  }
+  if (STARTS_ID.test(source.peek(at + RECORD_SIZE, 7).toString('latin1'))) {
+    throw corrupt(`it declares ${count} entries, but its table holds more`, count);
   }
   const ends = entries.map(({ offset, size }) => offset + size).filter((end) => end <= source.size);
   return { entries, tableEnd: at, end: Math.max(at, ...ends) };

@@ -24,6 +24,8 @@ type Found = { placement: Placement; decoded: Promise<Decoded> | Decoded } | { s
 
 /** How many magics a search for the next bundle tries, so that a file full of them stays quick. */
 const MAX_GUESSES = 64;
+/** A CCOB whose first bytes did not compress shows its own plain magic within this many bytes. */
+const OWN_MAGIC_REACH = 64;
 
 export async function readBundles(region: Region, file: FileContext): Promise<void> {
   const walk = new Walk(region, file);
@@ -66,6 +68,8 @@ class Walk {
 
   async run(): Promise<void> {
     const { source, pointers } = this;
+    // With no wrapper to say so, a section that is all zeros has still lost its first bundle.
+    if (pointers.length === 0 && skipZeros(source, 0) === source.size) pointers.push(0);
     for (let position = 0; ;) {
       while (pointers.length > 0 && pointers.at(-1)! < position) {
         this.addStray(pointers.pop()!, 'A wrapper record points into the middle of a bundle.');
@@ -82,7 +86,8 @@ class Walk {
         position = await this.readBundle(reader, start);
         continue;
       }
-      position = await this.resumeAfter(start);
+      // A pointer into the padding before a bundle must not hide that bundle.
+      position = await this.resumeAfter(start, skipZeros(source, start, pointers.at(-1)) - start);
       if (start === pointer || (start === 0 && !this.region.pointers?.length)) {
         const error = corrupt(
           `it starts with the bytes ${source.peek(start, 8).toString('hex')}, which are no bundle's magic`,
@@ -115,8 +120,8 @@ class Walk {
     if (declared === undefined || declared === BigInt(size)) return this.add(kind, start, start + size, decoding);
 
     // Either the size field or the data is wrong. Data that decodes is right.
-    const { bundle, faults } = await decoding;
-    if (bundle.unreadable)
+    const { bundle, faults, isWhole } = await decoding;
+    if (bundle.unreadable && !isWhole)
       return this.add(kind, start, await this.resumeAfter(start, size, declared), { bundle, faults });
     const message = `The bundle declares a totalSize of ${declared} bytes, but its header and data measure ${size}.`;
     const fault: Fault = { rule: 'total-size', message, declared: String(declared), measured: String(size) };
@@ -138,7 +143,7 @@ class Walk {
     for (const at of occurrences(
       source,
       this.region.readers.map(({ magic }) => magic),
-      start + 1,
+      start + OWN_MAGIC_REACH,
     )) {
       if (++guesses > MAX_GUESSES) break;
       try {

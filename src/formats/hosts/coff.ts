@@ -4,7 +4,8 @@
 // An object with more than 65,279 sections has the "bigobj" header instead.
 import { cString, hasMagic, u64 } from '../../bytes/fields.js';
 import type { ByteSource } from '../../bytes/source.js';
-import type { Format } from '../format.js';
+import { type Format, HEAD_SIZE } from '../format.js';
+import { misnamed } from '../passed-over.js';
 import { readDeviceSections } from './device-sections.js';
 import { placeOf, type Section } from './host.js';
 
@@ -21,7 +22,9 @@ export const pe: Format = {
     hasMagic(head, 'MZ') && head.length >= 64 && head.readUInt32LE(60) >= 64 && head.readUInt32LE(60) < 65_536,
   async read(source, file) {
     const start = source.read(60, 4).readUInt32LE(0) + 4;
-    if (!hasMagic(source.read(start - 4, 4, 'its PE header'), 'PE\0\0')) return 'foreign';
+    if (!hasMagic(source.read(start - 4, 4, 'its PE header'), 'PE\0\0')) {
+      return misnamed.matches(source.peek(0, HEAD_SIZE), file.record.path) ? misnamed.read(source, file) : 'foreign';
+    }
     const header = source.read(start, HEADER_SIZE, 'its PE header');
     const optional = source.read(start + HEADER_SIZE, header.readUInt16LE(16), 'its optional header');
     const sections = readSections(source, start + HEADER_SIZE + optional.length, header.readUInt16LE(2));

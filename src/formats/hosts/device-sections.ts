@@ -10,7 +10,7 @@ import { plain, PLAIN_MAGIC } from '../bundles/plain.js';
 import { readBundles } from '../bundles/walk.js';
 import type { FileContext } from '../format.js';
 import type { Host, Section } from './host.js';
-import { readKpackMarker, readWrappers } from './wrappers.js';
+import { nvidiaPointers, readKpackMarker, readWrappers } from './wrappers.js';
 
 // A PE image cuts section names to 8 bytes.
 const HIP = ['.hip_fatbin', '.hip_fat'];
@@ -47,7 +47,9 @@ export async function readDeviceSections(host: Host, file: FileContext): Promise
   for (const section of named(OFFLOADING)) await read(section, [offloadBinary]);
   // A device-linked file can keep the inputs of the link beside its result.
   const nvidia = named(NVIDIA);
-  for (const section of nvidia.length > 0 ? nvidia : named(NVIDIA_RELOCATABLE)) await read(section, [fatbin]);
+  for (const section of nvidia.length > 0 ? nvidia : named(NVIDIA_RELOCATABLE)) {
+    await read(section, [fatbin], nvidiaPointers(host, section));
+  }
   readRdcSections(host, file);
   if (record.bundles.length > 0 || record.kpack) host.checkSegments?.();
 }

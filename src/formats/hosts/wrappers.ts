@@ -6,13 +6,14 @@ import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
 import { distinct } from '../../model/collections.js';
 import type { KpackMarker } from '../../model/inventory.js';
 import type { FileContext } from '../format.js';
-import type { Host, Place } from './host.js';
+import type { Host, Place, Section } from './host.js';
 
 const WRAPPER_SECTIONS = ['.hipFatBinSegment', '.hipFatB'];
 const MARKER_SECTIONS = ['.rocm_kpack_ref', '.kpackrf'];
 const WRAPPER_SIZE = 24;
 const MAGIC = 0x48495046;
 const KPACK_MAGIC = 0x4b504948;
+const NVIDIA_MAGIC = 0x466243b1;
 
 export function readWrappers(host: Host, file: FileContext): { places: Place[]; splitIndexes: number[] } {
   const places: Place[] = [];
@@ -42,6 +43,17 @@ export function readWrappers(host: Host, file: FileContext): { places: Place[]; 
     for (const place of host.follow(section, pointers)) if (place) places.push(place);
   }
   return { places, splitIndexes };
+}
+
+/** Where NVIDIA's records, which have the same layout, point in a section. Some point into other sections. */
+export function nvidiaPointers(host: Host, target: Section): number[] {
+  const section = host.sections.find(({ name }) => name === '.nvFatBinSegment');
+  if (!section?.source || host.bigEndian) return [];
+  const bytes = section.source.read(0, section.source.size);
+  const pointers: number[] = [];
+  for (let at = 0; at + WRAPPER_SIZE <= bytes.length; at += 8)
+    if (bytes.readUInt32LE(at) === NVIDIA_MAGIC) pointers.push(at + 8);
+  return host.follow(section, pointers).flatMap((place) => (place?.section === target ? place.offset : []));
 }
 
 export function readKpackMarker(host: Host, indexes: number[]): KpackMarker {

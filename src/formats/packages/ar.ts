@@ -6,7 +6,7 @@ import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { quote } from '../../model/words.js';
-import type { Format, Member } from '../format.js';
+import { type FileContext, type Format, HEAD_SIZE, type Member } from '../format.js';
 import { storedMember } from './members.js';
 
 const MAGIC = '!<arch>\n';
@@ -18,11 +18,11 @@ export const ar: Format = {
   async read(source, file) {
     const isDeb = hasMagic(source.peek(MAGIC.length, 16), 'debian-binary');
     if (isDeb) file.record.kind = 'package';
-    await file.enter(membersOf(source, isDeb));
+    await file.enter(membersOf(source, isDeb, file));
   },
 };
 
-function* membersOf(source: ByteSource, isDeb: boolean): Generator<Member> {
+function* membersOf(source: ByteSource, isDeb: boolean, file: FileContext): Generator<Member> {
   let longNames: Buffer = Buffer.alloc(0);
   let lastIndexed = 0;
   let hasData = false;
@@ -45,7 +45,10 @@ function* membersOf(source: ByteSource, isDeb: boolean): Generator<Member> {
       name = cString(data.read(0, length, 'a member name'));
       data = data.slice(length);
     }
-    hasData ||= name.startsWith('data.tar');
+    if (isDeb && name.startsWith('data.tar')) {
+      if (!file.recognises(data.peek(0, HEAD_SIZE), '')) throw corrupt(`its ${quote(name)} is in no known format`);
+      hasData = true;
+    }
     if (!/^(\/(\/|SYM64\/|<\w+>\/)?$|__\.SYMDEF)/.test(name)) yield storedMember(name.replace(/\/$/, ''), data);
   }
   // Nothing marks an archive's end, so a cut between two members shows only in what should be there.

@@ -12,6 +12,7 @@ import { type FileContext, type Format, HEAD_SIZE, type Member } from '../format
 
 const [STORED, DEFLATED] = [0, 8];
 const ENCRYPTED = 1;
+const SYMBOLIC_LINK = 0o12;
 const UTF8_NAME = 0x800;
 const LOCAL_HEADER_SIZE = 30;
 const MIN_DIRECTORY_ENTRY = 46;
@@ -50,7 +51,14 @@ async function* membersOf(source: ByteSource, file: FileContext): AsyncGenerator
     for await (const entry of archive.eachEntry()) {
       // Many tools write UTF-8 without setting its flag.
       const name = yauzl.getFileNameLowLevel(UTF8_NAME, entry.fileNameRaw, entry.extraFields, false);
+      if (isLink(entry)) continue;
       if (!name.endsWith('/') || entry.uncompressedSize > 0) yield memberOf(name, entry, source, file);
+    }
+    if (hasMagic(source.peek(Number(archive.readEntryCursor), 4), 'PK\x01\x02')) {
+      throw corrupt(
+        `its zip directory holds more than the ${archive.entryCount} entries that it declares`,
+        archive.entryCount,
+      );
     }
   } catch (error) {
     if (error instanceof FormatError || error instanceof UserError) throw error;
@@ -61,6 +69,11 @@ async function* membersOf(source: ByteSource, file: FileContext): AsyncGenerator
         : 'its zip directory is invalid',
     );
   }
+}
+
+/** The upper half of the attributes is a Unix mode. No link is longer than a path, so a large member is read anyway. */
+function isLink({ externalFileAttributes, uncompressedSize }: Entry): boolean {
+  return externalFileAttributes >>> 28 === SYMBOLIC_LINK && uncompressedSize < HEAD_SIZE;
 }
 
 function memberOf(name: string, entry: Entry, source: ByteSource, file: FileContext): Member {
