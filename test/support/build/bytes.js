@@ -6,7 +6,7 @@ export const GiB = 2 ** 30;
 
 /** Bytes that are mostly zeros and too many to hold. Builders take one wherever they take a Buffer. */
 export class Sparse {
-  /** @param {(Buffer | number)[]} pieces a number stands for that many zeros */
+  /** Each piece is a Buffer, or a number that stands for that many zeros. */
   constructor(pieces) {
     this.pieces = pieces;
     this.length = pieces.reduce((total, piece) => total + (piece.length ?? piece), 0);
@@ -48,7 +48,7 @@ export function writeBytes(path, bytes) {
 
 /** Wraps around like the field would, so that negative and oversized values can be written. */
 export function integer(width, value, bigEndian = false) {
-  const bytes = Buffer.alloc(8);
+  const bytes = Buffer.allocUnsafe(8);
   bytes.writeBigUInt64LE(BigInt.asUintN(64, BigInt(value)));
   const field = bytes.subarray(0, width);
   return bigEndian ? field.reverse() : field;

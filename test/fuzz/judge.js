@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fatcheck } from '../support/library.js';
+import { bundlesOf, imagesOf } from '../support/report.js';
+
+const baselines = new Map();
+
+/** Scans one case in `folder`, and throws if the result is not what any input must give. */
+export async function judge({ input, bytes }, folder) {
+  if (!baselines.has(input)) baselines.set(input, fatcheck.check(await inspect(input.name, input.original, folder)));
+  const base = baselines.get(input);
+  let inventory;
+  try {
+    inventory = await inspect(input.name, bytes, folder);
+  } catch (error) {
+    // Damage can declare a zstd window that only a newer Node can verify.
+    if (/Node 22/.test(error.message)) return;
+    throw error;
+  }
+
+  const report = fatcheck.check(inventory);
+  const text = JSON.stringify(fatcheck.check(inventory, { targets: ['gfx942', 'sm_80'] }, base));
+  assert.deepEqual(
+    JSON.parse(JSON.stringify(fatcheck.parseReport(text))),
+    JSON.parse(text),
+    'the report does not read back',
+  );
+  for (const { message } of report.findings)
+    assert.doesNotMatch(message.replaceAll(/`.*?`/g, ''), /undefined|NaN|\[object/);
+  for (const { parts, size } of imagesOf(report)) {
+    assert.equal(
+      Object.values(parts).reduce((a, b) => a + b),
+      size,
+      'the parts do not add up',
+    );
+  }
+  const isReported = report.findings.some(({ severity, rule }) => severity === 'error' || rule === 'not-inspected');
+  assert.ok(
+    isReported || !hasDropped(report, base, bytes.length < input.original.length),
+    'a bundle was dropped in silence',
+  );
+}
+
+/** Some damage leaves a file that is valid in itself, which only a comparison with the base can fault. */
+function hasDropped(report, base, isShorter) {
+  // Loose bundles and archives with no index have no end mark.
+  if (isShorter && ['device', 'archive'].includes(base.files[0].kind)) return false;
+  const lostNameAndMagic =
+    otherMembersOf(report).filter(([name]) => !/\.(so|o)$/.test(name)).length > otherMembersOf(base).length;
+  const lostItsSections = hostOnlyFilesOf(report).length > hostOnlyFilesOf(base).length;
+  return !lostNameAndMagic && !lostItsSections && bundlesOf(report).length < bundlesOf(base).length;
+}
+
+function otherMembersOf(report) {
+  return report.files.flatMap((file) => file.otherMembers ?? []);
+}
+
+function hostOnlyFilesOf(report) {
+  return report.files.filter(({ kind, bundles }) => ['linked', 'object'].includes(kind) && bundles.length === 0);
+}
+
+async function inspect(name, bytes, folder) {
+  writeFileSync(join(folder, name), bytes);
+  try {
+    return await fatcheck.inspect([name], { root: folder, jobs: 1 });
+  } finally {
+    rmSync(join(folder, name));
+  }
+}
