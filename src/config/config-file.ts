@@ -1,6 +1,7 @@
-import { FAIL_ON, RULE_IDS } from '../model/finding.js';
+import { FAIL_ON } from '../model/finding.js';
 import { type Budget, COVERAGE_MODES, type Override, type Settings, type Waiver } from '../model/settings.js';
 import { parseTargetList } from '../model/targets/list.js';
+import { RULE_IDS } from '../rules/registry.js';
 import { configSchema, overrideSchema, waiverSchema } from './config-schema.js';
 import { parseChoice, parseGrowth, parseSize, parseSwitch } from './values.js';
 import { YamlValue } from './yaml-value.js';

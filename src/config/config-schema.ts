@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { FAIL_ON, RULE_IDS } from '../model/finding.js';
+import { FAIL_ON } from '../model/finding.js';
 import { COVERAGE_MODES } from '../model/settings.js';
+import { RULE_IDS } from '../rules/registry.js';
 
 const word = z.union([z.string(), z.number()]);
 const targets = z.union([word, z.array(word).min(1)]);

@@ -1,7 +1,7 @@
 import { byText, distinct, groupBy } from './collections.js';
-import type { Bundle, FileRecord, Image } from './inventory.js';
+import { type Bundle, FAULT_RULES, type FileRecord, type Image } from './inventory.js';
 import { joinKpack } from './kpack-join.js';
-import { baseName, containerOf } from './paths.js';
+import { baseName, containerOf, containersOf } from './paths.js';
 import { isFor } from './targets/serves.js';
 import { processorOf, targetInName, vendorOf } from './targets/target.js';
 import { type Component, type Unit, unitOf, unitsOfFile } from './units.js';
@@ -34,9 +34,13 @@ export function isUnreadable({ units, files }: Pick<Component, 'units' | 'files'
   return units.some(({ unreadable }) => unreadable) || files.some(hidesCode);
 }
 
-/** A wrong totalSize and a damaged image leave every target known. Any other fault may hide some. */
 export function hidesCode({ faults }: FileRecord): boolean {
-  return faults?.some(({ rule }) => rule !== 'total-size' && rule !== 'corrupt-image') ?? false;
+  return faults?.some(({ rule }) => isHiding(rule)) ?? false;
+}
+
+/** A wrong totalSize and a damaged image leave every target known. Any other fault may hide some. */
+export function isHiding(rule: string): boolean {
+  return FAULT_RULES.some((each) => each === rule) && rule !== 'total-size' && rule !== 'corrupt-image';
 }
 
 /** The target in the name of a Tensile file, by which its loader chooses it. */
@@ -63,9 +67,13 @@ function findComponents(files: FileRecord[]): Component[] {
     if (singles.length > 0) units.push(folderUnit(singles));
     if (units.length > 0) components.push({ path, kind: 'file', files: [archives.get(path)!, ...members], units });
   }
+  // The rest of a folder may be in the part of its package that could not be read.
+  const damaged = new Set(files.filter(hidesCode).map(({ path }) => path));
   for (const [path, members] of groupBy(inFolders, (file) => folderOf(file.path))) {
-    if (members.some(({ bundles }) => bundles.length > 0))
-      components.push({ path, kind: 'folder', files: members, units: [folderUnit(members)] });
+    if (members.every(({ bundles }) => bundles.length === 0)) continue;
+    const unit = folderUnit(members);
+    unit.unreadable ||= containersOf(path).some((container) => damaged.has(container));
+    components.push({ path, kind: 'folder', files: members, units: [unit] });
   }
   return components;
 }

@@ -1,27 +1,5 @@
 import { FAULT_RULES } from './inventory.js';
 
-/** In the order that findings of one severity are shown. Ids are permanent. */
-export const RULE_IDS = [
-  ...FAULT_RULES,
-  'no-device-code',
-  'target-mismatch',
-  'missing-target',
-  'lost-target',
-  'size-budget',
-  'external-code',
-  'uneven-targets',
-  'removed-file',
-  'compression-lost',
-  'link-limit',
-  'register-spill',
-  'runtime-hazard',
-  'debug-info',
-  'unexpected-target',
-  'not-built',
-  'not-inspected',
-] as const;
-export type RuleId = (typeof RULE_IDS)[number];
-
 export const SEVERITIES = ['error', 'warning', 'notice'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
@@ -32,7 +10,8 @@ export type FailOn = (typeof FAIL_ON)[number];
 export const WHOLE_SCAN = '.';
 
 export interface Finding {
-  rule: RuleId;
+  /** A rule's id, such as `lost-target`. */
+  rule: string;
   severity: Severity;
   path: string;
   /** Plain text, in which backticks mark names. The first sentence stands alone. */
@@ -52,7 +31,7 @@ export interface Finding {
 }
 
 /** What fails `fail-on: new` even with no base to compare with. */
-const DAMAGE: readonly RuleId[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
+const DAMAGE: readonly string[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
 
 export function isFailing({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): boolean {
   if (waived !== undefined || failOn === 'never' || severity === 'notice') return false;

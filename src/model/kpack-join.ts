@@ -33,8 +33,7 @@ export function joinKpack(files: FileRecord[]): Component[] {
     const found = own.filter((entry) => isInPlace(entry.archive) || (!inPlace.has(entry) && isNamed(entry.archive)));
     for (const entry of found) joined.add(entry);
     const damaged = unread.filter(isNamed);
-    // An archive that is there and lacks the library is a gap, not code that was shipped elsewhere.
-    const external = found.length === 0 && damaged.length === 0 && !archives.some(isInPlace);
+    const external = found.length === 0 && damaged.length === 0;
     const units = external ? [] : unitsOf(found, file.kpack!.indexes, damaged.length > 0);
     return { path: file.path, kind: 'kpack', files: [file, ...archivesOf(found), ...damaged], units, external };
   });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { FAIL_ON, RULE_IDS, SEVERITIES } from './finding.js';
+import { FAIL_ON, SEVERITIES } from './finding.js';
 import {
   BUNDLE_FORMATS,
   FAULT_RULES,
@@ -14,6 +14,8 @@ import { COVERAGE_MODES } from './settings.js';
 
 const count = z.int().nonnegative();
 const text = z.string();
+// Any id, so that a report still opens where a later release has added a rule.
+const rule = z.string().regex(/^[a-z][a-z\d-]{0,39}$/);
 const flag = z.boolean().optional();
 const change = { base: count, head: count };
 const place = { offset: count.optional(), declared: text.optional(), measured: text.optional() };
@@ -96,11 +98,11 @@ const settings = z.object({
   overrides: z.array(
     z.object({ path: text, coverage: z.enum(COVERAGE_MODES).optional(), targets: z.array(text).optional(), ...budget }),
   ),
-  waivers: z.array(z.object({ rule: z.enum(RULE_IDS), path: text.optional(), target: text.optional(), reason: text })),
+  waivers: z.array(z.object({ rule, path: text.optional(), target: text.optional(), reason: text })),
 });
 
 const finding = z.object({
-  rule: z.enum(RULE_IDS),
+  rule,
   severity: z.enum(SEVERITIES),
   path: text,
   message: text,

@@ -1,4 +1,4 @@
-import type { FailOn, RuleId } from './finding.js';
+import type { FailOn } from './finding.js';
 import { formatSize, quote } from './words.js';
 
 export const COVERAGE_MODES = ['every-bundle', 'any-bundle'] as const;
@@ -28,7 +28,7 @@ export interface Override extends Budget {
 }
 
 export interface Waiver {
-  rule: RuleId;
+  rule: string;
   path?: string;
   target?: string;
   reason: string;
@@ -40,9 +40,9 @@ export function formatGrowth(growth: Growth): string {
   return 'percent' in growth ? `${growth.percent}%` : formatSize(growth.bytes);
 }
 
-/** A new wording of the reason does not make a new waiver. */
+/** A new reason makes a new waiver, which is how a second intended loss in the same place is accepted. */
 export function sameWaiver(a: Waiver, b: Waiver): boolean {
-  return a.rule === b.rule && a.path === b.path && a.target === b.target;
+  return a.rule === b.rule && a.path === b.path && a.target === b.target && a.reason === b.reason;
 }
 
 export function describeWaiver({ rule, path, target }: Waiver): string {

@@ -4,7 +4,7 @@ export function formatSize(bytes: number): string {
   let value = bytes;
   let unit = 0;
   for (; Math.abs(value) >= 1023.95 && unit < UNITS.length - 1; unit++) value /= 1024;
-  return `${unit === 0 ? Math.round(value) : value.toFixed(1)} ${UNITS[unit]}`;
+  return `${unit === 0 ? Math.round(value) : value.toFixed(unit < 3 ? 1 : 2)} ${UNITS[unit]}`;
 }
 
 /** `+96.0 MiB (+25.9%)` */

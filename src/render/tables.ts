@@ -9,6 +9,7 @@ import { componentSizes, folderShares, isNotable, packageSizes, targetSizes } fr
 import { productOf } from '../model/targets/products.js';
 import { byTarget, processorOf } from '../model/targets/target.js';
 import { formatChange, formatCount, formatSize, plural, quote, shorten } from '../model/words.js';
+import { isUnchecked } from './verdict.js';
 
 export interface Table {
   header: string[];
@@ -47,7 +48,7 @@ export function targetTable(report: Report, { head, marks }: Dialect): Table {
         ? marks.failed
         : severity
           ? marks.warning
-          : served === total && total > 0
+          : served === total && total > 0 && !isUnchecked(report)
             ? marks.passed
             : '';
     const isLeftOut = !severity && served === 0 && !sizes.has(target) && before.has(target);

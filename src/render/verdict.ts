@@ -1,5 +1,5 @@
 import { distinct, sum } from '../model/collections.js';
-import { type Finding, isFailing, type RuleId } from '../model/finding.js';
+import { type Finding, isFailing } from '../model/finding.js';
 import type { Report } from '../model/report.js';
 import { isNotable, shippedSize, targetSizes } from '../model/sizes.js';
 import { byTarget, vendorOf } from '../model/targets/target.js';
@@ -85,7 +85,7 @@ function goodNews(reports: readonly Report[]): string {
     : 'no target lost';
 }
 
-const PHRASES: Partial<Record<RuleId, (count: number) => string>> = {
+const PHRASES: Partial<Record<string, (count: number) => string>> = {
   'total-size': (count) => `wrong totalSize in ${plural(count, 'bundle')}`,
   'corrupt-bundle': (count) => plural(count, 'corrupt bundle'),
   'corrupt-image': (count) => plural(count, 'corrupt image'),
@@ -99,7 +99,7 @@ const PHRASES: Partial<Record<RuleId, (count: number) => string>> = {
   'register-spill': () => 'more register spills',
   'debug-info': () => 'debug info added',
 };
-const TARGET_VERBS: Partial<Record<RuleId, string>> = {
+const TARGET_VERBS: Partial<Record<string, string>> = {
   'missing-target': 'missing',
   'lost-target': 'lost',
   'uneven-targets': 'absent',
@@ -109,11 +109,11 @@ const MAX_PHRASES = 2;
 function summarise(findings: Finding[]): string[] {
   const phrases = distinct(findings.map(({ rule }) => rule)).map((rule) => {
     const own = findings.filter((finding) => finding.rule === rule);
-    const verb = TARGET_VERBS[rule];
-    if (!verb) return PHRASES[rule]?.(own.length) ?? rule.replaceAll('-', ' ');
+    if (!Object.hasOwn(TARGET_VERBS, rule))
+      return Object.hasOwn(PHRASES, rule) ? PHRASES[rule]!(own.length) : rule.replaceAll('-', ' ');
     const targets = distinct(own.map(({ target }) => target ?? '')).sort(byTarget);
     const units = targets.length === 1 ? sum(own, (finding) => finding.units ?? 0) : 0;
-    return `${listOf(targets, 3)} ${verb}${units > 0 ? ` in ${plural(units, 'unit')}` : ''}`;
+    return `${listOf(targets, 3)} ${TARGET_VERBS[rule]}${units > 0 ? ` in ${plural(units, 'unit')}` : ''}`;
   });
   return phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), 'and more'] : phrases;
 }

@@ -2,7 +2,7 @@ import { comparisonOf } from '../compare/compare.js';
 import { loosenedSettings } from '../compare/loosened.js';
 import { pairScans } from '../compare/pairing.js';
 import { byText } from '../model/collections.js';
-import { type Finding, isFailing, RULE_IDS, SEVERITIES } from '../model/finding.js';
+import { type Finding, isFailing, SEVERITIES } from '../model/finding.js';
 import type { FileRecord, Inventory } from '../model/inventory.js';
 import { pathMatcher } from '../model/paths.js';
 import { type Report, SCHEMA_VERSION } from '../model/report.js';
@@ -11,6 +11,7 @@ import { parseTargetList } from '../model/targets/list.js';
 import { byTarget } from '../model/targets/target.js';
 import { judge } from './judge.js';
 import { markOnBase } from './on-base.js';
+import { RULE_IDS, RULES } from './registry.js';
 
 /** Judges a scan, by itself or against a base. A base that is a report also shows which settings were loosened. */
 export function check(head: Inventory, given: Partial<Settings> = {}, base?: Inventory | Report): Report {
@@ -79,14 +80,17 @@ function byImportance(a: Finding, b: Finding): number {
 
 function notesOn({ failOn, maxGrowth }: Settings, unusedWaivers: Waiver[], hasBase: boolean): string[] {
   const notes = unusedWaivers
-    .filter(({ rule }) => hasBase || !COMPARING_RULES.includes(rule))
-    .map((waiver) => `The waiver of ${describeWaiver(waiver)} matches nothing. Correct it or delete it.`);
+    .filter(({ rule }) => hasBase || !RULES.some(({ id, needsBase }) => id === rule && needsBase))
+    .map((waiver) => {
+      const advice =
+        waiver.rule === 'lost-target'
+          ? 'It holds only for the change that adds it: delete it, or give it a new reason.'
+          : 'Correct it or delete it.';
+      return `The waiver of ${describeWaiver(waiver)} matches nothing. ${advice}`;
+    });
   if (hasBase) return notes;
   if (failOn === 'new')
     notes.push('With no base, `fail-on: new` cannot tell what is new. It fails only on damage and `no-device-code`.');
   if (maxGrowth) notes.push('With no base, `max-growth` was not checked.');
   return notes;
 }
-
-/** Without a base these cannot fire, so a waiver of one is not known to be unused. */
-const COMPARING_RULES = ['lost-target', 'removed-file', 'compression-lost', 'register-spill', 'not-built'];

@@ -7,6 +7,7 @@ import type { Rule } from './rule.js';
 export const compressionLost: Rule = {
   id: 'compression-lost',
   severity: 'warning',
+  needsBase: true,
   *check({ pairing }) {
     for (const { base, head, paired, baseOnly, headOnly } of pairing?.pairs ?? []) {
       // A folder's files are counted like units that do not pair.

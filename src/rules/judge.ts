@@ -1,6 +1,6 @@
 import type { Pairing } from '../compare/pairing.js';
 import { entryOf } from '../model/collections.js';
-import { componentsOf } from '../model/components.js';
+import { componentsOf, isHiding } from '../model/components.js';
 import type { Finding } from '../model/finding.js';
 import type { FileRecord } from '../model/inventory.js';
 import { pathMatcher } from '../model/paths.js';
@@ -31,6 +31,7 @@ export function judge(
     isInherited: baseWaivers.some((each) => sameWaiver(each, waiver)),
     isUsed: false,
   }));
+  const findings: Finding[] = [];
   const reported = new Map<string, Set<string>>();
   const context: Context = {
     files,
@@ -38,13 +39,13 @@ export function judge(
     settings,
     pairing,
     policyFor: policies(settings),
+    hasUnread: () => findings.some(({ rule, waived }) => waived === undefined && isHiding(rule)),
     isReported(rule, target, path) {
       const targets = [...(reported.get(path === undefined ? rule : `${rule} ${path}`) ?? [])];
       return targets.some((each) => each === target || (rule === 'lost-target' && isFor(each, target)));
     },
   };
 
-  const findings: Finding[] = [];
   const compared = new Set<Finding>();
   for (const rule of RULES) {
     for (const { compared: isCompared, severity = rule.severity, path, message, help, ...rest } of rule.check(

@@ -1,6 +1,6 @@
 import { type Loss, lossesOf, nameLosses } from '../compare/losses.js';
 import type { ComponentPair, Pairing } from '../compare/pairing.js';
-import { componentsOf, hidesCode, imagesOf, isUnreadable, targetsOf } from '../model/components.js';
+import { componentsOf, imagesOf, isUnreadable, targetsOf } from '../model/components.js';
 import { unitServes } from '../model/coverage.js';
 import { WHOLE_SCAN } from '../model/finding.js';
 import { isFor } from '../model/targets/serves.js';
@@ -10,6 +10,7 @@ import type { Context, Draft, Rule } from './rule.js';
 export const lostTarget: Rule = {
   id: 'lost-target',
   severity: 'error',
+  needsBase: true,
   *check(context) {
     const { pairing } = context;
     if (!pairing) return;
@@ -52,7 +53,7 @@ function describe({ head }: ComponentPair, { target, count, units }: Loss, isLis
 /** Removing a file is no loss by itself, unless it was the last with code for a GPU. */
 function* lostWithRemovedFiles(context: Context, { removed, head }: Pairing, explained: string[]): Generator<Draft> {
   const components = componentsOf(head);
-  if (head.some(hidesCode) || components.some((component) => component.external || isUnreadable(component))) return;
+  if (context.hasUnread() || components.some((component) => component.external || isUnreadable(component))) return;
   const [before, after] = [removed, components].map((side) => ({ targets: [...new Set(side.flatMap(targetsOf))] }));
   const lossOf = (target: string): Loss | undefined =>
     unitServes(before!, target) && !unitServes(after!, target) ? { target, count: 1, units: [] } : undefined;

@@ -1,4 +1,4 @@
-import { hidesCode, imagesOf, isUnreadable, targetsOf } from '../model/components.js';
+import { imagesOf, isUnreadable, targetsOf } from '../model/components.js';
 import { coverageOf } from '../model/coverage.js';
 import { WHOLE_SCAN } from '../model/finding.js';
 import { byTarget, vendorOf } from '../model/targets/target.js';
@@ -39,9 +39,10 @@ export const missingTarget: Rule = {
 };
 
 /** A component answers only for its own vendor, so a vendor that nothing was built for would otherwise pass. */
-function* absentVendors({ files, components, settings }: Context): Generator<Draft> {
+function* absentVendors(context: Context): Generator<Draft> {
+  const { components, settings } = context;
   const hasCode = components.some((component) => component.external || imagesOf(component).length > 0);
-  if (!hasCode || files.some(hidesCode) || components.some(isUnreadable)) return;
+  if (!hasCode || context.hasUnread() || components.some(isUnreadable)) return;
   const present = new Set(
     components.flatMap((component) =>
       component.kind === 'kpack' ? ['amd'] : imagesOf(component).map(({ target }) => vendorOf(target)),

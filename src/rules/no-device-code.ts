@@ -5,9 +5,15 @@ import type { Rule } from './rule.js';
 export const noDeviceCode: Rule = {
   id: 'no-device-code',
   severity: 'error',
-  *check({ files }) {
+  *check(context) {
+    const { files } = context;
     // What could not be read has an error of its own, and may be where the code is.
-    if (files.some(({ bundles, kpack, faults }) => kpack || faults || bundles.some(({ images }) => images.length > 0)))
+    if (
+      context.hasUnread() ||
+      files.some(
+        ({ bundles, kpack }) => kpack || bundles.some(({ images, unreadable }) => unreadable || images.length > 0),
+      )
+    )
       return;
     const read = files.filter(({ skipped }) => !skipped).length;
     yield {

@@ -8,6 +8,7 @@ import type { Rule } from './rule.js';
 export const notBuilt: Rule = {
   id: 'not-built',
   severity: 'notice',
+  needsBase: true,
   *check({ files, pairing, settings: { targets } }) {
     if (!pairing || !targets) return;
     const built = [...targetSizes(files).keys()];

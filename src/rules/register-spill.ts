@@ -13,6 +13,7 @@ const MAX_NAMED = 3;
 export const registerSpill: Rule = {
   id: 'register-spill',
   severity: 'warning',
+  needsBase: true,
   *check({ pairing }) {
     for (const pair of pairing?.pairs ?? []) {
       const worse: { target: string; name: string; rise: number; counts: string }[] = [];

@@ -17,7 +17,7 @@ import { targetMismatch } from './target-mismatch.js';
 import { unevenTargets } from './uneven-targets.js';
 import { unexpectedTarget } from './unexpected-target.js';
 
-/** They run in this order, so that a rule can keep quiet about what an earlier one has said. */
+/** They run and are shown in this order, so that a rule can keep quiet about what an earlier one has said. */
 export const RULES: Rule[] = [
   ...faultRules,
   noDeviceCode,
@@ -37,3 +37,5 @@ export const RULES: Rule[] = [
   notBuilt,
   notInspected,
 ];
+
+export const RULE_IDS = RULES.map(({ id }) => id);

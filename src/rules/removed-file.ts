@@ -7,6 +7,7 @@ import type { Rule } from './rule.js';
 export const removedFile: Rule = {
   id: 'removed-file',
   severity: 'warning',
+  needsBase: true,
   *check({ pairing }) {
     for (const component of pairing?.removed ?? []) {
       const targets = listOf(targetsOf(component).sort(byTarget), 6);

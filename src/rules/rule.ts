@@ -1,12 +1,15 @@
 import type { Pairing } from '../compare/pairing.js';
 import type { Component } from '../model/components.js';
-import type { Finding, RuleId, Severity } from '../model/finding.js';
+import type { Finding, Severity } from '../model/finding.js';
 import type { FileRecord } from '../model/inventory.js';
 import type { Settings } from '../model/settings.js';
 
 export interface Rule {
-  id: RuleId;
+  /** Permanent. */
+  id: string;
   severity: Severity;
+  /** It cannot fire with no base, so its waivers are not called unused then. */
+  needsBase?: boolean;
   check(context: Context): Iterable<Draft>;
 }
 
@@ -16,10 +19,12 @@ export interface Context {
   settings: Settings;
   /** Absent with no base. */
   pairing?: Pairing;
+  /** Some input could not be read and no waiver says that it is of no interest, so any code may be there. */
+  hasUnread(): boolean;
   /** What is required of the component at this path, after overrides. */
   policyFor(path: string): Policy;
   /** Whether an earlier rule has reported this, other than under a waiver that base already had. */
-  isReported(rule: RuleId, target: string, path?: string): boolean;
+  isReported(rule: string, target: string, path?: string): boolean;
 }
 
 export interface Policy {
