@@ -93,9 +93,14 @@ function writeLicences() {
   const folders = new Set([...inputs].map((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]));
   folders.delete(undefined);
   const notices = [...folders].map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const { name, version, license, author, main } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
     const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').replaceAll('\r', '').trim());
+    if (texts.length === 0) {
+      // With no licence file, what there is to credit is the author and the notice at the top of the code.
+      const code = main?.endsWith('.js') ? readFileSync(join(folder, main), 'utf8') : '';
+      texts.push(...[author && `By ${author.name ?? author}`, /^\/\*![^]*?\*\//.exec(code)?.[0]].filter(Boolean));
+    }
     return [`${name} ${version} (${license ?? 'no licence stated'})`, ...texts].join('\n\n');
   });
   write('licenses.txt', `${[...new Set(notices)].sort().join(`\n\n${'-'.repeat(79)}\n\n`)}\n`);

@@ -227,8 +227,6 @@ function ratio({ stored, unpacked }: FileSizes): string {
 
 /** A long package name would push out the member's own. */
 function pathCell(path: string): string {
-  const container = containerOf(path);
-  return quote(
-    container === undefined || path.length <= 100 ? path : `${shorten(container, 30)}${path.slice(container.length)}`,
-  );
+  const container = path.length > 100 ? (containerOf(path) ?? '') : '';
+  return quote(shorten(shorten(container, 30) + path.slice(container.length), 100));
 }

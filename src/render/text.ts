@@ -39,7 +39,9 @@ export function renderText({ report, notes = [] }: Leg, color = false): string {
     ...(report.comparison?.loosened ?? []).map((line) => `Changed since base: ${line}`),
     ...[...notes, ...report.notes].map((note) => `Note: ${note}`),
     ...(isUnchecked(report) && list
-      ? [`Note: With no target list and no base, a lost target would pass. Add --targets "${list}"`]
+      ? [
+          `Note: With no target list and no base, a lost target would pass. To require what this build has, set targets to "${list}".`,
+        ]
       : []),
   ];
   const { level, headline } = verdictOf([report]);

@@ -77,7 +77,7 @@ export function detailBlocks({ report, mapUrl }: Leg, allowance: Allowance): str
   const rest = report.findings.filter((finding) => !isOpen.has(finding));
   const unwaived = rest.filter(({ waived }) => waived === undefined);
   const [files, kernels] = [fileTable(report, DIALECT), kernelTable(report)];
-  const map = mapUrl ? ` [Download the size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).` : '';
+  const map = mapUrl ? ` [Open the size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).` : '';
   return [
     ...show(targetTable(report, DIALECT), 'target row', 0, undefined, true),
     ...show(files, 'file row', 0, UNFOLDED_FILES),
