@@ -19,7 +19,6 @@ const inlined = {
     readPackageFile('xz-decompress/dist/package/xz-decompress.js')
       .toString()
       .match(/base64,([\w+/=]{999,})/)[1],
-  'demangle-wasm': () => readPackageFile('gecko-profiler-demangle/index_bg.wasm').toString('base64'),
   'page-script': () => bundleForPage('src/render/html/page/main.ts'),
   'page-style': () => bundleForPage('src/render/html/page/style.css'),
   version: () => version,

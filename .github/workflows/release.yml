@@ -26,9 +26,9 @@ jobs:
       - run: npm ci
       - name: dist/ is what the source builds
         run: |
-          npm run build
+          npm run bundle
           if [ -n "$(git status --porcelain dist)" ]; then
-            echo "::error::dist/ is stale. Run npm run build, commit it and tag again."
+            echo "::error::dist/ is stale. Run npm run bundle, commit it and tag again."
             exit 1
           fi
       - run: npm test

@@ -1,6 +1,3 @@
-/** In the order that findings of one severity are shown. Ids are permanent. */
-export declare const RULE_IDS: readonly ["total-size", "corrupt-bundle", "corrupt-image", "corrupt-file", "unsupported-format", "limit-exceeded", "no-device-code", "target-mismatch", "missing-target", "lost-target", "size-budget", "external-code", "uneven-targets", "removed-file", "compression-lost", "link-limit", "register-spill", "runtime-hazard", "debug-info", "unexpected-target", "not-built", "not-inspected"];
-export type RuleId = (typeof RULE_IDS)[number];
 export declare const SEVERITIES: readonly ['error', 'warning', 'notice'];
 export type Severity = (typeof SEVERITIES)[number];
 export declare const FAIL_ON: readonly ['error', 'warning', 'new', 'never'];
@@ -8,7 +5,8 @@ export type FailOn = (typeof FAIL_ON)[number];
 /** The path of a finding that concerns no single file. */
 export declare const WHOLE_SCAN = ".";
 export interface Finding {
-    rule: RuleId;
+    /** A rule's id, such as `lost-target`. */
+    rule: string;
     severity: Severity;
     path: string;
     /** Plain text, in which backticks mark names. The first sentence stands alone. */

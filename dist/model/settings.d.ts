@@ -1,4 +1,4 @@
-import type { FailOn, RuleId } from './finding.js';
+import type { FailOn } from './finding.js';
 export declare const COVERAGE_MODES: readonly ['every-bundle', 'any-bundle'];
 /** What a report is judged with: flags or inputs laid over the config file. */
 export interface Settings extends Budget {
@@ -25,13 +25,13 @@ export interface Override extends Budget {
     targets?: string[];
 }
 export interface Waiver {
-    rule: RuleId;
+    rule: string;
     path?: string;
     target?: string;
     reason: string;
 }
 export declare const DEFAULT_SETTINGS: Settings;
 export declare function formatGrowth(growth: Growth): string;
-/** A new wording of the reason does not make a new waiver. */
+/** A new reason makes a new waiver, which is how a second intended loss in the same place is accepted. */
 export declare function sameWaiver(a: Waiver, b: Waiver): boolean;
 export declare function describeWaiver({ rule, path, target }: Waiver): string;

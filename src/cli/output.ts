@@ -30,6 +30,8 @@ export function writeOutput(path: string, pieces: Iterable<string>): void {
   writing(path, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats && (!stats.isFile() || path.startsWith('/dev/'))) return writeAll(path, pieces);
+    // With a listener, a signal waits for this synchronous write, and so leaves no draft behind.
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.kill(process.pid, signal));
     const final = stats ? realpathSync(path) : path;
     const draft = `${final}.${process.pid}.tmp`;
     try {

@@ -32,7 +32,7 @@ const image = z.object({
   codeObjectVersion: count.optional(),
   stripped: flag,
   kernelCount: count.optional(),
-  parts: z.record(z.enum(PART_NAMES), count),
+  parts: z.object({ kernels: count, shared: count, debug: count, metadata: count, symbols: count, other: count }),
   kernels: z
     .object({
       name: z.array(count),

@@ -12,7 +12,9 @@ export function formatChange(base: number, head: number): string {
   if (base === head) return '0 B';
   const sign = head > base ? '+' : '−';
   const bytes = Math.abs(head - base);
-  return `${sign}${formatSize(bytes)}${base === 0 ? '' : ` (${sign}${((100 * bytes) / base).toFixed(1)}%)`}`;
+  // A share of nearly nothing, or all of what is gone, says nothing.
+  const share = head === 0 || head > 100 * base ? '' : ` (${sign}${((100 * bytes) / base).toFixed(1)}%)`;
+  return `${sign}${formatSize(bytes)}${share}`;
 }
 
 export function formatCount(value: number): string {

@@ -1,20 +1,17 @@
 import type { Report } from '../model/report.js';
 
-/** In pieces, since a large report may not fit in one string. Lists of plain values take one line each. */
+/** In pieces, since a large report may not fit in one string. Each bundle takes one line, which keeps it small. */
 export function* renderJson({ files, ...rest }: Report): Generator<string> {
-  yield `${format(rest, '').slice(0, -2)},\n  "files": [`;
-  for (const [index, file] of files.entries()) yield `${index > 0 ? ',' : ''}\n    ${format(file, '    ')}`;
+  yield `${json(rest, 2).slice(0, -'\n}'.length)},\n  "files": [`;
+  for (const [index, { bundles, ...file }] of files.entries()) {
+    yield `${index > 0 ? ',' : ''}\n    ${json(file).slice(0, -1)},"bundles":[`;
+    for (const [index, bundle] of bundles.entries()) yield `${index > 0 ? ',' : ''}\n      ${json(bundle)}`;
+    yield ']}';
+  }
   yield '\n  ]\n}\n';
 }
 
-function format(value: unknown, indent: string): string {
-  const isPlain = (each: unknown): boolean => typeof each !== 'object' || each === null;
-  if (isPlain(value) || (Array.isArray(value) && value.every(isPlain))) {
-    // The same text as JSON, which a CI runner does not read as a command.
-    return JSON.stringify(value).replaceAll('##[', '#\\u0023[');
-  }
-  const inner = `${indent}  `;
-  if (Array.isArray(value)) return `[\n${value.map((item) => inner + format(item, inner)).join(',\n')}\n${indent}]`;
-  const fields = Object.entries(value as object).filter(([, each]) => each !== undefined);
-  return `{\n${fields.map(([key, each]) => `${inner}"${key}": ${format(each, inner)}`).join(',\n')}\n${indent}}`;
+/** The escape means the same in JSON, and keeps a CI runner from reading a name as a command. */
+function json(value: unknown, indent?: number): string {
+  return JSON.stringify(value, undefined, indent).replaceAll('##[', '#\\u0023[');
 }

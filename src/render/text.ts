@@ -3,18 +3,12 @@ import type { Leg } from '../model/comment.js';
 import { type Finding, WHOLE_SCAN } from '../model/finding.js';
 import { formatCount } from '../model/words.js';
 import { logText, visible } from './escape.js';
-import {
-  type Dialect,
-  fileTable,
-  folderTable,
-  kernelTable,
-  partTable,
-  resourceTable,
-  type Table,
-  tally,
-  targetTable,
-} from './tables.js';
-import { isUnchecked, listToPaste, verdictOf } from './verdict.js';
+import { fileTable, folderTable } from './tables/files.js';
+import { kernelTable, resourceTable } from './tables/kernels.js';
+import { partTable } from './tables/parts.js';
+import type { Dialect, Table } from './tables/table.js';
+import { targetTable } from './tables/targets.js';
+import { isUnchecked, listToPaste, verdictOf, tally } from './verdict.js';
 
 type Style = Parameters<typeof styleText>[0];
 type Paint = (style: Style, text: string) => string;
@@ -88,7 +82,7 @@ function renderTable(
     ),
   );
   const marked = rest.map((line) =>
-    line.replace(/(?<= {2})[✓!✗](?= \d)/, (mark) =>
+    line.replace(/(?<= {2})[✓!✗](?= [\dn])/, (mark) =>
       paint(mark === '✓' ? 'green' : mark === '!' ? 'yellow' : 'red', mark),
     ),
   );

@@ -3,7 +3,7 @@ import { type Finding, isFailing } from '../model/finding.js';
 import type { Report } from '../model/report.js';
 import { isNotable, shippedSize, targetSizes } from '../model/sizes.js';
 import { byTarget, vendorOf } from '../model/targets/target.js';
-import { formatChange, formatSize, listOf, plural } from '../model/words.js';
+import { formatChange, formatCount, formatSize, listOf, plural } from '../model/words.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
@@ -116,4 +116,14 @@ function summarise(findings: Finding[]): string[] {
     return `${listOf(targets, 3)} ${TARGET_VERBS[rule]}${units > 0 ? ` in ${plural(units, 'unit')}` : ''}`;
   });
   return phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), 'and more'] : phrases;
+}
+
+/** `64 bundles verified.` */
+export function tally({ files }: Report): string {
+  const bundles = files.flatMap((file) => {
+    const faulty = new Set(file.faults?.map(({ offset }) => offset));
+    return file.bundles.map(({ offset }) => !faulty.has(offset));
+  });
+  const sound = bundles.filter(Boolean).length;
+  return `${sound < bundles.length ? `${formatCount(sound)} of ` : ''}${plural(bundles.length, 'bundle')} verified.`;
 }

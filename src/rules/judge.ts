@@ -4,10 +4,11 @@ import { componentsOf, isHiding } from '../model/components.js';
 import type { Finding } from '../model/finding.js';
 import type { FileRecord } from '../model/inventory.js';
 import { pathMatcher } from '../model/paths.js';
+import { policies } from '../model/policy.js';
 import { sameWaiver, type Settings, type Waiver } from '../model/settings.js';
 import { isFor } from '../model/targets/serves.js';
 import { processorOf } from '../model/targets/target.js';
-import { policies } from './policy.js';
+
 import { RULES } from './registry.js';
 import type { Context } from './rule.js';
 

@@ -1,6 +1,6 @@
 // Wording that several rules share.
 import type { Component, Unit } from '../model/components.js';
-import { demangle } from '../model/demangle.js';
+import { demangle, templateOf } from '../model/demangle.js';
 import { kernelNamesOf } from '../model/kernels.js';
 import { baseName } from '../model/paths.js';
 import { productOf } from '../model/targets/products.js';
@@ -8,9 +8,12 @@ import { vendorOf } from '../model/targets/target.js';
 import { formatCount, listOf, plural, quote, shorten } from '../model/words.js';
 
 const MAX_UNITS_NAMED = 3;
+const MAX_NAME_LENGTH = 140;
 
+/** In a sentence, a template's name says more than the two ends of a long signature. */
 export function kernelName(mangled: string): string {
-  return quote(shorten(demangle(mangled), 160));
+  const name = demangle(mangled);
+  return quote(shorten(name.length > MAX_NAME_LENGTH ? (templateOf(mangled) ?? name) : name, MAX_NAME_LENGTH));
 }
 
 /** `1 of 64 units` */
@@ -34,9 +37,9 @@ export function consequence(component: Component, units: Unit[], target: string)
     const places = listOf(units.slice(0, MAX_UNITS_NAMED).map((unit) => placeOf(component, unit)));
     return `The kernels of ${places}${units.length > MAX_UNITS_NAMED ? ', among others,' : ''} will not launch on ${gpu}.`;
   }
-  const shown = [...new Set(names)];
+  const shown = [...new Set(names.map(kernelName))];
   const more = new Set(units.flatMap(kernelNamesOf)).size - shown.length;
-  const kernels = listOf([...shown.map(kernelName), ...(more > 0 ? [plural(more, 'more kernel')] : [])]);
+  const kernels = listOf([...shown, ...(more > 0 ? [plural(more, 'more kernel')] : [])]);
   return `${units.length === 1 ? 'It holds' : 'They hold'} ${kernels}, which will not launch on ${gpu}.`;
 }
 

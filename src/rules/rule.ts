@@ -2,6 +2,7 @@ import type { Pairing } from '../compare/pairing.js';
 import type { Component } from '../model/components.js';
 import type { Finding, Severity } from '../model/finding.js';
 import type { FileRecord } from '../model/inventory.js';
+import type { Policy } from '../model/policy.js';
 import type { Settings } from '../model/settings.js';
 
 export interface Rule {
@@ -25,11 +26,6 @@ export interface Context {
   policyFor(path: string): Policy;
   /** Whether an earlier rule has reported this, other than under a waiver that base already had. */
   isReported(rule: string, target: string, path?: string): boolean;
-}
-
-export interface Policy {
-  targets: string[] | undefined;
-  anyBundle: boolean;
 }
 
 export interface Draft extends Omit<Finding, 'rule' | 'severity' | 'waived' | 'onBase'> {

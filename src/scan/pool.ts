@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import type { ByteSource } from '../bytes/source.js';
 import { breathe } from '../bytes/stream.js';
 import type { ReadOptions, Task } from '../formats/format.js';
+import { sum } from '../model/collections.js';
 import { messageOf, UserError } from '../model/errors.js';
 import { receiveError, type Reply, type Request, sendSource } from './messages.js';
 
@@ -9,7 +10,7 @@ import { receiveError, type Reply, type Request, sendSource } from './messages.j
 const COST_PER_WORKER = 48 * 2 ** 20;
 /** A cheaper task is done sooner than it is sent. */
 const MIN_COST_TO_SEND = 32 * 1024;
-const REQUESTS_PER_WORKER = 2;
+const [MIN_REQUESTS, MAX_REQUESTS] = [2, 64];
 
 interface Job {
   task: Task<unknown, unknown>;
@@ -24,7 +25,6 @@ interface Job {
 interface Lane {
   worker: Worker;
   jobs: Map<number, Job>;
-  online: boolean;
 }
 
 /** Runs tasks on this thread and on up to `jobs - 1` workers, which start only when there is enough to do. */
@@ -34,7 +34,8 @@ export class Pool {
   private readonly lanes: Lane[] = [];
   private totalCost = 0;
   private lastId = 0;
-  private busyHere = false;
+  /** The cost of the task that this thread is running. */
+  private costHere: number | undefined;
   private failure: UserError | undefined;
 
   constructor(readonly jobs: number) {}
@@ -60,37 +61,42 @@ export class Pool {
   }
 
   private dispatch(): void {
-    for (let job; (job = this.queue[this.next]);) {
-      const isWorthSending = job.cost >= MIN_COST_TO_SEND;
-      const lane = isWorthSending ? this.freeLane() : undefined;
+    for (let job; (job = this.queue[this.next]); this.queue[this.next++] = undefined) {
       if (this.failure) job.reject(this.failure);
-      else if (!this.busyHere) void this.runHere(job);
-      else if (lane) this.send(lane, job);
-      else return isWorthSending ? this.grow() : undefined;
-      this.queue[this.next++] = undefined;
+      else if (this.costHere === undefined) void this.runHere(job);
+      else if (!this.send(job)) return;
     }
     this.queue = [];
     this.next = 0;
   }
 
   private async runHere(job: Job): Promise<void> {
-    this.busyHere = true;
+    this.costHere = job.cost;
     try {
       await breathe();
       job.resolve(await job.task.run(job.source, job.args, job.options));
     } catch (error) {
       job.reject(error);
     }
-    this.busyHere = false;
+    this.costHere = undefined;
     this.dispatch();
   }
 
-  private freeLane(): Lane | undefined {
-    const free = this.lanes.filter(({ online, jobs }) => online && jobs.size < REQUESTS_PER_WORKER);
-    return free.find(({ jobs }) => jobs.size === 0) ?? free[0];
+  /** A task here may block this thread, so each worker is given enough to last until it is over. */
+  private laneWithRoom(): Lane | undefined {
+    const load = ({ jobs }: Lane): number => sum(jobs.values(), ({ cost }) => cost);
+    const [lane] = this.lanes.toSorted((a, b) => load(a) - load(b));
+    if (lane?.jobs.size === 0) return lane;
+    if (this.lanes.length < this.jobs - 1 && this.totalCost >= COST_PER_WORKER * (this.lanes.length + 1))
+      return this.addLane();
+    return lane && (lane.jobs.size < MIN_REQUESTS || (load(lane) < this.costHere! && lane.jobs.size < MAX_REQUESTS))
+      ? lane
+      : undefined;
   }
 
-  private send(lane: Lane, job: Job): void {
+  private send(job: Job): boolean {
+    const lane = job.cost >= MIN_COST_TO_SEND ? this.laneWithRoom() : undefined;
+    if (!lane) return false;
     const source = sendSource(job.source);
     const request: Request = {
       id: ++this.lastId,
@@ -101,18 +107,15 @@ export class Pool {
     };
     lane.jobs.set(request.id, job);
     lane.worker.postMessage(request, 'bytes' in source ? [source.bytes.buffer] : []);
+    return true;
   }
 
-  private grow(): void {
-    if (this.lanes.length >= this.jobs - 1 || this.totalCost < COST_PER_WORKER * (this.lanes.length + 1)) return;
+  private addLane(): Lane {
     // The flags of a program that uses the library, such as --input-type, may not suit a worker.
     const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
-    const lane: Lane = { worker, jobs: new Map(), online: false };
+    const lane: Lane = { worker, jobs: new Map() };
     this.lanes.push(lane);
-    worker.on('online', () => {
-      lane.online = true;
-      this.dispatch();
-    });
+
     worker.on('message', (reply: Reply) => {
       const job = lane.jobs.get(reply.id);
       lane.jobs.delete(reply.id);
@@ -122,6 +125,7 @@ export class Pool {
     });
     worker.on('error', (error) => this.fail(lane, messageOf(error)));
     worker.on('exit', (code) => this.fail(lane, `exit code ${code}`));
+    return lane;
   }
 
   private fail(lane: Lane, cause: string): void {

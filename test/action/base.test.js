@@ -243,6 +243,13 @@ describe('the `baseline` file', () => {
     expect(github.calls.filter((call) => /artifact/i.test(call))).toEqual([]);
   });
 
+  test('may be UTF-16, as PowerShell saves it', async ({ github }) => {
+    const push = await github.scan(github.push(), 'packed');
+    const files = { 'base.json': Buffer.from(`\ufeff${readFileSync(push.outputs['report-path'], 'utf8')}`, 'utf16le') };
+    const step = await github.scan(github.pullRun(), 'packed', { baseline: 'base.json' }, { files });
+    expect(step).toMatchObject({ code: 0, warnings: [], outputs: { 'size-delta': '0' } });
+  });
+
   test.for([
     ['absent', {}],
     ['damaged', { 'base.json': '<Error>NoSuchKey</Error>' }],

@@ -1,7 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { basename, isAbsolute } from 'node:path';
+import { readTextFile } from '../../config/text-file.js';
 import type { Leg } from '../../model/comment.js';
-import { causeOf, UserError } from '../../model/errors.js';
+import { UserError } from '../../model/errors.js';
 import type { Report } from '../../model/report.js';
 import { parseReport } from '../../model/parse-report.js';
 import { plural, quote, shorten } from '../../model/words.js';
@@ -28,7 +28,7 @@ export interface Baseline {
 export async function findBaseline(step: Step): Promise<Baseline> {
   const baseline: Baseline = { notes: [] };
   try {
-    if (step.inputs.baseline) await readBaselineFile(step.inputs.baseline, baseline);
+    if (step.inputs.baseline) readBaselineFile(step.inputs.baseline, baseline);
     else if (hasArtifactService()) await searchHistory(step, await chooseBaseCommit(step), baseline);
     else
       baseline.notes.push(
@@ -40,15 +40,14 @@ export async function findBaseline(step: Step): Promise<Baseline> {
   return baseline;
 }
 
-async function readBaselineFile(path: string, baseline: Baseline): Promise<void> {
+function readBaselineFile(path: string, baseline: Baseline): void {
   const file = isAbsolute(path) ? basename(path) : path;
   try {
-    baseline.report = withDeviceCode(parseReport(await readFile(path, 'utf8'), file));
+    baseline.report = withDeviceCode(parseReport(readTextFile(path, file), file));
     baseline.source = { file };
   } catch (error) {
-    const cause = error instanceof UserError ? error.message : `It cannot be read: ${causeOf(error)}.`;
     throw new UserError(
-      `The baseline ${quote(file)} is not used. ${cause} Set \`baseline\` to a JSON report of the base.`,
+      `The baseline ${quote(file)} is not used. ${userMessage(error)} Set \`baseline\` to a JSON report of the base.`,
     );
   }
 }

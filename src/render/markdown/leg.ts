@@ -1,18 +1,12 @@
 import type { Leg } from '../../model/comment.js';
 import type { Finding } from '../../model/finding.js';
 import { formatCount, quote } from '../../model/words.js';
-import {
-  type Dialect,
-  fileTable,
-  folderTable,
-  kernelTable,
-  partTable,
-  resourceTable,
-  type Table,
-  tally,
-  targetTable,
-} from '../tables.js';
-import { ICONS, isUnchecked, listToPaste, openFindings } from '../verdict.js';
+import { fileTable, folderTable } from '../tables/files.js';
+import { kernelTable, resourceTable } from '../tables/kernels.js';
+import { partTable } from '../tables/parts.js';
+import type { Dialect, Table } from '../tables/table.js';
+import { targetTable } from '../tables/targets.js';
+import { ICONS, isUnchecked, listToPaste, openFindings, tally } from '../verdict.js';
 import type { Allowance } from './allowance.js';
 import { groupFindings, paragraph, waiversToCopy } from './findings.js';
 import { folded, inline, table, yamlBlock } from './markup.js';

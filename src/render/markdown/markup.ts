@@ -1,7 +1,7 @@
 import { markdownTable } from 'markdown-table';
 import { shorten } from '../../model/words.js';
 import { logText } from '../escape.js';
-import type { Table } from '../tables.js';
+import type { Table } from '../tables/table.js';
 
 const MAX_TEXT = 1500;
 const ZERO_WIDTH = '&#8203;';

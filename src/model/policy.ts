@@ -1,8 +1,12 @@
-import { entryOf } from '../model/collections.js';
-import { pathMatcher } from '../model/paths.js';
-import type { Settings } from '../model/settings.js';
-import { processorOf } from '../model/targets/target.js';
-import type { Policy } from './rule.js';
+import { entryOf } from './collections.js';
+import { pathMatcher } from './paths.js';
+import type { Settings } from './settings.js';
+import { processorOf } from './targets/target.js';
+
+export interface Policy {
+  targets: string[] | undefined;
+  anyBundle: boolean;
+}
 
 /** Lays the overrides that match a path over the top-level settings. Of several, the last wins. */
 export function policies({ targets, overrides }: Settings): (path: string) => Policy {

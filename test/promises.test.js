@@ -1,0 +1,88 @@
+// What a release promises to keep. Add to these lists; never take from them.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Ajv from 'ajv';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { folderWith, reportOf, run } from './support/cli.js';
+import { dist, root } from './support/dist.js';
+
+const library = await import(join(dist, 'index.js'));
+const schemaOf = (name) => JSON.parse(readFileSync(join(dist, `${name}.schema.json`), 'utf8'));
+const validator = (name) => new Ajv({ allowUnionTypes: true, strictTuples: false }).compile(schemaOf(name));
+const reports = join(root, 'test/reports');
+
+/** Every field of a JSON Schema, as `files.bundles.format`. */
+function fieldsOf(schema, prefix = '') {
+  const inner = [schema.items ?? [], schema.anyOf ?? []].flat().flatMap((each) => fieldsOf(each, prefix));
+  const own = Object.entries(schema.properties ?? {}).flatMap(([key, each]) => [
+    prefix + key,
+    ...fieldsOf(each, `${prefix}${key}.`),
+  ]);
+  return [...own, ...inner];
+}
+
+test('the exports', () => {
+  expect(Object.keys(library)).toEqual(['check', 'extract', 'inspect', 'parseReport']);
+});
+
+test('the commands and flags', async () => {
+  const { stdout } = await run(folderWith(), ['--help']);
+  expect([...stdout.matchAll(/^ {2}fatcheck (\w+)/gm)].map(([, name]) => name)).toEqual(['scan', 'diff', 'extract']);
+  expect([...new Set(stdout.match(/--[a-z-]+/g))].join(' ')).toBe(
+    '--base --out --target --targets --exclude --config --fail-on --max-size --max-growth --no-kernels --jobs --format --output --help --version',
+  );
+});
+
+test('the config keys', () => {
+  expect(fieldsOf(schemaOf('config')).join(' ')).toBe(
+    'targets exclude fail-on kernels max-size max-growth ' +
+      'overrides overrides.path overrides.coverage overrides.targets overrides.max-size overrides.max-growth ' +
+      'waivers waivers.rule waivers.path waivers.target waivers.reason',
+  );
+});
+
+test('the rule ids', () => {
+  expect(schemaOf('config').properties.waivers.items.properties.rule.enum.join(' ')).toBe(
+    'total-size corrupt-bundle corrupt-image corrupt-file unsupported-format limit-exceeded no-device-code ' +
+      'target-mismatch missing-target lost-target size-budget external-code uneven-targets removed-file ' +
+      'compression-lost link-limit register-spill runtime-hazard debug-info unexpected-target not-built not-inspected',
+  );
+});
+
+test('the report fields', () => {
+  expect(fieldsOf(schemaOf('report'))).toEqual(readFileSync(join(reports, 'fields.txt'), 'utf8').trim().split('\n'));
+});
+
+for (const name of readdirSync(reports).filter((each) => each.endsWith('.json'))) {
+  const text = readFileSync(join(reports, name), 'utf8');
+
+  test(`the stored report ${name} opens whole, and fits the published schema`, () => {
+    expect(library.parseReport(text)).toEqual(JSON.parse(text));
+    expect(validator('report')(JSON.parse(text))).toBe(true);
+  });
+
+  test(`the stored report ${name} serves as a base and renders`, async () => {
+    const { comparison } = await reportOf(reports, ['diff', name, name]);
+    expect(comparison.targets.length).toBeGreaterThan(5);
+    for (const { base, head } of comparison.targets) expect(head).toBe(base);
+    for (const format of ['text', 'markdown', 'html']) {
+      expect((await run(reports, ['diff', name, name, '--format', format])).stdout).toContain('gfx942');
+    }
+  });
+}
+
+test("a report of every fixture fits the published schema, and one without its files doesn't", async () => {
+  const report = await reportOf(join(root, 'test'), ['scan', 'fixtures']);
+  expect(library.parseReport(JSON.stringify(report))).toEqual(report);
+  expect(validator('report')(report)).toBe(true);
+  expect(validator('report')({ ...report, files: undefined })).toBe(false);
+});
+
+test('the documented config fits the published schema and is accepted, and a typo is not', async () => {
+  const [, example] = /```yaml\n([^]*?)```/.exec(readFileSync(join(root, 'docs/config.md'), 'utf8'));
+  expect(validator('config')(parse(example))).toBe(true);
+  expect(validator('config')({ tragets: ['gfx942'] })).toBe(false);
+  const { settings } = await reportOf(folderWith({ '.github/fatcheck.yml': example }), ['scan', '.']);
+  expect(settings.waivers).toHaveLength(parse(example).waivers.length);
+});
