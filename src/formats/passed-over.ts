@@ -21,7 +21,7 @@ const NO_GPU_CODE = ['\0\0\xff\xff\0\0', '\xcf\xfa\xed\xfe', '\xca\xfe\xba\xbe',
 export const misnamed = skip('misnamed', (head, path) => {
   if (NO_GPU_CODE.some((magic) => hasMagic(head, magic))) return false;
   const isOrdinaryText =
-    /^[\s!-~\x80-\xff]+$/.test(head.toString('latin1')) && !hasMagic(head, 'version https://git-lfs');
+    /^[\s!-~\x80-\xf4]+$/.test(head.toString('latin1')) && !hasMagic(head, 'version https://git-lfs');
   return DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !isOrdinaryText);
 });
 

@@ -1,6 +1,7 @@
 // A cubin has no public specification; this follows what nvcc writes and cuobjdump shows.
 // .nv.info is a run of attributes: format:u8 id:u8 then a u16 that is the value or, for format 4, the length of one.
 import { cString } from '../../bytes/fields.js';
+import { corrupt } from '../../bytes/format-error.js';
 import { sum } from '../../model/collections.js';
 import type { Resource } from '../../model/inventory.js';
 import { type Elf, SHT, STT } from '../elf.js';
@@ -15,6 +16,7 @@ const ATTRIBUTES = new Map<number, Resource>([
 ]);
 
 export function readCubin(elf: Elf, listKernels: boolean): ImageFacts {
+  if (elf.flags === 0) throw corrupt('its ELF header names no processor');
   const number = (elf.header[7] === OSABI_CUDA_13 ? elf.flags >> 8 : elf.flags) & 0xff;
   const { code, data, debug, metadata, symbols } = sectionSizes(elf);
   const kernels = kernelsOf(elf);

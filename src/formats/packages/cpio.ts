@@ -8,7 +8,8 @@ import { streamedMember } from './members.js';
 
 const HEADER_SIZE = 110;
 const [MODE, SIZE, NAME_SIZE] = [1, 6, 11];
-const REGULAR_FILE = 0o10;
+const SYMBOLIC_LINK = 0o12;
+const MAX_PATH = 4096;
 
 export const cpio: Format = {
   kind: 'package',
@@ -30,7 +31,9 @@ export async function* cpioMembers(stream: StreamReader): AsyncGenerator<Member>
     if (name === 'TRAILER!!!') return await stream.skip();
     const size = field(SIZE);
     const end = stream.position + alignUp(size, 4);
-    if (field(MODE) >> 12 === REGULAR_FILE && size > 0) yield streamedMember(name, size, stream);
+    // Only files and links have data, so a damaged mode must not hide a file.
+    const isLink = field(MODE) >> 12 === SYMBOLIC_LINK && size <= MAX_PATH;
+    if (size > 0 && !isLink) yield streamedMember(name, size, stream);
     await stream.skip(end - stream.position);
   }
 }
