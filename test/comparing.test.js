@@ -12,12 +12,16 @@ import {
   library,
   noise,
   object,
+  offloadBinary,
+  offloadHost,
+  rdcObject,
   tar,
   unit,
   zip,
 } from './support/build/index.js';
 import { diff, folderWith, reportOf } from './support/cli.js';
 import { fixture, fixtureTable } from './support/fixtures.js';
+import { diffInProcess } from './support/in-process.js';
 import { findingsOf, rulesOf } from './support/report.js';
 import { GOOD, libraryOf, TWO, UNEVEN } from './support/samples.js';
 
@@ -25,6 +29,7 @@ const CDNA = ['gfx942'];
 const RDNA = ['gfx1100'];
 const LOST = ['lost-target a.so gfx1100'];
 const compare = (base, head, ...flags) => diff({ 'a.so': base }, { 'a.so': head }, ...flags);
+const compareInProcess = (base, head) => diffInProcess({ 'a.so': base }, { 'a.so': head });
 const withoutUneven = (report) => findingsOf(report).filter((finding) => !finding.startsWith('uneven-targets'));
 
 describe('a target is lost', () => {
@@ -38,7 +43,7 @@ describe('a target is lost', () => {
     ['by one unit while new ones have it', { a: TWO }, { a: CDNA, b: TWO, c: TWO }, 1],
     ['when the last unit that served it is removed', { a: TWO, b: CDNA }, { b: CDNA }, undefined],
   ])('%s', async (_, base, head, units) => {
-    const { findings } = await compare(libraryOf(base), libraryOf(head));
+    const { findings } = await compareInProcess(libraryOf(base), libraryOf(head));
     expect(findings).toMatchObject([
       { rule: 'lost-target', severity: 'error', path: 'a.so', target: 'gfx1100', ...(units && { units }) },
     ]);
@@ -120,7 +125,7 @@ describe('nothing is lost', () => {
     ['when the bare processor replaces a mode', { a: ['gfx90a:xnack-'] }, { a: ['gfx90a'] }],
     ['when SPIR-V takes over', { a: TWO }, { a: ['gfx942', 'amdgcnspirv'] }],
   ])('%s', async (_, base, head) => {
-    expect(withoutUneven(await compare(libraryOf(base), libraryOf(head)))).toEqual([]);
+    expect(withoutUneven(await compareInProcess(libraryOf(base), libraryOf(head)))).toEqual([]);
   });
 
   test('when units with the same kernels swap places', async () => {
@@ -146,6 +151,63 @@ describe('nothing is lost', () => {
       passed: true,
       findings: ['removed-file a.so'],
     });
+  });
+});
+
+describe('other kinds of unit lose targets too', () => {
+  const openmp = (targets) => offloadHost(targets.map((arch) => offloadBinary([{ arch, image: codeObject(arch) }])));
+  const rdc = (targets) => rdcObject(targets.map((target) => [entryId(target), bitcode()]));
+
+  test.each([
+    ['OffloadBinaries', (targets) => ({ file: openmp(targets) }), 'file'],
+    ['an rdc object', (targets) => ({ 'lib.a': ar({ 'k.o': rdc(targets) }) }), 'lib.a'],
+    [
+      'a standalone bundle that is left with one target',
+      (targets) => ({ 'lib/k.hipfb': unit(targets) }),
+      expect.stringMatching(/^lib/),
+    ],
+    [
+      'a library with a wrong totalSize',
+      (targets) => ({ file: library([ccob(unit(targets), targets === TWO ? {} : { totalSize: 1 })]) }),
+      'file',
+    ],
+  ])('%s', async (_, treeFor, path) => {
+    const { findings } = await diff({ ...treeFor(TWO), 'other.so': GOOD }, { ...treeFor(CDNA), 'other.so': GOOD });
+    expect(findings.filter(({ rule }) => rule !== 'total-size')).toMatchObject([
+      { rule: 'lost-target', path, target: 'gfx1100' },
+    ]);
+  });
+
+  test('a unit beside a damaged one', async () => {
+    const head = library([flip(ccob(unit(TWO, ['a'])), 24), ccob(unit(CDNA, ['b']))]);
+    expect(rulesOf(await compare(libraryOf({ a: TWO, b: TWO }), head))).toEqual(['corrupt-bundle', 'lost-target']);
+  });
+
+  test('a library beside a damaged package', async () => {
+    const whole = zip({ 'a.so': GOOD });
+    const report = await diff(
+      { 'a.so': GOOD, 'p.whl': whole },
+      { 'a.so': libraryOf({ gemm: CDNA }), 'p.whl': whole.subarray(0, 99) },
+    );
+    expect(findingsOf(report)).toEqual(['corrupt-file p.whl', ...LOST]);
+  });
+
+  test('a build in which every file fell back to the CPU has no device code, and no removed file', async () => {
+    const report = await compare(GOOD, hostOnly());
+    expect(report.passed).toBe(false);
+    expect(rulesOf(report)).toContain('no-device-code');
+    expect(rulesOf(report)).not.toContain('removed-file');
+  });
+});
+
+describe('repairing the base raises no alarm', () => {
+  test.each([
+    ['a damaged bundle', library([flip(ccob(unit(TWO, ['gemm'])), 24)])],
+    ['a cut file', GOOD.subarray(0, 5000)],
+    ['a CPU build', hostOnly()],
+    ['a version 1 header', library([ccob(unit(TWO, ['gemm']), { version: 1 })])],
+  ])('%s', async (_, base) => {
+    expect((await compare(base, library([ccob(unit(TWO, ['gemm']), { version: 2 })]))).findings).toEqual([]);
   });
 });
 
@@ -201,16 +263,19 @@ describe('files pair', () => {
     ['dist-gfx110X-all-7.13.0a20260430.tar.gz!/lib/a.so', 'dist-gfx110X-all-7.14.0rc1.tar.gz!/lib/a.so'],
     ['demo-1.0.tar.gz!/demo-1.0/lib/a.so', 'demo-1.1.tar.gz!/demo-1.1/lib/a.so'],
     ['nightly-2026-04-30/a.so', 'nightly-2026-05-01/a.so'],
+    ['librocrand1_5.3.3-4_amd64.zip!/librocrand.so.1.1', 'librocrand2_6.1.0-1_amd64.zip!/librocrand.so.2.0'],
     ['build-9f3c2e1/a.so', 'build-a41b7d0/a.so'],
   ])('%s with %s', async (base, head) => {
-    expect(findingsOf(await diff(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([`lost-target ${head} gfx1100`]);
+    expect(findingsOf(await diffInProcess(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([
+      `lost-target ${head} gfx1100`,
+    ]);
   });
 
   test.each([
     ['lib/libfoo.so', 'lib/libbar.so'],
     ['lib/libdemo_gfx1100.so', 'lib/libdemo_gfx942.so'],
   ])('but not %s with %s', async (base, head) => {
-    expect(findingsOf(await diff(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([`removed-file ${base}`]);
+    expect(findingsOf(await diffInProcess(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([`removed-file ${base}`]);
   });
 
   test('by exact path first', async () => {
@@ -248,7 +313,7 @@ describe('what got worse since base', () => {
     ['DWARF appears', of(), of({ debug: 900 }), 'debug-info'],
   ])('%s: a warning, and none the other way round', async (_, base, head, rule) => {
     expect((await compare(base, head)).findings).toMatchObject([{ rule, severity: 'warning', path: 'a.so' }]);
-    expect((await compare(head, base)).findings).toEqual([]);
+    expect((await compareInProcess(head, base)).findings).toEqual([]);
   });
 
   test('DWARF that base had too is a notice', async () => {
@@ -286,7 +351,7 @@ describe('what got worse since base', () => {
     ['in a new kernel', {}, { name: 'fresh', vgprSpills: 2 }],
     ['scratch, not spills', {}, { scratch: 400 }],
   ])('spills that are %s are no finding', async (_, base, head) => {
-    expect((await compare(spilling(base), spilling(head))).findings).toEqual([]);
+    expect((await compareInProcess(spilling(base), spilling(head))).findings).toEqual([]);
   });
 
   test('same-named static kernels in two units are not mixed up', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ccob, concat, flip, hostOnly, library, unit, zip } from './support/build/index.js';
+import { ar, ccob, concat, flip, hostOnly, library, object, unit, zip } from './support/build/index.js';
 import { expectRefusal, folderWith, reportOf, run, scan, sides } from './support/cli.js';
 import { unfolded } from './support/comment.js';
 import { findingsOf, pathsWithCode, rulesOf } from './support/report.js';
@@ -249,6 +249,20 @@ describe('waivers', () => {
       findings: [{ waived: expect.any(String) }],
     });
   });
+});
+
+test.each([
+  ['a folder of single-target files', { 'a.so': GOOD, ...tensileFiles('lib/tensile', 'gfx942') }, 'lib/tensile/**'],
+  ['a member of a package', { 'a.so': GOOD, 'p.whl': zip({ 'demo/b.so': NARROW }) }, '**/demo/b.so'],
+  ['a static archive', { 'a.so': GOOD, 'lib/b.a': ar({ 'k.o': object(unit(['gfx942'])) }) }, 'lib/*.a'],
+])('one glob serves exclude, overrides and waivers alike: %s', async (_, tree, glob) => {
+  const settings = [
+    `exclude: ['${glob}']`,
+    `overrides: [{ path: '${glob}', targets: gfx942 }]`,
+    `waivers: [{ rule: missing-target, path: '${glob}', reason: r }]`,
+  ];
+  expect((await configured(LISTED, tree)).passed).toBe(false);
+  for (const setting of settings) expect((await configured(LISTED + setting, tree)).passed, setting).toBe(true);
 });
 
 test("the head's exclude list applies to the base too", async () => {

@@ -92,6 +92,7 @@ test.each([
     2,
   ],
   ['two tars joined', concat(TAR, tar({ 'c.so': GOOD })), 3],
+  ['a cpio member with a damaged mode', overwrite(cpio(MEMBERS), 18, '0'), 2],
   ['links in a tar', tar({ 'a.so': GOOD, 'b.so': { link: 'a.so' }, 'c.so': { hardLink: 'a.so' } }), 1],
   ['a link in a zip', zip({ 'a.so': GOOD, 'b.dll': { link: 'a.so' } }), 1],
   [

@@ -1,7 +1,7 @@
 import { encode } from '@msgpack/msgpack';
 import { deflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { bundle, ccob, codeObject, entryId, library, spirv, unit, zip, zstd } from './support/build/index.js';
+import { bundle, ccob, codeObject, entryId, library, spirv, tar, unit, zip, zstd } from './support/build/index.js';
 import { diff, expectRefusal, folderWith, run, scan } from './support/cli.js';
 import { findingsOf, rulesOf } from './support/report.js';
 import { GOOD, libraryOf, tensileFiles, TWO, UNEVEN } from './support/samples.js';
@@ -111,6 +111,30 @@ describe('missing-target', () => {
   test('judges libraries for one target each by themselves, though they share a folder', async () => {
     const report = await scan({ 'a.so': libraryOf({ k: ['gfx942'] }), 'b.so': libraryOf({ k: ['gfx1100'] }) }, ...LIST);
     expect(findingsOf(report)).toEqual(['missing-target a.so gfx1100', 'missing-target b.so gfx942']);
+  });
+});
+
+describe('one fault is not also a gap', () => {
+  const mislabelled = bundle([
+    [entryId('gfx942'), codeObject('gfx942')],
+    [entryId('gfx1100'), codeObject('gfx1101')],
+  ]);
+  test.each([
+    ['a mislabelled image', { 'a.so': library([mislabelled, unit(TWO)]) }, 'target-mismatch'],
+    [
+      'a misnamed Tensile file',
+      { ...tensileFiles('lib', 'gfx942'), 'lib/TensileLibrary_gfx1100.co': codeObject('gfx942') },
+      'target-mismatch',
+    ],
+    ['an unsupported bundle', { 'a.so': library([ccob(unit(TWO), { version: 4 }), unit(TWO)]) }, 'unsupported-format'],
+    [
+      'a Tensile folder in a cut package',
+      { 'p.tar': tar({ ...tensileFiles('lib', 'gfx942'), ...tensileFiles('lib', 'gfx1100') }).subarray(0, 6500) },
+      'corrupt-file',
+    ],
+  ])('%s', async (_, tree, rule) => {
+    expect(rulesOf(await scan(tree, ...LIST))).toEqual([rule]);
+    expect(rulesOf(await scan(tree))).toEqual([rule]);
   });
 });
 

@@ -51,7 +51,7 @@ describe.each(HOSTS)('%s', (_, host) => {
   });
 
   test('shows by its wrappers that a bundle was wiped', async () => {
-    const report = await scan({ file: host(UNITS.with(1, zeros(100))) });
+    const report = await scanInProcess({ file: host(UNITS.with(1, zeros(100))) });
     expect({ rules: rulesOf(report), targets: targetsOf(report) }).toEqual({
       rules: ['corrupt-bundle'],
       targets: [BOTH, [], BOTH],
@@ -70,8 +70,8 @@ test.each([
   'hosts/windows.dll',
   'hosts/windows.obj',
 ])('a wiped bundle in %s is found', async (name) => {
-  const [first, ...rest] = bundlesOf(await scan({ file: fixture(name) }));
-  const report = await scan({ file: overwrite(fixture(name), first.offset, zeros(first.storedSize)) });
+  const [first, ...rest] = bundlesOf(await scanInProcess({ file: fixture(name) }));
+  const report = await scanInProcess({ file: overwrite(fixture(name), first.offset, zeros(first.storedSize)) });
   expect(rulesOf(report)).toEqual(['corrupt-bundle']);
   expect(bundlesOf(report).slice(1)).toEqual(rest);
 });
@@ -151,6 +151,15 @@ test.each([
 ])('%s raises no alarm', async (_, bytes) => {
   const report = await scanInProcess({ 'libdemo.so': GOOD, other: bytes });
   expect({ findings: report.findings, paths: pathsWithCode(report) }).toEqual({ findings: [], paths: ['libdemo.so'] });
+});
+
+test("a host file with a cubin's machine number is no cubin", async () => {
+  expect(rulesOf(await scan({ 'libdemo.so': patch(LIBRARY, 18, 2, 190) }))).toEqual(['corrupt-image']);
+});
+
+test('section names that are not where the header says are damage', async () => {
+  const shifted = patch(LIBRARY, findSection(LIBRARY, '.shstrtab').header + 24, 8, (offset) => offset + 2);
+  expect(rulesOf(await scan({ 'libdemo.so': shifted, 'other.so': GOOD }))).toEqual(['corrupt-file']);
 });
 
 test('a file stripped of its section table is not passed over in silence', async () => {

@@ -123,6 +123,26 @@ test("one install tree does not borrow another's archives", async () => {
   expect(findingsOf(await scan(tree, ...LIST))).toEqual(['missing-target short.tar!/lib/libdemo.so gfx1100']);
 });
 
+test('a damaged host library is not also external code or a missing target', async () => {
+  const report = await scan({ 'lib/libdemo.so': HOST['lib/libdemo.so'].subarray(0, -1), ...ARCHIVES }, ...LIST);
+  expect(findingsOf(report)).toEqual(['corrupt-file lib/libdemo.so']);
+});
+
+test('an archive that is the only one and damaged is not also external code', async () => {
+  const report = await scan(
+    { ...HOST, '.kpack/demo_lib_gfx942.kpack': kpack([]).subarray(0, -1) },
+    '--targets',
+    'gfx942',
+  );
+  expect(rulesOf(report)).toEqual(['corrupt-file']);
+});
+
+test('archives do not excuse an NVIDIA target that no file has', async () => {
+  expect(findingsOf(await scan({ ...HOST, ...ARCHIVES }, '--targets', 'gfx942 gfx1100 sm_80'))).toEqual([
+    'missing-target . sm_80',
+  ]);
+});
+
 describe('external-code', () => {
   test.each([
     ['a notice for a host package alone', () => scan(HOST), 'notice'],

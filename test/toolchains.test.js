@@ -3,7 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { folderWith, reportOf, run } from './support/cli.js';
-import { fixtures, fixtureTable } from './support/fixtures.js';
+import { fixture, fixtures, fixtureTable } from './support/fixtures.js';
+import { scanInProcess } from './support/in-process.js';
 import { bundlesOf, findingsOf, imagesOf, kernelsOf, rulesOf, targetsOf } from './support/report.js';
 
 const images = fixtureTable('images.tsv');
@@ -30,7 +31,7 @@ describe("what the producer's own tools list", () => {
         }))
         .sort(byTarget),
     );
-    const report = await scan(file);
+    const report = await scanInProcess({ [file]: fixture(file) });
     const found = bundlesOf(report).map((bundle) => bundle.images.toSorted(byTarget));
 
     // Which OffloadBinary comes first is the driver's choice.
