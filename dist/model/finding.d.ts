@@ -24,4 +24,6 @@ export interface Finding {
     /** The base had this too. */
     onBase?: boolean;
 }
+/** What is never intended, and so fails `fail-on: new` even with no base to compare with. */
+export declare const DAMAGE: readonly string[];
 export declare function isFailing({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): boolean;

@@ -1,8 +1,12 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { encodingOf, readTextFile } from '../config/text-file.js';
+import { UserError } from '../model/errors.js';
 import type { Report } from '../model/report.js';
 
 export async function loadReport(path: string): Promise<Report> {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UserError(`${path} is a folder, not a JSON report. To compare two builds, use "fatcheck diff".`);
+  }
   const text = readTextFile(path, path);
   return (await import('../model/parse-report.js')).parseReport(text, path);
 }

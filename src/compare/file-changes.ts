@@ -5,7 +5,7 @@ import { containersOf } from '../model/paths.js';
 import type { FileChange, FileSizes } from '../model/report.js';
 import { componentSizes, isNotable, packageSizes } from '../model/sizes.js';
 import { MAX_ROWS } from './kernel-changes.js';
-import { pairByPath } from './pair-files.js';
+import { pairByPath } from './pair-paths.js';
 import type { Pairing } from './pairing.js';
 
 interface Member {

@@ -2,6 +2,7 @@ import { entryOf } from '../model/collections.js';
 import { bundlesOf, type Component, imagesOf } from '../model/components.js';
 import { RESOURCES } from '../model/inventory.js';
 import { type KernelRow, kernelsOf } from '../model/kernels.js';
+import { processorOf } from '../model/targets/target.js';
 import type { ComponentPair } from './pairing.js';
 
 /** By name, then by target. */
@@ -37,13 +38,20 @@ export function listsKernels(component: Component): boolean {
   return !component.external && imagesOf(component).every(({ kernels, kernelCount }) => kernels || kernelCount === 0);
 }
 
-/** Each kernel that both sides have for the same target. */
+/** Each kernel that both sides have for the same target, or else for another mode of its processor. */
 export function* kernelPairs(pair: ComponentPair): Generator<{ target: string; base: KernelRow; head: KernelRow }> {
   const before = kernelIndexOf(pair.base);
   for (const [name, targets] of kernelIndexOf(pair.head)) {
     for (const [target, head] of targets) {
-      const base = before.get(name)?.get(target);
+      const earlier = before.get(name);
+      const base = earlier?.get(target) ?? (earlier && worstMode(earlier, processorOf(target)));
       if (base) yield { target, base, head };
     }
   }
+}
+
+function worstMode(kernels: Map<string, KernelRow>, processor: string): KernelRow | undefined {
+  const spills = ({ vgprSpills = 0, sgprSpills = 0 }: KernelRow): number => vgprSpills + sgprSpills;
+  const modes = [...kernels].filter(([target]) => processorOf(target) === processor).map(([, kernel]) => kernel);
+  return modes.sort((a, b) => spills(b) - spills(a))[0];
 }

@@ -1,4 +1,7 @@
+import { distinct } from '../model/collections.js';
 import type { FailOn } from '../model/finding.js';
+import { pathMatcher } from '../model/paths.js';
+import { policies } from '../model/policy.js';
 import {
   type Budget,
   formatGrowth,
@@ -12,7 +15,7 @@ import { formatSize, listOf, quote } from '../model/words.js';
 const STRICTNESS: FailOn[] = ['never', 'new', 'error', 'warning'];
 
 /** Each change since base that could let more through, as a sentence. */
-export function loosenedSettings(base: Settings, head: Settings): string[] {
+export function loosenedSettings(base: Settings, head: Settings, components: string[]): string[] {
   const lines: string[] = [];
   const dropped = base.targets?.filter((target) => !head.targets?.includes(target)) ?? [];
   if (dropped.length > 0) lines.push(`No longer in \`targets\`: ${listOf(dropped)}.`);
@@ -26,10 +29,27 @@ export function loosenedSettings(base: Settings, head: Settings): string[] {
     if (!base.waivers.some((each) => sameWaiver(each, waiver)))
       lines.push(`New waiver of ${describeWaiver(waiver)}: ${waiver.reason}`);
   }
-  for (const path of new Set([...base.overrides, ...head.overrides].map((override) => override.path))) {
-    lines.push(...overrideChanges(path, base, head));
-  }
-  return lines;
+  const globs = distinct([...base.overrides, ...head.overrides].map(({ path }) => path));
+  const changed = globs
+    .map((glob) => ({ glob, changes: overrideChanges(glob, base, head) }))
+    .filter(({ changes }) => changes.length > 0);
+  const isExplained = pathMatcher(changed.map(({ glob }) => glob));
+  const weakened = weakenedBy(
+    base,
+    head,
+    components.filter((path) => !isExplained(path)),
+  );
+  if (weakened.length > 0) lines.push(`The overrides now ask less of ${listOf(weakened.map(quote), 5)}.`);
+  return [...lines, ...changed.flatMap(({ changes }) => changes)];
+}
+
+/** Overrides interact, so their order alone can weaken what is asked of a component. */
+function weakenedBy(base: Settings, head: Settings, paths: string[]): string[] {
+  const [before, after] = [policies({ ...base, targets: head.targets }), policies(head)];
+  return paths.filter((path) => {
+    const [was, is] = [before(path), after(path)];
+    return (is.anyBundle && !was.anyBundle) || was.targets?.some((target) => !is.targets?.includes(target));
+  });
 }
 
 function overrideChanges(path: string, base: Settings, head: Settings): string[] {

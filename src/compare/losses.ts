@@ -1,10 +1,13 @@
 import { distinct, entryOf } from '../model/collections.js';
 import { isUnreadable, targetsOf } from '../model/components.js';
 import { unitServes } from '../model/coverage.js';
-import { GENERIC_MEMBERS, PROCESSORS } from '../model/targets/processors.js';
+import { GENERIC_MEMBERS, NVIDIA_GPUS, PROCESSORS } from '../model/targets/processors.js';
+import { serves } from '../model/targets/serves.js';
 import { formatTarget, parseTarget, vendorOf } from '../model/targets/target.js';
 import type { Unit } from '../model/units.js';
 import type { ComponentPair } from './pairing.js';
+
+const FUTURE_SM = 'sm_999';
 
 export interface Loss {
   target: string;
@@ -27,6 +30,7 @@ export function lossesOf(pair: ComponentPair, listed?: readonly string[]): Loss[
 /** Tries each processor and mode that `targets` serve, and gives what is lost under the fewest names. */
 export function nameLosses(targets: readonly string[], lossOf: (target: string) => Loss | undefined): Loss[] {
   const describe = (target: string): Loss[] => {
+    if (vendorOf(target) === 'nvidia') return nvidiaLosses(target, lossOf);
     const splits = splitsOf(target);
     if (splits.length === 0) return [lossOf(target)].filter((loss) => loss !== undefined);
     const options = splits.map((parts) => {
@@ -41,6 +45,13 @@ export function nameLosses(targets: readonly string[], lossOf: (target: string) 
   for (const loss of targets.filter(vendorOf).flatMap(describe)) entryOf(byName, loss.target, () => loss);
   // Where some units had `gfx90a` and others `gfx90a:xnack-`, the wider name covers both.
   return [...byName.values()].filter(({ target }) => !target.includes(':') || !byName.has(target.split(':')[0]!));
+}
+
+/** Plain PTX is lost only if no PTX is left for GPUs to come: moving it up beside new cubins loses nothing. */
+function nvidiaLosses(target: string, lossOf: (target: string) => Loss | undefined): Loss[] {
+  const whole = lossOf(/^compute_\d+$/.test(target) ? FUTURE_SM : target);
+  if (whole) return [{ ...whole, target }];
+  return NVIDIA_GPUS.filter((gpu) => serves([target], gpu)).flatMap((gpu) => lossOf(gpu) ?? []);
 }
 
 /** The ways to divide a target: a generic into its members, a processor by a feature that it leaves open. */

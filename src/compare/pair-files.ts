@@ -1,101 +1,68 @@
-import { byText, groupBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import type { FileRecord } from '../model/inventory.js';
-import { baseName, containerOf, containersOf } from '../model/paths.js';
+import { containersOf } from '../model/paths.js';
+import { pairByPath } from './pair-paths.js';
 
-/** Base to head. */
+/** Base to head. Packages pair first and then their members, and whatever is left may have moved anywhere. */
 export function pairFiles(base: FileRecord[], head: FileRecord[]): Map<FileRecord, FileRecord> {
+  const [before, after] = [treeOf(base), treeOf(head)];
   const pairs = new Map<FileRecord, FileRecord>();
-  const [baseTop, headTop] = [outermost(base), outermost(head)];
-  if (baseTop.length === 1 && headTop.length === 1 && isPackage(baseTop[0]!) === isPackage(headTop[0]!))
-    pairs.set(baseTop[0]!, headTop[0]!);
-  pairByPath(base, head, pairs);
-
-  // Packages whose names share nothing pair if their members do.
-  const [baseAt, headAt] = [byPath(base), byPath(head)];
-  const taken = new Set(pairs.values());
-  for (const [from, to] of pairs) {
-    const [outerFrom, outerTo] = [baseAt.get(containerOf(from.path) ?? ''), headAt.get(containerOf(to.path) ?? '')];
-    if (!outerFrom || !outerTo || pairs.has(outerFrom) || taken.has(outerTo)) continue;
-    pairs.set(outerFrom, outerTo);
-    taken.add(outerTo);
-  }
-  return pairs;
-}
-
-/** From strict to loose. After the first two, a key pairs only if each side has it once. */
-const KEYS: ((path: string) => string)[] = [
-  (path) => path,
-  withoutVersions,
-  withoutNumbers,
-  (path) => withoutVersions(innermost(path)),
-  (path) => withoutNumbers(innermost(path).replace(/^[^/]*\//, '')),
-  (path) => withoutVersions(baseName(path)),
-];
-
-/** Adds to `pairs` whatever is not in it yet and has a counterpart. */
-export function pairByPath<T extends { path: string }>(
-  base: readonly T[],
-  head: readonly T[],
-  pairs = new Map<T, T>(),
-): Map<T, T> {
-  KEYS.forEach((keyOf, stage) => {
-    const taken = new Set(pairs.values());
-    const [from, to] = [base.filter((each) => !pairs.has(each)), head.filter((each) => !taken.has(each))];
-    if (from.length === 0 || to.length === 0) return;
-    const candidates = groupBy(to, ({ path }) => keyOf(path));
-    for (const [key, group] of groupBy(from, ({ path }) => keyOf(path))) {
-      const others = candidates.get(key) ?? [];
-      if (stage > 1 && (group.length > 1 || others.length > 1)) continue;
-      // Of several versions side by side, the newest pair first.
-      for (const side of [group, others]) side.sort((a, b) => byText(padNumbers(a.path), padNumbers(b.path)));
-      while (group.length > 0 && others.length > 0) pairs.set(group.pop()!, others.pop()!);
+  const pairInside = (from?: FileRecord, to?: FileRecord): void => {
+    const [members, others] = [before.members.get(from) ?? [], after.members.get(to) ?? []];
+    const pathOf = (file: FileRecord): string =>
+      file.path.slice(((before.containers.get(file) ?? after.containers.get(file))?.path.length ?? -2) + 2);
+    const isSingle =
+      !from && members.length === 1 && others.length === 1 && isPackage(members[0]!) === isPackage(others[0]!);
+    const found = isSingle ? new Map([[members[0]!, others[0]!]]) : pairByPath(members, others, { pathOf, isSame });
+    for (const [member, other] of found) {
+      pairs.set(member, other);
+      if (before.members.has(member)) pairInside(member, other);
     }
-  });
+  };
+  pairInside();
+  pairByPath(base, head, { pairs, isSame });
+
+  const taken = new Set(pairs.values());
+  const pairIfFree = (from?: FileRecord, to?: FileRecord): void => {
+    if (!from || !to || pairs.has(from) || taken.has(to)) return;
+    pairs.set(from, to);
+    taken.add(to);
+  };
+  // Two single files pair even if one of them is wrapped in a package.
+  if ([before, after].every(({ members }) => members.get(undefined)?.length === 1)) {
+    const [from, to] = [base, head].map((files) => files.filter(({ bundles }) => bundles.length > 0));
+    if (from!.length === 1 && to!.length === 1) pairIfFree(from![0], to![0]);
+  }
+  // Packages whose names share nothing pair if their members do.
+  for (const [from, to] of pairs) pairIfFree(before.containers.get(from), after.containers.get(to));
   return pairs;
 }
 
-const VERSION = /^(v|b|r|a|d|rc|dev|post|rocm|cu|fc|el)?\d+((a|b|rc)\d+)?$|^(g|git)?[\da-f]{7,64}$|^[\da-z]{32}$/;
-const COMPRESSION = /^(gz|xz|zst|zlib)$/;
-
-/** Leaves out versions, dates, commit and auditwheel hashes, and the choice of compressor. Targets stay. */
-function withoutVersions(path: string): string {
-  return path
-    .replace(/\b(sm|compute)_(?=\d)/g, '$1')
-    .replace(/\.tgz\b/g, '.tar')
-    .split('/')
-    .map((name) =>
-      name
-        .split(/[-_.+~!]+/)
-        .filter((word) => word !== '' && !VERSION.test(word) && !COMPRESSION.test(word))
-        .join('-'),
-    )
-    .join('/');
-}
-
-/** Also the numbers that end a word, as in `librocrand1` or `cp312`. */
-function withoutNumbers(path: string): string {
-  return withoutVersions(path).replace(/[a-z\d]+/gi, (word) =>
-    /^(gfx|sm\d)/.test(word) ? word : word.replace(/(?<!\d)\d+$/, ''),
+/** The outermost files are the members of `undefined`. */
+function treeOf(files: FileRecord[]): {
+  containers: Map<FileRecord, FileRecord | undefined>;
+  members: Map<FileRecord | undefined, FileRecord[]>;
+} {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const containers = new Map(
+    files.map((file) => [
+      file,
+      containersOf(file.path)
+        .map((path) => byPath.get(path))
+        .find(Boolean),
+    ]),
   );
+  return { containers, members: groupBy(files, (file) => containers.get(file)) };
 }
 
-function innermost(path: string): string {
-  return path.slice((containerOf(path)?.length ?? -2) + 2);
-}
-
-function outermost(files: FileRecord[]): FileRecord[] {
-  const paths = new Set(files.map(({ path }) => path));
-  return files.filter(({ path }) => !containersOf(path).some((container) => paths.has(container)));
+/** A file that moved still holds some of its kernels, if both sides list any. */
+function isSame(base: FileRecord, head: FileRecord): boolean {
+  const [before, after] = [base, head].map(
+    ({ bundles }) => new Set(bundles.flatMap(({ kernelNames = [] }) => kernelNames)),
+  );
+  return before!.size === 0 || after!.size === 0 || [...after!].some((name) => before!.has(name));
 }
 
 function isPackage({ kind }: FileRecord): boolean {
   return kind === 'package';
-}
-
-function byPath(files: FileRecord[]): Map<string, FileRecord> {
-  return new Map(files.map((file) => [file.path, file]));
-}
-
-function padNumbers(path: string): string {
-  return path.replace(/\d+/g, (digits) => digits.padStart(12, '0'));
 }

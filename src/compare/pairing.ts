@@ -3,7 +3,8 @@ import { type Component, componentsOf, folderUnit, hidesCode } from '../model/co
 import type { FileRecord } from '../model/inventory.js';
 import { containersOf } from '../model/paths.js';
 import { unitsOfFile } from '../model/units.js';
-import { pairByPath, pairFiles } from './pair-files.js';
+import { pairFiles } from './pair-files.js';
+import { pairByPath } from './pair-paths.js';
 import { pairUnits, type UnitPairs } from './pair-units.js';
 
 /** Which part of the head is which part of the base. */
@@ -61,7 +62,12 @@ function matchComponents(
 
   for (const kind of ['folder', 'kpack']) {
     const isKind = (component: Component): boolean => component.kind === kind;
-    pairByPath(base.filter(isKind), head.filter(isKind), matches);
+    // Archives that are left without their library do not stand in for it.
+    pairByPath(
+      base.filter((each) => isKind(each) && !ownFile(each)),
+      head.filter(isKind),
+      { pairs: matches },
+    );
   }
 
   // A folder under a new name is known by its files.

@@ -69,10 +69,11 @@ function findComponents(files: FileRecord[]): Component[] {
   }
   // The rest of a folder may be in the part of its package that could not be read.
   const damaged = new Set(files.filter(hidesCode).map(({ path }) => path));
-  for (const [path, members] of groupBy(inFolders, (file) => folderOf(file.path))) {
+  for (const members of groupBy(inFolders, ({ path }) => installedFolder(folderOf(path))).values()) {
+    const path = folderOf(members[0]!.path);
     if (members.every(({ bundles }) => bundles.length === 0)) continue;
     const unit = folderUnit(members);
-    unit.unreadable ||= containersOf(path).some((container) => damaged.has(container));
+    unit.unreadable ||= members.some((file) => containersOf(file.path).some((container) => damaged.has(container)));
     components.push({ path, kind: 'folder', files: members, units: [unit] });
   }
   return components;
@@ -95,7 +96,7 @@ export function folderUnit(files: FileRecord[]): Unit {
   for (const file of code) {
     const named = namedTarget(file);
     const isDamaged = hidesCode(file) || file.bundles.some((bundle) => bundle.unreadable);
-    if (named && (isDamaged || misnamedAs(file))) vouched.push(named);
+    if (named && (isDamaged || misnamedAs(file) || file.bundles[0]?.images[0]?.compiledFor)) vouched.push(named);
     else unreadable ||= isDamaged;
   }
   return {
@@ -111,7 +112,9 @@ export function folderUnit(files: FileRecord[]): Unit {
 /** The target that a single-target file holds, if its name says another processor. */
 export function misnamedAs(file: FileRecord): string | undefined {
   const named = namedTarget(file);
-  const held = file.bundles[0]?.images[0]?.target;
+  const image = file.bundles[0]?.images[0];
+  // An entry ID that contradicts its code has a finding of its own.
+  const held = image?.compiledFor ? undefined : image?.target;
   return named && held && isSingleTarget(file) && vendorOf(held) && !isFor(held, named) ? held : undefined;
 }
 
@@ -125,4 +128,10 @@ function folderOf(path: string): string {
   const fold = folders.findIndex((name) => vendorOf(name.replace(/-(?=xnack|sramecc)/g, ':')));
   const folder = (fold < 0 ? folders : folders.slice(0, fold)).join('/');
   return container === undefined ? folder || '.' : `${container}!/${folder}`;
+}
+
+/** Packages that are named after one GPU or family each are installed over each other, so their folders are one. */
+function installedFolder(folder: string): string {
+  const container = containerOf(folder);
+  return container !== undefined && /gfx\d[^/]*(!\/|$)/.test(container) ? folder.slice(container.length) : folder;
 }

@@ -30,8 +30,8 @@ export interface Finding {
   onBase?: boolean;
 }
 
-/** What fails `fail-on: new` even with no base to compare with. */
-const DAMAGE: readonly string[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
+/** What is never intended, and so fails `fail-on: new` even with no base to compare with. */
+export const DAMAGE: readonly string[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
 
 export function isFailing({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): boolean {
   if (waived !== undefined || failOn === 'never' || severity === 'notice') return false;

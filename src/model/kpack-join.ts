@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { distinct, groupBy } from './collections.js';
 import type { Bundle, FileRecord } from './inventory.js';
 import { baseName } from './paths.js';
+import { targetInName } from './targets/target.js';
 import { type Component, type Unit, unitOf } from './units.js';
 
 interface Entry {
@@ -34,7 +35,7 @@ export function joinKpack(files: FileRecord[]): Component[] {
     for (const entry of found) joined.add(entry);
     const damaged = unread.filter(isNamed);
     const external = found.length === 0 && damaged.length === 0;
-    const units = external ? [] : unitsOf(found, file.kpack!.indexes, damaged.length > 0);
+    const units = external ? [] : unitsOf(found, file.kpack!.indexes, damaged);
     return { path: file.path, kind: 'kpack', files: [file, ...archivesOf(found), ...damaged], units, external };
   });
 
@@ -43,7 +44,7 @@ export function joinKpack(files: FileRecord[]): Component[] {
     if (left.length === 0) continue;
     const indexes = distinct(left.map(({ bundle }) => bundle.owner?.index ?? 0)).sort((a, b) => a - b);
     const path = hosts.some(({ file }) => file.path === library) ? `${left[0]!.archive.path}!/${library}` : library;
-    components.push({ path, kind: 'kpack', files: archivesOf(left), units: unitsOf(left, indexes, unread.length > 0) });
+    components.push({ path, kind: 'kpack', files: archivesOf(left), units: unitsOf(left, indexes, unread) });
   }
   return components;
 }
@@ -65,11 +66,19 @@ function fits(pattern: string, path: string): boolean {
     : path.startsWith(start) && path.slice(start.length).endsWith(rest.at(-1)!);
 }
 
-function unitsOf(entries: Entry[], indexes: number[], unreadable: boolean): Unit[] {
+/** A damaged archive has a finding of its own, so the target in its name is not also called missing. */
+function unitsOf(entries: Entry[], indexes: number[], unread: FileRecord[]): Unit[] {
   const byIndex = groupBy(entries, ({ bundle }) => bundle.owner?.index ?? 0);
   return indexes.map((index) => {
-    const unit = unitOf(byIndex.get(index)?.map(({ bundle }) => bundle) ?? []);
-    return { ...unit, wrapperIndex: index, unreadable: unit.unreadable || unreadable };
+    const own = byIndex.get(index) ?? [];
+    const damaged = [...unread, ...archivesOf(own.filter(({ bundle }) => bundle.unreadable))];
+    const named = damaged.map(({ path }) => targetInName(baseName(path)));
+    const unit = unitOf(
+      own.map(({ bundle }) => bundle),
+      undefined,
+      named.filter((target) => target !== undefined),
+    );
+    return { ...unit, wrapperIndex: index, unreadable: named.includes(undefined) };
   });
 }
 

@@ -12,8 +12,9 @@ export function containerOf(path: string): string | undefined {
 
 /** Every package and archive around a member, innermost first. */
 export function containersOf(path: string): string[] {
-  const container = containerOf(path);
-  return container === undefined ? [] : [container, ...containersOf(container)];
+  const containers: string[] = [];
+  for (let each = containerOf(path); each !== undefined; each = containerOf(each)) containers.push(each);
+  return containers;
 }
 
 /** Tests a report path against globs. A glob that matches a folder or a package covers all that is in it. */

@@ -1,6 +1,7 @@
-import { entryOf } from './collections.js';
+import { distinct, entryOf } from './collections.js';
 import { pathMatcher } from './paths.js';
 import type { Settings } from './settings.js';
+import { GENERIC_MEMBERS } from './targets/processors.js';
 import { processorOf } from './targets/target.js';
 
 export interface Policy {
@@ -23,10 +24,15 @@ export function policies({ targets, overrides }: Settings): (path: string) => Po
     });
 }
 
-/** What both lists ask for. Where one names a processor and the other a mode of it, that is the mode. */
+/** What both lists ask for. Where one names a generic or a processor and the other a part of it, that is the part. */
 function narrow(listed: string[], own: string[]): string[] {
-  return [
-    ...listed.filter((target) => own.includes(target) || own.includes(processorOf(target))),
-    ...own.filter((target) => !listed.includes(target) && listed.includes(processorOf(target))),
-  ];
+  const within = (targets: string[], others: string[]): string[] =>
+    targets.filter((target) => others.some((other) => includes(other, target)));
+  return distinct([...within(listed, own), ...within(own, listed)]);
+}
+
+function includes(whole: string, part: string): boolean {
+  return (
+    whole === part || whole === processorOf(part) || GENERIC_MEMBERS.get(whole)?.includes(processorOf(part)) === true
+  );
 }

@@ -12,6 +12,6 @@ export function* renderJson({ files, ...rest }: Report): Generator<string> {
 }
 
 /** The escape means the same in JSON, and keeps a CI runner from reading a name as a command. */
-function json(value: unknown, indent?: number): string {
+export function json(value: unknown, indent?: number): string {
   return JSON.stringify(value, undefined, indent).replaceAll('##[', '#\\u0023[');
 }

@@ -34,7 +34,7 @@ export function renderText({ report, notes = [] }: Leg, color = false): string {
     ...[...notes, ...report.notes].map((note) => `Note: ${note}`),
     ...(isUnchecked(report) && list
       ? [
-          `Note: With no target list and no base, a lost target would pass. To require what this build has, set targets to "${list}".`,
+          `Note: With no target list and no base with GPU code, a lost target would pass. To require what this build serves, set targets to "${list}".`,
         ]
       : []),
   ];
@@ -45,7 +45,7 @@ export function renderText({ report, notes = [] }: Leg, color = false): string {
     remarks.map(logText),
     [
       paint('dim', `${tally(report)} Target sizes are unpacked bytes; file sizes are as shipped.`),
-      `${paint(['bold', COLOURS[level]], report.passed ? 'Passed' : 'Failed')}${logText(`: ${headline.replace(/^none found/, 'no GPU code found')}`)}`,
+      `${paint(['bold', COLOURS[level]], report.passed ? 'Passed' : 'Failed')}${logText(`: ${headline}`)}`,
     ],
   ];
   return `${blocks

@@ -1,8 +1,10 @@
 import { distinct, sum } from '../model/collections.js';
+import { componentsOf } from '../model/components.js';
+import { coverageOf } from '../model/coverage.js';
 import { type Finding, isFailing } from '../model/finding.js';
 import type { Report } from '../model/report.js';
 import { isNotable, shippedSize, targetSizes } from '../model/sizes.js';
-import { byTarget, vendorOf } from '../model/targets/target.js';
+import { byTarget, processorOf, vendorOf } from '../model/targets/target.js';
 import { formatChange, formatCount, formatSize, listOf, plural } from '../model/words.js';
 
 export interface Verdict {
@@ -51,15 +53,18 @@ export function openFindings({ findings, settings, comparison }: Report): Findin
   );
 }
 
-/** With neither a list nor a base, a lost target would pass unseen. */
+/** With neither a list nor a base that has GPU code, a lost target would pass unseen. */
 export function isUnchecked({ settings, comparison }: Report): boolean {
-  return !settings.targets && !comparison;
+  return !settings.targets && !comparison?.size.base;
 }
 
-/** The list that would check what was found, or nothing if no target was. */
+/** The targets that were found and that every unit serves: a list that this build passes. */
 export function listToPaste({ files }: Report): string {
-  const targets = [...targetSizes(files).keys()].filter((target) => vendorOf(target) && !target.startsWith('lto_'));
-  return targets.sort(byTarget).join(';');
+  const held = [...targetSizes(files).keys()].filter((target) => vendorOf(target) && !target.startsWith('lto_'));
+  const isServed = (target: string): boolean =>
+    componentsOf(files).every((each) => coverageOf(each, target).lacking.length === 0);
+  const served = distinct(held.flatMap((target) => [target, processorOf(target)].find(isServed) ?? []));
+  return (served.length > 0 ? served : held).sort(byTarget).join(';');
 }
 
 function hasChanged({ comparison }: Report): boolean {
@@ -78,7 +83,7 @@ function hasChanged({ comparison }: Report): boolean {
 function goodNews(reports: readonly Report[]): string {
   const findings = reports.flatMap((report) => report.findings).filter(({ severity }) => severity === 'error');
   if (findings.some(({ waived }) => waived === undefined)) return 'no new errors';
-  if (findings.length > 0) return `passed with ${plural(findings.length, 'waived error')}`;
+  if (findings.length > 0) return `${plural(findings.length, 'error')} waived`;
   const listed = distinct(reports.flatMap(({ settings }) => settings.targets ?? []));
   return reports.every(({ settings }) => settings.targets)
     ? `${plural(listed.length, 'target')} covered`
@@ -90,7 +95,7 @@ const PHRASES: Partial<Record<string, (count: number) => string>> = {
   'corrupt-bundle': (count) => plural(count, 'corrupt bundle'),
   'corrupt-image': (count) => plural(count, 'corrupt image'),
   'corrupt-file': (count) => plural(count, 'corrupt file'),
-  'no-device-code': () => 'none found',
+  'no-device-code': () => 'no device code',
   'target-mismatch': (count) => plural(count, 'mislabelled image'),
   'size-budget': () => 'over budget',
   'external-code': () => 'kpack archives not scanned',

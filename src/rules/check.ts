@@ -1,17 +1,21 @@
+import { posix } from 'node:path';
 import { comparisonOf } from '../compare/compare.js';
 import { loosenedSettings } from '../compare/loosened.js';
 import { pairScans } from '../compare/pairing.js';
 import { byText } from '../model/collections.js';
+import { componentsOf } from '../model/components.js';
 import { type Finding, isFailing, SEVERITIES } from '../model/finding.js';
 import type { FileRecord, Inventory } from '../model/inventory.js';
 import { pathMatcher } from '../model/paths.js';
 import { type Report, SCHEMA_VERSION } from '../model/report.js';
-import { DEFAULT_SETTINGS, describeWaiver, type Settings, type Waiver } from '../model/settings.js';
+import { DEFAULT_SETTINGS, type Settings } from '../model/settings.js';
 import { parseTargetList } from '../model/targets/list.js';
 import { byTarget } from '../model/targets/target.js';
+
 import { judge } from './judge.js';
+import { notesOn } from './notes.js';
 import { markOnBase } from './on-base.js';
-import { RULE_IDS, RULES } from './registry.js';
+import { RULE_IDS } from './registry.js';
 
 /** Judges a scan, by itself or against a base. A base that is a report also shows which settings were loosened. */
 export function check(head: Inventory, given: Partial<Settings> = {}, base?: Inventory | Report): Report {
@@ -28,8 +32,19 @@ export function check(head: Inventory, given: Partial<Settings> = {}, base?: Inv
     passed: !findings.some((finding) => isFailing(finding, settings.failOn, base !== undefined)),
     settings,
     findings,
-    notes: notesOn(settings, judgement.unusedWaivers, base !== undefined),
-    comparison: pairing && comparisonOf(pairing, baseSettings ? loosenedSettings(baseSettings, settings) : []),
+    notes: notesOn(files, settings, judgement.unusedWaivers, base !== undefined),
+    comparison:
+      pairing &&
+      comparisonOf(
+        pairing,
+        baseSettings
+          ? loosenedSettings(
+              baseSettings,
+              settings,
+              componentsOf(files).map(({ path }) => path),
+            )
+          : [],
+      ),
     files,
   };
 }
@@ -64,6 +79,10 @@ function withoutExcluded(files: FileRecord[], exclude: string[]): FileRecord[] {
     .filter(({ path }) => !isExcluded(path))
     .map((file) => ({
       ...file,
+      // The code of an excluded library that kpack has split is in an archive that others share.
+      bundles: file.bundles.filter(
+        ({ owner }) => !owner || ![owner.library, posix.join(file.path, '../..', owner.library)].some(isExcluded),
+      ),
       otherMembers: file.otherMembers?.filter(([name]) => !isExcluded(`${file.path}!/${name}`)),
     }));
 }
@@ -76,21 +95,4 @@ function byImportance(a: Finding, b: Finding): number {
     (a.offset ?? 0) - (b.offset ?? 0) ||
     byTarget(a.target ?? '', b.target ?? '')
   );
-}
-
-function notesOn({ failOn, maxGrowth }: Settings, unusedWaivers: Waiver[], hasBase: boolean): string[] {
-  const notes = unusedWaivers
-    .filter(({ rule }) => hasBase || !RULES.some(({ id, needsBase }) => id === rule && needsBase))
-    .map((waiver) => {
-      const advice =
-        waiver.rule === 'lost-target'
-          ? 'It holds only for the change that adds it: delete it, or give it a new reason.'
-          : 'Correct it or delete it.';
-      return `The waiver of ${describeWaiver(waiver)} matches nothing. ${advice}`;
-    });
-  if (hasBase) return notes;
-  if (failOn === 'new')
-    notes.push('With no base, `fail-on: new` cannot tell what is new. It fails only on damage and `no-device-code`.');
-  if (maxGrowth) notes.push('With no base, `max-growth` was not checked.');
-  return notes;
 }

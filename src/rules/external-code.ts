@@ -16,7 +16,7 @@ export const externalCode: Rule = {
         path: component.path,
         severity: compared || isRequired ? 'error' : 'notice',
         compared,
-        message: `Its GPU code is in kpack archives, and none of them was scanned. It looks for ${archives || 'none'}.${compared ? ' Base had its code.' : ''}`,
+        message: `Its GPU code is in kpack archives, and the scan has none that holds it. It looks for ${archives || 'none'}.${compared ? ' Base had its code.' : ''}`,
         help: 'Add the device packages or the `.kpack` folder to the same scan.',
       };
     }

@@ -4,6 +4,7 @@ import { componentsOf, imagesOf, isUnreadable, targetsOf } from '../model/compon
 import { unitServes } from '../model/coverage.js';
 import { WHOLE_SCAN } from '../model/finding.js';
 import { isFor } from '../model/targets/serves.js';
+import { vendorOf } from '../model/targets/target.js';
 import { consequence, howToBuild, share, withProduct } from './phrases.js';
 import type { Context, Draft, Rule } from './rule.js';
 
@@ -53,7 +54,7 @@ function describe({ head }: ComponentPair, { target, count, units }: Loss, isLis
 /** Removing a file is no loss by itself, unless it was the last with code for a GPU. */
 function* lostWithRemovedFiles(context: Context, { removed, head }: Pairing, explained: string[]): Generator<Draft> {
   const components = componentsOf(head);
-  if (context.hasUnread() || components.some((component) => component.external || isUnreadable(component))) return;
+  if (context.hasUnread() || components.some(isUnreadable)) return;
   const [before, after] = [removed, components].map((side) => ({ targets: [...new Set(side.flatMap(targetsOf))] }));
   const lossOf = (target: string): Loss | undefined =>
     unitServes(before!, target) && !unitServes(after!, target) ? { target, count: 1, units: [] } : undefined;
@@ -62,6 +63,7 @@ function* lostWithRemovedFiles(context: Context, { removed, head }: Pairing, exp
   for (const { target } of listed
     ? listed.flatMap((each) => lossOf(each) ?? [])
     : nameLosses(before!.targets, lossOf)) {
+    if (vendorOf(target) === 'amd' && components.some(({ external }) => external)) continue;
     if (explained.some((each) => isFor(each, target)) || context.isReported('missing-target', target)) continue;
     yield {
       path: WHOLE_SCAN,

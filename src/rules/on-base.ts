@@ -1,3 +1,4 @@
+import { lossesOf } from '../compare/losses.js';
 import type { Pairing } from '../compare/pairing.js';
 import { groupBy, sum } from '../model/collections.js';
 import type { Finding } from '../model/finding.js';
@@ -21,7 +22,11 @@ export function markOnBase({ findings, compared }: Judgement, settings: Settings
   const before = groupBy(judge(pairing.base, settings).findings, (finding) =>
     keyOf(finding, current.get(finding.path) ?? finding.path),
   );
-  const own = findings.filter((finding) => !compared.has(finding));
+  const pairs = new Map(pairing.pairs.map((pair) => [pair.head.path, pair]));
+  // As many units may lack a target as before, but not the same ones.
+  const isLoss = ({ rule, path, target }: Finding): boolean =>
+    rule === 'missing-target' && pairs.has(path) && lossesOf(pairs.get(path)!, [target!]).length > 0;
+  const own = findings.filter((finding) => !compared.has(finding) && !isLoss(finding));
   for (const [key, group] of groupBy(own, (finding) => keyOf(finding, finding.path))) {
     if (weight(before.get(key)) >= weight(group)) for (const finding of group) finding.onBase = true;
   }

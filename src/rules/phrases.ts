@@ -3,7 +3,7 @@ import type { Component, Unit } from '../model/components.js';
 import { demangle, templateOf } from '../model/demangle.js';
 import { kernelNamesOf } from '../model/kernels.js';
 import { baseName } from '../model/paths.js';
-import { productOf } from '../model/targets/products.js';
+import { gpuName, productOf } from '../model/targets/products.js';
 import { vendorOf } from '../model/targets/target.js';
 import { formatCount, listOf, plural, quote, shorten } from '../model/words.js';
 
@@ -29,7 +29,7 @@ export function withProduct(target: string): string {
 
 /** A sentence that lets the reader find the units' source files, and says what the gap means. */
 export function consequence(component: Component, units: Unit[], target: string): string {
-  const gpu = productOf(target) ?? 'that GPU';
+  const gpu = gpuName(target);
   if (component.kind === 'folder') return `Kernels from this folder will not load on ${gpu}.`;
   const names = units.slice(0, MAX_UNITS_NAMED).flatMap((unit) => kernelNamesOf(unit).slice(0, 1));
   if (units.length === 0) return `Their kernels will not launch on ${gpu}.`;

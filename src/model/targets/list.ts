@@ -39,7 +39,9 @@ function expand(word: string): readonly string[] | undefined {
 }
 
 function reject(word: string, label: string): never {
-  const hint = suggestion(word, [...PROCESSORS.keys(), ...FAMILIES.keys()]);
+  // What stands for several GPUs must not be corrected to one.
+  const isFamily = /^gfx\d+(x|_)/i.test(word);
+  const hint = suggestion(word, [...(isFamily ? [] : PROCESSORS.keys()), ...FAMILIES.keys()]);
   throw new UserError(
     `${label}: "${shorten(word, 80)}" is not a GPU target or family.${hint} Names look like gfx942, gfx90a:xnack-, gfx110X-all, sm_90a or 9.0+PTX.`,
   );

@@ -54,3 +54,6 @@ export const LIKELY_GENERIC: ReadonlyMap<string, string> = new Map([
   ['gfx1251', 'gfx12-5-generic'],
   ['gfx1310', 'gfx13-generic'],
 ]);
+
+/** Without the embedded parts, for which the usual rules of compatibility may not hold. */
+export const NVIDIA_GPUS = [50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100, 103, 120, 121].map((sm) => `sm_${sm}`);

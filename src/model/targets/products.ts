@@ -46,3 +46,8 @@ const PRODUCTS = new Map(
 export function productOf(target: string): string | undefined {
   return PRODUCTS.get(processorOf(target));
 }
+
+/** For a sentence on where code will not run. */
+export function gpuName(target: string): string {
+  return productOf(target) ?? (target.startsWith('compute_') ? 'GPUs that need this PTX' : 'that GPU');
+}

@@ -1,7 +1,8 @@
 import { distinct, groupBy } from '../../model/collections.js';
-import { type Finding, WHOLE_SCAN } from '../../model/finding.js';
-import { FAULT_RULES } from '../../model/inventory.js';
+import { DAMAGE, type Finding, WHOLE_SCAN } from '../../model/finding.js';
+
 import { baseName } from '../../model/paths.js';
+import { gpuName } from '../../model/targets/products.js';
 import { vendorOf } from '../../model/targets/target.js';
 import { listOf, quote } from '../../model/words.js';
 import { inline, yamlBlock } from './markup.js';
@@ -11,9 +12,18 @@ const MAX_WAIVERS = 10;
 
 /** Findings that differ only in their target read better as one paragraph. */
 export function groupFindings(findings: Finding[]): Finding[][] {
-  const keyOf = ({ rule, path, target, units, waived, onBase }: Finding, index: number): string =>
+  const keyOf = ({ rule, path, target, message, waived, onBase }: Finding, index: number): string =>
     target !== undefined && /^(missing|lost|uneven)-target|^not-built/.test(rule)
-      ? [rule, path, units, waived, onBase].join('\0')
+      ? [
+          rule,
+          path,
+          waived,
+          onBase,
+          message
+            .replace(target, '')
+            .replace(` (${gpuName(target)})`, '')
+            .replace(gpuName(target), ''),
+        ].join('\0')
       : String(index);
   return [...groupBy(findings.entries(), ([index, finding]) => keyOf(finding, index)).values()].map((group) =>
     group.map(([, finding]) => finding),
@@ -45,9 +55,7 @@ export function paragraph([finding, ...alike]: Finding[], markOnBase = true): st
 
 /** Config lines that would accept these findings. Damage is never intended, so it is not offered. */
 export function waiversToCopy(findings: Finding[]): string[] {
-  const waivable = findings.filter(
-    ({ rule }) => rule !== 'no-device-code' && !FAULT_RULES.some((each) => each === rule),
-  );
+  const waivable = findings.filter(({ rule }) => !DAMAGE.includes(rule));
   const entries = distinct(
     waivable.map(({ rule, path, target }) =>
       [

@@ -42,7 +42,7 @@ export function actionBlocks({ report, notes = [] }: Leg, allowance: Allowance):
       : []),
     ...(isUnchecked(report) && list
       ? [
-          '**⚠️ Coverage not checked.** There is no `targets` list and no base to compare with, so a lost target would pass. To require what this build has, add this to the step or to `.github/fatcheck.yml`:',
+          '**⚠️ Coverage not checked.** There is no `targets` list and no base with GPU code to compare with, so a lost target would pass. To require what this build serves, add this to the step or to `.github/fatcheck.yml`:',
           yamlBlock([`targets: ${list.slice(0, 2000)}`]),
         ]
       : []),
