@@ -186,6 +186,7 @@ test('each kind of file that is passed over is one notice', async () => {
 test.each([
   ['a Git LFS pointer', 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n'],
   ['a library with a damaged magic', flip(GOOD, 0)],
+  ['a few bytes that are no text', flip(GOOD, 0, 0xc0).subarray(0, 4)],
   ['a file of erased blocks', Buffer.alloc(4096, 0xff)],
   ['an empty file', ''],
 ])('%s with the name of a library is not passed over in silence', async (_, bytes) => {

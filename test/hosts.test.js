@@ -106,6 +106,15 @@ describe('wrappers', () => {
   });
 });
 
+test.each([
+  ['wiped', zeros(72)],
+  ['with a wrong magic', 'x'],
+])('wrapper records that are %s are one finding, and every image is listed', async (_, damage) => {
+  const report = await scan({ file: overwrite(LIBRARY, findSection(LIBRARY, '.hipFatBinSegment').offset, damage) });
+  expect(rulesOf(report)).toEqual(['corrupt-bundle']);
+  expect(imagesOf(report)).toHaveLength(6);
+});
+
 describe('a damaged host file is one corrupt-file', () => {
   const fatbin = findSection(LIBRARY, '.hip_fatbin');
   const windows = fixture('hosts/windows.dll');

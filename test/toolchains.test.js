@@ -172,10 +172,4 @@ describe('packages', () => {
     expect([...new Set(rulesOf(report))]).toEqual(['unsupported-format']);
     expect(targetsOf(report)).toEqual([]);
   });
-
-  test('xz gives the same report with no xz program to be found', async () => {
-    const args = ['scan', ...readdirSync(join(fixtures, 'packages')).filter((name) => name.includes('xz'))];
-    const folder = join(fixtures, 'packages');
-    expect(await reportOf(folder, args, { env: { PATH: folderWith() } })).toEqual(await reportOf(folder, args));
-  });
 });

@@ -143,12 +143,13 @@ export function caseOf(seed, number) {
   // Half of the cases go to the recipes, which are fewer but reach deeper.
   const input = INPUTS[random(random(2) ? Object.keys(RECIPES).length : INPUTS.length)];
   const chosen = random(input.layers);
-  let [index, steps] = [0, []];
+  let index = 0;
+  let mutated;
   const bytes = input.build((layer) => {
     if (index++ !== chosen) return layer;
-    const mutated = mutate(layer, random);
-    steps = mutated.steps;
+    mutated = mutate(layer, random);
     return mutated.bytes;
   });
-  return { input, bytes, description: `${input.name}, layer ${chosen}: ${steps.join(', ')}` };
+  const description = `${input.name}, layer ${chosen}: ${mutated.steps.join(', ')}`;
+  return { input, bytes, description, isBlank: !mutated.bytes.some(Boolean) };
 }

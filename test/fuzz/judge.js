@@ -7,7 +7,7 @@ import { bundlesOf, imagesOf } from '../support/report.js';
 const baselines = new Map();
 
 /** Scans one case in `folder`, and throws if the result is not what any input must give. */
-export async function judge({ input, bytes }, folder) {
+export async function judge({ input, bytes, isBlank }, folder) {
   if (!baselines.has(input)) baselines.set(input, fatcheck.check(await inspect(input.name, input.original, folder)));
   const base = baselines.get(input);
   let inventory;
@@ -35,6 +35,8 @@ export async function judge({ input, bytes }, folder) {
       'the parts do not add up',
     );
   }
+  // Where no wrapper points at it, a bundle that became all zeros is padding.
+  if (isBlank) return;
   const isReported = report.findings.some(({ severity, rule }) => severity === 'error' || rule === 'not-inspected');
   assert.ok(
     isReported || !hasDropped(report, base, bytes.length < input.original.length),

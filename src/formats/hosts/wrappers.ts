@@ -3,6 +3,7 @@
 // kpack changes the magic, points the record at its marker, and puts the wrapper's index in the last field.
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
+import { isZero } from '../../bytes/search.js';
 import { distinct } from '../../model/collections.js';
 import type { KpackMarker } from '../../model/inventory.js';
 import type { FileContext } from '../format.js';
@@ -23,7 +24,7 @@ export function readWrappers(host: Host, file: FileContext): { places: Place[]; 
     const bytes = section.source.read(0, section.source.size);
     const u32 = (at: number): number => (host.bigEndian ? bytes.readUInt32BE(at) : bytes.readUInt32LE(at));
     const pointers: number[] = [];
-    let firstInvalid: number | undefined;
+    let firstInvalid = isZero(bytes) ? 0 : undefined;
     for (let at = 0; at + WRAPPER_SIZE <= bytes.length;) {
       const [magic, version] = [u32(at), u32(at + 4)];
       // Sanitizers and incremental linking pad the records with zeros.
