@@ -46,7 +46,7 @@ export function* unpackXzBlock(data: ByteSource, block: XzBlock): Generator<Buff
 }
 
 /** The header, with its dictionary cut down to the block's size so that the decoder allocates no more. */
-function readBlockHeader(data: ByteSource, block: XzBlock): Buffer {
+export function readBlockHeader(data: ByteSource, block: XzBlock): Buffer {
   const stored = data.read(0, (data.read(0, 1, 'an xz block')[0]! + 1) * 4, 'an xz block header');
   const header = Buffer.from(stored.subarray(0, -4));
   if (header.length === 0 || !withCrc(header).equals(stored)) throw corrupt('its xz data has a damaged block header');

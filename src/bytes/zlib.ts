@@ -26,7 +26,7 @@ export function inflateRawStart(source: ByteSource): Buffer {
   try {
     return zlib.inflateRawSync(source.peek(0, 2048), { finishFlush: zlib.constants.Z_SYNC_FLUSH });
   } catch (error) {
-    throw translate(error, 'deflate');
+    throw asFormatError(error, 'deflate');
   }
 }
 
@@ -60,11 +60,11 @@ export async function* decodeWith(decoder: Transform, source: ByteSource, method
   try {
     yield* decoder as AsyncIterable<Buffer>;
   } catch (error) {
-    throw translate(error, method);
+    throw asFormatError(error, method);
   }
 }
 
-function translate(error: unknown, method: string): unknown {
+export function asFormatError(error: unknown, method: string): unknown {
   const code = codeOf(error) ?? '';
   if (!/^Z(STD)?_/.test(code) || /mem/i.test(code)) return error;
   return corrupt(

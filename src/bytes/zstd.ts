@@ -3,14 +3,19 @@ import { sum } from '../model/collections.js';
 import { UserError } from '../model/errors.js';
 import { checkLimit, corrupt } from './format-error.js';
 import { skipZeros } from './search.js';
-import type { ByteSource } from './source.js';
+import { ByteSource } from './source.js';
 import { type Opened, spool } from './spool.js';
 import { exactly } from './stream.js';
-import { chunkOption, decodeWith } from './zlib.js';
+import { asFormatError, chunkOption, decodeWith } from './zlib.js';
 import { type Frame, measureZstd } from './zstd-frames.js';
 
 const HAS_NATIVE_ZSTD = 'createZstdDecompress' in zlib;
 const MAX_WINDOW_LOG = 31;
+const NATIVE_PARAMS = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
+const MAX_AT_ONCE = 96 * 2 ** 20;
+
+/** Every Node that has zstd has this method. */
+type Detachable = ArrayBuffer & { transfer(length: number): ArrayBuffer };
 
 /** Unpacks a source that holds zstd frames and at most zero padding. */
 export async function* unzstd(source: ByteSource): AsyncGenerator<Buffer> {
@@ -52,11 +57,31 @@ export async function* unpackFrames(source: ByteSource, frames: readonly Frame[]
   }
 }
 
+/**
+ * Unpacks a lone frame of moderate size in one call, which spares libzstd its window and a copy: a third of the CPU time.
+ * Undefined for anything else, which must be streamed.
+ */
+export function unpackAtOnce(source: ByteSource, frames: readonly Frame[]): Opened | undefined {
+  const [frame] = frames;
+  const size = frame?.contentSize ?? Infinity;
+  if (!HAS_NATIVE_ZSTD || !frame || frames.length > 1 || Math.max(size, frame.length) > MAX_AT_ONCE) return undefined;
+  checkWindow(frame);
+  const input = source.read(frame.offset, frame.length);
+  let output: Buffer;
+  try {
+    output = zlib.zstdDecompressSync(input, { chunkSize: size + zlib.constants.Z_MIN_CHUNK, params: NATIVE_PARAMS });
+  } catch (error) {
+    throw asFormatError(error, 'zstd');
+  }
+  // Left to the garbage collector, several such buffers would pile up.
+  const isOwn = output.byteOffset === 0 && size > Buffer.poolSize;
+  return { source: ByteSource.ofBytes(output), close: () => void (isOwn && (output.buffer as Detachable).transfer(0)) };
+}
+
 function checkWindow({ window, maxSize }: Frame): void {
   checkLimit('window', window > 2 ** MAX_WINDOW_LOG ? window : Math.min(window, maxSize));
 }
 
 function unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
-  const params = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
-  return decodeWith(zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params }), data, 'zstd');
+  return decodeWith(zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS }), data, 'zstd');
 }

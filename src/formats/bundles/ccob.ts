@@ -7,10 +7,10 @@ import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/forma
 import { occurrences } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
-import { exactly } from '../../bytes/stream.js';
+import { drain, exactly } from '../../bytes/stream.js';
 import { inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
-import { isDoubtful, needsNewerNode, unpackFrames } from '../../bytes/zstd.js';
+import { isDoubtful, needsNewerNode, unpackAtOnce, unpackFrames } from '../../bytes/zstd.js';
 import { sum } from '../../model/collections.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
@@ -91,6 +91,11 @@ async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stre
       sum(frames, ({ maxSize }) => maxSize),
       isExact,
     );
+  }
+  const whole = frames && unpackAtOnce(data, frames);
+  if (whole) {
+    await drain(verified(exactly(whole.source.chunks(), size, 'uncompressedSize'), hash));
+    return whole;
   }
   try {
     const chunks = frames ? unpackFrames(data, frames) : inflate(data, size);

@@ -1,7 +1,8 @@
 import { alignUp } from '../../bytes/fields.js';
-import { checkLimit, corrupt } from '../../bytes/format-error.js';
+import { checkLimit, corrupt, FormatError } from '../../bytes/format-error.js';
 import { asBuffer, type ByteSource } from '../../bytes/source.js';
-import { breathe } from '../../bytes/stream.js';
+import { breathe, StreamReader } from '../../bytes/stream.js';
+
 import { readXzBlocks, type XzBlock } from '../../bytes/xz-index.js';
 import { sum } from '../../model/collections.js';
 import type { FileContext, Task } from '../format.js';
@@ -9,20 +10,51 @@ import type { FileContext, Task } from '../format.js';
 /** A larger block is streamed on this thread instead of being unpacked whole on another. */
 const MAX_PARALLEL_BLOCK = 64 * 2 ** 20;
 const MAX_READ_AHEAD = 192 * 2 ** 20;
+const MIN_SIZE_FOR_SYSTEM = 4 * 2 ** 20;
 const MAX_RATIO = 2 ** 21 / 6;
 /** A byte of xz takes several times as long as a byte of zstd. */
 const COST = 6;
 
-/** Unpacks blocks ahead on all threads, and gives them in order. */
 export async function* unxz(source: ByteSource, file: FileContext): AsyncGenerator<Buffer> {
   const blocks = readXzBlocks(source);
   if (blocks.some(({ size, unpaddedSize }) => size > MAX_RATIO * unpaddedSize))
     throw corrupt('its xz data has a damaged index');
-  checkLimit(
-    'unpacked',
-    sum(blocks, ({ size }) => size),
-  );
+  const total = sum(blocks, ({ size }) => size);
+  checkLimit('unpacked', total);
 
+  let done = 0;
+  if (total >= MIN_SIZE_FOR_SYSTEM && (await canUnpack(source, blocks))) {
+    const { unpackWithSystemXz } = await import('../../bytes/system-xz.js');
+    for await (const chunk of unpackWithSystemXz(source, blocks, file.jobs, MAX_PARALLEL_BLOCK)) {
+      done += chunk.length;
+      yield chunk;
+    }
+  }
+  let first = 0;
+  while (first < blocks.length && done >= Math.max(1, blocks[first]!.size)) done -= blocks[first++]!.size;
+  const rest = new StreamReader(unpackBlocks(source, blocks.slice(first), file));
+  try {
+    await rest.skip(done);
+    yield* rest.chunks();
+  } finally {
+    await rest.close();
+  }
+}
+
+/** What only the system's xz could read must not pass on some machines and fail on others. */
+async function canUnpack(source: ByteSource, blocks: XzBlock[]): Promise<boolean> {
+  const { readBlockHeader } = await import('../../bytes/xz-block.js');
+  try {
+    for (const block of blocks) readBlockHeader(source.slice(block.offset), block);
+    return true;
+  } catch (error) {
+    if (error instanceof FormatError) return false;
+    throw error;
+  }
+}
+
+/** Unpacks blocks ahead on all threads, and gives them in order. */
+async function* unpackBlocks(source: ByteSource, blocks: XzBlock[], file: FileContext): AsyncGenerator<Buffer> {
   const ahead: Promise<Uint8Array>[] = [];
   let aheadSize = 0;
   const next = async (): Promise<Buffer> => {
