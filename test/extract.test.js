@@ -25,11 +25,15 @@ async function extract(tree, ...flags) {
   const all = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
   const names = all.filter((path) => !path.startsWith('in/'));
   for (const name of names) expect(name).toMatch(/^out\/new\//);
-  return { ...result, names, contents: names.map((name) => readFileSync(join(folder, name))).sort(Buffer.compare) };
+  return {
+    ...result,
+    names,
+    contents: names.map((name) => readFileSync(join(folder, name))).sort((a, b) => a.compare(b)),
+  };
 }
 
 const imagesFor = (targets, kernels) =>
-  targets.flatMap((target) => kernels.map((name) => codeObject(target, [name]))).sort(Buffer.compare);
+  targets.flatMap((target) => kernels.map((name) => codeObject(target, [name]))).sort((a, b) => a.compare(b));
 
 test('writes every image, unpacked, and nothing else', async () => {
   const tree = {

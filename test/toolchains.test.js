@@ -51,7 +51,8 @@ describe("what the producer's own tools list", () => {
         .digest('hex');
     const expected = images.flatMap(({ sha256 }) => sha256 ?? []);
     const found = written.map((entry) => hashOf(entry).slice(0, 16)).filter((hash) => expected.includes(hash));
-    expect(found.sort()).toEqual(expected.sort());
+    const byText = (a, b) => a.localeCompare(b);
+    expect(found.sort(byText)).toEqual(expected.sort(byText));
     expect(written).toHaveLength(images.length);
   });
 

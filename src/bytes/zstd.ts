@@ -73,9 +73,13 @@ export function unpackAtOnce(source: ByteSource, frames: readonly Frame[]): Open
   } catch (error) {
     throw asFormatError(error, 'zstd');
   }
-  // Left to the garbage collector, several such buffers would pile up.
-  const isOwn = output.byteOffset === 0 && size > Buffer.poolSize;
-  return { source: ByteSource.ofBytes(output), close: () => void (isOwn && (output.buffer as Detachable).transfer(0)) };
+  return {
+    source: ByteSource.ofBytes(output),
+    close() {
+      // Left to the garbage collector, several such buffers would pile up. A small one lies in Node's shared pool.
+      if (output.byteOffset === 0 && size > Buffer.poolSize) (output.buffer as Detachable).transfer(0);
+    },
+  };
 }
 
 function checkWindow({ window, maxSize }: Frame): void {

@@ -11,7 +11,7 @@ export function shippedSize(files: FileRecord[], isIncluded?: (path: string) => 
 }
 
 /** The outermost files that hold device code or belong to it: a wheel rather than the library in it. */
-export function shippedFiles(files: FileRecord[], isIncluded: (path: string) => boolean = () => true): FileRecord[] {
+function shippedFiles(files: FileRecord[], isIncluded: (path: string) => boolean = () => true): FileRecord[] {
   const own = componentsOf(files).flatMap((component) => component.files);
   const paths = new Set(own.flatMap(({ path }) => [path, ...containersOf(path)]));
   const counted = files.filter(({ path }) => paths.has(path) && isIncluded(path));

@@ -27,12 +27,16 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
 
   const visit = (candidate: Candidate, stats: BigIntStats): void => {
     const { location, path, inFolder } = candidate;
-    if (stats.isSymbolicLink()) return void (isExcluded(path) || links.push(candidate));
+    if (stats.isSymbolicLink()) {
+      if (!isExcluded(path)) links.push(candidate);
+      return;
+    }
     const identity = stats.ino === 0n ? location.toString('latin1') : `${stats.dev}:${stats.ino}`;
     if (seen.has(identity)) return;
     // Symbolic links to an excluded file are excluded with it. Another hard link is a file of its own.
-    if (path !== '' && isExcluded(path)) return void (stats.nlink === 1n && seen.add(identity));
-    seen.add(identity);
+    const isLeftOut = path !== '' && isExcluded(path);
+    if (!isLeftOut || stats.nlink === 1n || stats.isDirectory()) seen.add(identity);
+    if (isLeftOut) return;
 
     if (!stats.isDirectory()) {
       if (!stats.isFile() && !inFolder)

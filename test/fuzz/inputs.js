@@ -128,13 +128,13 @@ const RECIPES = {
 
 const samples = readdirSync(fixtures, { recursive: true })
   .filter((path) => path !== basename(path) && statSync(join(fixtures, path)).isFile())
-  .sort()
+  .sort((a, b) => (a < b ? -1 : 1))
   .map((path) => [basename(path), (layer) => layer(fixture(path))]);
 
 export const INPUTS = [...Object.entries(RECIPES), ...samples].map(([name, build]) => {
   let layers = 0;
   const original = build((bytes) => (layers++, bytes));
-  return { name, build, layers, original };
+  return { name: String(name), build, layers, original };
 });
 
 /** Case `number` of a seed, which is always the same bytes. */
