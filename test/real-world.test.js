@@ -8,7 +8,11 @@ import {
   cudaUnit,
   entryId,
   gzip,
+  cubin,
+  fatbin,
   hostOnly,
+  overwrite,
+  resealTar,
   kpack,
   splitLibrary,
   tar,
@@ -65,6 +69,12 @@ describe('pairing', () => {
       { 'a.so': libraryOf({ gemm: TWO, axpy: TWO }) },
       { 'c.so.gz': gzip(UNEVEN) },
       ['lost-target c.so.gz!/c.so gfx1100'],
+    ],
+    [
+      'libraries for two data types',
+      { 'keep.so': GOOD, 'libgemm_f16.so': libraryOf({ half: TWO }) },
+      { 'keep.so': GOOD, 'libgemm_f32.so': libraryOf({ single: CDNA }) },
+      ['removed-file libgemm_f16.so'],
     ],
     [
       'unrelated files of one name',
@@ -177,6 +187,24 @@ test('a wrong entry ID in a Tensile file is one finding', async () => {
   expect(alarms(await scan({ 'T_gfx942.co': file }, '--targets', 'gfx942'))).toEqual([
     'target-mismatch T_gfx942.co gfx1100',
   ]);
+});
+
+test('a cubin for another SM than its entry names is a mismatch', async () => {
+  const report = await scan({ 'a.fatbin': fatbin([{ target: 'sm_90', image: cubin('sm_80') }]) });
+  expect(alarms(report)).toEqual(['target-mismatch a.fatbin sm_90']);
+});
+
+test('a folder in a tar may declare a size', async () => {
+  const archive = resealTar(overwrite(tar({ 'lib/': '', 'lib/a.so': GOOD }), 124, '00000000377'));
+  const report = await scan({ 'p.tar': archive }, ...LIST);
+  expect(report).toMatchObject({ findings: [], files: [{ path: 'p.tar' }, { path: 'p.tar!/lib/a.so' }] });
+});
+
+test('a sparse tar member with a long map is unsupported, not damage', async () => {
+  const archive = tar({ sparse: { type: 'S', data: Buffer.alloc(1024, 1) }, 'a.so': GOOD });
+  // The size leaves out the block that continues the map.
+  const report = await scan({ 'p.tar': resealTar(overwrite(archive, 124, '00000001000')) });
+  expect(alarms(report)).toEqual(['unsupported-format p.tar', 'unsupported-format p.tar!/sparse']);
 });
 
 test('a waived unreadable file does not let a CPU build pass', async () => {

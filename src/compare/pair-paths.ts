@@ -4,7 +4,7 @@ export interface PathOptions<T> {
   /** Pairs that are already known. The new ones are added to it. */
   pairs?: Map<T, T>;
   pathOf?: (item: T) => string;
-  /** Decides for two items that share only their last name. */
+  /** Decides for two items that share only their last name, or differ in a number that ends a word. */
   isSame?: (base: T, head: T) => boolean;
 }
 
@@ -55,7 +55,12 @@ export function pairByPath<T extends { path: string }>(
   const plain = memoised(withoutVersions);
   stage((path) => path, ifAlone);
   stage(plain, byLikeness);
-  stage((path) => withoutNumbers(plain(path)), ifAlone);
+  stage(
+    (path) => withoutNumbers(plain(path)),
+    (group, others) => {
+      if (isSame?.(group[0]!.item, others[0]!.item) !== false) ifAlone(group, others);
+    },
+  );
   const depth = Math.min(
     MAX_DEPTH,
     ...[from, to].map((side) => side.reduce((max, { path }) => Math.max(max, path.split('/').length), 0)),

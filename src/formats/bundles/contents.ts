@@ -97,9 +97,9 @@ export function recordBundle(file: FileContext, placement: Placement, { bundle, 
 
 /** A name that our table lacks may be an alias of the header's processor, so it is not contradicted. */
 function otherProcessor(target: string, facts: ImageFacts): string | undefined {
-  if (facts.fileType !== 'elf' || !facts.target || facts.codeObjectVersion === 2) return undefined;
+  if (!facts.target || !facts.isTargetCertain) return undefined;
   const [named, actual] = [processorOf(target), processorOf(facts.target)];
-  const isAlias = !PROCESSORS.has(named) && actual.startsWith(named.split('-')[0]!);
+  const isAlias = facts.fileType === 'elf' && !PROCESSORS.has(named) && actual.startsWith(named.split('-')[0]!);
   return vendorOf(target) && named !== actual && !isAlias ? actual : undefined;
 }
 

@@ -23,6 +23,7 @@ export function readCodeObject(elf: Elf, listKernels: boolean): ImageFacts {
   const facts = {
     fileType: 'elf' as const,
     target: targetOf(elf, version),
+    isTargetCertain: version !== 2,
     codeObjectVersion: version,
     stripped: !symtab,
   };

@@ -9,6 +9,8 @@ import { type ImageFacts, type Kernel, sectionSizes } from './facts.js';
 
 const STO_ENTRY = 0x10;
 const OSABI_CUDA_13 = 65;
+/** The OS ABI and ABI version of the headers whose flags we have seen. */
+const KNOWN_ABIS = ['51 7', '65 8'];
 const SIZED_VALUE = 4;
 const ATTRIBUTES = new Map<number, Resource>([
   [0x2f, 'vgprs'],
@@ -24,6 +26,7 @@ export function readCubin(elf: Elf, listKernels: boolean): ImageFacts {
   return {
     fileType: 'cubin',
     target: `sm_${number}`,
+    isTargetCertain: KNOWN_ABIS.includes(`${elf.header[7]} ${elf.header[8]}`),
     kernelCount: kernels.length,
     kernels: listKernels ? kernels : undefined,
     parts: { kernels: own, shared: code - own + data, debug, metadata, symbols },

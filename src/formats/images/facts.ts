@@ -6,6 +6,8 @@ export interface ImageFacts {
   fileType: FileType;
   parts: Partial<Parts>;
   target?: string;
+  /** Whether `target` is sure enough to contradict a container's label. */
+  isTargetCertain?: boolean;
   /** An ELF file for a machine that is no GPU. */
   forHost?: boolean;
   codeObjectVersion?: number;

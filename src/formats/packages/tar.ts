@@ -41,11 +41,13 @@ export async function* tarMembers(chunks: Chunks, whole?: ByteSource): AsyncGene
   const parser = (await import('tar-stream')).default.extract({ allowUnknownFormat: true } as object);
   const feed = new Feed(chunks, parser);
   let end = 0;
+  let isAfterSparse = false;
   try {
     for await (const entry of parser) {
       const { name, size, type, byteOffset, pax } = entry.header as unknown as Header;
       const stream = new StreamReader(feed.guard(entry));
-      if (type === null || Object.keys(pax ?? {}).some((key) => key.startsWith('GNU.sparse'))) {
+      isAfterSparse = type === null && size > 0;
+      if (isAfterSparse || Object.keys(pax ?? {}).some((key) => key.startsWith('GNU.sparse'))) {
         yield unreadable(pax?.['GNU.sparse.name'] ?? name, size);
       } else if (type === 'file' || type === 'contiguous-file') {
         if (!Number.isSafeInteger(size) || size < 0) throw corrupt(`its member ${quote(name)} has no valid size`);
@@ -53,10 +55,13 @@ export async function* tarMembers(chunks: Chunks, whole?: ByteSource): AsyncGene
           ? storedMember(name, whole.slice(byteOffset, size, `its member ${quote(name)}`))
           : streamedMember(name, size, stream);
       }
-      await stream.skip();
+      // A folder may declare a size. It has no data, and tar-stream never ends its stream.
+      if (type !== 'directory') await stream.skip();
       end = alignUp(byteOffset + stream.position, BLOCK);
     }
   } catch (error) {
+    // A GNU sparse member can have more header blocks, which tar-stream takes for data. What follows is then not damaged.
+    if (isAfterSparse) throw unsupported('sparse tar members, and the rest of it was not read');
     throw feed.explain(error);
   } finally {
     await feed.stop();

@@ -145,3 +145,15 @@ export function rpm(payload, compressor = 'gzip') {
   ];
   return concat(lead, padded(header([[1000, 'signature']]), 8), header(main), payload);
 }
+
+/** Gives each header of a changed tar the checksum that fits it. */
+export function resealTar(archive) {
+  const bytes = Buffer.from(archive);
+  for (let at = 0; at + 512 <= bytes.length; at += 512) {
+    const header = bytes.subarray(at, at + 512);
+    if (header.toString('latin1', 257, 262) !== 'ustar') continue;
+    const checksum = header.fill(' ', 148, 156).reduce((total, byte) => total + byte, 0);
+    header.write(`${checksum.toString(8).padStart(6, '0')}\0`, 148, 'latin1');
+  }
+  return bytes;
+}
