@@ -15,12 +15,19 @@ export const speed = {
     twin: race({ input: twin, peer: readobj, times: 1.6, megabytes: 500 }),
     huge: race({ input: huge, peer: readobj, times: 1.6, megabytes: 400 }),
     deb: race({ input: () => deb(ROCSPARSE), peer: xz, times: 1.25, megabytes: 600 }),
+    'deb-no-xz': race({
+      input: () => deb(ROCSPARSE),
+      prefix: ['env', 'PATH=/nonexistent'],
+      peer: xz,
+      times: 1.25,
+      megabytes: 600,
+    }),
   },
 };
 
-function race({ input, flags = [], peer, times, megabytes }) {
+function race({ input, prefix = [], flags = [], peer, times, megabytes }) {
   return (name, runs) => {
-    const commands = [fatcheck('scan', input(), ...flags), peer(input())];
+    const commands = [[...prefix, ...fatcheck('scan', input(), ...flags)], peer(input())];
     const [ours, theirs] = measure(commands, runs);
     const verdicts = [against(ours.wall / theirs.wall, times, '×'), against(ours.peak, megabytes, ' MB')];
     return [[name, describe(ours), commands[1][0], describe(theirs), ...verdicts]];

@@ -1,4 +1,5 @@
 // Layouts and changes as projects really have them, where a loss is easy to miss or to invent.
+import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import {
   bundle,
@@ -272,6 +273,15 @@ describe('what the user reads', () => {
     const result = await run(folderWith({ 'a.so': GOOD }), ['scan', '.', '--targets', 'gfx11xx']);
     expectRefusal(result, 'gfx11xx');
     expect(result.stderr).not.toContain('"gfx1100"');
+  });
+
+  test('colour comes only when it is asked for, and changes no word', async () => {
+    const folder = folderWith({ 'a.so': UNEVEN });
+    const text = async (env) => (await run(folder, ['scan', '.', ...LIST], { env })).stdout;
+    const [plain, coloured] = [await text({}), await text({ FORCE_COLOR: '1' })];
+    expect(coloured).toContain('\x1b[31merror');
+    expect(stripVTControlCharacters(coloured)).toBe(plain);
+    expect(await text({ FORCE_COLOR: '1', NO_COLOR: '1' })).toBe(plain);
   });
 
   test('a folder given as --base points to diff', async () => {

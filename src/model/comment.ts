@@ -16,6 +16,8 @@ export interface Leg {
 export interface CommentOptions {
   /** The commit that was checked. */
   commit?: string;
+  /** The heading of the column beside Base. Default: PR. */
+  headColumn?: string;
   /** Legs that the base had and this run lacks. */
   absentLegs?: string[];
   /** Remarks on the whole run, as in `Leg.notes`. */

@@ -224,6 +224,11 @@ describe('a baseline', () => {
   });
 });
 
+test("a push's summary does not speak of a PR", async ({ github }) => {
+  await github.scan(github.push(), 'packed');
+  expect((await github.scan(github.push(), 'grown')).summary).toContain('| Base | Now |');
+});
+
 describe('the `baseline` file', () => {
   const onEnterpriseServer = (github) => ({ env: { GITHUB_SERVER_URL: github.url } });
 

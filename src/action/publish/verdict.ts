@@ -17,5 +17,5 @@ export function legOf({ name, base, notes }: LegFile, report: Report, mapUrl: st
 
 /** On a PR it names the head, since nobody recognises the hash of a test merge. */
 export function verdictOf(run: Run, legs: Leg[], options: CommentOptions = {}): Verdict {
-  return { legs, options: { ...options, commit: run.pull?.head ?? run.sha } };
+  return { legs, options: { ...options, commit: run.pull?.head ?? run.sha, headColumn: run.pull ? undefined : 'Now' } };
 }

@@ -45,12 +45,12 @@ function title({ level, headline }: Verdict, name?: string): string {
 function singleBlocks(
   leg: Leg,
   verdict: Verdict,
-  { commit, notes = [] }: CommentOptions,
+  { commit, notes = [], headColumn }: CommentOptions,
   allowance: Allowance,
 ): string[] {
   const compared = comparedLine(commit ?? leg.report.commit, leg.base);
   const actions = [...actionBlocks(leg, allowance), ...noteBlocks(notes, allowance)];
-  const details = detailBlocks(leg, allowance);
+  const details = detailBlocks(leg, allowance, headColumn);
   if (verdict.isNews || !leg.report.comparison)
     return [`### ${title(verdict, leg.name)}${compared && `\n${compared}`}`, ...actions, ...details];
   return [`${title(verdict, leg.name)}${compared && ` · ${compared}`}`, ...actions, ...folded('Details', details)];
@@ -59,7 +59,7 @@ function singleBlocks(
 function matrixBlocks(
   legs: Leg[],
   verdict: Verdict,
-  { commit, absentLegs = [], notes = [] }: CommentOptions,
+  { commit, absentLegs = [], notes = [], headColumn }: CommentOptions,
   allowance: Allowance,
 ): string[] {
   const order = Object.keys(ICONS);
@@ -80,7 +80,7 @@ function matrixBlocks(
   const sections = allowance.take(judged, 'leg section', true).map(({ leg, name, level, isNews }) => {
     const heading = `#### ${ICONS[level]} ${inline(name)}${lines.size > 1 ? `\n${comparedLine(undefined, leg.base)}` : ''}`;
     const actions = actionBlocks(leg, allowance);
-    const details = detailBlocks(leg, allowance);
+    const details = detailBlocks(leg, allowance, headColumn);
     const isOpen = isNews || actions.length > 0;
     return {
       isOpen,

@@ -11,7 +11,6 @@ import type { Allowance } from './allowance.js';
 import { groupFindings, paragraph, waiversToCopy } from './findings.js';
 import { folded, inline, table, yamlBlock } from './markup.js';
 
-const DIALECT: Dialect = { head: 'PR', marks: ICONS };
 const UNFOLDED_FINDINGS = 10;
 const UNFOLDED_FILES = 12;
 const UNFOLDED_KERNELS = 5;
@@ -55,7 +54,8 @@ export function noteBlocks(notes: string[], allowance: Allowance): string[] {
 }
 
 /** The tables, and then the folded rest. */
-export function detailBlocks({ report, mapUrl }: Leg, allowance: Allowance): string[] {
+export function detailBlocks({ report, mapUrl }: Leg, allowance: Allowance, head = 'PR'): string[] {
+  const dialect: Dialect = { head, marks: ICONS };
   const show = (whole: Table, noun: string, from = 0, to?: number, isVital = false): string[] => {
     const rows = allowance.take(whole.rows.slice(from, to), noun, isVital);
     return rows.length === 0 ? [] : [table({ ...whole, rows })];
@@ -70,19 +70,19 @@ export function detailBlocks({ report, mapUrl }: Leg, allowance: Allowance): str
   const isOpen = new Set(open);
   const rest = report.findings.filter((finding) => !isOpen.has(finding));
   const unwaived = rest.filter(({ waived }) => waived === undefined);
-  const [files, kernels] = [fileTable(report, DIALECT), kernelTable(report)];
+  const [files, kernels] = [fileTable(report, dialect), kernelTable(report)];
   const map = mapUrl ? ` [Open the size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).` : '';
   return [
-    ...show(targetTable(report, DIALECT), 'target row', 0, undefined, true),
+    ...show(targetTable(report, dialect), 'target row', 0, undefined, true),
     ...show(files, 'file row', 0, UNFOLDED_FILES),
     ...show(kernels, 'kernel row', 0, UNFOLDED_KERNELS),
     `${tally(report)} Target and kernel sizes are unpacked bytes; file sizes are as shipped.${map}`,
     ...folded('More files', show(files, 'file row', UNFOLDED_FILES)),
     ...folded('More kernels that changed', show(kernels, 'kernel row', UNFOLDED_KERNELS)),
     ...folded('Registers, spills, scratch and LDS', show(resourceTable(report), 'register row')),
-    ...folded('What the bytes are', show(partTable(report, DIALECT), 'size row')),
+    ...folded('What the bytes are', show(partTable(report, dialect), 'size row')),
     ...folded('Folders by target', show(folderTable(report), 'folder row')),
-    ...folded('Unchanged files', show(fileTable(report, DIALECT, false), 'file row')),
+    ...folded('Unchanged files', show(fileTable(report, dialect, false), 'file row')),
     ...section(
       'Already on base',
       unwaived.filter(({ severity }) => severity !== 'notice'),
