@@ -208,6 +208,12 @@ test('a sparse tar member with a long map is unsupported, not damage', async () 
   expect(alarms(report)).toEqual(['unsupported-format p.tar', 'unsupported-format p.tar!/sparse']);
 });
 
+test("a tar that is cut after a long name's record is cut short", async () => {
+  const whole = tar({ 'a.so': GOOD, [`${'long/'.repeat(25)}b.so`]: GOOD });
+  const cut = whole.subarray(0, whole.indexOf('././@LongLink') + 1024);
+  expect(alarms(await scan({ 'p.tar': cut }))).toEqual(['corrupt-file p.tar']);
+});
+
 test('a waived unreadable file does not let a CPU build pass', async () => {
   const config = 'waivers: [{ rule: unsupported-format, reason: only text }]';
   const report = await scan({ 'a.so': hostOnly(), 'notes.bz2': 'BZh91AY&SY', '.github/fatcheck.yml': config });

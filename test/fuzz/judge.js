@@ -51,7 +51,9 @@ function hasDropped(report, base, isShorter) {
   // Loose bundles and archives with no index have no end mark.
   if (isShorter && ['device', 'archive'].includes(base.files[0].kind)) return false;
   const lostNameAndMagic =
-    otherMembersOf(report).filter(([name]) => !/\.(so|o)$/.test(name)).length > otherMembersOf(base).length;
+    // A few characters under a library's name are how some packages store a link.
+    otherMembersOf(report).filter(([name, size]) => size < 16 || !/\.(so|o)$/.test(name)).length >
+    otherMembersOf(base).length;
   const lostItsSections = hostOnlyFilesOf(report).length > hostOnlyFilesOf(base).length;
   return !lostNameAndMagic && !lostItsSections && bundlesOf(report).length < bundlesOf(base).length;
 }

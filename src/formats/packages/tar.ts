@@ -1,14 +1,13 @@
 import { alignUp, hasMagic } from '../../bytes/fields.js';
-import { corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
+import { corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import type { Chunks } from '../../bytes/spool.js';
-import { breathe, StreamReader } from '../../bytes/stream.js';
-import { messageOf } from '../../model/errors.js';
+import { StreamReader } from '../../bytes/stream.js';
+
 import { quote } from '../../model/words.js';
 import type { Format, Member } from '../format.js';
 import { storedMember, streamedMember } from './members.js';
-
-const BLOCK = 512;
+import { BLOCK, Feed } from './tar-feed.js';
 
 interface Header {
   name: string;
@@ -66,7 +65,9 @@ export async function* tarMembers(chunks: Chunks, whole?: ByteSource): AsyncGene
   } finally {
     await feed.stop();
   }
-  if (feed.size < end + BLOCK) throw corrupt('it is cut short: the blocks that end a tar archive are missing');
+  // A cut after a long name's record leaves bytes after the last member too, but not zeros.
+  const isEnded = feed.size >= end + BLOCK && feed.zerosAtEnd >= Math.min(2 * BLOCK, feed.size - end);
+  if (!isEnded) throw corrupt('it is cut short: the blocks that end a tar archive are missing');
 }
 
 function unreadable(name: string, size: number): Member {
@@ -74,71 +75,4 @@ function unreadable(name: string, size: number): Member {
     throw unsupported('a sparse or unknown kind of tar member');
   };
   return { name, size: Number.isSafeInteger(size) && size > 0 ? size : 0, head: refuse, open: refuse };
-}
-
-interface Parser {
-  write(chunk: Buffer): boolean;
-  end(chunk: null): unknown;
-  destroy(error?: Error): void;
-  on(event: 'drain' | 'close' | 'error', listener: () => void): unknown;
-}
-
-/** Writes a stream into tar-stream, and tells the stream's own errors from the parser's. */
-class Feed {
-  size = 0;
-  private failure: unknown;
-  private closed = false;
-  private resume = (): void => {};
-  private readonly running: Promise<void>;
-
-  constructor(
-    chunks: Chunks,
-    private readonly parser: Parser,
-  ) {
-    parser.on('drain', () => this.resume());
-    parser.on('error', () => {});
-    parser.on('close', () => {
-      this.closed = true;
-      this.resume();
-    });
-    this.running = this.run(chunks);
-  }
-
-  async *guard(entry: AsyncIterable<unknown>): AsyncGenerator<Buffer> {
-    try {
-      yield* entry as AsyncIterable<Buffer>;
-    } catch (error) {
-      throw this.explain(error);
-    }
-  }
-
-  explain(error: unknown): unknown {
-    if (this.failure) return this.failure;
-    if (error instanceof FormatError) return error;
-    return corrupt(
-      /end of data|destroyed/i.test(messageOf(error)) ? 'its tar data is cut short' : 'a tar header in it is invalid',
-    );
-  }
-
-  async stop(): Promise<void> {
-    this.closed = true;
-    this.parser.destroy();
-    this.resume();
-    await this.running;
-  }
-
-  private async run(chunks: Chunks): Promise<void> {
-    try {
-      for await (const chunk of chunks) {
-        if (this.closed) return;
-        this.size += chunk.length;
-        if (!this.parser.write(chunk)) await new Promise<void>((resolve) => (this.resume = resolve));
-        await breathe();
-      }
-      this.parser.end(null);
-    } catch (error) {
-      this.failure = error;
-      this.parser.destroy(new Error('The input failed.'));
-    }
-  }
 }
