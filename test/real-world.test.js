@@ -195,6 +195,11 @@ test('a cubin for another SM than its entry names is a mismatch', async () => {
   expect(alarms(report)).toEqual(['target-mismatch a.fatbin sm_90']);
 });
 
+test('a cubin without a section table is damaged', async () => {
+  const report = await scan({ 'a.cubin': overwrite(cubin('sm_80'), 40, Buffer.alloc(8)) });
+  expect(alarms(report)).toEqual(['corrupt-image a.cubin']);
+});
+
 test('a folder in a tar may declare a size', async () => {
   const archive = resealTar(overwrite(tar({ 'lib/': '', 'lib/a.so': GOOD }), 124, '00000000377'));
   const report = await scan({ 'p.tar': archive }, ...LIST);

@@ -1,7 +1,7 @@
 // An AMDGPU code object (LLVM, AMDGPUUsage). From version 3 on, a kernel is a function symbol, a 64-byte descriptor
 // `<name>.kd`, and an entry in a metadata note. In version 2 it is one symbol of type 10.
 import { cString } from '../../bytes/fields.js';
-import { corrupt } from '../../bytes/format-error.js';
+
 import { groupBy, sum } from '../../model/collections.js';
 import { PROCESSOR_BY_NUMBER } from '../../model/targets/processors.js';
 import { formatTarget, type Mode } from '../../model/targets/target.js';
@@ -15,7 +15,6 @@ const OSABI_HSA = 64;
 const MODES: (Mode | undefined)[] = [undefined, undefined, '-', '+'];
 
 export function readCodeObject(elf: Elf, listKernels: boolean): ImageFacts {
-  if (elf.sections.length === 0) throw corrupt('it has no section table');
   const version = elf.header[7] === OSABI_HSA ? elf.header[8]! + 2 : undefined;
   const symtab = elf.sections.find(({ type }) => type === SHT.symtab);
   const dynsym = elf.sections.find(({ type }) => type === SHT.dynsym);
