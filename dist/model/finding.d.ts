@@ -24,6 +24,8 @@ export interface Finding {
     /** The base had this too. */
     onBase?: boolean;
 }
+/** The rules that say that a component lacks a target. */
+export declare const GAP_RULES: readonly string[];
 /** What is never intended, and so fails `fail-on: new` even with no base to compare with. */
 export declare const DAMAGE: readonly string[];
 export declare function isFailing({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): boolean;

@@ -1,7 +1,7 @@
 import { byText, distinct, sum } from '../model/collections.js';
-import { type FileRecord, type Image, PART_NAMES } from '../model/inventory.js';
+import { type Image, PART_NAMES } from '../model/inventory.js';
 import type { Comparison } from '../model/report.js';
-import { shippedSize, targetSizes } from '../model/sizes.js';
+import { allImages, hasUnlistedKernels, shippedSize, targetSizes } from '../model/sizes.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import type { Pairing } from './pairing.js';
@@ -24,15 +24,10 @@ export function comparisonOf(pairing: Pairing, loosened: string[]): Comparison {
 
 /** Empty if only one side lists kernels, since their bytes would seem to have moved between labels. */
 function partChanges(base: Image[], head: Image[]): Comparison['parts'] {
-  const isUnlisted = (images: Image[]): boolean => images.some(({ kernelCount, kernels }) => kernelCount && !kernels);
-  if (isUnlisted(base) !== isUnlisted(head)) return [];
+  if (hasUnlistedKernels(base) !== hasUnlistedKernels(head)) return [];
   return PART_NAMES.map((part) => ({
     part,
     base: sum(base, ({ parts }) => parts[part]),
     head: sum(head, ({ parts }) => parts[part]),
   }));
-}
-
-function allImages(files: FileRecord[]): Image[] {
-  return files.flatMap(({ bundles }) => bundles.flatMap(({ images }) => images));
 }

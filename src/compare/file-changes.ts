@@ -6,7 +6,7 @@ import type { FileChange, FileSizes } from '../model/report.js';
 import { componentSizes, isNotable, packageSizes } from '../model/sizes.js';
 import { MAX_ROWS } from './kernel-changes.js';
 import { pairByPath } from './pair-paths.js';
-import type { Pairing } from './pairing.js';
+import { type Pairing, sidesOf } from './pairing.js';
 
 interface Member {
   path: string;
@@ -14,17 +14,14 @@ interface Member {
 }
 
 export function fileChanges(pairing: Pairing): FileChange[] {
-  const { pairs, added, removed } = pairing;
   const rows: FileChange[] = [
     ...packageChanges(pairing),
-    ...pairs.map(({ base, head }) => ({
-      path: head.path,
+    ...sidesOf(pairing).map(({ base, head }) => ({
+      path: (head ?? base)!.path,
       deviceCode: true,
-      base: componentSizes(base),
-      head: componentSizes(head),
+      base: base && componentSizes(base),
+      head: head && componentSizes(head),
     })),
-    ...added.map((head) => ({ path: head.path, deviceCode: true, head: componentSizes(head) })),
-    ...removed.map((base) => ({ path: base.path, deviceCode: true, base: componentSizes(base) })),
     ...memberChanges(pairing).sort(byChange).slice(0, MAX_ROWS),
   ];
   return rows.sort(byChange);

@@ -4,7 +4,7 @@ import { demangle, templateOf } from '../model/demangle.js';
 import { RESOURCES } from '../model/inventory.js';
 import type { Change, KernelChange, ResourceChange } from '../model/report.js';
 import { type KernelIndex, kernelIndexOf, kernelPairs, listsKernels } from './kernel-index.js';
-import type { Pairing } from './pairing.js';
+import { type Pairing, sidesOf } from './pairing.js';
 
 /** A comparison keeps this many rows of each kind. The rest can be had from the two reports. */
 export const MAX_ROWS = 200;
@@ -16,13 +16,8 @@ interface Delta extends Change {
   state: 'added' | 'removed' | 'resized';
 }
 
-export function kernelChanges({ pairs, added, removed }: Pairing): KernelChange[] {
-  const sides: { base?: Component; head?: Component }[] = [
-    ...pairs,
-    ...added.map((head) => ({ head })),
-    ...removed.map((base) => ({ base })),
-  ];
-  const rows = sides.flatMap(({ base, head }) => {
+export function kernelChanges(pairing: Pairing): KernelChange[] {
+  const rows = sidesOf(pairing).flatMap(({ base, head }) => {
     const groups = groupBy(deltasOf(base, head), ({ name }) => templateOf(name) ?? name);
     return [...groups].map(([template, deltas]) => ({
       path: (head ?? base)!.path,

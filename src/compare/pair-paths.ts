@@ -1,4 +1,5 @@
 import { byText, entryOf, groupBy } from '../model/collections.js';
+import { baseName } from '../model/paths.js';
 
 export interface PathOptions<T> {
   /** Pairs that are already known. The new ones are added to it. */
@@ -112,7 +113,7 @@ function pairByLikeness<T>(base: Entry<T>[], head: Entry<T>[], pair: Pair<T>): v
     for (const { a, b } of options.sort((x, y) => y.score - x.score)) take(a.entry, b.entry);
     return;
   }
-  for (const keyOf of [(path: string): string => path.slice(path.lastIndexOf('/') + 1), (): string => '']) {
+  for (const keyOf of [baseName, (): string => '']) {
     const free = (side: typeof from): Entry<T>[] =>
       side!.map(({ entry }) => entry).filter((entry) => !taken.has(entry));
     const others = groupBy(free(to).reverse(), ({ path }) => keyOf(path));

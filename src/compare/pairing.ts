@@ -45,6 +45,16 @@ export function pairScans(base: FileRecord[], head: FileRecord[]): Pairing {
   return { base, head, files, pairs, removed, added };
 }
 
+/** A component on either side, or on both. */
+export interface Sides {
+  base?: Component;
+  head?: Component;
+}
+
+export function sidesOf({ pairs, added, removed }: Pairing): Sides[] {
+  return [...pairs, ...added.map((head) => ({ head })), ...removed.map((base) => ({ base }))];
+}
+
 function matchComponents(
   base: Component[],
   head: Component[],

@@ -30,6 +30,9 @@ export interface Finding {
   onBase?: boolean;
 }
 
+/** The rules that say that a component lacks a target. */
+export const GAP_RULES: readonly string[] = ['missing-target', 'lost-target', 'uneven-targets'];
+
 /** What is never intended, and so fails `fail-on: new` even with no base to compare with. */
 export const DAMAGE: readonly string[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
 

@@ -1,6 +1,6 @@
 import { byText, entryOf, sum } from './collections.js';
 import { bundlesOf, type Component, componentsOf, imagesOf, namedTarget } from './components.js';
-import type { FileRecord } from './inventory.js';
+import type { FileRecord, Image } from './inventory.js';
 import { containersOf } from './paths.js';
 import type { Change, FileSizes } from './report.js';
 import { processorOf } from './targets/target.js';
@@ -17,6 +17,15 @@ function shippedFiles(files: FileRecord[], isIncluded: (path: string) => boolean
   const counted = files.filter(({ path }) => paths.has(path) && isIncluded(path));
   const countedPaths = new Set(counted.map(({ path }) => path));
   return counted.filter(({ path }) => !containersOf(path).some((container) => countedPaths.has(container)));
+}
+
+export function allImages(files: FileRecord[]): Image[] {
+  return files.flatMap(({ bundles }) => bundles.flatMap(({ images }) => images));
+}
+
+/** Whether some kernels were only counted, so that their bytes are labelled `shared`. */
+export function hasUnlistedKernels(images: Image[]): boolean {
+  return images.some(({ kernelCount, kernels }) => kernelCount && !kernels);
 }
 
 /** Unpacked bytes by target, sorted by name. */

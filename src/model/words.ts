@@ -37,6 +37,10 @@ export function quote(name: string): string {
   return `\`${shorten(name, 300).replaceAll('`', "'")}\``;
 }
 
+export function shortCommit(commit: string): string {
+  return quote(commit.slice(0, 7));
+}
+
 /** Cuts the middle out, since both ends of a path or a signature say the most. */
 export function shorten(text: string, max: number): string {
   if (text.length <= max) return text;

@@ -20,24 +20,22 @@ export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
 /** One verdict for one report, or for all the legs of a matrix. */
 export function verdictOf(reports: readonly Report[], absentLegs = 0): Verdict {
   const open = reports.flatMap(openFindings);
-  const gravest = open.filter(
-    ({ severity }) => severity === (open.some((each) => each.severity === 'error') ? 'error' : 'warning'),
-  );
+  const hasError = open.some(({ severity }) => severity === 'error');
+  const gravest = open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning'));
   const concerns = [
     ...summarise(gravest),
     ...(absentLegs > 0 ? [`${plural(absentLegs, 'leg')} not reported`] : []),
     ...(reports.some(({ comparison }) => comparison?.loosened.length) ? ['settings changed'] : []),
-    ...(reports.some(isUnchecked) && !gravest.some(({ severity }) => severity === 'error')
-      ? ['coverage not checked']
-      : []),
+    ...(reports.some(isUnchecked) && !hasError ? ['coverage not checked'] : []),
   ];
   const level = reports.some(({ passed }) => !passed) ? 'failed' : concerns.length > 0 ? 'warning' : 'passed';
   const changed = reports.some(hasChanged);
   const compared = reports.flatMap(({ comparison }) => comparison?.size ?? []);
   const [base, head] = [sum(compared, (size) => size.base), sum(compared, (size) => size.head)];
 
-  let size = formatSize(sum(reports, ({ files }) => shippedSize(files)));
-  if (compared.length > 0) size = isNotable({ base, head }) ? formatChange(base, head) : changed ? 'same size' : '';
+  let size = changed ? 'same size' : '';
+  if (compared.length === 0) size = formatSize(sum(reports, ({ files }) => shippedSize(files)));
+  else if (isNotable({ base, head })) size = formatChange(base, head);
   const summary =
     concerns.join(', ') || (compared.length === reports.length && !changed ? 'no change' : goodNews(reports));
   return { level, headline: size ? `${summary} · ${size}` : summary, isNews: level !== 'passed' || changed };

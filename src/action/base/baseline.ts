@@ -4,14 +4,14 @@ import type { Leg } from '../../model/comment.js';
 import { UserError } from '../../model/errors.js';
 import type { Report } from '../../model/report.js';
 import { parseReport } from '../../model/parse-report.js';
-import { plural, quote, shorten } from '../../model/words.js';
+import { plural, quote, shortCommit, shorten } from '../../model/words.js';
 import { legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { hasArtifactService } from '../artifacts/service.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import { warn } from '../log.js';
 import type { Step } from '../step.js';
-import { type BaseCommit, chooseBaseCommit, shortCommit } from './commit.js';
+import { type BaseCommit, chooseBaseCommit } from './commit.js';
 import { reportsAlong, type Search } from './history.js';
 
 const MAX_PASSED_OVER = 5;

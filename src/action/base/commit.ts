@@ -37,10 +37,6 @@ export function builtCommit({ inputs, run }: Step): string {
   return builtHead ? run.pull.head : run.sha;
 }
 
-export function shortCommit(commit: string): string {
-  return quote(commit.slice(0, 7));
-}
-
 async function resolveRef({ api }: Step, ref: string): Promise<BaseCommit> {
   try {
     const { data } = await api.rest.repos.listCommits({ ...context.repo, sha: ref, per_page: 1 });

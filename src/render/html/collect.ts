@@ -1,8 +1,8 @@
-import { pairScans } from '../../compare/pairing.js';
+import { pairScans, type Sides, sidesOf } from '../../compare/pairing.js';
 import { distinct, groupBy } from '../../model/collections.js';
 import { bundlesOf, componentsOf, isUnreadable, type Component } from '../../model/components.js';
 import { coverageOf } from '../../model/coverage.js';
-import type { Finding } from '../../model/finding.js';
+import { type Finding, GAP_RULES } from '../../model/finding.js';
 import type { Inventory } from '../../model/inventory.js';
 import type { Report } from '../../model/report.js';
 import { productOf } from '../../model/targets/products.js';
@@ -10,13 +10,6 @@ import { byTarget } from '../../model/targets/target.js';
 import { isUnchecked, listToPaste, verdictOf } from '../verdict.js';
 import type { Cell, Coverage, PageData } from './page-data.js';
 import { Labeller, type BundledImage } from './sizes.js';
-
-interface Pair {
-  base?: Component;
-  head?: Component;
-}
-
-const GAP_RULES: Finding['rule'][] = ['missing-target', 'lost-target', 'uneven-targets'];
 
 export function pageDataOf(report: Report, base?: Inventory): PageData {
   const pairs = pairComponents(report, base).map((pair) => ({
@@ -55,10 +48,9 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
   };
 }
 
-function pairComponents(head: Inventory, base?: Inventory): Pair[] {
+function pairComponents(head: Inventory, base?: Inventory): Sides[] {
   if (!base) return componentsOf(head.files).map((head) => ({ head }));
-  const { pairs, added, removed } = pairScans(base.files, head.files);
-  return [...pairs, ...added.map((head) => ({ head })), ...removed.map((base) => ({ base }))];
+  return sidesOf(pairScans(base.files, head.files));
 }
 
 function imagesByTarget(component?: Component): Map<string, BundledImage[]> {
@@ -73,7 +65,7 @@ function notesOf(report: Report): string[] {
   return [...(list ? [advice] : []), ...(report.comparison?.loosened ?? []), ...report.notes];
 }
 
-function remarkOn({ head }: Pair): string | undefined {
+function remarkOn({ head }: Sides): string | undefined {
   if (!head) return 'removed';
   if (head.external) return 'its code is in kpack archives that were not scanned';
   return isUnreadable(head) ? 'what could not be read is left out' : undefined;

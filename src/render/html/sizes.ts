@@ -3,6 +3,7 @@ import { demangle, templateOf } from '../../model/demangle.js';
 import { PART_NAMES, type Bundle, type Image, type PartName } from '../../model/inventory.js';
 import { kernelsOf } from '../../model/kernels.js';
 import type { Change } from '../../model/report.js';
+import { PART_LABELS } from '../tables/parts.js';
 import type { Cell, Label } from './page-data.js';
 
 export interface BundledImage {
@@ -10,18 +11,12 @@ export interface BundledImage {
   image: Image;
 }
 
-const PART_LABELS: Record<PartName, string> = {
-  kernels: 'Code and data, not split by kernel',
-  shared: 'Shared functions and data',
-  debug: 'Debug info',
-  metadata: 'Metadata',
-  symbols: 'Symbols',
-  other: 'Padding and the rest',
-};
+/** Each kernel has a tile of its own, so `kernels` holds only what could not be split. */
+const TILE_LABELS = { ...PART_LABELS, kernels: 'Code and data, not split by kernel' };
 
 /** Splits images into labelled bytes. Each kernel's name is demangled and stored once for the whole page. */
 export class Labeller {
-  readonly labels: Label[] = PART_NAMES.map((part) => ({ text: PART_LABELS[part], part }));
+  readonly labels: Label[] = PART_NAMES.map((part) => ({ text: TILE_LABELS[part], part }));
   private readonly kernelLabels = new Map<string, number>();
 
   sizesOf(base: BundledImage[], head: BundledImage[]): Pick<Cell, 'label' | 'base' | 'head'> {

@@ -1,5 +1,5 @@
 import { distinct, groupBy } from '../../model/collections.js';
-import { DAMAGE, type Finding, WHOLE_SCAN } from '../../model/finding.js';
+import { DAMAGE, type Finding, GAP_RULES, WHOLE_SCAN } from '../../model/finding.js';
 
 import { baseName } from '../../model/paths.js';
 import { gpuName } from '../../model/targets/products.js';
@@ -13,7 +13,7 @@ const MAX_WAIVERS = 10;
 /** Findings that differ only in their target read better as one paragraph. */
 export function groupFindings(findings: Finding[]): Finding[][] {
   const keyOf = ({ rule, path, target, message, waived, onBase }: Finding, index: number): string =>
-    target !== undefined && /^(missing|lost|uneven)-target|^not-built/.test(rule)
+    target !== undefined && (GAP_RULES.includes(rule) || rule === 'not-built')
       ? [
           rule,
           path,

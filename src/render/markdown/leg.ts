@@ -1,6 +1,6 @@
 import type { Leg } from '../../model/comment.js';
 import type { Finding } from '../../model/finding.js';
-import { formatCount, quote } from '../../model/words.js';
+import { formatCount, quote, shortCommit } from '../../model/words.js';
 import { fileTable, folderTable } from '../tables/files.js';
 import { kernelTable, resourceTable } from '../tables/kernels.js';
 import { partTable } from '../tables/parts.js';
@@ -17,10 +17,9 @@ const UNFOLDED_KERNELS = 5;
 
 /** `9f3c2e1` against `a41b7d0` on main */
 export function comparedLine(commit: string | undefined, base: Leg['base']): string {
-  const short = (hash: string): string => quote(hash.slice(0, 7));
-  const name = base?.commit ? short(base.commit) : base?.file ? quote(base.file) : '';
+  const name = base?.commit ? shortCommit(base.commit) : base?.file ? quote(base.file) : '';
   const against = name && `against ${name}${base?.ref ? ` on ${quote(base.ref)}` : ''}`;
-  return inline(commit ? `${short(commit)} ${against}`.trim() : against && `Compared ${against}`);
+  return inline(commit ? `${shortCommit(commit)} ${against}`.trim() : against && `Compared ${against}`);
 }
 
 /** What the reader must act on. It is never folded, except for a long tail of findings. */

@@ -1,10 +1,11 @@
 import { sum } from '../../model/collections.js';
 import { PART_NAMES, type PartName } from '../../model/inventory.js';
 import type { Report } from '../../model/report.js';
+import { allImages, hasUnlistedKernels } from '../../model/sizes.js';
 import { formatSize } from '../../model/words.js';
 import { changeCells, type Dialect, type Table } from './table.js';
 
-const PART_LABELS: Record<PartName, string> = {
+export const PART_LABELS: Record<PartName, string> = {
   kernels: "Kernels' own code",
   shared: 'Shared functions and data',
   debug: 'Debug info',
@@ -14,8 +15,8 @@ const PART_LABELS: Record<PartName, string> = {
 };
 
 export function partTable({ files, comparison }: Report, { head }: Dialect): Table {
-  const images = files.flatMap(({ bundles }) => bundles.flatMap((bundle) => bundle.images));
-  const isListed = images.every(({ kernels, kernelCount }) => kernels || !kernelCount);
+  const images = allImages(files);
+  const isListed = !hasUnlistedKernels(images);
   const label = (part: PartName): string => (part === 'shared' && !isListed ? 'Code and data' : PART_LABELS[part]);
   if (comparison) {
     const rows = comparison.parts

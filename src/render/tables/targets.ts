@@ -1,6 +1,7 @@
 import { distinct, groupBy, sum } from '../../model/collections.js';
 import { componentsOf } from '../../model/components.js';
 import { coverageOf } from '../../model/coverage.js';
+import { GAP_RULES } from '../../model/finding.js';
 import { policies } from '../../model/policy.js';
 import type { Report } from '../../model/report.js';
 import { targetSizes } from '../../model/sizes.js';
@@ -15,7 +16,7 @@ export function targetTable(report: Report, { head, marks }: Dialect): Table {
   const sizes = targetSizes(files);
   const before = new Map(comparison?.targets.map(({ target, base }) => [target, base]));
   const gaps = groupBy(
-    findings.filter(({ rule, target }) => target !== undefined && /^(missing|lost|uneven)-target/.test(rule)),
+    findings.filter(({ rule, target }) => target !== undefined && GAP_RULES.includes(rule)),
     ({ target }) => target!,
   );
   const open = new Set(openFindings(report));
