@@ -106,7 +106,7 @@ function writeLicences() {
 }
 
 async function writeSchemas() {
-  const entryPoints = { schemas: 'src/config/json-schemas.ts' };
+  const entryPoints = { schemas: 'src/json-schemas.ts' };
   await build({ ...forNode, entryPoints, outdir: scratch, outExtension: { '.js': '.mjs' } });
   const { jsonSchemas } = await import(pathToFileURL(join(scratch, 'schemas.mjs')));
   for (const [name, schema] of Object.entries(jsonSchemas)) write(name, `${JSON.stringify(schema, null, 2)}\n`);

@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     // The tests mostly wait for child processes.
     maxWorkers: '100%',
+    globalSetup: ['test/support/fresh-dist.js'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [

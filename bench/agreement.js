@@ -47,7 +47,7 @@ if (cudaLibrary) {
 async function loadDemangler() {
   const options = {
     absWorkingDir: root,
-    entryPoints: ['src/model/demangle.ts'],
+    entryPoints: ['src/demangle/demangle.ts'],
     bundle: true,
     format: 'esm',
     write: false,

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LIMITS } from '../src/model/limits.ts';
-import { formatCount, formatSize } from '../src/model/words.ts';
+import { LIMITS } from '../src/bytes/limits.ts';
+import { formatCount, formatSize } from '../src/util/words.ts';
 import { run } from './support/cli.js';
 import { dist, root } from './support/dist.js';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
-import { messageOf, UserError } from '../model/errors.js';
-import { shorten } from '../model/words.js';
+import { messageOf, UserError } from '../util/errors.js';
+import { shorten } from '../util/words.js';
 import { info } from './log.js';
 
 export type Api = ReturnType<typeof getOctokit>;

@@ -1,7 +1,7 @@
 import { getInput, getMultilineInput } from '@actions/core';
-import type { loadSettings } from '../config/settings.js';
-import { UserError } from '../model/errors.js';
-import { listOf, quote, suggestion } from '../model/words.js';
+import type { loadSettings } from '../settings/load.js';
+import { UserError } from '../util/errors.js';
+import { listOf, quote, suggestion } from '../util/words.js';
 import { warn } from './log.js';
 
 export const DEFAULT_NAME = 'default';

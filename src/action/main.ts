@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../model/errors.js';
+import { messageOf, UserError } from '../util/errors.js';
 import { connect } from './api.js';
 import { readInputs } from './inputs.js';
 import { debug, fail } from './log.js';

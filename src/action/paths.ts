@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { create } from '@actions/glob';
-import { causeOf, UserError } from '../model/errors.js';
-import { quote } from '../model/words.js';
+import { causeOf, UserError } from '../util/errors.js';
+import { quote } from '../util/words.js';
 
 /** The files and folders that the lines of `path` name. */
 export async function expandPaths(lines: string[]): Promise<string[]> {

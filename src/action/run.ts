@@ -1,5 +1,5 @@
 import { context } from '@actions/github';
-import { UserError } from '../model/errors.js';
+import { UserError } from '../util/errors.js';
 
 export interface Run {
   id: number;

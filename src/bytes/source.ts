@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs';
-import { causeOf, UserError } from '../model/errors.js';
+import { causeOf, UserError } from '../util/errors.js';
 import { checkLimit, corrupt } from './format-error.js';
 
 export const CHUNK_SIZE = 2 ** 20;

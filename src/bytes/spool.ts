@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, ftruncateSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { causeOf, UserError } from '../model/errors.js';
+import { causeOf, UserError } from '../util/errors.js';
 import { checkLimit } from './format-error.js';
 import { isZero } from './search.js';
 import { ByteSource } from './source.js';

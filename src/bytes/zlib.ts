@@ -1,6 +1,6 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { codeOf, messageOf } from '../model/errors.js';
+import { codeOf, messageOf } from '../util/errors.js';
 import { corrupt } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
 import { drain, exactly } from './stream.js';

@@ -1,7 +1,7 @@
 // zstd for a Node that has none of its own.
 import { decompress, Decompress } from 'fzstd';
 import xxhash from 'xxhash-wasm';
-import { messageOf } from '../model/errors.js';
+import { messageOf } from '../util/errors.js';
 import { corrupt } from './format-error.js';
 import { asBuffer, type ByteSource, CHUNK_SIZE } from './source.js';
 import { breathe } from './stream.js';

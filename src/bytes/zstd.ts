@@ -1,6 +1,6 @@
 import zlib from 'node:zlib';
-import { sum } from '../model/collections.js';
-import { UserError } from '../model/errors.js';
+import { sum } from '../util/collections.js';
+import { UserError } from '../util/errors.js';
 import { checkLimit, corrupt } from './format-error.js';
 import { skipZeros } from './search.js';
 import { ByteSource } from './source.js';

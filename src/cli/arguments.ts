@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
-import type { GivenSettings } from '../config/settings.js';
-import { parseChoice } from '../config/values.js';
-import { UserError } from '../model/errors.js';
-import { suggestion } from '../model/words.js';
+import type { GivenSettings } from '../settings/load.js';
+import { parseChoice } from '../settings/values.js';
+import { UserError } from '../util/errors.js';
+import { suggestion } from '../util/words.js';
 
 const COMMANDS = ['scan', 'diff', 'extract'] as const;
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;

@@ -1,25 +1,27 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { loadSettings } from '../config/settings.js';
-import type { Leg } from '../model/comment.js';
-import { FAULT_RULES, type Inventory } from '../model/inventory.js';
-import type { Report } from '../model/report.js';
-import type { InspectOptions } from '../model/scan-options.js';
-import type { Settings } from '../model/settings.js';
-import { targetSizes } from '../model/sizes.js';
-import { listOf, plural } from '../model/words.js';
+import { loadSettings } from '../settings/load.js';
+import type { Leg } from '../render/leg.js';
+import { FAULT_RULES, type Inventory } from '../inventory/inventory.js';
+import type { Report } from '../report/report.js';
+import type { InspectOptions } from '../scan/options.js';
+import type { Settings } from '../settings/settings.js';
+import { targetSizes } from '../build/sizes.js';
+import { listOf, plural } from '../util/words.js';
 import { logText } from '../render/escape.js';
-import { renderJson } from '../render/json.js';
+import { renderJson } from '../report/json.js';
 import { renderComment } from '../render/markdown/comment.js';
 import { progressReporter } from '../render/progress.js';
 import { renderFinding, renderText } from '../render/text.js';
 import { verdictOf } from '../render/verdict.js';
-import { check } from '../rules/check.js';
+import type { Outcome } from '../report/outcome.js';
+import { assess } from '../assess.js';
+import { check } from '../check.js';
 import { extract } from '../scan/extract.js';
 import { inspect } from '../scan/inspect.js';
 import type { Invocation } from './arguments.js';
 import { prepareOutput, print, writeOutput } from './output.js';
-import { isReport, loadReport } from './saved-report.js';
+import { isReport, loadReport } from '../report/load.js';
 
 /** Each gives whether the check passed. */
 export const commands: Record<Invocation['command'], (invocation: Invocation) => Promise<boolean>> = {
@@ -28,7 +30,7 @@ export const commands: Record<Invocation['command'], (invocation: Invocation) =>
     const base = invocation.base === undefined ? undefined : await loadReport(invocation.base);
     if (invocation.output) prepareOutput(invocation.output);
     const head = await withProgress(invocation, settings, (options) => inspect(invocation.paths, options));
-    return present(invocation, check(head, settings, base), base, invocation.base);
+    return present(invocation, assess(head, settings, base), base, invocation.base);
   },
 
   async diff(invocation) {
@@ -42,8 +44,8 @@ export const commands: Record<Invocation['command'], (invocation: Invocation) =>
       return withProgress(invocation, settings, (options) => inspect([{ path, name }], options));
     };
     const base = savedBase ?? (await read(basePath));
-    const report = check(savedHead ?? (await read(headPath)), settings, base);
-    return present(invocation, { ...report, commit: savedHead?.commit }, base, basePath);
+    const outcome = assess(savedHead ?? (await read(headPath)), settings, base, savedHead?.commit);
+    return present(invocation, outcome, base, basePath);
   },
 
   async extract(invocation) {
@@ -82,17 +84,18 @@ async function withProgress<T>(
 
 async function present(
   { format, output }: Invocation,
-  report: Report,
+  outcome: Outcome,
   base?: Inventory | Report,
   basePath?: string,
 ): Promise<boolean> {
   const commit = base && 'commit' in base ? base.commit : undefined;
-  const leg: Leg = { report, base: base && { commit, file: basename(basePath!) } };
+  const { report } = outcome;
+  const leg: Leg = { ...outcome, base: base && { commit, file: basename(basePath!) } };
   const renderers = {
     text: () => [renderText(leg, !output && wantsColour())],
     json: () => renderJson(report),
     markdown: () => [renderComment([leg])],
-    html: async () => [(await import('../render/html/page.js')).renderHtml(report, base)],
+    html: async () => [(await import('../render/html/page.js')).renderHtml(outcome)],
   };
   const pieces = await renderers[format]();
   if (output) {

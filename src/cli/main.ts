@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import version from 'inline:version';
-import { messageOf, UserError } from '../model/errors.js';
+import { messageOf, UserError } from '../util/errors.js';
 import { logText } from '../render/escape.js';
 import { parseArguments } from './arguments.js';
 import { commands } from './commands.js';

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { causeOf, codeOf, UserError } from '../model/errors.js';
+import { causeOf, codeOf, UserError } from '../util/errors.js';
 
 const BATCH_SIZE = 65_536;
 

@@ -1,7 +1,7 @@
-import { byText, distinct, sum } from '../model/collections.js';
-import { type Image, PART_NAMES } from '../model/inventory.js';
-import type { Comparison } from '../model/report.js';
-import { allImages, hasUnlistedKernels, shippedSize, targetSizes } from '../model/sizes.js';
+import { byText, distinct, sum } from '../util/collections.js';
+import { type Image, PART_NAMES } from '../inventory/code.js';
+import type { Comparison } from '../report/report.js';
+import { allImages, hasUnlistedKernels, shippedSize, targetSizes } from '../build/sizes.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import type { Pairing } from './pairing.js';

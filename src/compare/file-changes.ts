@@ -1,9 +1,9 @@
-import { byText } from '../model/collections.js';
-import { componentsOf, hidesCode } from '../model/components.js';
-import type { FileRecord } from '../model/inventory.js';
-import { containersOf } from '../model/paths.js';
-import type { FileChange, FileSizes } from '../model/report.js';
-import { componentSizes, isNotable, packageSizes } from '../model/sizes.js';
+import { byText } from '../util/collections.js';
+import { componentsOf, hidesCode } from '../build/components.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { containersOf } from '../util/paths.js';
+import type { FileChange, FileSizes } from '../report/report.js';
+import { componentSizes, isNotable, packageSizes } from '../build/sizes.js';
 import { MAX_ROWS } from './kernel-changes.js';
 import { pairByPath } from './pair-paths.js';
 import { type Pairing, sidesOf } from './pairing.js';

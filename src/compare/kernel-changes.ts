@@ -1,8 +1,8 @@
-import { byText, groupBy, sum } from '../model/collections.js';
-import { type Component, isUnreadable } from '../model/components.js';
-import { demangle, templateOf } from '../model/demangle.js';
-import { RESOURCES } from '../model/inventory.js';
-import type { Change, KernelChange, ResourceChange } from '../model/report.js';
+import { byText, groupBy, sum } from '../util/collections.js';
+import { type Component, isUnreadable } from '../build/components.js';
+import { demangle, templateOf } from '../demangle/demangle.js';
+import { RESOURCES } from '../inventory/code.js';
+import type { Change, KernelChange, ResourceChange } from '../report/report.js';
 import { type KernelIndex, kernelIndexOf, kernelPairs, listsKernels } from './kernel-index.js';
 import { type Pairing, sidesOf } from './pairing.js';
 

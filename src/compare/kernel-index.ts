@@ -1,8 +1,8 @@
-import { entryOf } from '../model/collections.js';
-import { bundlesOf, type Component, imagesOf } from '../model/components.js';
-import { RESOURCES } from '../model/inventory.js';
-import { type KernelRow, kernelsOf } from '../model/kernels.js';
-import { processorOf } from '../model/targets/target.js';
+import { entryOf } from '../util/collections.js';
+import { bundlesOf, type Component, imagesOf } from '../build/components.js';
+import { RESOURCES } from '../inventory/code.js';
+import { type KernelRow, kernelsOf } from '../build/kernels.js';
+import { processorOf } from '../targets/target.js';
 import type { ComponentPair } from './pairing.js';
 
 /** By name, then by target. */

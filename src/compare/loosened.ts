@@ -1,7 +1,7 @@
-import { distinct } from '../model/collections.js';
-import type { FailOn } from '../model/finding.js';
-import { pathMatcher } from '../model/paths.js';
-import { policies } from '../model/policy.js';
+import { distinct } from '../util/collections.js';
+import type { FailOn } from '../report/finding.js';
+import { pathMatcher } from '../util/paths.js';
+import { policies } from '../settings/policy.js';
 import {
   type Budget,
   formatGrowth,
@@ -9,8 +9,8 @@ import {
   sameWaiver,
   type Settings,
   describeWaiver,
-} from '../model/settings.js';
-import { formatSize, listOf, quote } from '../model/words.js';
+} from '../settings/settings.js';
+import { formatSize, listOf, quote } from '../util/words.js';
 
 const STRICTNESS: FailOn[] = ['never', 'new', 'error', 'warning'];
 

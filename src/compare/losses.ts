@@ -1,10 +1,10 @@
-import { distinct, entryOf } from '../model/collections.js';
-import { isUnreadable, targetsOf } from '../model/components.js';
-import { unitServes } from '../model/coverage.js';
-import { GENERIC_MEMBERS, NVIDIA_GPUS, PROCESSORS } from '../model/targets/processors.js';
-import { serves } from '../model/targets/serves.js';
-import { formatTarget, parseTarget, vendorOf } from '../model/targets/target.js';
-import type { Unit } from '../model/units.js';
+import { distinct, entryOf } from '../util/collections.js';
+import { isUnreadable, targetsOf } from '../build/components.js';
+import { unitServes } from '../build/coverage.js';
+import { GENERIC_MEMBERS, NVIDIA_GPUS, PROCESSORS } from '../targets/processors.js';
+import { serves } from '../targets/serves.js';
+import { formatTarget, parseTarget, vendorOf } from '../targets/target.js';
+import type { Unit } from '../build/units.js';
 import type { ComponentPair } from './pairing.js';
 
 const FUTURE_SM = 'sm_999';

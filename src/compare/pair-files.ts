@@ -1,6 +1,6 @@
-import { groupBy } from '../model/collections.js';
-import type { FileRecord } from '../model/inventory.js';
-import { containersOf } from '../model/paths.js';
+import { groupBy } from '../util/collections.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { containersOf } from '../util/paths.js';
 import { pairByPath } from './pair-paths.js';
 
 /** Base to head. Packages pair first and then their members, and whatever is left may have moved anywhere. */

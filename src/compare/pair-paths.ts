@@ -1,5 +1,5 @@
-import { byText, entryOf, groupBy } from '../model/collections.js';
-import { baseName } from '../model/paths.js';
+import { byText, entryOf, groupBy } from '../util/collections.js';
+import { baseName } from '../util/paths.js';
 
 export interface PathOptions<T> {
   /** Pairs that are already known. The new ones are added to it. */

@@ -1,7 +1,7 @@
-import { entryOf, groupBy } from '../model/collections.js';
-import { unitServes } from '../model/coverage.js';
-import { kernelNamesOf } from '../model/kernels.js';
-import type { Unit } from '../model/units.js';
+import { entryOf, groupBy } from '../util/collections.js';
+import { unitServes } from '../build/coverage.js';
+import { kernelNamesOf } from '../build/kernels.js';
+import type { Unit } from '../build/units.js';
 
 export interface UnitPairs {
   paired: [base: Unit, head: Unit][];

@@ -1,8 +1,8 @@
-import { groupBy } from '../model/collections.js';
-import { type Component, componentsOf, folderUnit, hidesCode } from '../model/components.js';
-import type { FileRecord } from '../model/inventory.js';
-import { containersOf } from '../model/paths.js';
-import { unitsOfFile } from '../model/units.js';
+import { groupBy } from '../util/collections.js';
+import { type Component, componentsOf, folderUnit, hidesCode } from '../build/components.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { containersOf } from '../util/paths.js';
+import { unitsOfFile } from '../build/units.js';
 import { pairFiles } from './pair-files.js';
 import { pairByPath } from './pair-paths.js';
 import { pairUnits, type UnitPairs } from './pair-units.js';

@@ -1,7 +1,8 @@
 import { FormatError } from '../bytes/format-error.js';
 import type { ByteSource } from '../bytes/source.js';
 import type { Opened } from '../bytes/spool.js';
-import type { Fault, FileKind, FileRecord, Image } from '../model/inventory.js';
+import type { Image } from '../inventory/code.js';
+import type { Fault, FileKind, FileRecord } from '../inventory/inventory.js';
 
 /** How many of a file's first bytes `matches` gets. */
 export const HEAD_SIZE = 512;

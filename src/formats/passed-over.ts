@@ -1,5 +1,5 @@
 import { hasMagic } from '../bytes/fields.js';
-import type { SkipReason } from '../model/inventory.js';
+import type { SkipReason } from '../inventory/inventory.js';
 import type { Format } from './format.js';
 import { isBitcode } from './images/image.js';
 

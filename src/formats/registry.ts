@@ -1,9 +1,6 @@
-import { ccobTask } from './bundles/ccob.js';
-import { fatbinTask } from './bundles/fatbin.js';
-import { kpack, kpackTask } from './bundles/kpack.js';
-import { codeObjectTask, looseBundles, looseCodeObject } from './bundles/loose.js';
-import { offloadBinaryTask } from './bundles/offload-binary.js';
-import { plainTask } from './bundles/plain.js';
+import { kpack } from './bundles/kpack.js';
+import { looseBundles, looseCodeObject } from './bundles/loose.js';
+import { BUNDLE_TASKS } from './bundles/tasks.js';
 import type { Format, Task } from './format.js';
 import { coff, pe } from './hosts/coff.js';
 import { elfHost } from './hosts/elf-host.js';
@@ -16,7 +13,7 @@ import { unopened } from './packages/unopened.js';
 import { xzBlockTask } from './packages/xz.js';
 import { zip } from './packages/zip.js';
 import { misnamed, passedOver } from './passed-over.js';
-import { tensileIndex } from './tensile-index.js';
+import { STORE_FORMATS, STORE_TASKS } from './store-files/registry.js';
 
 /** The first match wins. A tar starts with a member's name, which can look like a magic, so it comes early. */
 const FORMATS: Format[] = [
@@ -29,7 +26,7 @@ const FORMATS: Format[] = [
   pe,
   coff,
   kpack,
-  tensileIndex,
+  ...STORE_FORMATS,
   ...passedOver,
   compressed,
   rpm,
@@ -38,15 +35,7 @@ const FORMATS: Format[] = [
   misnamed,
 ];
 
-export const TASKS: Task<never, unknown>[] = [
-  plainTask,
-  ccobTask,
-  codeObjectTask,
-  offloadBinaryTask,
-  fatbinTask,
-  kpackTask,
-  xzBlockTask,
-];
+export const TASKS: Task<never, unknown>[] = [...BUNDLE_TASKS, ...STORE_TASKS, xzBlockTask];
 
 export function identify(head: Buffer, path: string): Format | undefined {
   return FORMATS.find((format) => format.matches(head, path));

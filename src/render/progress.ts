@@ -1,5 +1,5 @@
-import type { Progress } from '../model/scan-options.js';
-import { formatSize, shorten } from '../model/words.js';
+import type { Progress } from '../scan/options.js';
+import { formatSize, shorten } from '../util/words.js';
 import { logText } from './escape.js';
 
 const BAR_WIDTH = 20;

@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
-import type { Leg } from '../model/comment.js';
-import { type Finding, WHOLE_SCAN } from '../model/finding.js';
-import { formatCount } from '../model/words.js';
+import type { Leg } from './leg.js';
+import { type Finding, WHOLE_SCAN } from '../report/finding.js';
+import { formatCount } from '../util/words.js';
 import { logText, visible } from './escape.js';
 import { fileTable, folderTable } from './tables/files.js';
 import { kernelTable, resourceTable } from './tables/kernels.js';

@@ -1,11 +1,11 @@
-import { distinct, sum } from '../model/collections.js';
-import { componentsOf } from '../model/components.js';
-import { coverageOf } from '../model/coverage.js';
-import { type Finding, isFailing } from '../model/finding.js';
-import type { Report } from '../model/report.js';
-import { isNotable, shippedSize, targetSizes } from '../model/sizes.js';
-import { byTarget, processorOf, vendorOf } from '../model/targets/target.js';
-import { formatChange, formatCount, formatSize, listOf, plural } from '../model/words.js';
+import { distinct, sum } from '../util/collections.js';
+import { componentsOf } from '../build/components.js';
+import { coverageOf } from '../build/coverage.js';
+import { type Finding, isFailing } from '../report/finding.js';
+import type { Report } from '../report/report.js';
+import { isNotable, shippedSize, targetSizes } from '../build/sizes.js';
+import { byTarget, processorOf, vendorOf } from '../targets/target.js';
+import { formatChange, formatCount, formatSize, listOf, plural } from '../util/words.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';

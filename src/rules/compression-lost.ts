@@ -1,7 +1,7 @@
-import { sum } from '../model/collections.js';
-import { bundlesOf } from '../model/components.js';
-import type { Bundle } from '../model/inventory.js';
-import { formatCount, formatSize, plural } from '../model/words.js';
+import { sum } from '../util/collections.js';
+import { bundlesOf } from '../build/components.js';
+import type { Bundle } from '../inventory/code.js';
+import { formatCount, formatSize, plural } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const compressionLost: Rule = {

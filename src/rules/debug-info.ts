@@ -1,6 +1,6 @@
-import { sum } from '../model/collections.js';
-import { type Component, componentsOf, imagesOf, isUnreadable } from '../model/components.js';
-import { formatSize } from '../model/words.js';
+import { sum } from '../util/collections.js';
+import { type Component, componentsOf, imagesOf, isUnreadable } from '../build/components.js';
+import { formatSize } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const debugInfo: Rule = {

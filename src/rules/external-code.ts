@@ -1,5 +1,5 @@
-import { vendorOf } from '../model/targets/target.js';
-import { listOf, quote } from '../model/words.js';
+import { vendorOf } from '../targets/target.js';
+import { listOf, quote } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const externalCode: Rule = {

@@ -1,4 +1,4 @@
-import { FAULT_RULES, type FaultRule } from '../model/inventory.js';
+import { FAULT_RULES, type FaultRule } from '../inventory/inventory.js';
 import type { Rule } from './rule.js';
 
 const HELP: Record<FaultRule, string> = {

@@ -1,13 +1,13 @@
 import type { Pairing } from '../compare/pairing.js';
-import { entryOf } from '../model/collections.js';
-import { componentsOf, isHiding } from '../model/components.js';
-import type { Finding } from '../model/finding.js';
-import type { FileRecord } from '../model/inventory.js';
-import { pathMatcher } from '../model/paths.js';
-import { policies } from '../model/policy.js';
-import { sameWaiver, type Settings, type Waiver } from '../model/settings.js';
-import { isFor } from '../model/targets/serves.js';
-import { processorOf } from '../model/targets/target.js';
+import { entryOf } from '../util/collections.js';
+import { componentsOf, isHiding } from '../build/components.js';
+import type { Finding } from '../report/finding.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { pathMatcher } from '../util/paths.js';
+import { policies } from '../settings/policy.js';
+import { sameWaiver, type Settings, type Waiver } from '../settings/settings.js';
+import { isFor } from '../targets/serves.js';
+import { processorOf } from '../targets/target.js';
 
 import { RULES } from './registry.js';
 import type { Context } from './rule.js';

@@ -1,4 +1,4 @@
-import { formatSize } from '../model/words.js';
+import { formatSize } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 /** Host code reaches its data through signed 32-bit relocations. */

@@ -1,10 +1,10 @@
 import { type Loss, lossesOf, nameLosses } from '../compare/losses.js';
 import type { ComponentPair, Pairing } from '../compare/pairing.js';
-import { componentsOf, imagesOf, isUnreadable, targetsOf } from '../model/components.js';
-import { unitServes } from '../model/coverage.js';
-import { WHOLE_SCAN } from '../model/finding.js';
-import { isFor } from '../model/targets/serves.js';
-import { vendorOf } from '../model/targets/target.js';
+import { componentsOf, imagesOf, isUnreadable, targetsOf } from '../build/components.js';
+import { unitServes } from '../build/coverage.js';
+import { WHOLE_SCAN } from '../report/finding.js';
+import { isFor } from '../targets/serves.js';
+import { vendorOf } from '../targets/target.js';
 import { consequence, howToBuild, share, withProduct } from './phrases.js';
 import type { Context, Draft, Rule } from './rule.js';
 

@@ -1,8 +1,8 @@
-import { imagesOf, isUnreadable, targetsOf } from '../model/components.js';
-import { coverageOf } from '../model/coverage.js';
-import { WHOLE_SCAN } from '../model/finding.js';
-import { byTarget, vendorOf } from '../model/targets/target.js';
-import { listOf } from '../model/words.js';
+import { imagesOf, isUnreadable, targetsOf } from '../build/components.js';
+import { coverageOf } from '../build/coverage.js';
+import { WHOLE_SCAN } from '../report/finding.js';
+import { byTarget, vendorOf } from '../targets/target.js';
+import { listOf } from '../util/words.js';
 import { consequence, howToBuild, share, withProduct } from './phrases.js';
 import type { Context, Draft, Rule } from './rule.js';
 

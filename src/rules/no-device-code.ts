@@ -1,5 +1,5 @@
-import { WHOLE_SCAN } from '../model/finding.js';
-import { plural } from '../model/words.js';
+import { WHOLE_SCAN } from '../report/finding.js';
+import { plural } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const noDeviceCode: Rule = {

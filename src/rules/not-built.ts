@@ -1,7 +1,7 @@
-import { WHOLE_SCAN } from '../model/finding.js';
-import { targetSizes } from '../model/sizes.js';
-import { serves } from '../model/targets/serves.js';
-import { vendorOf } from '../model/targets/target.js';
+import { WHOLE_SCAN } from '../report/finding.js';
+import { targetSizes } from '../build/sizes.js';
+import { serves } from '../targets/serves.js';
+import { vendorOf } from '../targets/target.js';
 import { withProduct } from './phrases.js';
 import type { Rule } from './rule.js';
 

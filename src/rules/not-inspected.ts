@@ -1,6 +1,6 @@
-import { groupBy } from '../model/collections.js';
-import type { SkipReason } from '../model/inventory.js';
-import { formatCount } from '../model/words.js';
+import { groupBy } from '../util/collections.js';
+import type { SkipReason } from '../inventory/inventory.js';
+import { formatCount } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 const KINDS: Record<SkipReason, [what: string, help: string]> = {

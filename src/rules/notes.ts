@@ -1,8 +1,8 @@
-import { componentsOf } from '../model/components.js';
-import type { FileRecord } from '../model/inventory.js';
-import { pathMatcher } from '../model/paths.js';
-import { describeWaiver, type Settings, type Waiver } from '../model/settings.js';
-import { quote } from '../model/words.js';
+import { componentsOf } from '../build/components.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { pathMatcher } from '../util/paths.js';
+import { describeWaiver, type Settings, type Waiver } from '../settings/settings.js';
+import { quote } from '../util/words.js';
 import { RULES } from './registry.js';
 
 /** Remarks on settings that did not take effect. */

@@ -1,8 +1,8 @@
 import { lossesOf } from '../compare/losses.js';
 import type { Pairing } from '../compare/pairing.js';
-import { groupBy, sum } from '../model/collections.js';
-import type { Finding } from '../model/finding.js';
-import type { Settings } from '../model/settings.js';
+import { groupBy, sum } from '../util/collections.js';
+import type { Finding } from '../report/finding.js';
+import type { Settings } from '../settings/settings.js';
 import { judge, type Judgement } from './judge.js';
 
 /**

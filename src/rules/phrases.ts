@@ -1,11 +1,11 @@
 // Wording that several rules share.
-import type { Component, Unit } from '../model/components.js';
-import { demangle, templateOf } from '../model/demangle.js';
-import { kernelNamesOf } from '../model/kernels.js';
-import { baseName } from '../model/paths.js';
-import { gpuName, productOf } from '../model/targets/products.js';
-import { vendorOf } from '../model/targets/target.js';
-import { formatCount, listOf, plural, quote, shorten } from '../model/words.js';
+import type { Component, Unit } from '../build/components.js';
+import { demangle, templateOf } from '../demangle/demangle.js';
+import { kernelNamesOf } from '../build/kernels.js';
+import { baseName } from '../util/paths.js';
+import { gpuName, productOf } from '../targets/products.js';
+import { vendorOf } from '../targets/target.js';
+import { formatCount, listOf, plural, quote, shorten } from '../util/words.js';
 
 const MAX_UNITS_NAMED = 3;
 const MAX_NAME_LENGTH = 140;

@@ -1,6 +1,6 @@
 import { kernelPairs } from '../compare/kernel-index.js';
-import { groupBy } from '../model/collections.js';
-import { plural } from '../model/words.js';
+import { groupBy } from '../util/collections.js';
+import { plural } from '../util/words.js';
 import { kernelName } from './phrases.js';
 import type { Rule } from './rule.js';
 

@@ -1,7 +1,7 @@
-import { targetsOf } from '../model/components.js';
-import { componentSizes } from '../model/sizes.js';
-import { byTarget } from '../model/targets/target.js';
-import { formatSize, listOf } from '../model/words.js';
+import { targetsOf } from '../build/components.js';
+import { componentSizes } from '../build/sizes.js';
+import { byTarget } from '../targets/target.js';
+import { formatSize, listOf } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const removedFile: Rule = {

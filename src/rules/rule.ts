@@ -1,9 +1,9 @@
 import type { Pairing } from '../compare/pairing.js';
-import type { Component } from '../model/components.js';
-import type { Finding, Severity } from '../model/finding.js';
-import type { FileRecord } from '../model/inventory.js';
-import type { Policy } from '../model/policy.js';
-import type { Settings } from '../model/settings.js';
+import type { Component } from '../build/components.js';
+import type { Finding, Severity } from '../report/finding.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import type { Policy } from '../settings/policy.js';
+import type { Settings } from '../settings/settings.js';
 
 export interface Rule {
   /** Permanent. */

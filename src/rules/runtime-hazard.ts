@@ -1,7 +1,7 @@
 import type { ComponentPair } from '../compare/pairing.js';
-import { bundlesOf, type Component, imagesOf } from '../model/components.js';
-import type { Bundle } from '../model/inventory.js';
-import { plural } from '../model/words.js';
+import { bundlesOf, type Component, imagesOf } from '../build/components.js';
+import type { Bundle } from '../inventory/code.js';
+import { plural } from '../util/words.js';
 import type { Draft, Rule } from './rule.js';
 
 const HAZARDS: { applies(bundle: Bundle): boolean; what: string; help: string }[] = [

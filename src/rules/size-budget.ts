@@ -1,8 +1,8 @@
-import { WHOLE_SCAN } from '../model/finding.js';
-import { pathMatcher } from '../model/paths.js';
-import { type Budget, formatGrowth } from '../model/settings.js';
-import { shippedSize } from '../model/sizes.js';
-import { formatChange, formatSize } from '../model/words.js';
+import { WHOLE_SCAN } from '../report/finding.js';
+import { pathMatcher } from '../util/paths.js';
+import { type Budget, formatGrowth } from '../settings/settings.js';
+import { shippedSize } from '../build/sizes.js';
+import { formatChange, formatSize } from '../util/words.js';
 import type { Context, Draft, Rule } from './rule.js';
 
 export const sizeBudget: Rule = {

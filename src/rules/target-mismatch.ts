@@ -1,4 +1,4 @@
-import { misnamedAs, namedTarget } from '../model/components.js';
+import { misnamedAs, namedTarget } from '../build/components.js';
 import type { Rule } from './rule.js';
 
 export const targetMismatch: Rule = {

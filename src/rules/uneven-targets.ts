@@ -1,8 +1,8 @@
-import { distinct } from '../model/collections.js';
-import { type Component, targetsOf } from '../model/components.js';
-import { coverageOf } from '../model/coverage.js';
-import { GENERIC_MEMBERS } from '../model/targets/processors.js';
-import { byTarget, parseTarget, processorOf, SPIRV } from '../model/targets/target.js';
+import { distinct } from '../util/collections.js';
+import { type Component, targetsOf } from '../build/components.js';
+import { coverageOf } from '../build/coverage.js';
+import { GENERIC_MEMBERS } from '../targets/processors.js';
+import { byTarget, parseTarget, processorOf, SPIRV } from '../targets/target.js';
 import { consequence, howToBuild, share } from './phrases.js';
 import type { Rule } from './rule.js';
 

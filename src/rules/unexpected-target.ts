@@ -1,8 +1,8 @@
-import { sum } from '../model/collections.js';
-import { imagesOf, targetsOf } from '../model/components.js';
-import { isFor } from '../model/targets/serves.js';
-import { byTarget, vendorOf } from '../model/targets/target.js';
-import { formatSize, listOf } from '../model/words.js';
+import { sum } from '../util/collections.js';
+import { imagesOf, targetsOf } from '../build/components.js';
+import { isFor } from '../targets/serves.js';
+import { byTarget, vendorOf } from '../targets/target.js';
+import { formatSize, listOf } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const unexpectedTarget: Rule = {

@@ -1,6 +1,6 @@
 import { type BigIntStats, lstatSync, readdirSync, statSync } from 'node:fs';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
-import { causeOf, codeOf, UserError } from '../model/errors.js';
+import { causeOf, codeOf, UserError } from '../util/errors.js';
 import { UniqueNames } from './unique-names.js';
 
 /** A file or folder to scan. `name` is the path to report it under. */

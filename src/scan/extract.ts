@@ -1,12 +1,13 @@
 import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { ByteSource } from '../bytes/source.js';
-import { causeOf, UserError } from '../model/errors.js';
-import type { FileType, Image, Inventory } from '../model/inventory.js';
-import type { InspectOptions } from '../model/scan-options.js';
-import { parseTargetList } from '../model/targets/list.js';
-import { serves } from '../model/targets/serves.js';
-import { processorOf, vendorOf } from '../model/targets/target.js';
+import { causeOf, UserError } from '../util/errors.js';
+import type { FileType, Image } from '../inventory/code.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { InspectOptions } from './options.js';
+import { parseTargetList } from '../targets/list.js';
+import { serves } from '../targets/serves.js';
+import { processorOf, vendorOf } from '../targets/target.js';
 import { scan } from './scan.js';
 
 export interface ExtractOptions extends Pick<InspectOptions, 'root' | 'exclude' | 'onProgress'> {

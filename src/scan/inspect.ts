@@ -1,5 +1,5 @@
-import type { Inventory } from '../model/inventory.js';
-import type { InspectOptions } from '../model/scan-options.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { InspectOptions } from './options.js';
 import { scan } from './scan.js';
 
 /**

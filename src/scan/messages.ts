@@ -1,7 +1,7 @@
 // What passes between the pool and its workers.
 import { FormatError } from '../bytes/format-error.js';
 import { ByteSource } from '../bytes/source.js';
-import { messageOf, UserError } from '../model/errors.js';
+import { messageOf, UserError } from '../util/errors.js';
 
 export interface Request {
   id: number;

@@ -2,8 +2,8 @@ import { Worker } from 'node:worker_threads';
 import type { ByteSource } from '../bytes/source.js';
 import { breathe } from '../bytes/stream.js';
 import type { ReadOptions, Task } from '../formats/format.js';
-import { sum } from '../model/collections.js';
-import { messageOf, UserError } from '../model/errors.js';
+import { sum } from '../util/collections.js';
+import { messageOf, UserError } from '../util/errors.js';
 import { receiveError, type Reply, type Request, sendSource } from './messages.js';
 
 /** The work that pays for starting one more worker, in the units of a task's cost. */

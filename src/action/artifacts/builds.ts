@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { messageOf, UserError } from '../../model/errors.js';
-import { listOf, quote } from '../../model/words.js';
+import { messageOf, UserError } from '../../util/errors.js';
+import { listOf, quote } from '../../util/words.js';
 import type { Step } from '../step.js';
 import { parseName } from './names.js';
 import { type Artifact, download, hasArtifactService, listCurrentArtifacts } from './service.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UserError } from '../../model/errors.js';
+import { UserError } from '../../util/errors.js';
 import { COMMENT_POLICIES } from '../inputs.js';
 
 export const REPORT_FILE = 'report.json';

@@ -2,7 +2,7 @@ import { copyFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import client from '@actions/artifact';
 import { group } from '@actions/core';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../util/errors.js';
 import { debug, info, warn } from '../log.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';

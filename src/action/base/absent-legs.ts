@@ -1,4 +1,4 @@
-import { UserError } from '../../model/errors.js';
+import { UserError } from '../../util/errors.js';
 import { legiblePart, legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import type { OwnArtifact } from '../artifacts/service.js';

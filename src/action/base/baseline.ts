@@ -1,10 +1,10 @@
 import { basename, isAbsolute } from 'node:path';
-import { readTextFile } from '../../config/text-file.js';
-import type { Leg } from '../../model/comment.js';
-import { UserError } from '../../model/errors.js';
-import type { Report } from '../../model/report.js';
-import { parseReport } from '../../model/parse-report.js';
-import { plural, quote, shortCommit, shorten } from '../../model/words.js';
+import { readTextFile } from '../../util/text-file.js';
+import type { Leg } from '../../render/leg.js';
+import { UserError } from '../../util/errors.js';
+import type { Report } from '../../report/report.js';
+import { parseReport } from '../../report/parse.js';
+import { plural, quote, shortCommit, shorten } from '../../util/words.js';
 import { legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { hasArtifactService } from '../artifacts/service.js';

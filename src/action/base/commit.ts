@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { context } from '@actions/github';
-import { UserError } from '../../model/errors.js';
-import { quote } from '../../model/words.js';
+import { UserError } from '../../util/errors.js';
+import { quote } from '../../util/words.js';
 import { explain, statusOf } from '../api.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';

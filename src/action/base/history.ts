@@ -1,6 +1,6 @@
 import { context } from '@actions/github';
-import { UserError } from '../../model/errors.js';
-import { quote } from '../../model/words.js';
+import { UserError } from '../../util/errors.js';
+import { quote } from '../../util/words.js';
 import { explain, statusOf } from '../api.js';
 import { listRunArtifacts, newestFirst, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import type { Step } from '../step.js';

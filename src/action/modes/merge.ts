@@ -1,9 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { byText, groupBy } from '../../model/collections.js';
-import type { Leg } from '../../model/comment.js';
-import { UserError } from '../../model/errors.js';
-import { formatSize, quote, shorten } from '../../model/words.js';
+import { reopen } from '../../assess.js';
+import { byText, groupBy } from '../../util/collections.js';
+import type { Leg } from '../../render/leg.js';
+import { UserError } from '../../util/errors.js';
+import { formatSize, quote, shorten } from '../../util/words.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
@@ -63,7 +64,7 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
       const { report, json, ...file } = await readStoredLeg(step, artifact);
       total += json.length;
       await writeFile(join(collected.folder, `${key}.json`), json);
-      collected.legs.push({ file, leg: legOf(file, report, mapUrlOf(step, own, artifact)) });
+      collected.legs.push({ file, leg: legOf(file, reopen(report), mapUrlOf(step, own, artifact)) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const name = legiblePart(key);

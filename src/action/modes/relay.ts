@@ -1,6 +1,6 @@
 import { setOutput } from '@actions/core';
 import { context } from '@actions/github';
-import { UserError } from '../../model/errors.js';
+import { UserError } from '../../util/errors.js';
 import { explain } from '../api.js';
 import { listRunArtifacts } from '../artifacts/service.js';
 import { info, warn } from '../log.js';

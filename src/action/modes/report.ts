@@ -1,5 +1,5 @@
-import { messageOf, UserError } from '../../model/errors.js';
-import { listOf, quote } from '../../model/words.js';
+import { messageOf, UserError } from '../../util/errors.js';
+import { listOf, quote } from '../../util/words.js';
 import { listCurrentArtifacts } from '../artifacts/service.js';
 import { warn } from '../log.js';
 import { postComment } from '../publish/comment.js';

@@ -1,15 +1,15 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { loadSettings } from '../../config/settings.js';
-import { UserError } from '../../model/errors.js';
-import type { Inventory } from '../../model/inventory.js';
-import type { Settings } from '../../model/settings.js';
-import { quote } from '../../model/words.js';
+import { loadSettings } from '../../settings/load.js';
+import { UserError } from '../../util/errors.js';
+import type { Inventory } from '../../inventory/inventory.js';
+import type { Settings } from '../../settings/settings.js';
+import { quote } from '../../util/words.js';
 import { renderHtml } from '../../render/html/page.js';
-import { renderJson } from '../../render/json.js';
+import { renderJson } from '../../report/json.js';
 import { progressReporter } from '../../render/progress.js';
 import { renderText } from '../../render/text.js';
-import { check } from '../../rules/check.js';
+import { assess } from '../../assess.js';
 import { inspect } from '../../scan/inspect.js';
 import { downloadBuilds } from '../artifacts/builds.js';
 import { type LegFile, REPORT_FILE } from '../artifacts/leg-file.js';
@@ -32,7 +32,8 @@ export async function scanMode(step: Step): Promise<void> {
   const settings = await loadSettings(inputs.settings, process.cwd());
   const head = await scan(step, settings);
   const baseline = await findBaseline(step);
-  const report = { ...check(head, settings, baseline.report), commit: builtCommit(step) };
+  const outcome = assess(head, settings, baseline.report, builtCommit(step));
+  const { report } = outcome;
 
   const reportPath = join(await jobFolder(), REPORT_FILE);
   await writeFile(reportPath, renderJson(report));
@@ -44,9 +45,9 @@ export async function scanMode(step: Step): Promise<void> {
     base: baseline.source,
     notes: baseline.notes,
   };
-  const { nameTaken, mapUrl } = await store(step, reportPath, legFile, () => renderHtml(report, baseline.report));
+  const { nameTaken, mapUrl } = await store(step, reportPath, legFile, () => renderHtml(outcome));
 
-  const leg = legOf(legFile, report, mapUrl);
+  const leg = legOf(legFile, outcome, mapUrl);
   const verdict = verdictOf(run, [leg]);
   process.stdout.write(`${renderText(leg).trimEnd()}\n`);
   // Under a shared name, the comment is the other step's.

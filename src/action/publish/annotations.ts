@@ -1,7 +1,7 @@
-import { groupBy } from '../../model/collections.js';
-import { type Finding, type Severity, WHOLE_SCAN } from '../../model/finding.js';
-import type { Report } from '../../model/report.js';
-import { plural, quote, shorten } from '../../model/words.js';
+import { groupBy } from '../../util/collections.js';
+import { type Finding, type Severity, WHOLE_SCAN } from '../../report/finding.js';
+import type { Report } from '../../report/report.js';
+import { plural, quote, shorten } from '../../util/words.js';
 import { annotate, annotationsLeft } from '../log.js';
 
 // The runner cuts a message at 4,096 characters.

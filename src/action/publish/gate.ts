@@ -1,8 +1,8 @@
 import { setOutput } from '@actions/core';
-import { distinct } from '../../model/collections.js';
-import type { Leg } from '../../model/comment.js';
-import type { Report } from '../../model/report.js';
-import { listOf, quote } from '../../model/words.js';
+import { distinct } from '../../util/collections.js';
+import type { Leg } from '../../render/leg.js';
+import type { Report } from '../../report/report.js';
+import { listOf, quote } from '../../util/words.js';
 import { fail } from '../log.js';
 
 /** Fails the step if a leg did not pass. */

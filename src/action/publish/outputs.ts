@@ -1,8 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setOutput } from '@actions/core';
-import { byText, distinct, sum } from '../../model/collections.js';
-import { shippedSize, targetSizes } from '../../model/sizes.js';
+import { byText, distinct, sum } from '../../util/collections.js';
 import { jobFolder } from '../temp.js';
 import { commentText } from './comment.js';
 import type { Verdict } from './verdict.js';
@@ -20,9 +19,9 @@ export async function setOutputs(verdict: Verdict, reportPath: string): Promise<
   const outputs = {
     'report-path': reportPath,
     'markdown-path': markdownPath,
-    size: sum(reports, ({ files }) => shippedSize(files)),
+    size: sum(verdict.legs, ({ build }) => build.shipped),
     'size-delta': changes.length > 0 ? sum(changes, ({ base, head }) => head - base) : '',
-    targets: targetList(reports.flatMap(({ files }) => [...targetSizes(files).keys()])),
+    targets: targetList(verdict.legs.flatMap(({ build }) => [...build.targets.keys()])),
     'missing-targets': targetList(missing.flatMap(({ target }) => target ?? [])),
   };
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);

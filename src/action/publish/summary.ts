@@ -1,5 +1,5 @@
 import { summary } from '@actions/core';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../util/errors.js';
 import { renderComment } from '../../render/markdown/comment.js';
 import { warn } from '../log.js';
 import type { Verdict } from './verdict.js';

@@ -1,5 +1,5 @@
-import type { CommentOptions, Leg } from '../../model/comment.js';
-import type { Report } from '../../model/report.js';
+import type { CommentOptions, Leg } from '../../render/leg.js';
+import type { Outcome } from '../../report/outcome.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import type { Run } from '../run.js';
@@ -11,8 +11,8 @@ export interface Verdict {
 }
 
 /** The step that scans and the jobs that report both come through here, so they write the same comment. */
-export function legOf({ name, base, notes }: LegFile, report: Report, mapUrl: string | undefined): Leg {
-  return { name: name === DEFAULT_NAME ? undefined : name, report, base, notes, mapUrl };
+export function legOf({ name, base, notes }: LegFile, outcome: Outcome, mapUrl: string | undefined): Leg {
+  return { ...outcome, name: name === DEFAULT_NAME ? undefined : name, base, notes, mapUrl };
 }
 
 /** On a PR it names the head, since nobody recognises the hash of a test merge. */

@@ -1,5 +1,5 @@
 import type { ByteSource } from '../../bytes/source.js';
-import type { Bundle, BundleFormat } from '../../model/inventory.js';
+import type { Bundle, BundleFormat } from '../../inventory/code.js';
 import type { FileContext } from '../format.js';
 import type { Decoded } from './contents.js';
 

@@ -11,7 +11,7 @@ import { drain, exactly } from '../../bytes/stream.js';
 import { inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
 import { isDoubtful, needsNewerNode, unpackAtOnce, unpackFrames } from '../../bytes/zstd.js';
-import { sum } from '../../model/collections.js';
+import { sum } from '../../util/collections.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { type Decoded, undecodable } from './contents.js';

@@ -1,10 +1,11 @@
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { byText } from '../../model/collections.js';
-import { type Bundle, type Fault, type Image, type KernelTable, RESOURCES } from '../../model/inventory.js';
-import { PROCESSORS } from '../../model/targets/processors.js';
-import { processorOf, vendorOf } from '../../model/targets/target.js';
-import { quote } from '../../model/words.js';
+import { byText } from '../../util/collections.js';
+import { type Bundle, type Image, type KernelTable, RESOURCES } from '../../inventory/code.js';
+import type { Fault } from '../../inventory/inventory.js';
+import { PROCESSORS } from '../../targets/processors.js';
+import { processorOf, vendorOf } from '../../targets/target.js';
+import { quote } from '../../util/words.js';
 import { faultOf, type FileContext, type ReadOptions } from '../format.js';
 import { completeParts, type ImageFacts, type Kernel } from '../images/facts.js';
 import { readImage } from '../images/image.js';

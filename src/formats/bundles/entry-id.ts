@@ -1,8 +1,8 @@
 // An entry ID is kind-arch-vendor-os[-env]-targetID. It is parsed from the left, because target IDs hold dashes
 // (`gfx9-4-generic`, `xnack-`) and several spellings have no `--`.
 import { corrupt } from '../../bytes/format-error.js';
-import { normaliseTarget, parseTarget } from '../../model/targets/target.js';
-import { quote } from '../../model/words.js';
+import { normaliseTarget, parseTarget } from '../../targets/target.js';
+import { quote } from '../../util/words.js';
 import type { Label } from './contents.js';
 
 const HIP_KINDS = ['hip', 'hipv4', 'hcc'];

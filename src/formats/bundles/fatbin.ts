@@ -8,7 +8,7 @@ import { unpackLz4Block } from '../../bytes/lz4.js';
 import { ByteSource } from '../../bytes/source.js';
 import type { Opened } from '../../bytes/spool.js';
 import { spoolZstd } from '../../bytes/zstd.js';
-import { sum } from '../../model/collections.js';
+import { sum } from '../../util/collections.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { Contents, type Decoded } from './contents.js';

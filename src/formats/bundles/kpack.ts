@@ -8,9 +8,9 @@ import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
 import type { ByteSource } from '../../bytes/source.js';
 import type { Opened } from '../../bytes/spool.js';
 import { spoolZstd } from '../../bytes/zstd.js';
-import { sum } from '../../model/collections.js';
-import { normaliseTarget, parseTarget } from '../../model/targets/target.js';
-import { quote } from '../../model/words.js';
+import { sum } from '../../util/collections.js';
+import { normaliseTarget, parseTarget } from '../../targets/target.js';
+import { quote } from '../../util/words.js';
 import type { FileContext, Format, Task } from '../format.js';
 import { Contents, type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
 

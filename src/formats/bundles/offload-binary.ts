@@ -5,7 +5,7 @@
 import { alignUp, cString, hasMagic, u64 } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { normaliseTarget, parseTarget } from '../../model/targets/target.js';
+import { normaliseTarget, parseTarget } from '../../targets/target.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { Contents, type Decoded, type Label } from './contents.js';

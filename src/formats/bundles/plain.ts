@@ -5,7 +5,7 @@ import { hasMagic, u64 } from '../../bytes/fields.js';
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import { skipZeros } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { quote } from '../../model/words.js';
+import { quote } from '../../util/words.js';
 import type { ReadOptions, Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { Contents, type Decoded } from './contents.js';

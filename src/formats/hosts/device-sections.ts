@@ -1,5 +1,5 @@
 import { corrupt } from '../../bytes/format-error.js';
-import { groupBy, sum } from '../../model/collections.js';
+import { groupBy, sum } from '../../util/collections.js';
 import type { BundleReader } from '../bundles/bundle-format.js';
 import { ccob } from '../bundles/ccob.js';
 import { Contents, recordBundle, undecodable } from '../bundles/contents.js';

@@ -4,8 +4,8 @@
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
 import { isZero } from '../../bytes/search.js';
-import { distinct } from '../../model/collections.js';
-import type { KpackMarker } from '../../model/inventory.js';
+import { distinct } from '../../util/collections.js';
+import type { KpackMarker } from '../../inventory/code.js';
 import type { FileContext } from '../format.js';
 import type { Host, Place, Section } from './host.js';
 

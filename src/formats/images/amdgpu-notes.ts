@@ -3,8 +3,8 @@
 import { alignUp, cString } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
-import type { Resource } from '../../model/inventory.js';
-import { normaliseTarget } from '../../model/targets/target.js';
+import type { Resource } from '../../inventory/code.js';
+import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
 import type { Kernel } from './facts.js';
 

@@ -2,9 +2,9 @@
 // `<name>.kd`, and an entry in a metadata note. In version 2 it is one symbol of type 10.
 import { cString } from '../../bytes/fields.js';
 
-import { groupBy, sum } from '../../model/collections.js';
-import { PROCESSOR_BY_NUMBER } from '../../model/targets/processors.js';
-import { formatTarget, type Mode } from '../../model/targets/target.js';
+import { groupBy, sum } from '../../util/collections.js';
+import { PROCESSOR_BY_NUMBER } from '../../targets/processors.js';
+import { formatTarget, type Mode } from '../../targets/target.js';
 import { type Elf, type ElfSymbol, SHT, STT, type SymbolTable } from '../elf.js';
 import { kernelsInNotes, targetInNotes } from './amdgpu-notes.js';
 import { type ImageFacts, type Kernel, sectionSizes } from './facts.js';

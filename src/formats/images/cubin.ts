@@ -2,8 +2,8 @@
 // .nv.info is a run of attributes: format:u8 id:u8 then a u16 that is the value or, for format 4, the length of one.
 import { cString } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
-import { sum } from '../../model/collections.js';
-import type { Resource } from '../../model/inventory.js';
+import { sum } from '../../util/collections.js';
+import type { Resource } from '../../inventory/code.js';
 import { type Elf, SHT, STT } from '../elf.js';
 import { type ImageFacts, type Kernel, sectionSizes } from './facts.js';
 

@@ -1,4 +1,4 @@
-import { type FileType, PART_NAMES, type Parts, type Resource } from '../../model/inventory.js';
+import { type FileType, PART_NAMES, type Parts, type Resource } from '../../inventory/code.js';
 import { type Elf, type ElfSection, SHF, SHT } from '../elf.js';
 
 /** What an image's own bytes say. */

@@ -1,7 +1,7 @@
 // PTX is text. At the top level a statement is a declaration, which ends in `;`, or a definition with a `{ }` body.
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import type { PartName } from '../../model/inventory.js';
+import type { PartName } from '../../inventory/code.js';
 import type { ImageFacts, Kernel } from './facts.js';
 
 interface Statement {

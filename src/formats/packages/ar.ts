@@ -5,7 +5,7 @@
 import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { quote } from '../../model/words.js';
+import { quote } from '../../util/words.js';
 import { type FileContext, type Format, HEAD_SIZE, type Member } from '../format.js';
 import { storedMember } from './members.js';
 

@@ -6,7 +6,7 @@ import { XZ_MAGIC } from '../../bytes/xz-index.js';
 import { gunzip } from '../../bytes/zlib.js';
 import { isZstd } from '../../bytes/zstd-frames.js';
 import { unzstd } from '../../bytes/zstd.js';
-import { baseName } from '../../model/paths.js';
+import { baseName } from '../../util/paths.js';
 import { type FileContext, type Format, HEAD_SIZE } from '../format.js';
 import { cpio, cpioMembers } from './cpio.js';
 import { storedMember } from './members.js';

@@ -1,7 +1,7 @@
 import { corrupt, FormatError } from '../../bytes/format-error.js';
 import type { Chunks } from '../../bytes/spool.js';
 import { breathe } from '../../bytes/stream.js';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../util/errors.js';
 
 export const BLOCK = 512;
 

@@ -4,7 +4,7 @@ import type { ByteSource } from '../../bytes/source.js';
 import type { Chunks } from '../../bytes/spool.js';
 import { StreamReader } from '../../bytes/stream.js';
 
-import { quote } from '../../model/words.js';
+import { quote } from '../../util/words.js';
 import type { Format, Member } from '../format.js';
 import { storedMember, streamedMember } from './members.js';
 import { BLOCK, Feed } from './tar-feed.js';

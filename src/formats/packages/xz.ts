@@ -4,7 +4,7 @@ import { asBuffer, type ByteSource } from '../../bytes/source.js';
 import { breathe, StreamReader } from '../../bytes/stream.js';
 
 import { readXzBlocks, type XzBlock } from '../../bytes/xz-index.js';
-import { sum } from '../../model/collections.js';
+import { sum } from '../../util/collections.js';
 import type { FileContext, Task } from '../format.js';
 
 /** A larger block is streamed on this thread instead of being unpacked whole on another. */

@@ -7,7 +7,7 @@ import type { ByteSource } from '../../bytes/source.js';
 import { type Chunks, spool } from '../../bytes/spool.js';
 import { drain, exactly, StreamReader } from '../../bytes/stream.js';
 import { inflateRaw, inflateRawStart, MAX_DEFLATE_RATIO } from '../../bytes/zlib.js';
-import { messageOf, UserError } from '../../model/errors.js';
+import { messageOf, UserError } from '../../util/errors.js';
 import { type FileContext, type Format, HEAD_SIZE, type Member } from '../format.js';
 
 const [STORED, DEFLATED] = [0, 8];

@@ -1,6 +1,6 @@
-import type { Finding } from '../../model/finding.js';
-import type { PartName } from '../../model/inventory.js';
-import type { Change } from '../../model/report.js';
+import type { Finding } from '../../report/finding.js';
+import type { PartName } from '../../inventory/code.js';
+import type { Change } from '../../report/report.js';
 import type { Verdict } from '../verdict.js';
 
 /** What the page's script is given, as JSON. Without a base, every `base` size is 0. */

@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
 import script from 'inline:page-script';
 import style from 'inline:page-style';
-import type { Inventory } from '../../model/inventory.js';
-import type { Report } from '../../model/report.js';
-import { json } from '../json.js';
+import type { Outcome } from '../../report/outcome.js';
+import { json } from '../../report/json.js';
 import { pageDataOf } from './collect.js';
 
 /** The size map: one page that needs no other file and no network. */
-export function renderHtml(report: Report, base?: Inventory): string {
+export function renderHtml({ report, baseBuild }: Outcome): string {
   // Names reach the page only as JSON, in which no `<` is left to end the element.
-  const data = json(pageDataOf(report, base)).replaceAll('<', '\\u003c');
+  const data = json(pageDataOf(report, baseBuild?.inventory)).replaceAll('<', '\\u003c');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
 <html lang="en">

@@ -1,8 +1,8 @@
-import { entryOf } from '../../model/collections.js';
-import { demangle, templateOf } from '../../model/demangle.js';
-import { PART_NAMES, type Bundle, type Image, type PartName } from '../../model/inventory.js';
-import { kernelsOf } from '../../model/kernels.js';
-import type { Change } from '../../model/report.js';
+import { entryOf } from '../../util/collections.js';
+import { demangle, templateOf } from '../../demangle/demangle.js';
+import { PART_NAMES, type Bundle, type Image, type PartName } from '../../inventory/code.js';
+import { kernelsOf } from '../../build/kernels.js';
+import type { Change } from '../../report/report.js';
 import { PART_LABELS } from '../tables/parts.js';
 import type { Cell, Label } from './page-data.js';
 

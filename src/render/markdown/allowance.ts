@@ -1,5 +1,5 @@
-import { entryOf } from '../../model/collections.js';
-import { listOf, plural } from '../../model/words.js';
+import { entryOf } from '../../util/collections.js';
+import { listOf, plural } from '../../util/words.js';
 
 /** How many items of each list one attempt at the comment may show, and what it has left out. */
 export class Allowance {

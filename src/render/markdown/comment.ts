@@ -1,5 +1,5 @@
-import type { CommentOptions, Leg } from '../../model/comment.js';
-import { plural, quote, shorten } from '../../model/words.js';
+import type { CommentOptions, Leg } from '../leg.js';
+import { plural, quote, shorten } from '../../util/words.js';
 import { ICONS, type Verdict, verdictOf } from '../verdict.js';
 import { Allowance } from './allowance.js';
 import { actionBlocks, comparedLine, detailBlocks, noteBlocks } from './leg.js';

@@ -1,10 +1,10 @@
-import { distinct, groupBy } from '../../model/collections.js';
-import { DAMAGE, type Finding, GAP_RULES, WHOLE_SCAN } from '../../model/finding.js';
+import { distinct, groupBy } from '../../util/collections.js';
+import { DAMAGE, type Finding, GAP_RULES, WHOLE_SCAN } from '../../report/finding.js';
 
-import { baseName } from '../../model/paths.js';
-import { gpuName } from '../../model/targets/products.js';
-import { vendorOf } from '../../model/targets/target.js';
-import { listOf, quote } from '../../model/words.js';
+import { baseName } from '../../util/paths.js';
+import { gpuName } from '../../targets/products.js';
+import { vendorOf } from '../../targets/target.js';
+import { listOf, quote } from '../../util/words.js';
 import { inline, yamlBlock } from './markup.js';
 
 const ICONS = { error: '❌', warning: '⚠️', notice: 'ℹ️' };

@@ -1,6 +1,6 @@
-import type { Leg } from '../../model/comment.js';
-import type { Finding } from '../../model/finding.js';
-import { formatCount, quote, shortCommit } from '../../model/words.js';
+import type { Leg } from '../leg.js';
+import type { Finding } from '../../report/finding.js';
+import { formatCount, quote, shortCommit } from '../../util/words.js';
 import { fileTable, folderTable } from '../tables/files.js';
 import { kernelTable, resourceTable } from '../tables/kernels.js';
 import { partTable } from '../tables/parts.js';
@@ -53,7 +53,7 @@ export function noteBlocks(notes: string[], allowance: Allowance): string[] {
 }
 
 /** The tables, and then the folded rest. */
-export function detailBlocks({ report, mapUrl }: Leg, allowance: Allowance, head = 'PR'): string[] {
+export function detailBlocks({ report, mapUrl, chart }: Leg, allowance: Allowance, head = 'PR'): string[] {
   const dialect: Dialect = { head, marks: ICONS };
   const show = (whole: Table, noun: string, from = 0, to?: number, isVital = false): string[] => {
     const rows = allowance.take(whole.rows.slice(from, to), noun, isVital);
@@ -94,6 +94,7 @@ export function detailBlocks({ report, mapUrl }: Leg, allowance: Allowance, head
       'Notices',
       unwaived.filter(({ severity }) => severity === 'notice'),
     ),
+    ...(chart ? folded(chart.title, [chart.markdown]) : []),
     ...folded('Intended? A waiver to copy', waiversToCopy(open)),
   ];
 }

@@ -1,5 +1,5 @@
 import { markdownTable } from 'markdown-table';
-import { shorten } from '../../model/words.js';
+import { shorten } from '../../util/words.js';
 import { logText } from '../escape.js';
 import type { Table } from '../tables/table.js';
 

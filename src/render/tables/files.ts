@@ -1,10 +1,10 @@
-import { distinct } from '../../model/collections.js';
-import { componentsOf } from '../../model/components.js';
-import { containerOf } from '../../model/paths.js';
-import type { FileChange, FileSizes, Report } from '../../model/report.js';
-import { componentSizes, folderShares, isNotable, packageSizes } from '../../model/sizes.js';
-import { byTarget } from '../../model/targets/target.js';
-import { formatCount, formatSize, quote, shorten } from '../../model/words.js';
+import { distinct } from '../../util/collections.js';
+import { componentsOf } from '../../build/components.js';
+import { containerOf } from '../../util/paths.js';
+import type { FileChange, FileSizes, Report } from '../../report/report.js';
+import { componentSizes, folderShares, isNotable, packageSizes } from '../../build/sizes.js';
+import { byTarget } from '../../targets/target.js';
+import { formatCount, formatSize, quote, shorten } from '../../util/words.js';
 import { changeCells, type Dialect, sizeCell, type Table } from './table.js';
 
 /** With a base, `changed` chooses between the rows that are news and the rest. */

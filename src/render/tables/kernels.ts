@@ -1,7 +1,7 @@
-import { type Resource, RESOURCES } from '../../model/inventory.js';
-import { baseName } from '../../model/paths.js';
-import type { KernelChange, Report } from '../../model/report.js';
-import { formatChange, plural, quote, shorten } from '../../model/words.js';
+import { type Resource, RESOURCES } from '../../inventory/code.js';
+import { baseName } from '../../util/paths.js';
+import type { KernelChange, Report } from '../../report/report.js';
+import { formatChange, plural, quote, shorten } from '../../util/words.js';
 import type { Table } from './table.js';
 
 const RESOURCE_LABELS: Record<Resource, string> = {

@@ -1,8 +1,8 @@
-import { sum } from '../../model/collections.js';
-import { PART_NAMES, type PartName } from '../../model/inventory.js';
-import type { Report } from '../../model/report.js';
-import { allImages, hasUnlistedKernels } from '../../model/sizes.js';
-import { formatSize } from '../../model/words.js';
+import { sum } from '../../util/collections.js';
+import { PART_NAMES, type PartName } from '../../inventory/code.js';
+import type { Report } from '../../report/report.js';
+import { allImages, hasUnlistedKernels } from '../../build/sizes.js';
+import { formatSize } from '../../util/words.js';
 import { changeCells, type Dialect, type Table } from './table.js';
 
 export const PART_LABELS: Record<PartName, string> = {

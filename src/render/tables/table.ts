@@ -1,6 +1,6 @@
 // The tables that the text output and the comment share. In a cell, backticks mark a name.
-import type { Change } from '../../model/report.js';
-import { formatChange, formatSize } from '../../model/words.js';
+import type { Change } from '../../report/report.js';
+import { formatChange, formatSize } from '../../util/words.js';
 
 export interface Table {
   header: string[];

@@ -1,13 +1,13 @@
-import { distinct, groupBy, sum } from '../../model/collections.js';
-import { componentsOf } from '../../model/components.js';
-import { coverageOf } from '../../model/coverage.js';
-import { GAP_RULES } from '../../model/finding.js';
-import { policies } from '../../model/policy.js';
-import type { Report } from '../../model/report.js';
-import { targetSizes } from '../../model/sizes.js';
-import { productOf } from '../../model/targets/products.js';
-import { byTarget } from '../../model/targets/target.js';
-import { formatCount, shorten } from '../../model/words.js';
+import { distinct, groupBy, sum } from '../../util/collections.js';
+import { componentsOf } from '../../build/components.js';
+import { coverageOf } from '../../build/coverage.js';
+import { GAP_RULES } from '../../report/finding.js';
+import { policies } from '../../settings/policy.js';
+import type { Report } from '../../report/report.js';
+import { targetSizes } from '../../build/sizes.js';
+import { productOf } from '../../targets/products.js';
+import { byTarget } from '../../targets/target.js';
+import { formatCount, shorten } from '../../util/words.js';
 import { isUnchecked, openFindings } from '../verdict.js';
 import { changeCells, type Dialect, sizeCell, type Table } from './table.js';
 

@@ -1,5 +1,5 @@
-import type { Change } from '../../../model/report.js';
-import { formatChange, formatSize } from '../../../model/words.js';
+import type { Change } from '../../../report/report.js';
+import { formatChange, formatSize } from '../../../util/words.js';
 import { el } from './dom.js';
 
 /** Each is also a class in the style sheet. */

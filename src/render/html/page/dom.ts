@@ -1,4 +1,4 @@
-import { formatCount } from '../../../model/words.js';
+import { formatCount } from '../../../util/words.js';
 import { visible } from '../../escape.js';
 
 export type Child = Node | string | false | undefined;

@@ -1,4 +1,4 @@
-import { formatSize, plural, shorten } from '../../../model/words.js';
+import { formatSize, plural, shorten } from '../../../util/words.js';
 import { drawChange, TRENDS } from './change.js';
 import { button, el, input } from './dom.js';
 import { groupOf, LEVELS, nameAt, search, within, type Focus, type Group, type Slice } from './slices.js';

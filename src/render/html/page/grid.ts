@@ -1,6 +1,6 @@
-import { sum } from '../../../model/collections.js';
-import type { Change } from '../../../model/report.js';
-import { formatCount, formatSize } from '../../../model/words.js';
+import { sum } from '../../../util/collections.js';
+import type { Change } from '../../../report/report.js';
+import { formatCount, formatSize } from '../../../util/words.js';
 import type { Cell, ComponentData, Coverage, PageData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, el, paged } from './dom.js';

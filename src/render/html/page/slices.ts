@@ -1,5 +1,5 @@
-import { groupBy } from '../../../model/collections.js';
-import type { Change } from '../../../model/report.js';
+import { groupBy } from '../../../util/collections.js';
+import type { Change } from '../../../report/report.js';
 import type { ComponentData, Label, PageData } from '../page-data.js';
 
 /** The bytes of one label, in one component, for one target. */

@@ -1,6 +1,6 @@
-import { WHOLE_SCAN, type Finding } from '../../../model/finding.js';
-import type { Change } from '../../../model/report.js';
-import { formatSize } from '../../../model/words.js';
+import { WHOLE_SCAN, type Finding } from '../../../report/finding.js';
+import type { Change } from '../../../report/report.js';
+import { formatSize } from '../../../util/words.js';
 import type { PageData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { el, paged, type Child } from './dom.js';

@@ -1,5 +1,5 @@
-import { distinct } from '../../../model/collections.js';
-import { formatCount, formatSize, listOf, plural, shorten } from '../../../model/words.js';
+import { distinct } from '../../../util/collections.js';
+import { formatCount, formatSize, listOf, plural, shorten } from '../../../util/words.js';
 import { drawChange } from './change.js';
 import { button, el, paged } from './dom.js';
 import { divide, nameAt, type Focus, type Group, type Level, type Slice } from './slices.js';

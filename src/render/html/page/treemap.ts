@@ -1,6 +1,6 @@
 import { hierarchy, treemap } from 'd3-hierarchy';
-import { sum } from '../../../model/collections.js';
-import { formatCount, formatSize } from '../../../model/words.js';
+import { sum } from '../../../util/collections.js';
+import { formatCount, formatSize } from '../../../util/words.js';
 import { describeChange, trendOf } from './change.js';
 import { el } from './dom.js';
 import { divide, groupOf, LEVELS, nameAt, type Focus, type Group, type Level } from './slices.js';

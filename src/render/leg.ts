@@ -1,0 +1,31 @@
+import type { Outcome } from '../report/outcome.js';
+import type { Growth } from '../settings/settings.js';
+
+/** One judged scan, with what the report itself does not know. A matrix has one per leg. */
+export interface Leg extends Outcome {
+  /** Absent for a check with the default name. */
+  name?: string;
+  /** What the report was compared with: a commit and its branch, or a file. */
+  base?: { commit?: string; ref?: string; file?: string };
+  /** Plain sentences with names in backticks: why there is no base, that an ancestor was used, what to do. */
+  notes?: string[];
+  /** Where the size map is stored. It is written as a link, so it must not come from an untrusted report. */
+  mapUrl?: string;
+  /** The size history, for a fold. Both are written as they are, so they must hold no text from an untrusted report. */
+  chart?: { title: string; markdown: string };
+}
+
+export interface CommentOptions {
+  /** The commit that was checked. */
+  commit?: string;
+  /** The heading of the column beside Base. Default: PR. */
+  headColumn?: string;
+  /** Legs that the base had and this run lacks. */
+  absentLegs?: string[];
+  /** Remarks on the whole run, as in `Leg.notes`. */
+  notes?: string[];
+  /** The least change of size that is news. */
+  threshold?: Growth;
+  /** Detail is dropped until the text has at most this many UTF-8 bytes, and so at most as many characters. */
+  maxBytes?: number;
+}

@@ -1,0 +1,78 @@
+import type { Finding } from './finding.js';
+import type { PartName, Resource } from '../inventory/code.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { Settings } from '../settings/settings.js';
+
+export const SCHEMA_VERSION = 1;
+
+/** A judged scan. It is also the stored baseline, so every later release must read it. */
+export interface Report extends Inventory {
+  schemaVersion: typeof SCHEMA_VERSION;
+  /** What made the scan. Absent in the reports of 1.0.0. */
+  tool?: { name: string; version: string };
+  /** The commit that was built. Only the Action knows it. */
+  commit?: string;
+  /** No finding is at or above `settings.failOn`. */
+  passed: boolean;
+  settings: Settings;
+  findings: Finding[];
+  /** Remarks on the check itself, such as a waiver that matches nothing. */
+  notes: string[];
+  comparison?: Comparison;
+}
+
+export interface Change {
+  base: number;
+  head: number;
+}
+
+/** How the scan differs from its base. It holds all that a comment needs, so the base need not be at hand. */
+export interface Comparison {
+  /** The files with device code, as shipped. */
+  size: Change;
+  /** Sums of unpacked image sizes. */
+  targets: (Change & { target: string })[];
+  /** Sums of unpacked image bytes by label. */
+  parts: (Change & { part: PartName })[];
+  /** Packages, components, and members that came or went. Largest change first. */
+  files: FileChange[];
+  /** One row per kernel or template, over all targets. Largest change first. */
+  kernels: KernelChange[];
+  resources: ResourceChange[];
+  /** Each way in which the settings changed since base that could let more through. */
+  loosened: string[];
+}
+
+export interface FileChange {
+  /** The head's path, or the base's for a file that is gone. */
+  path: string;
+  deviceCode: boolean;
+  base?: FileSizes;
+  head?: FileSizes;
+}
+
+export interface FileSizes {
+  /** As shipped. */
+  size: number;
+  /** The bundles in it, as stored and as unpacked. */
+  stored: number;
+  unpacked: number;
+}
+
+export interface KernelChange extends Change {
+  /** The component. */
+  path: string;
+  /** Demangled; `name<…>` when several instances of a template changed. */
+  name: string;
+  added: number;
+  removed: number;
+  resized: number;
+}
+
+export interface ResourceChange {
+  path: string;
+  /** Demangled. */
+  name: string;
+  target: string;
+  changes: Partial<Record<Resource, Change>>;
+}

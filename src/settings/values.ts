@@ -1,0 +1,43 @@
+// Settings as people type them, in a flag, an input or the config file. `label` names the setting in an error.
+import { UserError } from '../util/errors.js';
+import type { Growth } from './settings.js';
+import { listOf, shorten, suggestion } from '../util/words.js';
+
+/** `KiB` and `K` are 1,024 bytes, and `kB` is 1,000. */
+export function parseSize(text: string, label: string): number {
+  const [, digits, prefix = '', unit = ''] =
+    /^\+?(\d+(?:[,_]\d{3})*(?:\.\d+)?|\.\d+)\s*([kmgt]?)(i?b?|bytes?)$/.exec(clean(text)) ?? [];
+  const factor = (unit.startsWith('b') ? 1000 : 1024) ** (prefix === '' ? 0 : 'kmgt'.indexOf(prefix) + 1);
+  const size = Math.round(Number(digits?.replace(/[,_]/g, '')) * factor);
+  if (Number.isSafeInteger(size)) return size;
+  throw new UserError(
+    `${label}: "${shorten(text, 80)}" is not a size. Write one such as "500 MiB" or "2 GB"${label.includes('growth') ? ', or a share such as "5%"' : ''}.`,
+  );
+}
+
+export function parseGrowth(text: string, label: string): Growth {
+  const percent = /^\+?(\d{1,9}(?:\.\d+)?|\.\d+)\s*%$/.exec(clean(text))?.[1];
+  return percent === undefined ? { bytes: parseSize(text, label) } : { percent: Number(percent) };
+}
+
+export function parseChoice<T extends string>(text: string, choices: readonly T[], label: string): T {
+  const choice = choices.find((each) => each === clean(text));
+  if (choice) return choice;
+  const hint = suggestion(text, choices) || ` Known are ${listOf(choices)}.`;
+  throw new UserError(`${label}: "${shorten(text, 80)}" is not known.${hint}`);
+}
+
+export function parseSwitch(text: string, label: string): boolean {
+  const synonyms: Record<string, string> = { yes: 'true', on: 'true', no: 'false', off: 'false' };
+  return (
+    parseChoice(Object.hasOwn(synonyms, clean(text)) ? synonyms[clean(text)]! : text, ['true', 'false'], label) ===
+    'true'
+  );
+}
+
+function clean(text: string): string {
+  return text
+    .replace(/["'‘’“”]/g, '')
+    .trim()
+    .toLowerCase();
+}
