@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, ftruncateSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { causeOf, UserError } from '../util/errors.js';
+import { causeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { checkLimit } from './format-error.js';
 import { isZero } from './search.js';
 import { ByteSource } from './source.js';
@@ -112,8 +112,9 @@ function onDisk<T>(operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    throw new UserError(
-      `Cannot write a temporary file in ${tmpdir()}: ${causeOf(error)}. Set TMPDIR to a folder with room for the largest unpacked library.`,
-    );
+    const advice = isOutOfDescriptors(error)
+      ? ''
+      : ' Set TMPDIR to a folder with room for the largest unpacked library.';
+    throw new UserError(`Cannot write a temporary file in ${tmpdir()}: ${causeOf(error)}.${advice}`);
   }
 }

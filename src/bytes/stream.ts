@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { corrupt } from './format-error.js';
+import { type ByteSource, CHUNK_SIZE } from './source.js';
 import type { Chunks } from './spool.js';
 
 /** Reads a stream once, front to back, in pieces of the caller's choice. */
@@ -23,33 +24,69 @@ export class StreamReader {
   }
 
   async read(length: number, what: string): Promise<Buffer> {
-    if ((await this.peek(length)).length < length) throw corrupt(`it is cut short in ${what}`);
+    if ((await this.peek(length)).length < length) throw cutShort(what);
     return this.take(length);
   }
 
   /** The next `length` bytes, or all the rest. */
-  async *chunks(length = Infinity, what = 'a member'): AsyncGenerator<Buffer> {
+  async *chunks(length = Infinity, what?: string): AsyncGenerator<Buffer> {
     for (const end = this.position + length; this.position < end;) {
-      if ((await this.peek(1)).length > 0) yield this.take(end - this.position);
+      if ((await this.peek(1)).length > 0) yield this.take(Math.min(end - this.position, CHUNK_SIZE));
       else if (length === Infinity) return;
-      else throw corrupt(`it is cut short in ${what}`);
+      else throw cutShort(what);
     }
   }
 
   async skip(length?: number, what?: string): Promise<void> {
-    await drain(this.chunks(length, what));
+    if (length !== undefined && length <= this.buffered.length) this.take(length);
+    else await drain(this.chunks(length, what));
+  }
+
+  /** The next `length` bytes where they lie, if they can be read out of turn. */
+  window(_length: number): ByteSource | undefined {
+    return undefined;
   }
 
   async close(): Promise<void> {
     await this.iterator.return?.();
   }
 
-  private take(length: number): Buffer {
+  protected take(length: number): Buffer {
     const taken = this.buffered.subarray(0, length);
     this.buffered = this.buffered.subarray(taken.length);
     this.position += taken.length;
     return taken;
   }
+}
+
+/** Reads a source as if it were a stream, and never touches what it skips. */
+export class SourceReader extends StreamReader {
+  constructor(private readonly source: ByteSource) {
+    super([]);
+  }
+
+  override peek(length: number): Promise<Buffer> {
+    return Promise.resolve(this.source.peek(this.position, length));
+  }
+
+  override async skip(length = this.source.size - this.position, what?: string): Promise<void> {
+    if (this.window(length)) this.source.markReached((this.position += length));
+    else throw cutShort(what);
+  }
+
+  override window(length: number): ByteSource | undefined {
+    return this.position + length <= this.source.size ? this.source.slice(this.position, length) : undefined;
+  }
+
+  protected override take(length: number): Buffer {
+    const taken = this.source.peek(this.position, length);
+    this.position += taken.length;
+    return taken;
+  }
+}
+
+function cutShort(what = 'a member'): Error {
+  return corrupt(`it is cut short in ${what}`);
 }
 
 export async function drain(chunks: Chunks): Promise<void> {

@@ -10,7 +10,13 @@ export const HEAD_SIZE = 512;
 /** One kind of file. A FormatError from `read` becomes a fault of that file, and the scan goes on. */
 export interface Format {
   kind: FileKind;
-  matches(head: Buffer, path: string): boolean;
+  /**
+   * A member of a package is asked about twice: without `whole`, to learn whether it is worth unpacking, and then
+   * with it. Only a format whose mark lies past the head needs to look.
+   */
+  matches(head: Buffer, path: string, whole?: ByteSource): boolean;
+  /** `read` needs only the size and the head, so the rest of a member need not be kept. */
+  headOnly?: boolean;
   /** A host object, which a build folder holds beside the library that it went into. */
   isObject?(head: Buffer): boolean;
   /** Fills in `file.record`. Gives `foreign` if a closer look shows that the file is of no interest. */
@@ -27,10 +33,12 @@ export interface FileContext {
   /** Runs a task on any thread. `cost` is roughly the bytes that it works through. */
   run<Args, Result>(task: Task<Args, Result>, source: ByteSource, args: Args, cost: number): Promise<Result>;
   /** Scans the members of a package or archive. */
-  enter(members: AsyncIterable<Member> | Iterable<Member>): Promise<void>;
+  enter(members: MemberStream | Iterable<Member>): Promise<void>;
   /** Counts bytes against the limit on what one package unpacks to. */
   spend(bytes: number): void;
-  recognises(head: Buffer, name: string): boolean;
+  /** Refuses now what spending these bytes would refuse later. */
+  foresee(bytes: number): void;
+  recognises(head: Buffer, name: string, whole?: ByteSource): boolean;
 }
 
 export interface ReadOptions {
@@ -45,7 +53,24 @@ export interface Task<Args, Result> {
   run(source: ByteSource, args: Args, options: ReadOptions): Promise<Result> | Result;
 }
 
+export type MemberStream = AsyncIterable<Member | LinkMember | FolderMember>;
+
+export interface LinkMember {
+  type: 'link';
+  name: string;
+  /** Absent if it cannot be read. */
+  target?: string;
+  /** The target starts at the package's root, not in the link's folder. */
+  hard?: boolean;
+}
+
+export interface FolderMember {
+  type: 'folder';
+  name: string;
+}
+
 export interface Member {
+  type: 'file';
   name: string;
   size: number;
   /** It is part of one stream: it must be opened before the next member is asked for, and its errors end the package. */

@@ -1,6 +1,7 @@
 import { hasMagic } from '../bytes/fields.js';
 import type { SkipReason } from '../inventory/inventory.js';
-import type { Format } from './format.js';
+import { baseName } from '../util/paths.js';
+import { type Format, HEAD_SIZE } from './format.js';
 import { isBitcode } from './images/image.js';
 
 /** Files that may hold device code which we cannot look at. Each kind becomes one notice. */
@@ -11,21 +12,80 @@ export const passedOver: Format[] = [
   skip('miopen', (_, path) => /\.kdb(\.bz2)?$/.test(path)),
 ];
 
+const ISO_MARK_OFFSET = 32_769;
+/** Comments, and then the two directives that PTX starts with. */
+const PTX = /^(\s|\/\/.*\n)*\.version\s+\d+\.\d+\s+\.target\s/;
+
+/** Forms that may hold device code, and that are known by sight but not read. */
+export const unread: Format[] = [
+  notRead('loose PTX', (head) => head.includes('.version') && PTX.test(head.toString('latin1'))),
+  notRead(
+    'a self-extracting installer',
+    (head) => hasMagic(head, '#!') && /Makeself|\n# NAME: .*\n# VER: /.test(head.toString()),
+  ),
+  notRead('a Windows installer', (head, path) => hasMagic(head, '\xd0\xcf\x11\xe0') && /\.ms[imp]$/i.test(path)),
+  notRead('a Windows disk image', (head) => hasMagic(head, 'MSWIM\0') || hasMagic(head, 'vhdxfile')),
+  notRead('a QCOW disk image', (head) => hasMagic(head, 'QFI\xfb')),
+  notRead('a VMDK disk image', (head) => hasMagic(head, 'KDMV')),
+  notRead('an Apptainer image', (head) => hasMagic(head, 'SIF_MAGIC', 32)),
+  notRead('a xar archive', (head) => hasMagic(head, 'xar!\0')),
+  notRead('a Nix archive', (head) => hasMagic(head, 'nix-archive-1', 8)),
+  notReadPastHead('an ISO image', /\.iso$/i, ISO_MARK_OFFSET, 'CD001'),
+  notReadPastHead('an ISO image', /\.iso$/i, ISO_MARK_OFFSET, 'BEA01'),
+  notReadPastHead('an EROFS image', /\.erofs$/i, 1024, '\xe2\xe1\xf5\xe0'),
+];
+
 const DEVICE_OR_PACKAGE_NAME = /\.(hsaco|co|kpack|cubin|fatbin|dll|whl|deb|rpm|conda|zip|tgz|tar(\.\w+)?)$/i;
 /** Linker scripts and other text have these names too. */
 const HOST_NAME = /\.(so(\.\d+)*|a|o|obj|lib|pyd)$/;
+/** Names that promise nothing, and yet are given to binaries. A version at the end is no extension. */
+const OTHER_BINARY_NAME =
+  /\.(bin|out|exe|elf|node|dylib|plugin|mex\w+|hipfb|hsa|aks2|kdb|pyz|pex|egg|jar|txz|tbz2?|tzst|cpio|run|appimage|x86_64|so\..+|\d[\w-]*)$/i;
 /** UTF-8 without control characters. The head may end in the middle of a character. */
 const TEXT = /^[\s!-~\xa0-\ufffc]+\ufffd?$/;
 /** A member of a Windows import library, Mach-O in one or several architectures, and WebAssembly. */
 const NO_GPU_CODE = ['\0\0\xff\xff\0\0', '\xcf\xfa\xed\xfe', '\xca\xfe\xba\xbe', '\0asm'];
 
 /** For a name that promises a binary, when no format knows the content: an empty download, say. */
-export const misnamed = skip('misnamed', (head, path) => {
-  if (NO_GPU_CODE.some((magic) => hasMagic(head, magic))) return false;
-  const isOrdinaryText = TEXT.test(head.toString()) && !hasMagic(head, 'version https://git-lfs');
-  return DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !isOrdinaryText);
-});
+export const misnamed: Format = {
+  kind: 'other',
+  headOnly: true,
+  matches(head, path) {
+    if (isLfsPointer(head) && mayBeBinary(path)) return true;
+    const isPromised = DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !TEXT.test(head.toString()));
+    return isPromised && !NO_GPU_CODE.some((magic) => hasMagic(head, magic));
+  },
+  read(source, { record }) {
+    record.skipped = 'misnamed';
+    if (source.size === 0) record.placeholder = 'empty';
+    else if (isLfsPointer(source.peek(0, HEAD_SIZE))) record.placeholder = 'lfs';
+  },
+};
+
+/** Whether a name leaves it open that the file is a binary or a package. */
+export function mayBeBinary(path: string): boolean {
+  const name = baseName(path);
+  return [name, name.replace(/\.(gz|xz|zstd?|bz2)$/, '')].some(
+    (each) =>
+      !each.includes('.') || [DEVICE_OR_PACKAGE_NAME, HOST_NAME, OTHER_BINARY_NAME].some((form) => form.test(each)),
+  );
+}
+
+function isLfsPointer(head: Buffer): boolean {
+  return hasMagic(head, 'version https://git-lfs');
+}
 
 function skip(reason: SkipReason, matches: Format['matches']): Format {
-  return { kind: 'other', matches, read: (_, file) => void (file.record.skipped = reason) };
+  return { kind: 'other', headOnly: true, matches, read: (_, file) => void (file.record.skipped = reason) };
+}
+
+function notRead(form: string, matches: Format['matches']): Format {
+  return { kind: 'other', headOnly: true, matches, read: (_, file) => void (file.record.unread = form) };
+}
+
+/** In a package, only a member with the usual name is unpacked far enough to see the magic. */
+function notReadPastHead(form: string, usualName: RegExp, offset: number, magic: string): Format {
+  const matches: Format['matches'] = (_, path, whole) =>
+    whole ? hasMagic(whole.peek(offset, magic.length), magic) : usualName.test(path);
+  return { ...notRead(form, matches), headOnly: false };
 }

@@ -1,6 +1,9 @@
 import { type BigIntStats, lstatSync, readdirSync, statSync } from 'node:fs';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
-import { causeOf, codeOf, UserError } from '../util/errors.js';
+import { isImageIndexName } from '../formats/packages/image-parts.js';
+import { causeOf, codeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
+import { baseName } from '../util/paths.js';
+import type { LinkEntry } from './entries.js';
 import { UniqueNames } from './unique-names.js';
 
 /** A file or folder to scan. `name` is the path to report it under. */
@@ -10,51 +13,65 @@ export interface Found {
   /** Bytes, because a file name need not be valid UTF-8. */
   location: Buffer;
   path: string;
-  size: number;
+  stats: BigIntStats;
   inFolder: boolean;
-  /** A FIFO, socket or device. */
-  special: boolean;
+  /** It lies in a folder such as .git, below the input that led to it. */
+  hidden: boolean;
 }
 
-type Candidate = Omit<Found, 'size' | 'special'>;
+export interface Discovery {
+  files: Found[];
+  /** Further names, each with the report path that it leads to. */
+  links: LinkEntry[];
+}
+
+type Candidate = Omit<Found, 'stats'>;
 
 /** Lists the files under the inputs. A file that several links reach is listed once, by its real name if possible. */
-export function discover(inputs: readonly Input[], root: string, isExcluded: (path: string) => boolean): Found[] {
-  const found: Found[] = [];
-  const seen = new Set<string>();
+export function discover(inputs: readonly Input[], root: string, isExcluded: (path: string) => boolean): Discovery {
+  const found: Discovery = { files: [], links: [] };
+  const pathOf = new Map<string, string>();
   const names = new UniqueNames();
-  const links: Candidate[] = [];
+  const symbolicLinks: Candidate[] = [];
 
   const visit = (candidate: Candidate, stats: BigIntStats): void => {
     const { location, path, inFolder } = candidate;
+    // An image's index is needed to read the image. The report leaves it out if it is excluded.
+    const isLeftOut = path !== '' && isExcluded(path) && !(inFolder && isImageIndexName(path));
     if (stats.isSymbolicLink()) {
-      if (!isExcluded(path)) links.push(candidate);
+      if (!isLeftOut) symbolicLinks.push(candidate);
       return;
     }
     const identity = stats.ino === 0n ? location.toString('latin1') : `${stats.dev}:${stats.ino}`;
-    if (seen.has(identity)) return;
-    // Symbolic links to an excluded file are excluded with it. Another hard link is a file of its own.
-    const isLeftOut = path !== '' && isExcluded(path);
-    if (!isLeftOut || stats.nlink === 1n || stats.isDirectory()) seen.add(identity);
-    if (isLeftOut) return;
-
-    if (!stats.isDirectory()) {
+    const first = pathOf.get(identity);
+    if (first !== undefined) {
+      if (first !== path && !isLeftOut) found.links.push({ type: 'link', name: path, to: first });
+    } else if (isLeftOut) {
+      // Symbolic links to an excluded file are excluded with it. Another hard link is a file of its own.
+      if (stats.nlink === 1n || stats.isDirectory()) pathOf.set(identity, path);
+    } else if (stats.isDirectory()) {
+      pathOf.set(identity, path);
+      visitFolder(candidate);
+    } else {
       if (!stats.isFile() && !inFolder)
         throw new UserError(`${path} is a pipe or device. Save it to a file and scan that.`);
-      found.push({ location, path: names.claim(path), size: Number(stats.size), inFolder, special: !stats.isFile() });
-      return;
+      const file = { ...candidate, path: names.claim(path), stats };
+      pathOf.set(identity, file.path);
+      found.files.push(file);
     }
-    const entries = attempt(path || '.', () => readdirSync(location, { encoding: 'buffer' }));
+  };
+
+  const visitFolder = ({ location, path, inFolder, hidden }: Candidate): void => {
+    const entries = attempt(path || '.', () => readdirSync(location, { encoding: 'buffer' }), inFolder) ?? [];
     for (const name of entries.sort((a, b) => a.compare(b))) {
       const child = {
         location: Buffer.concat([location, Buffer.from(sep), name]),
         path: path === '' ? name.toString() : `${path}/${name.toString()}`,
         inFolder: true,
+        hidden: hidden || (inFolder && baseName(path).startsWith('.')),
       };
-      visit(
-        child,
-        attempt(child.path, () => lstatSync(child.location, { bigint: true })),
-      );
+      const stats = attempt(child.path, () => lstatSync(child.location, { bigint: true }), true);
+      if (stats) visit(child, stats);
     }
   };
 
@@ -64,13 +81,16 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
     const location = resolve(root, given);
     const path = typeof input === 'string' ? reportPath(location, root) : input.name;
     attempt(given, () => statSync(location));
-    visit({ location: Buffer.from(location), path, inFolder: false }, lstatSync(location, { bigint: true }));
+    const stats = attempt(given, () => lstatSync(location, { bigint: true }))!;
+    visit({ location: Buffer.from(location), path, inFolder: false, hidden: false }, stats);
   }
-  for (const link of links) {
-    const stats = attempt(link.path, () => statOfTarget(link.location));
+  for (const link of symbolicLinks) {
+    const stats = attempt(link.path, () => statSync(link.location, { bigint: true }), true);
     if (stats) visit(link, stats);
+    else found.links.push({ type: 'link', name: link.path });
   }
-  return found;
+  // Inputs that overlap reach a link twice.
+  return { ...found, links: [...new Map(found.links.map((link) => [link.name, link])).values()] };
 }
 
 /** Relative to the root; outside it, the argument's own name. */
@@ -80,22 +100,15 @@ function reportPath(location: string, root: string): string {
   return isOutside ? basename(location) : inside.split(sep).join('/');
 }
 
-/** Undefined for a link that leads nowhere. */
-function statOfTarget(link: Buffer): BigIntStats | undefined {
-  try {
-    return statSync(link, { bigint: true });
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '')) return undefined;
-    throw error;
-  }
-}
-
-export function attempt<T>(path: string, operation: () => T): T {
+/** With `mayBeGone`, gives undefined for a link that leads nowhere, and for what a running build has since deleted. */
+export function attempt<T>(path: string, operation: () => T, mayBeGone = false): T | undefined {
   try {
     return operation();
   } catch (error) {
+    const code = codeOf(error) ?? '';
+    if (mayBeGone && ['ENOENT', 'ENOTDIR', 'ELOOP'].includes(code)) return undefined;
     const advice =
-      codeOf(error) === 'ENOENT' ? 'Check the path, and that the build has run' : 'Make it readable, or exclude it';
-    throw new UserError(`Cannot read ${path}: ${causeOf(error)}. ${advice}.`);
+      code === 'ENOENT' ? ' Check the path, and that the build has run.' : ' Make it readable, or exclude it.';
+    throw new UserError(`Cannot read ${path}: ${causeOf(error)}.${isOutOfDescriptors(error) ? '' : advice}`);
   }
 }

@@ -1,9 +1,20 @@
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { ByteSource } from '../bytes/source.js';
+import { groupBy } from '../util/collections.js';
 import { causeOf, UserError } from '../util/errors.js';
-import type { FileType, Image } from '../inventory/code.js';
-import type { Inventory } from '../inventory/inventory.js';
+import type { Bundle, FileType, Image } from '../inventory/code.js';
+import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import type { InspectOptions } from './options.js';
 import { parseTargetList } from '../targets/list.js';
 import { serves } from '../targets/serves.js';
@@ -33,28 +44,64 @@ const EXTENSIONS: Record<FileType, string> = {
 };
 const MAX_STEM = 150;
 
+/** An image that is written, but not yet under its name. */
+interface Draft {
+  location: string;
+  image: Image;
+  /** Stands for the file that it came from: each record of that file has this very list. */
+  bundles: Bundle[];
+}
+
 /** Writes each image, unpacked, to a file of its own: `<path>.<number>.<target>.<type>`. */
 export async function extract(paths: readonly string[], options: ExtractOptions): Promise<Extraction> {
   const wanted = options.target === undefined ? undefined : parseTargetList(options.target, 'target');
   const out = resolve(options.root ?? '.', options.out);
-  const counts = new Map<string, number>();
-  const written: string[] = [];
+  // Only the end of the scan tells a file's path in a container image, and whether a later layer deleted it.
+  const drafts: Draft[] = [];
+  let draftFolder: string | undefined;
+  try {
+    const inventory = await scan(paths, { ...options, kernels: false, jobs: 1 }, ({ bundles }, image, bytes) => {
+      if (wanted && !wanted.some((target) => isWanted(image, target))) return;
+      writing(out, () => {
+        mkdirSync(out, { recursive: true });
+        draftFolder ??= mkdtempSync(join(out, '.fatcheck-'));
+        const location = join(draftFolder, String(drafts.length));
+        write(location, bytes);
+        drafts.push({ location, image, bundles });
+      });
+    });
+    return { ...inventory, written: publish(drafts, inventory.files, out) };
+  } finally {
+    if (draftFolder) rmSync(draftFolder, { recursive: true, force: true });
+  }
+}
 
-  const { files } = await scan(paths, { ...options, kernels: false, jobs: 1 }, (path, image, bytes) => {
-    if (wanted && !wanted.some((target) => isWanted(image, target))) return;
-    const [stem, ending] = [
-      safeName(path).slice(-MAX_STEM),
-      `${safeTarget(image.target)}.${EXTENSIONS[image.fileType]}`,
-    ];
-    // Windows and macOS do not tell upper case from lower.
-    const key = `${stem}/${ending}`.toLowerCase();
-    const number = counts.get(key) ?? 0;
-    counts.set(key, number + 1);
-    const name = `${stem}.${number}.${ending}`.replace(/^(?=[.-]|(con|prn|aux|nul|com\d|lpt\d)\.)/i, '_');
-    write(out, name, bytes);
-    written.push(name);
-  });
-  return { files, written };
+/** Gives the drafts of each file their names. Several container images may share a file. */
+function publish(drafts: Draft[], files: FileRecord[], out: string): string[] {
+  const recordsOf = groupBy(files, ({ bundles }) => bundles);
+  const counts = new Map<string, number>();
+  return drafts.flatMap(({ location, image, bundles }) =>
+    (recordsOf.get(bundles) ?? []).map(({ path }, index, records) => {
+      const name = nameFor(path, image, counts);
+      const final = join(out, name);
+      writing(final, () => {
+        // A link of that name must be replaced, not followed.
+        rmSync(final, { force: true });
+        if (index < records.length - 1) copyFileSync(location, final, constants.COPYFILE_EXCL);
+        else renameSync(location, final);
+      });
+      return name;
+    }),
+  );
+}
+
+function nameFor(path: string, image: Image, counts: Map<string, number>): string {
+  const [stem, ending] = [safeName(path).slice(-MAX_STEM), `${safeTarget(image.target)}.${EXTENSIONS[image.fileType]}`];
+  // Windows and macOS do not tell upper case from lower.
+  const key = `${stem}/${ending}`.toLowerCase();
+  const number = counts.get(key) ?? 0;
+  counts.set(key, number + 1);
+  return `${stem}.${number}.${ending}`.replace(/^(?=[.-]|(con|prn|aux|nul|com\d|lpt\d)\.)/i, '_');
 }
 
 /** A bare processor asks for all its modes. Generic code counts for the processors that load it. */
@@ -71,19 +118,19 @@ function safeTarget(target: string): string {
   return safeName(target.replaceAll(':', '-')).replaceAll('.', '_').slice(0, 60);
 }
 
-function write(folder: string, name: string, bytes: ByteSource): void {
-  const path = join(folder, name);
-  let fd: number | undefined;
+function write(path: string, bytes: ByteSource): void {
+  const fd = openSync(path, 'wx');
   try {
-    mkdirSync(folder, { recursive: true });
-    // A link of that name must be replaced, not followed.
-    rmSync(path, { force: true });
-    fd = openSync(path, 'wx');
     for (const chunk of bytes.chunks()) writeFileSync(fd, chunk);
-  } catch (error) {
-    if (fd !== undefined) rmSync(path, { force: true });
-    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`);
   } finally {
-    if (fd !== undefined) closeSync(fd);
+    closeSync(fd);
+  }
+}
+
+function writing(path: string, operation: () => void): void {
+  try {
+    operation();
+  } catch (error) {
+    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`);
   }
 }

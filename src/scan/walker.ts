@@ -1,105 +1,134 @@
 import { checkLimit } from '../bytes/format-error.js';
-import type { ByteSource } from '../bytes/source.js';
+import { ByteSource } from '../bytes/source.js';
 import type { Opened } from '../bytes/spool.js';
 import { breathe } from '../bytes/stream.js';
-import { faultOf, type FileContext, type Format, type Member, type ReadOptions } from '../formats/format.js';
+import { faultOf, type FileContext, type Format, HEAD_SIZE, type Member, type ReadOptions } from '../formats/format.js';
+import {
+  digestTask,
+  isImageIndexName,
+  mayBeInLayer,
+  mayBeLayer,
+  mayBeManifest,
+  promisedDigest,
+} from '../formats/packages/image-parts.js';
 import { identify } from '../formats/registry.js';
-import { byText } from '../util/collections.js';
-import { UserError } from '../util/errors.js';
 import type { Image } from '../inventory/code.js';
-import type { Fault, FileRecord, SkipReason } from '../inventory/inventory.js';
+import type { FileRecord, SkipReason } from '../inventory/inventory.js';
+import { UserError } from '../util/errors.js';
+import type { Entry, FileEntry } from './entries.js';
+import { resolveLinks } from './file-tree.js';
 import type { Pool } from './pool.js';
 import { TaskGroup } from './task-group.js';
-import { UniqueNames } from './unique-names.js';
 
 export interface WalkOptions {
   kernels: boolean;
   isExcluded(path: string): boolean;
-  onImage?: (path: string, image: Image, bytes: ByteSource) => void;
+  onImage?: (record: FileRecord, image: Image, bytes: ByteSource) => void;
 }
 
-/** What one file on disk has used of the limits, with all that is nested in it. */
-interface Usage {
-  members: number;
-  unpacked: number;
+/** Where a file lies. The path is the one that it would have if no container image were around it. */
+interface Position {
+  path: string;
+  depth: number;
+  /** What one file on disk has used of the limits, with all that is nested in it. */
+  usage: Record<'members' | 'names' | 'manifests' | 'unpacked', number>;
 }
 
 /** CMake compiles a probe for the build machine's GPU, which says nothing of the build. */
 const COMPILER_PROBE = /(^|\/)CompilerId[^/]*\//;
 const LIBRARY_NAME = /\.(so(\.\d+)*|a|o|obj|lib|pyd|exe)$/;
+/** Every index, manifest or configuration of a container image has one of these keys. */
+const MANIFEST_KEY = /"(manifests|layers|rootfs|imageLayoutVersion|schemaVersion)"/i;
 
 /** The one recursive walk: reads a file, and through it the members of a package. It owns limits and clean-up. */
 export class Walker {
-  readonly files: FileRecord[] = [];
-
   constructor(
     private readonly pool: Pool,
     private readonly options: WalkOptions,
   ) {}
 
-  /** Gives false for a file that turns out to be of no interest. */
-  async read(
-    path: string,
-    source: ByteSource,
-    format: Format,
-    depth = 0,
-    usage: Usage = { members: 0, unpacked: 0 },
-  ): Promise<boolean> {
-    if (COMPILER_PROBE.test(path)) {
-      this.skip(path, source.size, 'compiler-probe');
-      return true;
+  /** Reads a file on disk. */
+  async read(path: string, source: ByteSource, format: Format | undefined): Promise<FileEntry> {
+    const entry: FileEntry = { type: 'file', name: path, size: source.size };
+    await this.fill(entry, source, format, {
+      path,
+      depth: 0,
+      usage: { members: 0, names: 0, manifests: 0, unpacked: 0 },
+    });
+    return entry;
+  }
+
+  private async fill(entry: FileEntry, source: ByteSource, format: Format | undefined, at: Position): Promise<void> {
+    const { path, usage } = at;
+    if (format && COMPILER_PROBE.test(path)) entry.record = skipped(path, source.size, 'compiler-probe');
+    else if (format) await this.readAs(format, entry, source, at);
+    else if (mayBeManifest(source.peek(0, HEAD_SIZE), path, source.size)) {
+      const text = source.read(0, source.size).toString();
+      if (MANIFEST_KEY.test(text)) entry.manifest = text;
+      spend(usage, 'manifests', entry.manifest?.length ?? 0);
     }
-    const record: FileRecord = { path, size: source.size, kind: format.kind, bundles: [] };
+    if (promisedDigest(path) && (entry.members ?? entry.manifest))
+      entry.digest = await this.pool.run(digestTask, source, undefined, source.size, { kernels: false });
+  }
+
+  private async readAs(format: Format, entry: FileEntry, source: ByteSource, at: Position): Promise<void> {
+    const record: FileRecord = { path: at.path, size: source.size, kind: format.kind, bundles: [] };
     const { kernels, onImage } = this.options;
-    const options: ReadOptions = { kernels, onImage: onImage && ((image, bytes) => onImage(path, image, bytes)) };
+    const options: ReadOptions = { kernels, onImage: onImage && ((image, bytes) => onImage(record, image, bytes)) };
     const file: FileContext = {
       record,
       options,
       jobs: this.pool.jobs,
       fault: (fault) => void (record.faults ??= []).push(fault),
       run: (task, bytes, args, cost) => this.pool.run(task, bytes, args, cost, options),
-      enter: (members) => this.enter(record, members, depth + 1, usage),
-      spend: (bytes) => checkLimit('unpacked', (usage.unpacked += bytes)),
-      recognises: (head, name) => identify(head, name) !== undefined,
+      enter: (members) => this.enter((entry.members = []), members, at),
+      spend: (bytes) => spend(at.usage, 'unpacked', bytes),
+      foresee: (bytes) => checkLimit('unpacked', at.usage.unpacked + bytes),
+      recognises: (head, name, whole) => identify(head, name, whole) !== undefined,
     };
+    entry.record = record;
     try {
-      if ((await format.read(source, file)) === 'foreign') return false;
+      if ((await format.read(source, file)) === 'foreign') entry.record = undefined;
     } catch (error) {
-      file.fault(fileFault(error, path));
+      fail(entry, at.path, error);
     }
     record.bundles.sort((a, b) => a.offset - b.offset);
-    record.otherMembers?.sort(([a], [b]) => byText(a, b));
-    this.files.push(record);
-    return true;
+    if (!entry.members) return;
+    try {
+      resolveLinks(entry.members);
+      // A layer's members are not in their places yet.
+      if (!mayBeLayer(at.path)) entry.members = await withImages(entry.members, record);
+    } catch (error) {
+      fail(entry, at.path, error);
+    }
   }
 
-  skip(path: string, size: number, reason: SkipReason): void {
-    this.files.push({ path, size, kind: 'other', bundles: [], skipped: reason });
-  }
-
-  private async enter(
-    record: FileRecord,
-    members: AsyncIterable<Member> | Iterable<Member>,
-    depth: number,
-    usage: Usage,
-  ): Promise<void> {
+  private async enter(entries: Entry[], members: Parameters<FileContext['enter']>[0], outer: Position): Promise<void> {
+    const { usage } = outer;
+    const depth = outer.depth + 1;
     checkLimit('nesting', depth);
-    const names = new UniqueNames();
     // Inner packages get less, or the open members would multiply with each level.
     const group = new TaskGroup(depth <= 2 ? this.pool.jobs : 1);
     try {
       for await (const member of members) {
-        checkLimit('members', ++usage.members);
-        if (member.sequential) checkLimit('unpacked', member.size);
-        const name = names.claim(member.name.replace(/^(\.?\/)+/, '') || 'unnamed');
-        const path = `${record.path}!/${name}`;
-        if (this.options.isExcluded(path)) continue;
-        // The next member of a stream comes only after this one is spooled; a zip's members unpack side by side.
-        const spooled = member.sequential ? { found: await open(member, path) } : undefined;
-        await group.start(async () => {
-          const isListed = await this.readMember(path, member, spooled, depth, usage);
-          if (!isListed) (record.otherMembers ??= []).push([name, member.size]);
-        });
+        const name = member.name.replace(/^(\.?\/)+/, '') || (member.type === 'folder' ? '.' : 'unnamed');
+        const path = `${outer.path}!/${name}`;
+        const target = member.type === 'link' ? (member.target ?? '') : '';
+        checkLimit('name', Math.max(Buffer.byteLength(name), Buffer.byteLength(target)));
+        spend(usage, 'members', 1);
+        spend(usage, 'names', path.length + target.length);
+        if (member.type !== 'file') {
+          entries.push({ ...member, name });
+          continue;
+        }
+        const entry: FileEntry = { type: 'file', name, size: member.size };
+        if (!this.isLeftOut(path)) {
+          // The next member of a stream comes only after this one is spooled; a zip's members unpack side by side.
+          const spooled = member.sequential ? await open(member, path) : undefined;
+          if (spooled || !member.sequential)
+            await group.start(() => this.readMember(entry, member, spooled, { path, depth, usage }));
+        }
+        entries.push(entry);
         await breathe();
       }
     } finally {
@@ -107,44 +136,82 @@ export class Walker {
     }
   }
 
+  /** What may belong to a container image is read all the same, and `exclude` is applied to its final path. */
+  private isLeftOut(path: string): boolean {
+    return this.options.isExcluded(path) && !(mayBeLayer(path) || mayBeInLayer(path) || isImageIndexName(path));
+  }
+
   private async readMember(
-    path: string,
+    entry: FileEntry,
     member: Member,
-    spooled: { found: OpenMember | undefined } | undefined,
-    depth: number,
-    usage: Usage,
-  ): Promise<boolean> {
+    spooled: OpenMember | undefined,
+    at: Position,
+  ): Promise<void> {
     let found: OpenMember | undefined;
     try {
-      found = spooled ? spooled.found : await open(member, path);
+      found = spooled ?? (await open(member, at.path));
     } catch (error) {
-      this.files.push({ path, size: member.size, kind: 'other', bundles: [], faults: [fileFault(error, path)] });
-      return true;
+      entry.unopened = true;
+      entry.record = { path: at.path, size: member.size, kind: 'other', bundles: [] };
+      return fail(entry, at.path, error);
     }
-    if (!found) return false;
+    if (!found) return;
     try {
-      return await this.read(path, found.source, found.format, depth, usage);
+      await this.fill(entry, found.source, found.format, at);
     } finally {
       found.close();
     }
   }
 }
 
-type OpenMember = Opened & { format: Format };
+export function skipped(path: string, size: number, reason: SkipReason): FileRecord {
+  return { path, size, kind: 'other', bundles: [], skipped: reason };
+}
+
+/** The code that reads manifests is loaded only where there may be one. */
+export async function withImages(
+  entries: Entry[],
+  holder?: FileRecord,
+  isExcluded?: (name: string) => boolean,
+): Promise<Entry[]> {
+  if (!entries.some((entry) => entry.type === 'file' && entry.manifest)) return entries;
+  return (await import('./container-image.js')).foldImages(entries, holder, isExcluded);
+}
+
+type OpenMember = Opened & { format: Format | undefined };
 
 /** Undefined for a member that is no binary, which costs only its first bytes. */
 async function open(member: Member, path: string): Promise<OpenMember | undefined> {
-  const format = identify(await member.head(), path);
-  if (format) return { ...(await member.open()), format };
+  const head = await member.head();
+  const format = identify(head, path);
+  if (format?.headOnly && member.sequential) return { source: onlyHead(head, member.size), format, close() {} };
   // Damage to a library's first bytes would make it look like data. Its checksum tells.
-  if (!member.sequential && LIBRARY_NAME.test(path)) (await member.open()).close();
-  return undefined;
+  const isSuspect = !member.sequential && LIBRARY_NAME.test(path);
+  if (!format && !isSuspect && !mayBeManifest(head, path, member.size)) return undefined;
+  const opened = await member.open();
+  return { ...opened, format: format && identify(head, path, opened.source) };
 }
 
-function fileFault(error: unknown, path: string): Fault {
-  // An error that stops the scan names the innermost file.
-  if (error instanceof UserError && !(error instanceof FileError)) throw new FileError(`${path}: ${error.message}`);
-  return faultOf(error, 'corrupt-file', 'The file');
+function onlyHead(head: Buffer, size: number): ByteSource {
+  const read = (at: number, length: number): Buffer => {
+    if (at + length > head.length) throw new Error('A format that needs only the head has read past it');
+    return head.subarray(at, at + length);
+  };
+  return new ByteSource({ reached: 0, read }, 0, size);
+}
+
+/** What is refused is not counted, so that one absurd member does not use up what the others may have. */
+function spend(usage: Position['usage'], limit: keyof Position['usage'], amount: number): void {
+  checkLimit(limit, usage[limit] + amount);
+  usage[limit] += amount;
+}
+
+/** Records a FormatError as the file's fault. An error that stops the scan names the innermost file. */
+function fail(entry: FileEntry, path: string, error: unknown): void {
+  if (!(error instanceof UserError) || error instanceof FileError)
+    (entry.record!.faults ??= []).push(faultOf(error, 'corrupt-file', 'The file'));
+  else if (mayBeInLayer(path)) entry.stop = error;
+  else throw new FileError(`${path}: ${error.message}`);
 }
 
 class FileError extends UserError {}

@@ -23,8 +23,15 @@ const CAUSES: Record<string, string> = {
   EDQUOT: 'the disk quota is used up',
   EFBIG: 'the file size limit was reached',
   EROFS: 'the file system is read-only',
+  EMFILE: 'this process has run out of file descriptors. Raise `ulimit -n`, or lower --jobs',
+  ENFILE: 'the system has run out of file descriptors. Close other programs, or lower --jobs',
   ELOOP: 'its links form a loop',
 };
+
+/** No fault of the file or folder at hand, so advice about that would mislead. */
+export function isOutOfDescriptors(error: unknown): boolean {
+  return ['EMFILE', 'ENFILE'].includes(codeOf(error) ?? '');
+}
 
 /** Why a file operation failed, without the absolute path that Node's message holds. */
 export function causeOf(error: unknown): string {

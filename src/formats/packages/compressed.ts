@@ -10,7 +10,7 @@ import { baseName } from '../../util/paths.js';
 import { type FileContext, type Format, HEAD_SIZE } from '../format.js';
 import { cpio, cpioMembers } from './cpio.js';
 import { storedMember } from './members.js';
-import { isTar, tarMembers } from './tar.js';
+import { tar, tarMembers } from './tar.js';
 import { unxz } from './xz.js';
 
 interface Method {
@@ -32,12 +32,17 @@ export const compressed: Format = {
     const stream = new StreamReader(decompress(source, file)!);
     try {
       const head = await stream.peek(HEAD_SIZE);
-      if (isTar(head)) return await file.enter(tarMembers(stream.chunks()));
+      if (tar.matches(head, file.record.path)) return await file.enter(tarMembers(stream, file));
       if (cpio.matches(head, '')) return await file.enter(cpioMembers(stream));
       const name = baseName(file.record.path).replace(/(?<=.)\.(gz|xz|zstd?)$/, '');
       if (!file.recognises(head, name)) return 'foreign';
       const unpacked = await spool(stream.chunks());
-      return await file.enter([storedMember(name, unpacked.source)]).finally(() => unpacked.close());
+      try {
+        if (!file.recognises(head, name, unpacked.source)) return 'foreign';
+        return await file.enter([storedMember(name, unpacked.source)]);
+      } finally {
+        unpacked.close();
+      }
     } finally {
       await stream.close();
     }

@@ -1,39 +1,72 @@
 // The "new ASCII" cpio format, which rpm uses. A header is a magic and 13 fields of 8 hexadecimal digits;
 // the name follows it. Name and data are each padded to 4. Of several hard links, only the last has the data.
 import { alignUp, cString } from '../../bytes/fields.js';
-import { corrupt, unsupported } from '../../bytes/format-error.js';
-import { StreamReader } from '../../bytes/stream.js';
-import type { Format, Member } from '../format.js';
-import { streamedMember } from './members.js';
+import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
+import { SourceReader, type StreamReader } from '../../bytes/stream.js';
+import type { Format, MemberStream } from '../format.js';
+import { emptyMember, nextMember } from './members.js';
 
 const HEADER_SIZE = 110;
-const [MODE, SIZE, NAME_SIZE] = [1, 6, 11];
-const SYMBOLIC_LINK = 0o12;
+const [INODE, MODE, LINK_COUNT, SIZE, DEVICE_MAJOR, DEVICE_MINOR, NAME_SIZE] = [0, 1, 4, 6, 7, 8, 11];
+const [FILE, SYMBOLIC_LINK] = [0o10, 0o12];
 const MAX_PATH = 4096;
 
 export const cpio: Format = {
   kind: 'package',
   matches: (head) => /^07070[12][\da-f]{104}/i.test(head.toString('latin1', 0, HEADER_SIZE)),
-  read: (source, file) => file.enter(cpioMembers(new StreamReader(source.chunks()))),
+  read: (source, file) => file.enter(cpioMembers(new SourceReader(source))),
 };
 
-export async function* cpioMembers(stream: StreamReader): AsyncGenerator<Member> {
-  for (;;) {
-    const header = await stream.read(HEADER_SIZE, 'a cpio header');
-    const text = header.toString('latin1');
-    if (text.startsWith('07070X')) throw unsupported("rpm's payload format for members of 4 GiB or more");
-    const field = (index: number): number => parseInt(text.slice(6 + 8 * index, 14 + 8 * index), 16);
-    if (!cpio.matches(header, '') || field(NAME_SIZE) > 65_536) throw corrupt('a cpio header in it is invalid');
+export async function* cpioMembers(stream: StreamReader): MemberStream {
+  /** For each inode with several names, the one that came with the data. */
+  const holders = new Map<string, string>();
+  const withoutData: [name: string, inode: string][] = [];
+  let waitingBytes = 0;
 
-    const nameSize = alignUp(HEADER_SIZE + field(NAME_SIZE), 4) - HEADER_SIZE;
-    const name = cString(await stream.read(nameSize, 'a member name'));
-    // The compressor's checksum comes after the trailer.
-    if (name === 'TRAILER!!!') return await stream.skip();
-    const size = field(SIZE);
+  for (let header; (header = await readHeader(stream));) {
+    const { name, type, size, sharedInode } = header;
     const end = stream.position + alignUp(size, 4);
-    // Only files and links have data, so a damaged mode must not hide a file.
-    const isLink = field(MODE) >> 12 === SYMBOLIC_LINK && size <= MAX_PATH;
-    if (size > 0 && !isLink) yield streamedMember(name, size, stream);
+    if (type === SYMBOLIC_LINK && size <= MAX_PATH) {
+      yield { type: 'link', name, target: cString(await stream.read(size, 'a link')) };
+    } else if (size > 0) {
+      // Only files and links have data, so a damaged mode must not hide a file.
+      if (sharedInode) holders.set(sharedInode, name);
+      yield nextMember(name, size, stream);
+    } else if (type === FILE && sharedInode) {
+      checkLimit('members', withoutData.push([name, sharedInode]));
+      checkLimit('names', (waitingBytes += name.length));
+    } else {
+      yield type === FILE ? emptyMember(name) : { type: 'folder', name };
+    }
     await stream.skip(end - stream.position);
   }
+  // The compressor's checksum comes after the trailer.
+  await stream.skip();
+
+  for (const [name, inode] of withoutData) {
+    const target = holders.get(inode);
+    yield target === undefined ? emptyMember(name) : { type: 'link', name, target, hard: true };
+  }
+}
+
+interface Header {
+  name: string;
+  type: number;
+  size: number;
+  /** Set for a file that has hard links. */
+  sharedInode?: string;
+}
+
+/** Undefined at the trailer. */
+async function readHeader(stream: StreamReader): Promise<Header | undefined> {
+  const header = await stream.read(HEADER_SIZE, 'a cpio header');
+  const text = header.toString('latin1');
+  if (text.startsWith('07070X')) throw unsupported("rpm's payload format for members of 4 GiB or more");
+  const field = (index: number): number => parseInt(text.slice(6 + 8 * index, 14 + 8 * index), 16);
+  if (!cpio.matches(header, '') || field(NAME_SIZE) > 65_536) throw corrupt('a cpio header in it is invalid');
+
+  const name = cString(await stream.read(alignUp(HEADER_SIZE + field(NAME_SIZE), 4) - HEADER_SIZE, 'a member name'));
+  if (name === 'TRAILER!!!') return undefined;
+  const sharedInode = field(LINK_COUNT) > 1 ? [DEVICE_MAJOR, DEVICE_MINOR, INODE].map(field).join() : undefined;
+  return { name, type: field(MODE) >> 12, size: field(SIZE), sharedInode };
 }

@@ -1,78 +1,79 @@
-import { alignUp, hasMagic } from '../../bytes/fields.js';
+// A tar archive is blocks of 512 bytes: for each member a header and its data, and then zeros.
+import { alignUp } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
-import type { ByteSource } from '../../bytes/source.js';
-import type { Chunks } from '../../bytes/spool.js';
-import { StreamReader } from '../../bytes/stream.js';
+import { isZero } from '../../bytes/search.js';
+import { breathe, SourceReader, type StreamReader } from '../../bytes/stream.js';
+import type { FileContext, FolderMember, Format, LinkMember, Member, MemberStream } from '../format.js';
+import { mayBeLayer } from './image-parts.js';
+import { nextMember } from './members.js';
+import { BLOCK, isTarHeader, readTarHeader, type TarHeader } from './tar-header.js';
+import { readSparseMap, sparseMember } from './tar-sparse.js';
 
-import { quote } from '../../util/words.js';
-import type { Format, Member } from '../format.js';
-import { storedMember, streamedMember } from './members.js';
-import { BLOCK, Feed } from './tar-feed.js';
-
-interface Header {
-  name: string;
-  size: number;
-  type: string | null;
-  byteOffset: number;
-  pax?: Record<string, string> | null;
-}
+const FILE_TYPES = ['0', '\0', '7'];
+const [HARD_LINK, SYMBOLIC_LINK, FOLDER, FOLDER_WITH_LISTING] = ['1', '2', '5', 'D'];
+const ZEROS_AT_ONCE = 128 * BLOCK;
 
 export const tar: Format = {
   kind: 'package',
-  matches: isTar,
-  read: (source, file) => file.enter(tarMembers(source.chunks(), source)),
+  // An archive with no members is only zeros, and many container images have such a layer.
+  matches: (head, path) => isTarHeader(head) || (mayBeLayer(path) && isZero(head)),
+  read: (source, file) => file.enter(tarMembers(new SourceReader(source), file)),
 };
 
-/** The oldest format has no magic, only the header's checksum. */
-export function isTar(head: Buffer): boolean {
-  if (hasMagic(head, 'ustar\0', 257) || hasMagic(head, 'ustar  \0', 257)) return true;
-  const checksum =
-    head.length < BLOCK ? undefined : /^ *([0-7]{4,7})[ \0]/.exec(head.toString('latin1', 148, 156))?.[1];
-  if (checksum === undefined) return false;
-  return (
-    head.subarray(0, BLOCK).reduce((total, byte, at) => total + (at >= 148 && at < 156 ? 32 : byte), 0) ===
-    parseInt(checksum, 8)
-  );
-}
-
-/** With `whole`, the archive as it lies on disk, members are read in place instead of being spooled. */
-export async function* tarMembers(chunks: Chunks, whole?: ByteSource): AsyncGenerator<Member> {
-  const parser = (await import('tar-stream')).default.extract({ allowUnknownFormat: true } as object);
-  const feed = new Feed(chunks, parser);
-  let end = 0;
-  let isAfterSparse = false;
-  try {
-    for await (const entry of parser) {
-      const { name, size, type, byteOffset, pax } = entry.header as unknown as Header;
-      const stream = new StreamReader(feed.guard(entry));
-      isAfterSparse = type === null && size > 0;
-      if (isAfterSparse || Object.keys(pax ?? {}).some((key) => key.startsWith('GNU.sparse'))) {
-        yield unreadable(pax?.['GNU.sparse.name'] ?? name, size);
-      } else if (type === 'file' || type === 'contiguous-file') {
-        if (!Number.isSafeInteger(size) || size < 0) throw corrupt(`its member ${quote(name)} has no valid size`);
-        yield whole
-          ? storedMember(name, whole.slice(byteOffset, size, `its member ${quote(name)}`))
-          : streamedMember(name, size, stream);
-      }
-      // A folder may declare a size. It has no data, and tar-stream never ends its stream.
-      if (type !== 'directory') await stream.skip();
-      end = alignUp(byteOffset + stream.position, BLOCK);
+export async function* tarMembers(stream: StreamReader, file: FileContext): MemberStream {
+  // Some tools end a layer with its last member's last byte, and container runtimes accept that.
+  const needsEnd = !mayBeLayer(file.record.path);
+  for (;;) {
+    // Zeros end an archive, but another may have been joined to it.
+    const zeros = await skipZeroBlocks(stream);
+    if (await isAtEnd(stream)) {
+      if (zeros >= BLOCK || !needsEnd) return;
+      throw corrupt('it is cut short: the blocks that end a tar archive are missing');
     }
-  } catch (error) {
-    // A GNU sparse member can have more header blocks, which tar-stream takes for data. What follows is then not damaged.
-    if (isAfterSparse) throw unsupported('sparse tar members, and the rest of it was not read');
-    throw feed.explain(error);
-  } finally {
-    await feed.stop();
+    await breathe();
+    const header = await readTarHeader(stream);
+    if (!header) continue;
+
+    const map = await readSparseMap(header, stream);
+    // A folder may declare a size, and has no data all the same.
+    const size = header.type === FOLDER ? 0 : (map?.stored ?? header.size);
+    const end = stream.position + size;
+    const member = map ? sparseMember(header.name, map, stream, file) : memberOf(header, stream);
+    if (member) yield member;
+    await stream.skip(end - stream.position);
+    if (needsEnd || !(await isAtEnd(stream))) await stream.skip(alignUp(size, BLOCK) - size);
   }
-  // A cut after a long name's record leaves bytes after the last member too, but not zeros.
-  const isEnded = feed.size >= end + BLOCK && feed.zerosAtEnd >= Math.min(2 * BLOCK, feed.size - end);
-  if (!isEnded) throw corrupt('it is cut short: the blocks that end a tar archive are missing');
 }
 
-function unreadable(name: string, size: number): Member {
+/** Undefined for a device or a pipe. */
+function memberOf(header: TarHeader, stream: StreamReader): Member | LinkMember | FolderMember | undefined {
+  const { name, type, size, link } = header;
+  if (type === FOLDER || type === FOLDER_WITH_LISTING || (name.endsWith('/') && size === 0))
+    return { type: 'folder', name };
+  if (FILE_TYPES.includes(type)) return nextMember(name, size, stream);
+  if (type === HARD_LINK || type === SYMBOLIC_LINK)
+    return { type: 'link', name, target: link, hard: type === HARD_LINK };
   const refuse = (): never => {
-    throw unsupported('a sparse or unknown kind of tar member');
+    throw unsupported('an unknown kind of tar member');
   };
-  return { name, size: Number.isSafeInteger(size) && size > 0 ? size : 0, head: refuse, open: refuse };
+  return size > 0 ? { type: 'file', name, size, head: refuse, open: refuse } : undefined;
+}
+
+async function skipZeroBlocks(stream: StreamReader): Promise<number> {
+  const start = stream.position;
+  for (let step = BLOCK; ;) {
+    const next = await stream.peek(step);
+    if (next.length > 0 && isZero(next)) {
+      await stream.skip(next.length);
+      step = Math.min(2 * step, ZEROS_AT_ONCE);
+    } else if (step > BLOCK) {
+      step = BLOCK;
+    } else {
+      return stream.position - start;
+    }
+  }
+}
+
+async function isAtEnd(stream: StreamReader): Promise<boolean> {
+  return (await stream.peek(1)).length === 0;
 }

@@ -8,22 +8,56 @@ import { type Chunks, spool } from '../../bytes/spool.js';
 import { drain, exactly, StreamReader } from '../../bytes/stream.js';
 import { inflateRaw, inflateRawStart, MAX_DEFLATE_RATIO } from '../../bytes/zlib.js';
 import { messageOf, UserError } from '../../util/errors.js';
-import { type FileContext, type Format, HEAD_SIZE, type Member } from '../format.js';
+import { type FileContext, type Format, HEAD_SIZE, type Member, type MemberStream } from '../format.js';
+import { locateZip } from './zip-end.js';
 
 const [STORED, DEFLATED] = [0, 8];
 const ENCRYPTED = 1;
 const SYMBOLIC_LINK = 0o12;
 const UTF8_NAME = 0x800;
 const LOCAL_HEADER_SIZE = 30;
+const LOCAL_MAGIC = 'PK\x03\x04';
 const MIN_DIRECTORY_ENTRY = 46;
+const ZIP_NAME = /\.(zip|whl|conda|pyz|pex|par|egg|jar|run|sh)$/i;
 
 export const zip: Format = {
   kind: 'package',
-  matches: (head) => hasMagic(head, 'PK\x03\x04') || hasMagic(head, 'PK\x05\x06') || hasMagic(head, 'PK\x07\x08PK'),
-  read: (source, file) => file.enter(membersOf(source, file)),
+  matches: (head) => hasMagic(head, LOCAL_MAGIC) || hasMagic(head, 'PK\x05\x06') || hasMagic(head, 'PK\x07\x08PK'),
+  // No prefix is allowed for here, or a cut zip could pass as a zip that is stored in it.
+  read: (source, file) => file.enter(membersOf(source.slice(0, locateZip(source)?.end), file)),
 };
 
-async function* membersOf(source: ByteSource, file: FileContext): AsyncGenerator<Member> {
+/** A zip behind a script or another header, as zipapp and pex write it. */
+export const prefixedZip: Format = {
+  kind: 'package',
+  matches(head, path, whole) {
+    const [isScript, showsMember] = [hasMagic(head, '#!'), head.includes(LOCAL_MAGIC, 0, 'latin1')];
+    if (!whole) return isScript || showsMember || ZIP_NAME.test(path);
+    // One that is cut short has no directory to be known by.
+    return (isScript && showsMember) || locateZip(whole)?.start !== undefined;
+  },
+  read(source, file) {
+    const { start = 0, end = source.size } = locateZip(source) ?? {};
+    file.record.form = 'prefixed-zip';
+    return file.enter(membersOf(source.slice(start, end - start), file));
+  },
+};
+
+/** A self-extracting archive is a program with a zip behind it. */
+export function withAppendedZip(host: Format): Format {
+  return {
+    ...host,
+    async read(source, file) {
+      if ((await host.read(source, file)) === 'foreign') return 'foreign';
+      const { record } = file;
+      if (record.kind !== 'linked' || record.faults || locateZip(source)?.start === undefined) return undefined;
+      if (record.bundles.length === 0) record.kind = 'package';
+      return prefixedZip.read(source, file);
+    },
+  };
+}
+
+async function* membersOf(source: ByteSource, file: FileContext): MemberStream {
   const yauzl = (await import('yauzl')).default;
   class Reader extends yauzl.RandomAccessReader {
     override read(
@@ -51,8 +85,9 @@ async function* membersOf(source: ByteSource, file: FileContext): AsyncGenerator
     for await (const entry of archive.eachEntry()) {
       // Many tools write UTF-8 without setting its flag.
       const name = yauzl.getFileNameLowLevel(UTF8_NAME, entry.fileNameRaw, entry.extraFields, false);
-      if (isLink(entry)) continue;
-      if (!name.endsWith('/') || entry.uncompressedSize > 0) yield memberOf(name, entry, source, file);
+      const member = memberOf(name, entry, source, file);
+      if (isLink(entry)) yield { type: 'link', name, target: await targetOf(member) };
+      else if (!name.endsWith('/') || entry.uncompressedSize > 0) yield member;
     }
     if (hasMagic(source.peek(Number(archive.readEntryCursor), 4), 'PK\x01\x02')) {
       throw corrupt(
@@ -76,10 +111,21 @@ function isLink({ externalFileAttributes, uncompressedSize }: Entry): boolean {
   return externalFileAttributes >>> 28 === SYMBOLIC_LINK && uncompressedSize < HEAD_SIZE;
 }
 
+/** A link's content is its target. */
+async function targetOf(link: Member): Promise<string | undefined> {
+  try {
+    return (await link.head()).toString();
+  } catch (error) {
+    if (error instanceof FormatError) return undefined;
+    throw error;
+  }
+}
+
 function memberOf(name: string, entry: Entry, source: ByteSource, file: FileContext): Member {
   const size = Math.min(entry.uncompressedSize, Number.MAX_SAFE_INTEGER);
   const isStored = entry.compressionMethod === STORED;
   return {
+    type: 'file',
     name,
     size,
     async head() {
@@ -114,7 +160,7 @@ function dataOf(entry: Entry, source: ByteSource): ByteSource {
     );
   }
   const header = source.read(at, LOCAL_HEADER_SIZE, 'its zip header');
-  if (!hasMagic(header, 'PK\x03\x04')) throw corrupt('its zip header is invalid');
+  if (!hasMagic(header, LOCAL_MAGIC)) throw corrupt('its zip header is invalid');
   return source.slice(
     at + LOCAL_HEADER_SIZE + header.readUInt16LE(26) + header.readUInt16LE(28),
     compressedSize,

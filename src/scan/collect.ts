@@ -1,0 +1,70 @@
+import type { FaultRule, FileRecord, Inventory, Link } from '../inventory/inventory.js';
+import { byText } from '../util/collections.js';
+import { UserError } from '../util/errors.js';
+import { type Entry, type FileEntry, someRecord } from './entries.js';
+import { UniqueNames } from './unique-names.js';
+
+/** The names that a kernel store's loader may ask for. A link from or to one matters even if its file is no binary. */
+const STORE_FILE_NAME =
+  /(\.(co|hsaco|dat|kpack|aks2|kdb)|Library[^/]*\.yaml|kernel_cache\.db)(\.(zlib|zstd?|gz|bz2|xz))?$/;
+
+/** They are few and fixed, so that the archives of a whole distribution make few notices. */
+const UNREAD_ARCHIVES: Partial<Record<FaultRule, string>> = {
+  'corrupt-file': 'a damaged archive in a container image',
+  'unsupported-format': 'an archive of an unsupported form in a container image',
+  'limit-exceeded': 'an archive past a limit in a container image',
+};
+
+/** Gives each entry its report path. `others` are the files on disk that have no record. */
+export function collect(
+  entries: Entry[],
+  isExcluded: (path: string) => boolean,
+): Inventory & { others: [string, number][] } {
+  const files: FileRecord[] = [];
+  const links: Link[] = [];
+
+  /** Gives the name and size of each file that has no record. */
+  const visit = (members: Entry[], prefix: string, inImage: boolean): [string, number][] => {
+    const names = new UniqueNames();
+    const others: [string, number][] = [];
+    for (const entry of members) {
+      if (entry.type !== 'file') continue;
+      const name = names.claim(entry.name);
+      const path = prefix + name;
+      if (isExcluded(path)) continue;
+      if (entry.stop) throw new UserError(`${path}: ${entry.stop.message}`);
+      if (!entry.record) {
+        others.push([name, entry.size]);
+        continue;
+      }
+      const record = { ...(inImage ? excused(entry, entry.record) : entry.record), path };
+      const otherMembers = visit(entry.members ?? [], `${path}!/`, inImage || record.form === 'image');
+      files.push(otherMembers.length > 0 ? { ...record, otherMembers } : record);
+    }
+    for (const link of linksAmong(members, prefix)) if (!isExcluded(link.path)) links.push(link);
+    return others.sort(([a], [b]) => byText(a, b));
+  };
+
+  const others = visit(entries, '', false);
+  const byPath = (a: { path: string }, b: { path: string }): number => byText(a.path, b.path);
+  return { files: files.sort(byPath), ...(links.length > 0 && { links: links.sort(byPath) }), others };
+}
+
+function* linksAmong(members: Entry[], prefix: string): Generator<Link> {
+  const plain = new Set(members.flatMap((entry) => (entry.type === 'file' && !entry.record ? [entry.name] : [])));
+  for (const entry of members) {
+    if (entry.type !== 'link' || entry.to === entry.name) continue;
+    const { name, to } = entry;
+    if (to === undefined) yield { path: prefix + name };
+    else if (!plain.has(to) || STORE_FILE_NAME.test(name) || STORE_FILE_NAME.test(to))
+      yield { path: prefix + name, to: to === '' ? prefix.slice(0, -1) || '.' : prefix + to };
+  }
+}
+
+/** An image holds the test data of every package in it. A broken archive there is a fault only if it shows device code. */
+function excused(entry: FileEntry, record: FileRecord): FileRecord {
+  const { faults, ...rest } = record;
+  const isArchive = entry.unopened || record.kind === 'package' || record.kind === 'archive';
+  const unread = faults?.[0] && UNREAD_ARCHIVES[faults[0].rule];
+  return isArchive && unread && !someRecord(entry, ({ bundles }) => bundles.length > 0) ? { ...rest, unread } : record;
+}
