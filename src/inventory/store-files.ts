@@ -24,11 +24,11 @@ export interface TensileIndex {
 }
 
 export interface TensileRoute {
-  /** Absent for what every GPU reaches. */
+  /** Absent for what every GPU reaches, which a processor's own route does not repeat. */
   processor?: string;
   /** The prefixes of the shards that it leads to. */
   shards: string[];
-  /** The solutions that it leads to, by `sizeMapping.sourceKernel`. Absent where there are none. */
+  /** The solutions that it leads to, by `sizeMapping.sourceKernel`; all of TensileLite's are `assembly`. Absent if none. */
   assembly?: TensileSolutions;
   source?: TensileSolutions;
 }

@@ -1,6 +1,6 @@
 import type { Format, Task } from '../format.js';
-import { tensileIndex } from './tensile-index.js';
+import { tensileIndex, tensileIndexTask } from './tensile/index-file.js';
 
 export const STORE_FORMATS: Format[] = [tensileIndex];
 
-export const STORE_TASKS: Task<never, unknown>[] = [];
+export const STORE_TASKS: Task<never, unknown>[] = [tensileIndexTask];

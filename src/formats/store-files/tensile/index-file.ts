@@ -1,0 +1,91 @@
+import { hasMagic } from '../../../bytes/fields.js';
+import { checkLimit, FormatError } from '../../../bytes/format-error.js';
+import type { ByteSource } from '../../../bytes/source.js';
+import { spool } from '../../../bytes/spool.js';
+import { estimateSaving, inflate } from '../../../bytes/zlib.js';
+import { isZstd } from '../../../bytes/zstd-frames.js';
+import type { TensileIndex } from '../../../inventory/store-files.js';
+import type { Format, Task } from '../../format.js';
+import { PLACEHOLDER_WORDS, placeholderOf } from '../placeholder.js';
+import { IndexReader } from './index-reader.js';
+import { readLibrary } from './library.js';
+import { readMapping, readOperations } from './side-indexes.js';
+
+const INDEX_NAME = /(^|\/)(Tensile|hipblaslt|hipsparselt)\w*Library[^/]*\.(dat|yaml)(\.(zlib|zstd?|gz))?$/;
+const MASTER_NAME = /^TensileLibrary(_lazy)?(_gfx[^_]*)?\.dat/;
+/** Indexes repeat themselves, and zlib shrinks them about this many times. */
+const USUAL_RATIO = 20;
+
+/** Tensile's solution tables. They hold no device code and have no magic, so their names tell what they are. */
+export const tensileIndex: Format = {
+  kind: 'index',
+  matches: (_, path) => INDEX_NAME.test(path),
+  async read(source, file) {
+    const name = file.record.path.split('/').at(-1)!;
+    const cost = source.size * (name.endsWith('.zlib') ? USUAL_RATIO : 1);
+    const { unpacked, ...facts } = await file.run(tensileIndexTask, source, name, cost);
+    Object.assign(file.record, facts);
+    file.spend(unpacked);
+  },
+};
+
+interface IndexFacts {
+  tensile?: TensileIndex;
+  compressible?: number;
+  /** The bytes that were inflated. */
+  unpacked: number;
+}
+
+export const tensileIndexTask: Task<string, IndexFacts> = {
+  name: 'tensile-index',
+  async run(source, name, { kernels }) {
+    const facts: IndexFacts = { unpacked: 0 };
+    if (!isCompressed(source)) facts.compressible = estimateSaving(source);
+    if (name.includes('_UidMapping.')) return facts;
+    try {
+      facts.tensile = await follow(source, name, kernels, facts);
+    } catch (error) {
+      // A stale index that no loader opens does no harm, so damage is a fact and not yet a fault.
+      if (!(error instanceof FormatError) || error.kind !== 'corrupt') throw error;
+      facts.tensile = { damage: error.message };
+    }
+    return facts;
+  },
+};
+
+async function follow(source: ByteSource, name: string, kernels: boolean, facts: IndexFacts): Promise<TensileIndex> {
+  const placeholder = placeholderOf(source);
+  if (placeholder) return { damage: PLACEHOLDER_WORDS[placeholder] };
+  if (/\.yaml(\.\w+)?$/.test(name)) return { unfollowed: 'it is YAML' };
+  if (name.endsWith('.dat')) return skim(source, name, kernels);
+  if (!name.endsWith('.zlib')) return { unfollowed: 'it is compressed with another method than zlib' };
+
+  const unpacked = await spool(inflateCounting(source, facts));
+  try {
+    return skim(unpacked.source, name, kernels);
+  } finally {
+    unpacked.close();
+  }
+}
+
+async function* inflateCounting(source: ByteSource, facts: IndexFacts): AsyncGenerator<Buffer> {
+  for await (const chunk of inflate(source, USUAL_RATIO * source.size)) {
+    checkLimit('table', (facts.unpacked += chunk.length));
+    yield chunk;
+  }
+}
+
+function skim(source: ByteSource, name: string, kernels: boolean): TensileIndex {
+  checkLimit('table', source.size);
+  const reader = new IndexReader(source);
+  if (!reader.isMap()) return { damage: 'it is not MessagePack, or not the map that an index is' };
+  if (name.includes('_Mapping.')) return { mapping: readMapping(reader) };
+  if (name.includes('ExtOpLibrary')) return { operations: readOperations(reader, kernels) };
+  return readLibrary(reader, { kernels, isShard: !MASTER_NAME.test(name) });
+}
+
+function isCompressed(source: ByteSource): boolean {
+  const head = source.peek(0, 4);
+  const isZlib = head.length >= 2 && head[0] === 0x78 && head.readUInt16BE(0) % 31 === 0;
+  return isZlib || isZstd(head) || hasMagic(head, '\x1f\x8b');
+}
