@@ -1,21 +1,37 @@
 // The ELF header and tables (System V gABI), in either class and byte order. Host files and code objects share them.
+import { Cursor, type Encoding } from '../bytes/cursor.js';
 import { cString, hasMagic } from '../bytes/fields.js';
 import { corrupt } from '../bytes/format-error.js';
 import type { ByteSource } from '../bytes/source.js';
 
+export const ELF_MAGIC = '\x7fELF';
 export const ET_REL = 1;
 export const EM_CUDA = 190;
 export const EM_AMDGPU = 224;
+export const PT_LOAD = 1;
 export const SHT = { null: 0, symtab: 2, strtab: 3, rela: 4, hash: 5, note: 7, nobits: 8, dynsym: 11 };
-export const STT = { object: 1, func: 2 };
-export const SHF = { alloc: 2, code: 4 };
+export const SHF = { alloc: 2, code: 4, compressed: 0x800 };
+export const STT = { none: 0, object: 1, func: 2, file: 4 };
+export const STB_LOCAL = 0;
+export const SHN_UNDEF = 0;
 
+const IDENT_SIZE = 16;
+const BIG_ENDIAN = 2;
 const EXTENDED = 0xffff;
+const PT_NULL = 0;
 const SHT_PROCESSOR = 0x70000000;
+const SYMBOLS_PER_READ = 8192;
+
+/** The bytes in each kind of record, by the file's class. */
+const CLASSES = new Map([
+  [1, { word: 4, header: 52, segment: 32, section: 40, symbol: 16 }],
+  [2, { word: 8, header: 64, segment: 56, section: 64, symbol: 24 }],
+]);
 
 export interface ElfSection {
   index: number;
   name: string;
+  nameOffset: number;
   type: number;
   flags: number;
   address: number;
@@ -27,157 +43,220 @@ export interface ElfSection {
   stored: boolean;
 }
 
+export interface ElfSegment {
+  type: number;
+  offset: number;
+  address: number;
+  /** The bytes that the file holds of it. */
+  size: number;
+}
+
 export interface ElfSymbol {
-  /** An offset into the table's `names`. */
+  /** An offset into the table's names. */
   name: number;
   type: number;
+  binding: number;
   other: number;
   section: number;
   value: number;
   size: number;
 }
 
-export interface SymbolTable {
-  count: number;
-  names: Buffer;
-  at(index: number): ElfSymbol;
-}
-
 export function isElf(head: Buffer): boolean {
-  return hasMagic(head, '\x7fELF');
+  return hasMagic(head, ELF_MAGIC);
 }
 
 /** e_type and e_machine, which tell what kind of ELF file this is. */
 export function elfKind(head: Buffer): { type: number; machine: number } {
-  const field = (at: number): number =>
-    head.length < 20 ? 0 : head[5] === 2 ? head.readUInt16BE(at) : head.readUInt16LE(at);
-  return { type: field(16), machine: field(18) };
+  if (head.length < IDENT_SIZE + 4) return { type: 0, machine: 0 };
+  const cursor = new Cursor(head, { bigEndian: readIdent(head).byteOrder === BIG_ENDIAN, wordSize: 8 });
+  return { type: cursor.seek(IDENT_SIZE).u16(), machine: cursor.u16() };
 }
 
-export class Elf {
-  readonly header: Buffer;
+export class Elf implements Encoding {
   readonly bigEndian: boolean;
-  /** The bytes in an address: 4 or 8. */
-  readonly width: number;
-  readonly type: number;
-  readonly machine: number;
-  readonly flags: number;
+  readonly wordSize: number;
+  readonly header: ReturnType<typeof readIdent> & ReturnType<typeof readHeader>;
   readonly sections: ElfSection[];
+  private readonly sizes: Record<'header' | 'segment' | 'section' | 'symbol', number>;
 
   constructor(readonly source: ByteSource) {
-    const ident = source.read(0, 16, 'the ELF header');
-    if (![1, 2].includes(ident[4]!) || ![1, 2].includes(ident[5]!))
-      throw corrupt('its ELF class or byte order is invalid');
-    this.width = 4 * ident[4]!;
-    this.bigEndian = ident[5] === 2;
-    this.header = source.read(0, 40 + 3 * this.width, 'the ELF header');
-    ({ type: this.type, machine: this.machine } = elfKind(this.header));
-    this.flags = this.u32(this.header, 24 + 3 * this.width);
+    const ident = readIdent(source.read(0, IDENT_SIZE, 'the ELF header'));
+    const sizes = CLASSES.get(ident.fileClass);
+    if (!sizes || ![1, BIG_ENDIAN].includes(ident.byteOrder)) throw corrupt('its ELF class or byte order is invalid');
+    this.sizes = sizes;
+    this.wordSize = sizes.word;
+    this.bigEndian = ident.byteOrder === BIG_ENDIAN;
+    this.header = { ...ident, ...readHeader(this.cursor(0, sizes.header, 'the ELF header').seek(IDENT_SIZE)) };
     this.sections = this.readSections();
   }
 
-  u16(bytes: Buffer, at: number): number {
-    return this.bigEndian ? bytes.readUInt16BE(at) : bytes.readUInt16LE(at);
+  cursor(offset: number, length: number, what?: string): Cursor {
+    return new Cursor(this.source.read(offset, length, what), this);
   }
 
-  u32(bytes: Buffer, at: number): number {
-    return this.bigEndian ? bytes.readUInt32BE(at) : bytes.readUInt32LE(at);
-  }
-
-  /** An address, offset or size. */
-  word(bytes: Buffer, at: number): number {
-    if (this.width === 4) return this.u32(bytes, at);
-    const [low, high] = this.bigEndian ? [at + 4, at] : [at, at + 4];
-    return this.u32(bytes, low) + this.u32(bytes, high) * 2 ** 32;
+  sectionOfType(type: number): ElfSection | undefined {
+    return this.sections.find((section) => section.type === type);
   }
 
   contents(section: ElfSection): Buffer {
     return section.stored ? this.source.read(section.offset, section.size) : Buffer.alloc(0);
   }
 
-  symbols(section: ElfSection): SymbolTable {
-    const strings = this.sections[section.link];
+  /** For a section that may be too large to read whole. */
+  window({ stored, offset, size }: ElfSection): ByteSource {
+    return stored ? this.source.slice(offset, size) : this.source.slice(0, 0);
+  }
+
+  namesOf(table: ElfSection): ByteSource {
+    const strings = this.sections[table.link];
     if (!strings) throw corrupt('its symbol table has no string table');
-    const bytes = this.contents(section);
-    const [stride, info, value] = this.width === 8 ? [24, 4, 8] : [16, 12, 4];
-    return {
-      count: Math.floor(bytes.length / stride),
-      names: this.contents(strings),
-      at: (index) => {
-        const at = index * stride;
-        return {
-          name: this.u32(bytes, at),
-          type: bytes[at + info]! & 15,
-          other: bytes[at + info + 1]!,
-          section: this.u16(bytes, at + info + 2),
-          value: this.word(bytes, at + value),
-          size: this.word(bytes, at + value + this.width),
-        };
-      },
-    };
+    return this.window(strings);
+  }
+
+  symbolAt(table: ElfSection, index: number): ElfSymbol | undefined {
+    const bytes = this.window(table).peek(index * this.sizes.symbol, this.sizes.symbol);
+    return bytes.length < this.sizes.symbol ? undefined : this.readSymbol(new Cursor(bytes, this));
+  }
+
+  /** Visits the symbols of these types in order. Most of a large table is labels, which cost only a look at one byte. */
+  eachSymbol(table: ElfSection, types: readonly number[], visit: (symbol: ElfSymbol, index: number) => void): void {
+    const stride = this.sizes.symbol;
+    const infoOffset = this.wordSize === 8 ? 4 : 12;
+    const wanted = types.reduce((mask, type) => mask | (1 << type), 0);
+    const source = this.window(table);
+    // Symbol 0 is always empty.
+    for (let first = 1; first * stride < source.size; first += SYMBOLS_PER_READ) {
+      const bytes = source.peek(first * stride, SYMBOLS_PER_READ * stride);
+      const cursor = new Cursor(bytes, this);
+      for (let at = 0, index = first; at + stride <= bytes.length; at += stride, index++) {
+        if ((wanted >> (bytes[at + infoOffset]! & 15)) & 1) visit(this.readSymbol(cursor.seek(at)), index);
+      }
+    }
+  }
+
+  segments(): ElfSegment[] {
+    const { segmentCount, segmentsOffset } = this.header;
+    const count = segmentCount === EXTENDED ? (this.sections[0]?.info ?? 0) : segmentCount;
+    if (count === 0) return [];
+    const stride = this.sizes.segment;
+    const table = this.cursor(segmentsOffset, count * stride, 'its program header table');
+    return Array.from({ length: count }, (_, index) => this.readSegment(table.seek(index * stride)));
   }
 
   /** Throws if the loader would be told to map bytes that the file does not have. */
   checkSegments(): void {
-    const { header, width } = this;
-    const declared = this.u16(header, 32 + 3 * width);
-    const count = declared === EXTENDED ? (this.sections[0]?.info ?? 0) : declared;
-    if (count === 0) return;
-    const stride = width === 8 ? 56 : 32;
-    const table = this.source.read(this.word(header, 24 + width), count * stride, 'its program header table');
-    for (let index = 0, at = 0; index < count; index++, at += stride) {
-      const size = this.word(table, at + 4 * width);
-      if (this.u32(table, at) !== 0 && size > 0)
-        this.source.check(this.word(table, at + width), size, `segment ${index}`);
-    }
+    this.segments().forEach(({ type, offset, size }, index) => {
+      if (type !== PT_NULL && size > 0) this.source.check(offset, size, `segment ${index}`);
+    });
+  }
+
+  /** Where its last table or section ends. An ELF file does not state its size. */
+  end(): number {
+    const { header, sizes, sections } = this;
+    const tablesEnd = Math.max(
+      sizes.header,
+      header.sectionsOffset + sections.length * sizes.section,
+      header.segmentsOffset + this.segments().length * sizes.segment,
+    );
+    return sections.reduce((end, { stored, offset, size }) => (stored ? Math.max(end, offset + size) : end), tablesEnd);
   }
 
   private readSections(): ElfSection[] {
-    const { header, width, source } = this;
-    const offset = this.word(header, 24 + 2 * width);
-    if (offset === 0) return [];
-    const stride = 16 + 6 * width;
-    if (this.u16(header, 34 + 3 * width) !== stride) throw corrupt('its section header size is invalid');
+    const { sectionsOffset, sectionSize, sectionCount, namesIndex } = this.header;
+    if (sectionsOffset === 0) return [];
+    if (sectionSize !== this.sizes.section) throw corrupt('its section header size is invalid');
 
     // With 65,280 sections or more, the count and the name table's index move into section 0.
-    const first = this.section(source.read(offset, stride, 'its section table'), 0, 0);
-    const count = this.u16(header, 36 + 3 * width) || first.size;
-    const table = source.read(offset, count * stride, 'its section table');
-    const sections = Array.from({ length: count }, (_, index) => this.section(table, index * stride, index));
-    for (const { index, stored, offset, size } of sections) if (stored) source.check(offset, size, `section ${index}`);
-
-    const declared = this.u16(header, 38 + 3 * width);
-    const nameTable = sections[declared === EXTENDED ? first.link : declared];
+    const count =
+      sectionCount || this.readSection(this.cursor(sectionsOffset, sectionSize, 'its section table'), 0).size;
+    const table = this.cursor(sectionsOffset, Math.max(1, count) * sectionSize, 'its section table');
+    const sections: ElfSection[] = [];
+    for (let index = 0; index < count; index++) {
+      const section = this.readSection(table.seek(index * sectionSize), index);
+      if (section.stored) this.source.check(section.offset, section.size, `section ${index}`);
+      sections.push(section);
+    }
     if (count <= 1) return [];
+
+    const nameTable = sections[namesIndex === EXTENDED ? sections[0]!.link : namesIndex];
     if (nameTable?.type !== SHT.strtab) throw corrupt('its section names are missing');
     const names = this.contents(nameTable);
     if (names[0] !== 0 || names.at(-1) !== 0) throw corrupt('its section names are not where it says');
     for (const section of sections) {
-      const at = this.u32(table, section.index * stride);
-      if (at > names.length) throw corrupt(`the name of section ${section.index} is outside the name table`);
-      section.name = cString(names, at, 4096);
+      if (section.nameOffset > names.length)
+        throw corrupt(`the name of section ${section.index} is outside the name table`);
+      section.name = cString(names, section.nameOffset, 4096);
     }
     return sections;
   }
 
-  private section(table: Buffer, at: number, index: number): ElfSection {
-    const { width } = this;
-    const type = this.u32(table, at + 4);
-    const size = this.word(table, at + 8 + 3 * width);
-    const offset = this.word(table, at + 8 + 2 * width);
-    // Cubins have types of their own for shared and global memory, which take no space in the file.
-    const isVirtual = this.machine === EM_CUDA && type >= SHT_PROCESSOR && offset + size > this.source.size;
-    return {
+  private readSection(cursor: Cursor, index: number): ElfSection {
+    const section: ElfSection = {
       index,
       name: '',
-      type,
-      flags: this.word(table, at + 8),
-      address: this.word(table, at + 8 + width),
-      offset,
-      size,
-      link: this.u32(table, at + 8 + 4 * width),
-      info: this.u32(table, at + 12 + 4 * width),
-      stored: type !== SHT.null && type !== SHT.nobits && size > 0 && !isVirtual,
+      nameOffset: cursor.u32(),
+      type: cursor.u32(),
+      flags: cursor.word(),
+      address: cursor.word(),
+      offset: cursor.word(),
+      size: cursor.word(),
+      link: cursor.u32(),
+      info: cursor.u32(),
+      stored: false,
     };
+    const { type, offset, size } = section;
+    // Cubins have types of their own for shared and global memory, which take no space in the file.
+    const isVirtual = this.header.machine === EM_CUDA && type >= SHT_PROCESSOR && offset + size > this.source.size;
+    section.stored = type !== SHT.null && type !== SHT.nobits && size > 0 && !isVirtual;
+    return section;
   }
+
+  private readSegment(cursor: Cursor): ElfSegment {
+    const type = cursor.u32();
+    // Only the 64-bit class has its flags here.
+    if (this.wordSize === 8) cursor.u32();
+    const fields = { offset: cursor.word(), address: cursor.word(), physical: cursor.word(), size: cursor.word() };
+    return { type, ...fields };
+  }
+
+  // 64-bit:  name:u32  info:u8  other:u8  section:u16  value:u64  size:u64
+  // 32-bit:  name:u32  value:u32  size:u32  info:u8  other:u8  section:u16
+  private readSymbol(cursor: Cursor): ElfSymbol {
+    const isWide = this.wordSize === 8;
+    const name = cursor.u32();
+    let value = isWide ? 0 : cursor.u32();
+    let size = isWide ? 0 : cursor.u32();
+    const info = cursor.u8();
+    const other = cursor.u8();
+    const section = cursor.u16();
+    if (isWide) {
+      value = cursor.u64();
+      size = cursor.u64();
+    }
+    return { name, type: info & 15, binding: info >> 4, other, section, value, size };
+  }
+}
+
+function readIdent(head: Buffer) {
+  const [fileClass = 0, byteOrder = 0, , osAbi = 0, abiVersion = 0] = head.subarray(ELF_MAGIC.length);
+  return { fileClass, byteOrder, osAbi, abiVersion };
+}
+
+function readHeader(cursor: Cursor) {
+  return {
+    type: cursor.u16(),
+    machine: cursor.u16(),
+    version: cursor.u32(),
+    entry: cursor.word(),
+    segmentsOffset: cursor.word(),
+    sectionsOffset: cursor.word(),
+    flags: cursor.u32(),
+    headerSize: cursor.u16(),
+    segmentSize: cursor.u16(),
+    segmentCount: cursor.u16(),
+    sectionSize: cursor.u16(),
+    sectionCount: cursor.u16(),
+    namesIndex: cursor.u16(),
+  };
 }

@@ -14,6 +14,7 @@ const image = z.object({
   compiledFor: text.optional(),
   narrowedTo: text.optional(),
   unmatched: text.optional(),
+  unlisted: flag,
   codeObjectVersion: count.optional(),
   stripped: flag,
   kernelCount: count.optional(),

@@ -67,10 +67,12 @@ export interface Image {
   offloadKind?: string;
   /** The processor in the ELF header, present only when it is not the one in `target`. */
   compiledFor?: string;
-  /** `target` with the features that the ELF flags add to it, present only when they add some. */
+  /** `target` with the features that the ELF flags add to it, present only when they add some. Where they contradict it, the code's own target. */
   narrowedTo?: string;
   /** Why the loader never chooses this entry, as the end of a sentence. */
   unmatched?: string;
+  /** A kpack entry for a target that its archive's `gfx_arches` leaves out, so the loader never asks for it. */
+  unlisted?: boolean;
   codeObjectVersion?: number;
   /** The code object has no `.symtab`. */
   stripped?: boolean;

@@ -7,6 +7,8 @@ import type { Decoded } from './contents.js';
 export interface BundleReader {
   format: BundleFormat;
   magic: string;
+  /** Its magic also starts the images inside other bundles, so it counts only where a wrapper record points. */
+  needsPointer?: boolean;
   /** The total size in the header, if it has one. It is only a claim. */
   declaredSize?(head: Buffer): bigint | undefined;
   /** Finds the end from the structure. `source` starts at the bundle and reaches as far as the bundle could. */

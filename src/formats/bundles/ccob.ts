@@ -3,6 +3,7 @@
 // Sizes are u32 up to version 2 and u64 in version 3. Version 1 has no totalSize.
 // The hash is the start of the MD5 of the unpacked bundle, and the only integrity check that there is.
 import { createHash } from 'node:crypto';
+import { Cursor } from '../../bytes/cursor.js';
 import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
 import { occurrences } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
@@ -19,6 +20,7 @@ import { readUnpackedBundle } from './plain.js';
 
 const MAGIC = 'CCOB';
 const HEADER_SIZES = [undefined, 20, 24, 32];
+const HASH_SIZE = 8;
 const METHODS = ['zlib', 'zstd'] as const;
 
 interface Stream {
@@ -33,25 +35,17 @@ export const ccob: BundleReader = {
   magic: MAGIC,
   declaredSize(head) {
     if (head.length < 16) return undefined;
-    const version = head.readUInt16LE(4);
-    // A later version most likely keeps the field of version 3, which helps to find the next bundle.
-    return version === 1 ? undefined : version === 2 ? BigInt(head.readUInt32LE(8)) : head.readBigUInt64LE(8);
+    const cursor = new Cursor(head);
+    return readTotalSize(cursor, readStart(cursor).version);
   },
   async measure(source) {
-    const start = source.read(0, 8, 'its header');
-    const [version, method] = [start.readUInt16LE(4), start.readUInt16LE(6)];
-    const [headerSize, compression] = [HEADER_SIZES[version], METHODS[method]];
-    if (!headerSize) throw unsupported(`CCOB version ${version}; 1 to 3 are known`);
-    if (!compression) throw unsupported(`CCOB compression method ${method}; 0 (zlib) and 1 (zstd) are known`);
-
-    const header = source.read(0, headerSize, 'its header');
-    const uncompressedSize = version === 3 ? header.readBigUInt64LE(16) : BigInt(header.readUInt32LE(headerSize - 12));
+    const { version, compression, headerSize, uncompressedSize, hash } = readHeader(source);
     const rest = source.slice(headerSize);
     const { frames, length } =
       compression === 'zstd'
         ? measureZstd(rest)
         : { frames: undefined, length: await zlibLength(rest, uncompressedSize) };
-    const stream = { uncompressedSize, hash: header.toString('hex', headerSize - 8), frames };
+    const stream = { uncompressedSize, hash, frames };
     return {
       size: headerSize + length,
       version,
@@ -76,6 +70,36 @@ export const ccobTask: Task<Stream, Decoded> = {
     }
   },
 };
+
+function readHeader(source: ByteSource) {
+  const { version, method } = readStart(new Cursor(source.read(0, 8, 'its header')));
+  const [headerSize, compression] = [HEADER_SIZES[version], METHODS[method]];
+  if (!headerSize) throw unsupported(`CCOB version ${version}; 1 to 3 are known`);
+  if (!compression) throw unsupported(`CCOB compression method ${method}; 0 (zlib) and 1 (zstd) are known`);
+
+  const cursor = new Cursor(source.read(0, headerSize, 'its header'));
+  return {
+    ...readStart(cursor),
+    totalSize: readTotalSize(cursor, version),
+    uncompressedSize: readSize(cursor, version),
+    hash: cursor.bytes(HASH_SIZE).toString('hex'),
+    headerSize,
+    compression,
+  };
+}
+
+function readStart(cursor: Cursor): { version: number; method: number } {
+  return { version: cursor.skip(MAGIC.length).u16(), method: cursor.u16() };
+}
+
+function readTotalSize(cursor: Cursor, version: number): bigint | undefined {
+  return version === 1 ? undefined : readSize(cursor, version);
+}
+
+/** An unknown version most likely keeps the fields of version 3, which helps to find the next bundle. */
+function readSize(cursor: Cursor, version: number): bigint {
+  return version === 1 || version === 2 ? BigInt(cursor.u32()) : cursor.exactU64();
+}
 
 function zlibLength(source: ByteSource, uncompressedSize: bigint): Promise<number> {
   checkClaim(uncompressedSize, MAX_DEFLATE_RATIO * source.size, false);
@@ -124,7 +148,7 @@ async function* verified(chunks: Chunks, declared: string): AsyncGenerator<Buffe
     md5.update(chunk);
     yield chunk;
   }
-  const measured = md5.digest('hex').slice(0, 16);
+  const measured = md5.digest('hex').slice(0, 2 * HASH_SIZE);
   if (measured !== declared)
     throw corrupt(`its hash is ${declared}, but its data hashes to ${measured}`, declared, measured);
 }

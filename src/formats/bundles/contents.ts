@@ -4,27 +4,30 @@ import { byText } from '../../util/collections.js';
 import { type Bundle, type Image, type KernelTable, RESOURCES } from '../../inventory/code.js';
 import type { Fault } from '../../inventory/inventory.js';
 import { PROCESSORS } from '../../targets/processors.js';
-import { processorOf, vendorOf } from '../../targets/target.js';
+import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
 import { quote } from '../../util/words.js';
 import { faultOf, type FileContext, type ReadOptions } from '../format.js';
+import { sourceNames } from '../hints.js';
 import { completeParts, type ImageFacts, type Kernel } from '../images/facts.js';
 import { readImage } from '../images/image.js';
 
 /** What decoding one bundle gives. */
 export interface Decoded {
-  bundle: Pick<Bundle, 'images' | 'kernelNames' | 'unreadable' | 'compression' | 'magicInStream'>;
+  bundle: Pick<Bundle, 'images' | 'kernelNames' | 'unreadable' | 'compression' | 'magicInStream' | 'sources'>;
   faults: Fault[];
   /** The data matches its hash, so its end was measured right whatever else is wrong. */
   isWhole?: boolean;
 }
 
 /** What a container says of an image. Without a target, the image's own is taken. */
-export type Label = Partial<Pick<Image, 'target' | 'id' | 'triple' | 'offloadKind'>>;
+export type Label = Partial<Pick<Image, 'target' | 'id' | 'triple' | 'offloadKind' | 'unmatched' | 'unlisted'>>;
 
 /** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
 export class Contents {
   private readonly images: { image: Image; kernels: Kernel[] | undefined }[] = [];
   private readonly faults: Fault[] = [];
+  private readonly sources: string[] = [];
+  private hasReadDwarf = false;
   private unreadable = false;
 
   constructor(private readonly options: ReadOptions) {}
@@ -48,13 +51,26 @@ export class Contents {
       triple: label.triple,
       offloadKind: label.offloadKind,
       compiledFor: otherProcessor(target, facts),
+      narrowedTo: narrowed(target, facts),
+      // Bitcode is for a linker, which matches IDs in its own way.
+      unmatched: facts.fileType === 'bitcode' ? undefined : label.unmatched,
+      unlisted: label.unlisted,
       codeObjectVersion: facts.codeObjectVersion,
       stripped: facts.stripped || undefined,
       kernelCount: facts.kernelCount,
+      variableCount: facts.variableCount,
       parts: completeParts(facts.parts, source.size),
     };
     this.images.push({ image, kernels: facts.kernels });
+    if (facts.readSources && !this.hasReadDwarf) {
+      this.hasReadDwarf = true;
+      this.addSources(facts.readSources() ?? []);
+    }
     if (facts.fileType !== 'unknown') this.options.onImage?.(image, source);
+  }
+
+  addSources(paths: readonly string[]): void {
+    for (const path of paths) this.sources.push(path);
   }
 
   /** Records that part of the bundle could not be read. */
@@ -77,6 +93,7 @@ export class Contents {
       bundle: {
         ...extra,
         unreadable: this.unreadable || undefined,
+        sources: sourceNames(this.sources),
         images,
         kernelNames: names.size ? kernelNames : undefined,
       },
@@ -102,6 +119,17 @@ function otherProcessor(target: string, facts: ImageFacts): string | undefined {
   const [named, actual] = [processorOf(target), processorOf(facts.target)];
   const isAlias = facts.fileType === 'elf' && !PROCESSORS.has(named) && actual.startsWith(named.split('-')[0]!);
   return vendorOf(target) && named !== actual && !isAlias ? actual : undefined;
+}
+
+/** The runtime picks an entry by its label, and the loader then tests the ELF flags as well. */
+function narrowed(target: string, facts: ImageFacts): string | undefined {
+  if (!facts.areFeaturesCertain || !facts.target || facts.target === target) return undefined;
+  const [label, code] = [parseTarget(target), parseTarget(facts.target)];
+  if (label?.vendor !== 'amd' || code?.vendor !== 'amd' || label.processor !== code.processor) return undefined;
+  const both = { ...label, sramecc: label.sramecc ?? code.sramecc, xnack: label.xnack ?? code.xnack };
+  const isContradicted = (['sramecc', 'xnack'] as const).some((name) => code[name] && code[name] !== both[name]);
+  const result = isContradicted ? facts.target : formatTarget(both);
+  return result === target ? undefined : result;
 }
 
 function tableOf(kernels: Kernel[], indexes: Map<string, number>): KernelTable {

@@ -1,8 +1,7 @@
 // NVIDIA fatbin, little-endian. It has no public specification; this follows nvcc 13 and cuobjdump.
-//   container:  magic:u32  version:u16  headerSize:u16  entriesSize:u64
-//   entry:      kind:u16  0x0101:u16  headerSize:u32  payloadSize:u64  compressedSize:u32 @16
-//               sm:u32 @28  flags:u64 @40  uncompressedSize:u64 @56
-import { hasMagic, u64 } from '../../bytes/fields.js';
+// A container is a header and a run of entries, each with a header of its own size and a payload.
+import { Cursor } from '../../bytes/cursor.js';
+import { cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import { unpackLz4Block } from '../../bytes/lz4.js';
 import { ByteSource } from '../../bytes/source.js';
@@ -16,6 +15,11 @@ import { Contents, type Decoded } from './contents.js';
 export const FATBIN_MAGIC = '\x50\xed\x55\xba';
 const HEADER_SIZE = 16;
 const MIN_ENTRY_HEADER = 48;
+/** Older toolkits end an entry's header before its uncompressed size. */
+const FULL_ENTRY_HEADER = 64;
+const ENTRY_MARK = 0x0101;
+const ENTRY_MARK_SIZE = 2;
+const MAX_NAME_LENGTH = 4096;
 const FLAGS = { lz4: 0x2000, zstd: 0x8000, obfuscated: 0x10000, a: 0x100000, f: 0x200000 };
 const KINDS = new Map<number, { prefix: string; type?: 'ptx' | 'lto-ir' }>([
   [1, { prefix: 'compute', type: 'ptx' }],
@@ -31,13 +35,18 @@ interface Entry {
   payloadSize: number;
   compressedSize: number;
   uncompressedSize: number;
+  /** The paths of its source files, with spaces between them. */
+  name: ByteSource | undefined;
 }
 
 export const fatbin: BundleReader = {
   format: 'fatbin',
   magic: FATBIN_MAGIC,
-  declaredSize: (head) =>
-    head.length < HEADER_SIZE ? undefined : BigInt(head.readUInt16LE(6)) + head.readBigUInt64LE(8),
+  declaredSize(head) {
+    if (head.length < HEADER_SIZE) return undefined;
+    const { headerSize, entriesSize } = readHeader(head);
+    return BigInt(headerSize) + entriesSize;
+  },
   measure(source) {
     const { entries, end } = readEntries(source);
     const cost = sum(entries, (entry) => Math.max(entry.payloadSize / 4, entry.uncompressedSize));
@@ -70,6 +79,7 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
       if (entry.flags & FLAGS.obfuscated && kind.type !== 'lto-ir') throw unsupported('an obfuscated fatbin entry');
       const stored = source.slice(entry.offset, entry.payloadSize);
       payload = kind.type === 'lto-ir' ? undefined : await unpack(stored, entry);
+      if (entry.name) contents.addSources(cString(entry.name.peek(0, MAX_NAME_LENGTH)).split(/(?<=\.\w+) /));
       const bytes = payload?.source ?? stored;
       const suffix = entry.flags & FLAGS.a ? 'a' : entry.flags & FLAGS.f ? 'f' : '';
       const label = {
@@ -88,35 +98,56 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
 
 /** Follows the entries for as long as they go on, whatever size the container declares. */
 function readEntries(source: ByteSource): { entries: Entry[]; end: number } {
-  const container = source.read(0, HEADER_SIZE, 'its header');
-  const version = container.readUInt16LE(4);
+  const { version, headerSize, entriesSize } = readHeader(source.read(0, HEADER_SIZE, 'its header'));
   if (version !== 1) throw unsupported(`fatbin version ${version}; only 1 is known`);
-  let at = container.readUInt16LE(6);
-  if (at < HEADER_SIZE || at > source.size) throw corrupt(`its header size is ${at}`, at, HEADER_SIZE);
-  const declaredEnd = at + u64(container, 8);
+  if (headerSize < HEADER_SIZE || headerSize > source.size)
+    throw corrupt(`its header size is ${headerSize}`, headerSize, HEADER_SIZE);
+  const declaredEnd = headerSize + Number(entriesSize);
 
   const entries: Entry[] = [];
-  for (;;) {
+  for (let at = headerSize; ;) {
     const start = source.peek(at, 4);
     const isOther = start.length < 4 || start.readUInt32LE(0) === 0 || hasMagic(start, FATBIN_MAGIC);
-    if (isOther || (at >= declaredEnd && start.readUInt16LE(2) !== 0x0101)) return { entries, end: at };
-
-    const headerSize = source.read(at + 4, 4, 'an entry header').readUInt32LE(0);
-    if (headerSize < MIN_ENTRY_HEADER) throw corrupt(`an entry's header size is ${headerSize}`, headerSize);
-    const header = source.read(at, Math.min(headerSize, 64), 'an entry header');
-    const entry = {
-      kind: header.readUInt16LE(0),
-      sm: header.readUInt32LE(28),
-      flags: header.readUInt32LE(40),
-      offset: at + headerSize,
-      payloadSize: u64(header, 8),
-      compressedSize: header.readUInt32LE(16),
-      uncompressedSize: header.length === 64 ? u64(header, 56) : 0,
-    };
+    if (isOther || (at >= declaredEnd && start.readUInt16LE(2) !== ENTRY_MARK)) return { entries, end: at };
+    const entry = readEntry(source, at);
     source.check(entry.offset, entry.payloadSize, 'an entry');
     checkLimit('entries', entries.push(entry));
     at = entry.offset + entry.payloadSize;
   }
+}
+
+function readHeader(bytes: Buffer) {
+  const cursor = new Cursor(bytes).skip(FATBIN_MAGIC.length);
+  return { version: cursor.u16(), headerSize: cursor.u16(), entriesSize: cursor.exactU64() };
+}
+
+function readEntry(source: ByteSource, at: number): Entry {
+  const start = new Cursor(source.read(at, 8, 'an entry header'));
+  const kind = start.u16();
+  const headerSize = start.skip(ENTRY_MARK_SIZE).u32();
+  if (headerSize < MIN_ENTRY_HEADER) throw corrupt(`an entry's header size is ${headerSize}`, headerSize);
+  const cursor = new Cursor(source.read(at, Math.min(headerSize, FULL_ENTRY_HEADER), 'an entry header')).seek(
+    start.offset,
+  );
+  const { nameOffset, nameLength, ...fields } = {
+    payloadSize: cursor.u64(),
+    compressedSize: cursor.u32(),
+    optionsOffset: cursor.u32(),
+    codeVersion: cursor.u32(),
+    sm: cursor.u32(),
+    nameOffset: cursor.u32(),
+    nameLength: cursor.u32(),
+    flags: cursor.u32(),
+    moreFlags: cursor.u32(),
+    uncompressedSize: headerSize >= FULL_ENTRY_HEADER ? cursor.skip(8).u64() : 0,
+  };
+  const hasName = nameLength > 0 && nameOffset + nameLength <= Math.min(headerSize, source.size - at);
+  return {
+    ...fields,
+    kind,
+    offset: at + headerSize,
+    name: hasName ? source.slice(at + nameOffset, nameLength) : undefined,
+  };
 }
 
 function compressionOf({ flags }: Entry): 'zstd' | 'lz4' | undefined {

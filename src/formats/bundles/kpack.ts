@@ -2,7 +2,8 @@
 // The table of contents is MessagePack: `toc` maps "<library>#<wrapper index>" to targets, each with an ordinal.
 // Scheme `none` lists each ordinal's range in `blobs`. Scheme `zstd-per-kernel` has a region that holds
 // count:u32, then length:u32 and one zstd frame per ordinal.
-import { hasMagic, u64 } from '../../bytes/fields.js';
+import { Cursor } from '../../bytes/cursor.js';
+import { hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
 import type { ByteSource } from '../../bytes/source.js';
@@ -14,6 +15,7 @@ import { quote } from '../../util/words.js';
 import type { FileContext, Format, Task } from '../format.js';
 import { Contents, type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
 
+const MAGIC = 'KPAK';
 const HEADER_SIZE = 16;
 const TOC = 'its table of contents';
 
@@ -24,17 +26,27 @@ interface Range {
 
 interface Entries {
   compressed: boolean;
-  entries: (Range & { target: string; originalSize: number })[];
+  entries: (Range & { target: string; originalSize: number; unlisted: true | undefined })[];
+}
+
+/** What all the units of one archive share. */
+interface Archive {
+  data: ByteSource;
+  compressed: boolean;
+  /** By ordinal. */
+  ranges: Range[];
+  /** The loader opens the archive only for these targets. */
+  listed: Set<string>;
 }
 
 export const kpack: Format = {
   kind: 'kpack',
-  matches: (head) => hasMagic(head, 'KPAK') && head[6] === 0 && head[7] === 0,
+  // Text can start with the magic too, but does not go on with a small number.
+  matches: (head) => hasMagic(head, MAGIC) && hasMagic(head, '\0\0', MAGIC.length + 2),
   async read(source, file) {
-    const header = source.read(0, HEADER_SIZE, 'its header');
-    const version = header.readUInt32LE(4);
+    const header = new Cursor(source.read(0, HEADER_SIZE, 'its header')).skip(MAGIC.length);
+    const { version, tocOffset } = { version: header.u32(), tocOffset: header.u64() };
     if (version !== 1) throw unsupported(`kpack version ${version}; only 1 is known`);
-    const tocOffset = u64(header, 8);
     const index = decodeMsgpack(source.read(tocOffset, Math.max(1, source.size - tocOffset), TOC), TOC);
     if (!isRecord(index) || !isRecord(index.toc)) throw corrupt(`${TOC} lists no libraries`);
 
@@ -45,7 +57,10 @@ export const kpack: Format = {
     const ranges = scheme === 'none' ? blobRanges(index.blobs) : frameRanges(data, index);
     const keys = Object.entries(index.toc);
     checkLimit('bundles', keys.length);
-    const units = keys.map(([key, targets]) => readUnit(key, targets, ranges, scheme !== 'none', data, file));
+    const arches: unknown[] = Array.isArray(index.gfx_arches) ? index.gfx_arches : [];
+    const listed = new Set(arches.filter((each) => typeof each === 'string').map(normaliseTarget));
+    const archive = { data, compressed: scheme !== 'none', ranges, listed };
+    const units = keys.map(([key, targets]) => readUnit(key, targets, archive, file));
     await Promise.allSettled(units);
     for (const [placement, decoded] of await Promise.all(units)) recordBundle(file, placement, decoded);
   },
@@ -55,14 +70,14 @@ export const kpackTask: Task<Entries, Decoded> = {
   name: 'kpack',
   async run(source, { compressed, entries }, options) {
     const contents = new Contents(options);
-    for (const { target, offset, size, originalSize } of entries) {
+    for (const { target, offset, size, originalSize, unlisted } of entries) {
       let unpacked: Opened | undefined;
       try {
         const stored = source.slice(offset, size);
         if (compressed) unpacked = await spoolZstd(stored, originalSize, 'original_size');
         else if (size !== originalSize)
           throw corrupt(`original_size is ${originalSize}, but it has ${size} bytes`, originalSize, size);
-        contents.add(unpacked?.source ?? stored, { target, triple: 'amdgcn-amd-amdhsa', offloadKind: 'hip' });
+        contents.add(unpacked?.source ?? stored, { target, triple: 'amdgcn-amd-amdhsa', offloadKind: 'hip', unlisted });
       } catch (error) {
         contents.fail(error);
       } finally {
@@ -76,11 +91,10 @@ export const kpackTask: Task<Entries, Decoded> = {
 async function readUnit(
   key: string,
   targets: unknown,
-  ranges: Range[],
-  compressed: boolean,
-  data: ByteSource,
+  archive: Archive,
   file: FileContext,
 ): Promise<[Placement, Decoded]> {
+  const { data, compressed } = archive;
   const [, library = key, index = '0'] = /^(.*)#(\d{1,9})$/s.exec(key) ?? [];
   const compression = compressed ? 'zstd' : undefined;
   const placement: Placement = {
@@ -92,7 +106,7 @@ async function readUnit(
   };
   let entries: Entries['entries'];
   try {
-    entries = entriesOf(key, targets, ranges, data);
+    entries = entriesOf(key, targets, archive);
   } catch (error) {
     return [placement, undecodable(error)];
   }
@@ -108,7 +122,7 @@ async function readUnit(
   return [{ ...placement, offset, storedSize: sum(entries, ({ size }) => size) }, decoded];
 }
 
-function entriesOf(key: string, targets: unknown, ranges: Range[], data: ByteSource): Entries['entries'] {
+function entriesOf(key: string, targets: unknown, { data, ranges, listed }: Archive): Entries['entries'] {
   if (!isRecord(targets)) throw corrupt(`${quote(key)} lists no targets`);
   checkLimit('entries', Object.keys(targets).length);
   return Object.entries(targets).map(([target, item]) => {
@@ -120,6 +134,7 @@ function entriesOf(key: string, targets: unknown, ranges: Range[], data: ByteSou
       ...range,
       target: normaliseTarget(target),
       originalSize: isCount(item.original_size) ? item.original_size : range.size,
+      unlisted: listed.has(normaliseTarget(target)) ? undefined : true,
     };
   });
 }

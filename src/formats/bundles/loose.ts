@@ -2,9 +2,10 @@
 import { hasMagic } from '../../bytes/fields.js';
 import { estimateSaving } from '../../bytes/zlib.js';
 import { elfKind, EM_AMDGPU, EM_CUDA, isElf } from '../elf.js';
-import type { Format, Task } from '../format.js';
+import type { Format } from '../format.js';
 import { ccob } from './ccob.js';
-import { Contents, type Decoded, recordBundle } from './contents.js';
+import { decodeCodeObject } from './code-object.js';
+import { recordBundle } from './contents.js';
 import { fatbin } from './fatbin.js';
 import { offloadBinary } from './offload-binary.js';
 import { plain } from './plain.js';
@@ -28,17 +29,8 @@ export const looseCodeObject: Format = {
   kind: 'device',
   matches: (head) => isElf(head) && [EM_AMDGPU, EM_CUDA].includes(elfKind(head).machine),
   async read(source, file) {
-    const decoded = await file.run(codeObjectTask, source, undefined, file.options.kernels ? source.size / 8 : 0);
+    const decoded = await decodeCodeObject(source, file);
     recordBundle(file, { format: 'code-object', offset: 0, storedSize: source.size }, decoded);
     if (elfKind(source.peek(0, 20)).machine === EM_AMDGPU) file.record.compressible = estimateSaving(source);
-  },
-};
-
-export const codeObjectTask: Task<undefined, Decoded> = {
-  name: 'code-object',
-  run(source, _, options) {
-    const contents = new Contents(options);
-    contents.add(source, {});
-    return contents.finish();
   },
 };

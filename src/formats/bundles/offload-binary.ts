@@ -2,7 +2,8 @@
 //   header:  magic[4]  version:u32  totalSize:u64  entryOffset:u64  entrySize:u64 (version 2: entryCount)
 //   entry:   imageKind:u16  offloadKind:u16  flags:u32  stringOffset:u64  stringCount:u64  imageOffset:u64  imageSize:u64
 //   string:  keyOffset:u64  valueOffset:u64  (version 2: valueSize:u64)
-import { alignUp, cString, hasMagic, u64 } from '../../bytes/fields.js';
+import { Cursor } from '../../bytes/cursor.js';
+import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
@@ -29,10 +30,10 @@ interface Layout {
 export const offloadBinary: BundleReader = {
   format: 'offload-binary',
   magic: MAGIC,
-  declaredSize: (head) => (head.length < 16 ? undefined : head.readBigUInt64LE(8)),
+  declaredSize: (head) => (head.length < HEADER_SIZE ? undefined : readHeader(head).totalSize),
   measure(source) {
     const { version, end } = readLayout(source);
-    const isUnpadded = u64(source.read(8, 8), 0) === end;
+    const isUnpadded = Number(readHeader(source.read(0, HEADER_SIZE)).totalSize) === end;
     const size = isUnpadded ? end : Math.min(alignUp(end, 8), source.size);
     return { size, version, decode: (file) => file.run(offloadBinaryTask, source.slice(0, size), undefined, size / 8) };
   },
@@ -60,9 +61,26 @@ async function addImages(contents: Contents, source: ByteSource, seen: { binarie
   }
 }
 
+function readHeader(bytes: Buffer) {
+  const cursor = new Cursor(bytes).skip(MAGIC.length);
+  return { version: cursor.u32(), totalSize: cursor.exactU64(), tableOffset: cursor.u64(), entryCount: cursor.u64() };
+}
+
+function readEntry(bytes: Buffer) {
+  const cursor = new Cursor(bytes);
+  return {
+    imageKind: cursor.u16(),
+    offloadKind: cursor.u16(),
+    flags: cursor.u32(),
+    stringsOffset: cursor.u64(),
+    stringCount: cursor.u64(),
+    offset: cursor.u64(),
+    size: cursor.u64(),
+  };
+}
+
 function readLayout(source: ByteSource): Layout {
-  const header = source.read(0, HEADER_SIZE, 'its header');
-  const version = header.readUInt32LE(4);
+  const { version, tableOffset, entryCount } = readHeader(source.read(0, HEADER_SIZE, 'its header'));
   if (version !== 1 && version !== 2) throw unsupported(`OffloadBinary version ${version}; 1 and 2 are known`);
   const layout: Layout = { version, entries: [], end: HEADER_SIZE };
   const claim = (offset: number, size: number, what: string): void => {
@@ -76,26 +94,26 @@ function readLayout(source: ByteSource): Layout {
     return value;
   };
 
-  const [tableOffset, count] = [u64(header, 16), version === 1 ? 1 : u64(header, 24)];
+  const [count, stride] = version === 1 ? [1, 16] : [entryCount, 24];
   claim(tableOffset, count * ENTRY_SIZE, 'its entry table');
   checkLimit('entries', count);
   for (let index = 0; index < count; index++) {
-    const entry = source.read(tableOffset + index * ENTRY_SIZE, ENTRY_SIZE);
-    const [stringsAt, stringCount, stride] = [u64(entry, 8), u64(entry, 16), version === 1 ? 16 : 24];
-    claim(stringsAt, stringCount * stride, 'its string table');
+    const entry = readEntry(source.read(tableOffset + index * ENTRY_SIZE, ENTRY_SIZE));
+    const { stringsOffset, stringCount, offset, size } = entry;
+    claim(stringsOffset, stringCount * stride, 'its string table');
     const strings = new Map<string, string>();
-    for (let at = stringsAt; at < stringsAt + Math.min(stringCount, MAX_STRINGS) * stride; at += stride) {
-      const record = source.read(at, stride);
-      strings.set(text(u64(record, 0)), text(u64(record, 8), version === 1 ? undefined : u64(record, 16)));
+    const records = new Cursor(source.peek(stringsOffset, Math.min(stringCount, MAX_STRINGS) * stride));
+    while (records.remaining > 0) {
+      const key = text(records.u64());
+      strings.set(key, text(records.u64(), version === 1 ? undefined : records.u64()));
     }
-    if (version === 2 && entry.readUInt32LE(4) & METADATA_ONLY) continue;
+    if (version === 2 && entry.flags & METADATA_ONLY) continue;
 
-    const [offset, size] = [u64(entry, 24), u64(entry, 32)];
     claim(offset, size, 'its image');
     const arch = strings.get('arch') ?? '';
     const target = parseTarget(arch) ? normaliseTarget(arch) : undefined;
-    const label = { target, triple: strings.get('triple'), offloadKind: OFFLOAD_KINDS[entry.readUInt16LE(2)] };
-    layout.entries.push({ label, isPtx: entry.readUInt16LE(0) === IMAGE_PTX, offset, size });
+    const label = { target, triple: strings.get('triple'), offloadKind: OFFLOAD_KINDS[entry.offloadKind] };
+    layout.entries.push({ label, isPtx: entry.imageKind === IMAGE_PTX, offset, size });
   }
   return layout;
 }

@@ -1,7 +1,8 @@
 // Clang offload bundle, little-endian (LLVM, OffloadBundler.cpp):
 //   magic[24]  count:u64  then per entry, unaligned:  offset:u64  size:u64  idLength:u64  id
 // It has no total size: it ends with its table or its last payload.
-import { hasMagic, u64 } from '../../bytes/fields.js';
+import { Cursor } from '../../bytes/cursor.js';
+import { hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import { skipZeros } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
@@ -9,7 +10,7 @@ import { quote } from '../../util/words.js';
 import type { ReadOptions, Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { Contents, type Decoded } from './contents.js';
-import { parseEntryId } from './entry-id.js';
+import { type Container, parseEntryId } from './entry-id.js';
 
 export const PLAIN_MAGIC = '__CLANG_OFFLOAD_BUNDLE__';
 const HEADER_SIZE = 32;
@@ -37,14 +38,14 @@ export const plain: BundleReader = {
 
 export const plainTask: Task<Table, Decoded> = {
   name: 'plain',
-  run: (source, table, options) => readEntries(source, table, options).finish(),
+  run: (source, table, options) => readEntries(source, table, 'plain', options).finish(),
 };
 
 /** Reads what a CCOB unpacks to, which must be exactly one plain bundle. */
 export function readUnpackedBundle(source: ByteSource, options: ReadOptions): Contents {
   if (!hasMagic(source.peek(0, PLAIN_MAGIC.length), PLAIN_MAGIC)) throw corrupt('its data is not an offload bundle');
   const table = readTable(source);
-  const contents = readEntries(source, table, options);
+  const contents = readEntries(source, table, 'compressed', options);
   if (skipZeros(source, table.end) < source.size) {
     contents.fail(
       corrupt(`it unpacks to ${source.size} bytes, but its entries end at ${table.end}`, source.size, table.end),
@@ -54,18 +55,17 @@ export function readUnpackedBundle(source: ByteSource, options: ReadOptions): Co
 }
 
 function readTable(source: ByteSource): Table {
-  const header = source.read(0, HEADER_SIZE, 'its header');
-  const count = u64(header, 24);
+  const declared = new Cursor(source.read(0, HEADER_SIZE, 'its header')).skip(PLAIN_MAGIC.length).exactU64();
+  const count = Number(declared);
   if (count > (source.size - HEADER_SIZE) / RECORD_SIZE) {
-    const declared = header.readBigUInt64LE(24);
     throw corrupt(`it declares ${declared} entries, more than ${source.size} bytes can hold`, declared);
   }
 
   const entries: Table['entries'] = [];
   let at = HEADER_SIZE;
   while (entries.length < count) {
-    const record = source.read(at, RECORD_SIZE, 'its entry table');
-    const idLength = u64(record, 16);
+    const record = new Cursor(source.read(at, RECORD_SIZE, 'its entry table'));
+    const { offset, size, idLength } = { offset: record.u64(), size: record.u64(), idLength: record.u64() };
     if (idLength === 0 || idLength > MAX_ID_LENGTH) {
       throw corrupt(
         `it declares ${count} entries, but entry ${entries.length + 1} has no valid ID`,
@@ -77,7 +77,7 @@ function readTable(source: ByteSource): Table {
       .read(at + RECORD_SIZE, idLength, 'an entry ID')
       .toString()
       .replace(/\0+$/, '');
-    checkLimit('entries', entries.push({ id, offset: u64(record, 0), size: u64(record, 8) }));
+    checkLimit('entries', entries.push({ id, offset, size }));
     at += RECORD_SIZE + idLength;
   }
   if (STARTS_ID.test(source.peek(at + RECORD_SIZE, 7).toString('latin1'))) {
@@ -87,11 +87,16 @@ function readTable(source: ByteSource): Table {
   return { entries, tableEnd: at, end: Math.max(at, ...ends) };
 }
 
-function readEntries(source: ByteSource, { entries, tableEnd }: Table, options: ReadOptions): Contents {
+function readEntries(
+  source: ByteSource,
+  { entries, tableEnd }: Table,
+  container: Container,
+  options: ReadOptions,
+): Contents {
   const contents = new Contents(options);
   for (const { id, offset, size } of entries) {
     try {
-      const label = parseEntryId(id);
+      const label = parseEntryId(id, container);
       if (!label && size === 0) continue;
       if (size > 0 && offset < tableEnd) throw corrupt(`its entry ${quote(id)} starts inside the entry table`, offset);
       const payload = source.slice(offset, size, `its entry ${quote(id)}`);

@@ -54,6 +54,7 @@ class Walk {
   private readonly source: ByteSource;
   /** Those not yet passed, last first. */
   private readonly pointers: number[];
+  private readonly pointedAt: Set<number>;
   /** The pointers that lead to a magic. No bundle reaches across one. */
   private readonly anchors: number[];
 
@@ -63,6 +64,8 @@ class Walk {
   ) {
     this.source = region.source;
     this.pointers = distinct(region.pointers ?? []).sort((a, b) => b - a);
+    // Without wrappers to follow, as in a COFF object, the start is where one will point.
+    this.pointedAt = new Set(this.pointers.length > 0 ? this.pointers : [0]);
     this.anchors = this.pointers.filter((pointer) => this.readerAt(pointer));
   }
 
@@ -140,11 +143,8 @@ class Walk {
     if (this.region.pointers?.length) return limit;
 
     let guesses = 0;
-    for (const at of occurrences(
-      source,
-      this.region.readers.map(({ magic }) => magic),
-      start + OWN_MAGIC_REACH,
-    )) {
+    const magics = this.region.readers.filter(({ needsPointer }) => !needsPointer).map(({ magic }) => magic);
+    for (const at of occurrences(source, magics, start + OWN_MAGIC_REACH)) {
       if (++guesses > MAX_GUESSES) break;
       try {
         await this.readerAt(at)!.measure(source.slice(at));
@@ -158,7 +158,9 @@ class Walk {
 
   private readerAt(offset: number): BundleReader | undefined {
     const head = this.source.peek(offset, 32);
-    return this.region.readers.find(({ magic }) => hasMagic(head, magic));
+    return this.region.readers.find(
+      ({ magic, needsPointer }) => hasMagic(head, magic) && (!needsPointer || this.pointedAt.has(offset)),
+    );
   }
 
   private add(

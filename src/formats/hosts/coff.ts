@@ -1,43 +1,64 @@
-// Windows objects and images (Microsoft, PE Format). An image is a DOS stub, "PE\0\0", and then the same header:
-//   machine:u16  sectionCount:u16  time:u32  symbolOffset:u32  symbolCount:u32  optionalSize:u16  flags:u16
-//   section:  name[8]  virtualSize:u32  address:u32  rawSize:u32  rawOffset:u32  ...  (40 bytes)
+// Windows objects and images (Microsoft, PE Format). An image is a DOS stub, "PE\0\0", and then an object's header.
 // An object with more than 65,279 sections has the "bigobj" header instead.
-import { cString, hasMagic, u64 } from '../../bytes/fields.js';
+import { Cursor } from '../../bytes/cursor.js';
+import { cString, hasMagic } from '../../bytes/fields.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { type Format, HEAD_SIZE } from '../format.js';
+import { unlessDamaged } from '../hints.js';
 import { misnamed } from '../passed-over.js';
-import { readDeviceSections } from './device-sections.js';
+import { readHost } from './device-sections.js';
 import { placeOf, type Section } from './host.js';
+import { importedNames, readOptionalHeader } from './pe-image.js';
 
 const MACHINES = [0x8664, 0xaa64, 0xa641, 0x14c];
-const BIGOBJ_CLASS = '\xc7\xa1\xba\xd1\xee\xba\xa9\x4b';
+const DOS_HEADER_SIZE = 64;
+const PE_MAGIC = 'PE\0\0';
 const HEADER_SIZE = 20;
+const BIG_HEADER_SIZE = 56;
+const BIG_MAGIC = '\0\0\xff\xff';
+const BIG_CLASS = { offset: 12, start: '\xc7\xa1\xba\xd1\xee\xba\xa9\x4b' };
 const SECTION_SIZE = 40;
-const PE32_PLUS = 0x20b;
+const SHORT_NAME_SIZE = 8;
 const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
+
+interface Header {
+  sectionCount: number;
+  symbolsOffset: number;
+  symbolCount: number;
+  symbolSize: number;
+}
 
 export const pe: Format = {
   kind: 'linked',
   matches: (head) =>
-    hasMagic(head, 'MZ') && head.length >= 64 && head.readUInt32LE(60) >= 64 && head.readUInt32LE(60) < 65_536,
+    hasMagic(head, 'MZ') &&
+    head.length >= DOS_HEADER_SIZE &&
+    peOffset(head) >= DOS_HEADER_SIZE &&
+    peOffset(head) < 65_536,
   async read(source, file) {
-    const start = source.read(60, 4).readUInt32LE(0) + 4;
-    if (!hasMagic(source.read(start - 4, 4, 'its PE header'), 'PE\0\0')) {
+    const magicOffset = peOffset(source.read(0, DOS_HEADER_SIZE));
+    if (!hasMagic(source.read(magicOffset, PE_MAGIC.length, 'its PE header'), PE_MAGIC)) {
       return misnamed.matches(source.peek(0, HEAD_SIZE), file.record.path) ? misnamed.read(source, file) : 'foreign';
     }
-    const header = source.read(start, HEADER_SIZE, 'its PE header');
-    const optional = source.read(start + HEADER_SIZE, header.readUInt16LE(16), 'its optional header');
-    const sections = readSections(source, start + HEADER_SIZE + optional.length, header.readUInt16LE(2));
-    const imageBase = optional.length >= 32 && optional.readUInt16LE(0) === PE32_PLUS ? u64(optional, 24) : undefined;
-    return readDeviceSections(
+    const headerOffset = magicOffset + PE_MAGIC.length;
+    const header = readHeader(source.read(headerOffset, HEADER_SIZE, 'its PE header'));
+    const optionalOffset = headerOffset + HEADER_SIZE;
+    const optional = readOptionalHeader(source.read(optionalOffset, header.optionalSize, 'its optional header'));
+    const sections = readSections(source, optionalOffset + header.optionalSize, header.sectionCount);
+    // Only debug sections keep their long names in an image.
+    unlessDamaged(() => readLongNames(source, header, sections));
+    return readHost(
       {
         sections,
         bigEndian: false,
         follow: (section, offsets) =>
           offsets.map((offset) => {
-            const address = u64(section.source!.read(offset, 8), 0);
-            return imageBase === undefined || address === 0 ? undefined : placeOf(sections, address - imageBase);
+            const address = new Cursor(section.source!.read(offset, 8)).u64();
+            return optional && address !== 0 ? placeOf(sections, address - optional.imageBase) : undefined;
           }),
+        imports: (prefixes) =>
+          optional !== undefined &&
+          importedNames(sections, optional).some((name) => prefixes.some((prefix) => name.startsWith(prefix))),
       },
       file,
     );
@@ -46,42 +67,86 @@ export const pe: Format = {
 
 export const coff: Format = {
   kind: 'object',
-  // There is no magic, so the first section's name must fit too.
-  matches: (head) =>
-    isBigObject(head) ||
-    (head.length > HEADER_SIZE &&
-      MACHINES.includes(head.readUInt16LE(0)) &&
-      head.readUInt16LE(2) > 0 &&
-      head.readUInt16LE(16) === 0 &&
-      /^[./][\w$./+]+$/.test(cString(head, HEADER_SIZE, 8))),
+  matches(head) {
+    if (isBigObject(head)) return true;
+    if (head.length <= HEADER_SIZE) return false;
+    // There is no magic, so the first section's name must fit too.
+    const { machine, sectionCount, optionalSize } = readHeader(head);
+    const isName = /^[./][\w$./+]+$/.test(cString(head, HEADER_SIZE, SHORT_NAME_SIZE));
+    return MACHINES.includes(machine) && sectionCount > 0 && optionalSize === 0 && isName;
+  },
   isObject: () => true,
   read(source, file) {
-    const isBig = isBigObject(source.peek(0, 20));
-    const header = source.read(0, isBig ? 56 : HEADER_SIZE, 'its header');
-    const [symbols, symbolSize] = isBig ? [48, 20] : [8, 18];
-    const stringsAt = header.readUInt32LE(symbols) + symbolSize * header.readUInt32LE(symbols + 4);
-    const stringsSize = stringsAt === 0 ? 0 : source.read(stringsAt, 4, 'its string table').readUInt32LE(0);
-    const strings = source.slice(stringsAt, stringsSize, 'its string table');
-    const sections = readSections(source, header.length, isBig ? header.readUInt32LE(44) : header.readUInt16LE(2));
-    for (const section of sections) section.name = longName(section.name, strings);
-    return readDeviceSections({ sections, bigEndian: false, follow: () => [] }, file);
+    const isBig = isBigObject(source.peek(0, HEADER_SIZE));
+    const bytes = source.read(0, isBig ? BIG_HEADER_SIZE : HEADER_SIZE, 'its header');
+    const header = isBig ? readBigHeader(bytes) : readHeader(bytes);
+    const sections = readSections(source, bytes.length, header.sectionCount);
+    readLongNames(source, header, sections);
+    return readHost({ sections, bigEndian: false, follow: () => [] }, file);
   },
 };
 
+/** The last field of the DOS header. */
+function peOffset(head: Buffer): number {
+  return head.readUInt32LE(DOS_HEADER_SIZE - 4);
+}
+
 function isBigObject(head: Buffer): boolean {
-  return hasMagic(head, '\0\0\xff\xff') && hasMagic(head, BIGOBJ_CLASS, 12);
+  return hasMagic(head, BIG_MAGIC) && hasMagic(head, BIG_CLASS.start, BIG_CLASS.offset);
+}
+
+function readHeader(bytes: Buffer) {
+  const cursor = new Cursor(bytes);
+  return {
+    machine: cursor.u16(),
+    sectionCount: cursor.u16(),
+    time: cursor.u32(),
+    symbolsOffset: cursor.u32(),
+    symbolCount: cursor.u32(),
+    optionalSize: cursor.u16(),
+    symbolSize: 18,
+  };
+}
+
+function readBigHeader(bytes: Buffer) {
+  const cursor = new Cursor(bytes).skip(BIG_MAGIC.length);
+  return {
+    version: cursor.u16(),
+    machine: cursor.u16(),
+    time: cursor.u32(),
+    classId: cursor.bytes(16),
+    unused: cursor.bytes(16),
+    sectionCount: cursor.u32(),
+    symbolsOffset: cursor.u32(),
+    symbolCount: cursor.u32(),
+    symbolSize: 20,
+  };
 }
 
 function readSections(source: ByteSource, start: number, count: number): Section[] {
-  const table = source.read(start, count * SECTION_SIZE, 'its section table');
+  const cursor = new Cursor(source.read(start, count * SECTION_SIZE, 'its section table'));
   return Array.from({ length: count }, (_, index) => {
-    const entry = table.subarray(index * SECTION_SIZE);
-    const [virtualSize, rawSize, offset] = [entry.readUInt32LE(8), entry.readUInt32LE(16), entry.readUInt32LE(20)];
+    const name = cString(cursor.seek(index * SECTION_SIZE).bytes(SHORT_NAME_SIZE));
+    const virtualSize = cursor.u32();
+    const address = cursor.u32();
+    const rawSize = cursor.u32();
+    const offset = cursor.u32();
     const stored = offset > 0 && rawSize > 0 ? source.slice(offset, rawSize, `section ${index + 1}`) : undefined;
     // An image pads the raw data, and an object has no virtual size.
-    const size = Math.min(virtualSize || rawSize, rawSize);
-    return { name: cString(entry, 0, 8), offset, address: entry.readUInt32LE(12), source: stored?.slice(0, size) };
+    return { name, offset, address, source: stored?.slice(0, Math.min(virtualSize || rawSize, rawSize)) };
   });
+}
+
+/** The string table follows the symbols, and starts with its own size. */
+function readLongNames(
+  source: ByteSource,
+  { symbolsOffset, symbolCount, symbolSize }: Header,
+  sections: Section[],
+): void {
+  const offset = symbolsOffset + symbolCount * symbolSize;
+  const size = offset === 0 ? 0 : source.read(offset, 4, 'its string table').readUInt32LE(0);
+  const strings = source.slice(offset, size, 'its string table');
+  for (const section of sections) section.name = longName(section.name, strings);
 }
 
 /** `/123` is an offset into the string table; past seven digits it is `//` and base 64. */

@@ -1,7 +1,10 @@
+import { hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
+import type { Bundle } from '../../inventory/code.js';
 import { groupBy, sum } from '../../util/collections.js';
 import type { BundleReader } from '../bundles/bundle-format.js';
 import { ccob } from '../bundles/ccob.js';
+import { bareCodeObject } from '../bundles/code-object.js';
 import { Contents, recordBundle, undecodable } from '../bundles/contents.js';
 import { parseEntryId } from '../bundles/entry-id.js';
 import { fatbin } from '../bundles/fatbin.js';
@@ -9,55 +12,97 @@ import { offloadBinary } from '../bundles/offload-binary.js';
 import { plain, PLAIN_MAGIC } from '../bundles/plain.js';
 import { readBundles } from '../bundles/walk.js';
 import type { FileContext } from '../format.js';
-import type { Host, Section } from './host.js';
-import { nvidiaPointers, readKpackMarker, readWrappers } from './wrappers.js';
+import { sourceNames, unlessDamaged } from '../hints.js';
+import { type Host, type Place, type Section, sectionsNamed } from './host.js';
+import { unlinkedKernels } from './offload-entries.js';
+import { readHipWrappers, readKpackMarker, readNvidiaWrappers, type Wrapper } from './wrappers.js';
 
 // A PE image cuts section names to 8 bytes.
 const HIP = ['.hip_fatbin', '.hip_fat'];
 const OFFLOADING = ['.llvm.offloading', '.llvm.of'];
 const NVIDIA = ['.nv_fatbin', '.nv_fatb'];
 const NVIDIA_RELOCATABLE = ['__nv_relfatbin', '__nv_rel'];
+const RUN_TIME_COMPILERS = ['hiprtc', 'nvrtc'];
 
-/** Reads all the device code of a host file. */
-export async function readDeviceSections(host: Host, file: FileContext): Promise<void> {
+/** Reads all the device code of a host file, and what the file says of it. */
+export async function readHost(host: Host, file: FileContext): Promise<void> {
   const { record } = file;
-  const named = (names: string[]): Section[] =>
-    host.sections.filter(({ name, source }) => source && names.includes(name));
-  const read = async (
-    section: Section,
-    readers: BundleReader[],
-    pointers?: number[],
-    pointersOnly?: boolean,
-  ): Promise<void> => {
-    if (!pointersOnly) record.sectionSize = (record.sectionSize ?? 0) + section.source!.size;
-    await readBundles({ source: section.source!, offset: section.offset, readers, pointers, pointersOnly }, file);
-  };
-
-  const wrappers = readWrappers(host, file);
-  if (wrappers.splitIndexes.length > 0) record.kpack = readKpackMarker(host, wrappers.splitIndexes);
-  // After a kpack split, what is left of the HIP section is not loaded, even where it looks like a bundle.
-  const hipSections = record.kpack ? [] : named(HIP);
-  const places = groupBy(wrappers.places, ({ section }) => section);
-  for (const section of new Set([...hipSections, ...places.keys()])) {
-    const pointers = places.get(section)?.map(({ offset }) => offset);
-    if (section) await read(section, [plain, ccob], pointers, !hipSections.includes(section));
-    else recordDangling(pointers!, file);
-  }
-
-  for (const section of named(OFFLOADING)) await read(section, [offloadBinary]);
-  // A device-linked file can keep the inputs of the link beside its result.
-  const nvidia = named(NVIDIA);
-  for (const section of nvidia.length > 0 ? nvidia : named(NVIDIA_RELOCATABLE)) {
-    await read(section, [fatbin], nvidiaPointers(host, section));
-  }
+  const hipWrappers = await readHipSections(host, file);
+  for (const section of sectionsNamed(host, OFFLOADING)) await readSection(section, [offloadBinary], file);
+  const nvidiaWrappers = await readNvidiaSections(host, file);
   readRdcSections(host, file);
   if (record.bundles.length > 0 || record.kpack) host.checkSegments?.();
+
+  nameSources(record.bundles, [...hipWrappers, ...nvidiaWrappers]);
+  const hostDebug = debugSize(host);
+  if (hostDebug > 0) record.hostDebug = hostDebug;
+  if (unlessDamaged(() => host.imports?.(RUN_TIME_COMPILERS))) record.compilesAtRunTime = true;
+  const unlinked = unlessDamaged(() => unlinkedKernels(host, record));
+  if (unlinked) record.unlinkedKernels = unlinked;
 }
 
-function recordDangling(addresses: number[], file: FileContext): void {
-  const error = corrupt(
-    `a wrapper record points at address 0x${addresses[0]!.toString(16)}, where the file has no data`,
+async function readHipSections(host: Host, file: FileContext): Promise<Wrapper[]> {
+  const { wrappers, splitIndexes } = readHipWrappers(host, file);
+  if (splitIndexes.length > 0) file.record.kpack = readKpackMarker(host, splitIndexes);
+  // After a kpack split, what is left of the HIP section is not loaded, even where it looks like a bundle.
+  const own: Section[] = file.record.kpack ? [] : sectionsNamed(host, HIP);
+  const places = placesBySection(wrappers);
+  for (const section of new Set([...own, ...places.keys()])) {
+    const pointers = places.get(section)?.map(({ offset }) => offset);
+    if (section) await readSection(section, [plain, ccob, bareCodeObject], file, pointers, !own.includes(section));
+    else recordDangling(pointers![0]!, file);
+  }
+  return wrappers;
+}
+
+async function readNvidiaSections(host: Host, file: FileContext): Promise<Wrapper[]> {
+  const wrappers = readNvidiaWrappers(host);
+  const places = placesBySection(wrappers);
+  // A device-linked file can keep the inputs of the link beside its result.
+  const linked = sectionsNamed(host, NVIDIA);
+  const own: Section[] = linked.length > 0 ? linked : sectionsNamed(host, NVIDIA_RELOCATABLE);
+  for (const section of own) {
+    const pointers = places.get(section)?.map(({ offset }) => offset);
+    await readSection(section, [fatbin], file, pointers);
+  }
+
+  const astray = wrappers.find(({ place }) => place && !own.includes(place.section!) && !holdsFatbin(host, place));
+  if (astray) {
+    const address = (astray.place!.section?.address ?? 0) + astray.place!.offset;
+    const message =
+      `A wrapper record points at address 0x${address.toString(16)}, where there is no fatbin. ` +
+      'Some versions of patchelf cause this when they move the .nv_fatbin section.';
+    file.fault({ rule: 'corrupt-bundle', message, offset: astray.offset });
+  }
+  return wrappers;
+}
+
+/** patchelf may leave a section's old bytes in place when it moves it, and then they still load. */
+function holdsFatbin(host: Host, { section, offset }: Place): boolean {
+  const source = section ? section.source!.slice(offset) : unlessDamaged(() => host.mappedAt?.(offset));
+  return source !== undefined && hasMagic(source.peek(0, fatbin.magic.length), fatbin.magic);
+}
+
+function placesBySection(wrappers: Wrapper[]): Map<Section | undefined, Place[]> {
+  return groupBy(
+    wrappers.flatMap(({ place }) => place ?? []),
+    ({ section }) => section,
   );
+}
+
+async function readSection(
+  section: Section,
+  readers: BundleReader[],
+  file: FileContext,
+  pointers?: number[],
+  pointersOnly?: boolean,
+): Promise<void> {
+  if (!pointersOnly) file.record.sectionSize = (file.record.sectionSize ?? 0) + section.source!.size;
+  await readBundles({ source: section.source!, offset: section.offset, readers, pointers, pointersOnly }, file);
+}
+
+function recordDangling(address: number, file: FileContext): void {
+  const error = corrupt(`a wrapper record points at address 0x${address.toString(16)}, where the file has no data`);
   recordBundle(file, { format: 'unknown', offset: 0, storedSize: 0 }, undecodable(error));
 }
 
@@ -68,7 +113,7 @@ function readRdcSections(host: Host, file: FileContext): void {
   const contents = new Contents(file.options);
   for (const { name, source } of sections) {
     try {
-      const label = parseEntryId(name.slice(PLAIN_MAGIC.length));
+      const label = parseEntryId(name.slice(PLAIN_MAGIC.length), 'rdc');
       if (label) contents.add(source!, label);
     } catch (error) {
       contents.fail(error);
@@ -76,4 +121,20 @@ function readRdcSections(host: Host, file: FileContext): void {
   }
   const storedSize = sum(sections, ({ source }) => source!.size);
   recordBundle(file, { format: 'rdc', offset: sections[0]!.offset, storedSize }, contents.finish());
+}
+
+/** The host's symbols win over an image's DWARF. The wrapper of an rdc object points nowhere yet. */
+function nameSources(bundles: Bundle[], wrappers: Wrapper[]): void {
+  const byBundle = groupBy(wrappers, ({ place }) => place && (place.section?.offset ?? NaN) + place.offset);
+  for (const bundle of bundles) {
+    const own = byBundle.get(bundle.format === 'rdc' ? undefined : bundle.offset) ?? [];
+    const sources = sourceNames(own.flatMap(({ source }) => source ?? []));
+    if (sources) bundle.sources = sources;
+  }
+}
+
+/** Release builds can have .debug_frame too: by itself it is unwind data. */
+function debugSize({ sections }: Host): number {
+  const debug = sections.filter(({ name, source }) => source && /^(\.rela?)?\.z?debug_/.test(name));
+  return debug.some(({ name }) => !name.endsWith('debug_frame')) ? sum(debug, ({ source }) => source!.size) : 0;
 }

@@ -1,11 +1,17 @@
-import { Elf, elfKind, type ElfSection, ET_REL, isElf, SHF, SHT, type SymbolTable } from '../elf.js';
+import { Cursor } from '../../bytes/cursor.js';
+import { cString } from '../../bytes/fields.js';
+import { occurrences } from '../../bytes/search.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { Elf, elfKind, type ElfSection, ET_REL, isElf, PT_LOAD, SHF, SHN_UNDEF, SHT, STB_LOCAL, STT } from '../elf.js';
 import type { Format } from '../format.js';
-import { readDeviceSections } from './device-sections.js';
+import { readHost } from './device-sections.js';
 import { type Place, placeOf, type Section } from './host.js';
 
 const SHT_LLVM_OFFLOADING = 0x6fff4c0b;
+const SHN_RESERVED = 0xff00;
 const RELA_SIZE = 24;
 const RELAS_PER_READ = 32_768;
+const MAX_PATH_LENGTH = 4096;
 
 export const elfHost: Format = {
   kind: 'linked',
@@ -25,11 +31,14 @@ export const elfHost: Format = {
       address: flags & SHF.alloc ? address : 0,
       source: stored ? source.slice(offset, size) : undefined,
     }));
-    await readDeviceSections(
+    await readHost(
       {
         sections,
         bigEndian: elf.bigEndian,
-        follow: (section, offsets) => (elf.width === 8 ? follow(elf, sections, section, offsets) : []),
+        follow: (section, offsets) => (elf.wordSize === 8 ? follow(elf, sections, section, offsets) : []),
+        imports: (prefixes) => imports(elf, prefixes),
+        sourcesIn: (section) => sourcesIn(elf, elf.sections[sections.indexOf(section)]!),
+        mappedAt: (address) => mappedAt(elf, address),
         checkSegments: () => elf.checkSegments(),
       },
       file,
@@ -41,49 +50,86 @@ export const elfHost: Format = {
  * A relocation at the pointer wins over what the field holds, since lld leaves the field at 0.
  * Its type need not be known: on every machine a pointer is the addend, plus the symbol if there is one.
  */
-function follow(elf: Elf, sections: Section[], wrappers: Section, offsets: number[]): (Place | undefined)[] {
+function follow(elf: Elf, sections: Section[], records: Section, offsets: number[]): (Place | undefined)[] {
   if (offsets.length === 0) return [];
-  const isObject = elf.type === ET_REL;
+  const isObject = elf.header.type === ET_REL;
   const places = new Map<number, Place | undefined>();
-  const fields = wrappers.source!.read(0, wrappers.source!.size);
+  const fields = elf.cursor(records.offset, records.source!.size);
   for (const offset of offsets) {
-    const address = isObject ? 0 : elf.word(fields, offset);
-    places.set(wrappers.address + offset, address === 0 ? undefined : placeOf(sections, address));
+    const address = isObject ? 0 : fields.seek(offset).word();
+    places.set(records.address + offset, address === 0 ? undefined : placeOf(sections, address));
   }
 
   for (const table of elf.sections) {
-    const applies = isObject ? sections[table.info] === wrappers : (table.flags & SHF.alloc) !== 0;
+    const applies = isObject ? sections[table.info] === records : (table.flags & SHF.alloc) !== 0;
     if (table.type !== SHT.rela || !table.stored || !applies) continue;
-    let symbols: SymbolTable | undefined;
     for (const { at, symbolIndex, addend } of relocationsAt(elf, table, places)) {
       if (symbolIndex === 0) {
         if (addend !== 0 && !isObject) places.set(at, placeOf(sections, addend));
         continue;
       }
-      symbols ??= elf.symbols(elf.sections[table.link] ?? table);
-      const symbol = symbolIndex < symbols.count ? symbols.at(symbolIndex) : undefined;
-      const section = symbol && sections[symbol.section];
+      const symbol = elf.symbolAt(elf.sections[table.link] ?? table, symbolIndex);
+      const section = symbol && symbol.section < SHN_RESERVED ? sections[symbol.section] : undefined;
       const offset = (symbol?.value ?? 0) + addend;
-      if (!section?.source || symbol!.section >= 0xff00) places.set(at, undefined);
+      if (!section?.source) places.set(at, undefined);
       else if (!isObject) places.set(at, placeOf(sections, offset));
       else places.set(at, offset < section.source.size ? { section, offset } : { offset });
     }
   }
-  return [...places.values()];
+  return offsets.map((offset) => places.get(records.address + offset));
 }
 
+// A relocation is  address:u64  info:u64  addend:u64, with the symbol's index in the high half of `info`.
 function* relocationsAt(
   elf: Elf,
   table: ElfSection,
   addresses: ReadonlyMap<number, unknown>,
 ): Generator<{ at: number; symbolIndex: number; addend: number }> {
-  const source = elf.source.slice(table.offset, table.size);
+  const source = elf.window(table);
   for (let start = 0; start < source.size; start += RELA_SIZE * RELAS_PER_READ) {
-    const bytes = source.peek(start, RELA_SIZE * RELAS_PER_READ);
-    for (let entry = 0; entry + RELA_SIZE <= bytes.length; entry += RELA_SIZE) {
-      const at = elf.word(bytes, entry);
-      if (!addresses.has(at)) continue;
-      yield { at, symbolIndex: elf.u32(bytes, entry + (elf.bigEndian ? 8 : 12)), addend: elf.word(bytes, entry + 16) };
+    const cursor = new Cursor(source.peek(start, RELA_SIZE * RELAS_PER_READ), elf);
+    for (let entry = 0; cursor.seek(entry).remaining >= RELA_SIZE; entry += RELA_SIZE) {
+      const at = cursor.u64();
+      if (addresses.has(at)) yield { at, symbolIndex: Number(cursor.exactU64() >> 32n), addend: cursor.u64() };
     }
   }
+}
+
+function imports(elf: Elf, prefixes: readonly string[]): boolean {
+  const table = elf.sectionOfType(elf.header.type === ET_REL ? SHT.symtab : SHT.dynsym);
+  if (!table) return false;
+  // Few files have such a name at all, and searching the names is much quicker than visiting each symbol.
+  const names = new Set(occurrences(elf.namesOf(table), prefixes));
+  let isImported = false;
+  if (names.size > 0) {
+    elf.eachSymbol(table, [STT.none, STT.func], ({ name, section }) => {
+      isImported ||= section === SHN_UNDEF && names.has(name);
+    });
+  }
+  return isImported;
+}
+
+/** A linker keeps the local symbols of each object together, after a symbol that names its source file. */
+function sourcesIn(elf: Elf, { index, address }: ElfSection): Map<number, string> {
+  const sources = new Map<number, string>();
+  const table = elf.sectionOfType(SHT.symtab);
+  if (!table) return sources;
+  const names = elf.namesOf(table);
+  let fileName: number | undefined;
+  elf.eachSymbol(table, [STT.file, STT.object], ({ type, name, binding, section, value, size }) => {
+    if (type === STT.file) fileName = name;
+    else if (section === index && size > 0 && binding === STB_LOCAL && fileName !== undefined) {
+      sources.set(value - address, cString(names.peek(fileName, MAX_PATH_LENGTH)));
+      // The next object may have been stripped of its own name.
+      fileName = undefined;
+    }
+  });
+  return sources;
+}
+
+function mappedAt(elf: Elf, address: number): ByteSource | undefined {
+  const segment = elf
+    .segments()
+    .findLast((each) => each.type === PT_LOAD && address >= each.address && address < each.address + each.size);
+  return segment && elf.source.slice(segment.offset, segment.size).slice(address - segment.address);
 }

@@ -6,6 +6,12 @@ export interface Host {
   bigEndian: boolean;
   /** For the 8-byte pointers at these offsets of a section: where each leads. Undefined if linking has yet to tell. */
   follow(section: Section, offsets: number[]): (Place | undefined)[];
+  /** Whether it needs a function from another file whose name has one of these starts. */
+  imports?(prefixes: readonly string[]): boolean;
+  /** By their offset in a section, the source files that defined its local variables. */
+  sourcesIn?(section: Section): Map<number, string>;
+  /** The bytes that the loader maps from an address on, even where no section claims them. */
+  mappedAt?(address: number): ByteSource | undefined;
   /** Throws if the loader would be told to map bytes that the file does not have. */
   checkSegments?(): void;
 }
@@ -30,4 +36,17 @@ export function placeOf(sections: readonly Section[], address: number): Place {
     (each) => each.source && each.address > 0 && address >= each.address && address < each.address + each.source.size,
   );
   return { section, offset: address - (section?.address ?? 0) };
+}
+
+/** At most `length` bytes, and none where no section holds the place. */
+export function bytesAt(place: Place | undefined, length: number): Buffer {
+  return place?.section?.source?.peek(place.offset, length) ?? Buffer.alloc(0);
+}
+
+/** Those that the file holds bytes for. */
+export function sectionsNamed(host: Host, names: readonly string[]): (Section & { source: ByteSource })[] {
+  return host.sections.filter(
+    (section): section is Section & { source: ByteSource } =>
+      section.source !== undefined && names.includes(section.name),
+  );
 }

@@ -1,39 +1,52 @@
-// The HIP runtime reaches a bundle only through a 24-byte wrapper record:
+// The HIP runtime reaches a bundle only through a 24-byte wrapper record, and NVIDIA's has the same layout:
 //   magic:u32  version:u32  pointer:u64  reserved:u64
 // kpack changes the magic, points the record at its marker, and puts the wrapper's index in the last field.
+import { Cursor } from '../../bytes/cursor.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
 import { isZero } from '../../bytes/search.js';
 import { distinct } from '../../util/collections.js';
 import type { KpackMarker } from '../../inventory/code.js';
 import type { FileContext } from '../format.js';
-import type { Host, Place, Section } from './host.js';
+import { unlessDamaged } from '../hints.js';
+import { type Host, type Place, type Section, sectionsNamed } from './host.js';
 
-const WRAPPER_SECTIONS = ['.hipFatBinSegment', '.hipFatB'];
+const HIP_SECTIONS = ['.hipFatBinSegment', '.hipFatB'];
+const NVIDIA_SECTIONS = ['.nvFatBinSegment'];
 const MARKER_SECTIONS = ['.rocm_kpack_ref', '.kpackrf'];
+const RDC_HANDLE_SECTIONS = ['.hip_gpubin_handle', '.hip_gpu'];
 const WRAPPER_SIZE = 24;
+const POINTER_FIELD = 8;
+const ALIGNMENT = 8;
 const MAGIC = 0x48495046;
 const KPACK_MAGIC = 0x4b504948;
 const NVIDIA_MAGIC = 0x466243b1;
 
-export function readWrappers(host: Host, file: FileContext): { places: Place[]; splitIndexes: number[] } {
-  const places: Place[] = [];
+export interface Wrapper {
+  /** Where the record is in the file. */
+  offset: number;
+  /** Where it points. Undefined if linking has yet to tell. */
+  place: Place | undefined;
+  /** The source file that it was compiled from, if the host's symbols tell. */
+  source: string | undefined;
+}
+
+export function readHipWrappers(host: Host, file: FileContext): { wrappers: Wrapper[]; splitIndexes: number[] } {
   const splitIndexes: number[] = [];
-  for (const section of host.sections) {
-    if (!section.source || !WRAPPER_SECTIONS.includes(section.name)) continue;
+  const wrappers = sectionsNamed(host, HIP_SECTIONS).flatMap((section) => {
     const bytes = section.source.read(0, section.source.size);
-    const u32 = (at: number): number => (host.bigEndian ? bytes.readUInt32BE(at) : bytes.readUInt32LE(at));
-    const pointers: number[] = [];
+    const cursor = new Cursor(bytes, { bigEndian: host.bigEndian, wordSize: 8 });
+    const starts: number[] = [];
     let firstInvalid = isZero(bytes) ? 0 : undefined;
     for (let at = 0; at + WRAPPER_SIZE <= bytes.length;) {
-      const [magic, version] = [u32(at), u32(at + 4)];
+      const { magic, version, index } = readRecord(cursor.seek(at));
       // Sanitizers and incremental linking pad the records with zeros.
       if (magic === 0 && version === 0) {
-        at += 8;
+        at += ALIGNMENT;
         continue;
       }
-      if (magic === KPACK_MAGIC) splitIndexes.push(u32(at + (host.bigEndian ? 20 : 16)));
-      else if (magic === MAGIC && version === 1) pointers.push(at + 8);
+      if (magic === KPACK_MAGIC) splitIndexes.push(index);
+      else if (magic === MAGIC && version === 1) starts.push(at);
       else firstInvalid ??= at;
       at += WRAPPER_SIZE;
     }
@@ -41,23 +54,27 @@ export function readWrappers(host: Host, file: FileContext): { places: Place[]; 
       const message = 'A wrapper record has the wrong magic or version, so the runtime will refuse its bundle.';
       file.fault({ rule: 'corrupt-bundle', message, offset: section.offset + firstInvalid });
     }
-    for (const place of host.follow(section, pointers)) if (place) places.push(place);
-  }
-  return { places, splitIndexes };
+    return wrappersAt(host, section, starts);
+  });
+  return { wrappers, splitIndexes };
 }
 
-/** Where NVIDIA's records, which have the same layout, point in a section. Some point into other sections. */
-export function nvidiaPointers(host: Host, target: Section): number[] {
-  const section = host.sections.find(({ name }) => name === '.nvFatBinSegment');
-  if (!section?.source || host.bigEndian) return [];
-  const bytes = section.source.read(0, section.source.size);
-  const pointers: number[] = [];
-  for (let at = 0; at + WRAPPER_SIZE <= bytes.length; at += 8)
-    if (bytes.readUInt32LE(at) === NVIDIA_MAGIC) pointers.push(at + 8);
-  return host.follow(section, pointers).flatMap((place) => (place?.section === target ? place.offset : []));
+export function readNvidiaWrappers(host: Host): Wrapper[] {
+  if (host.bigEndian) return [];
+  return sectionsNamed(host, NVIDIA_SECTIONS).flatMap((section) => {
+    const cursor = new Cursor(section.source.read(0, section.source.size));
+    const starts: number[] = [];
+    for (let at = 0; cursor.seek(at).remaining >= WRAPPER_SIZE; at += ALIGNMENT) {
+      if (readRecord(cursor).magic === NVIDIA_MAGIC) starts.push(at);
+    }
+    // nvcc's symbols name its own temporary file.
+    return wrappersAt(host, section, starts).map((wrapper) =>
+      wrapper.source?.includes('.cudafe1.') ? { ...wrapper, source: undefined } : wrapper,
+    );
+  });
 }
 
-export function readKpackMarker(host: Host, indexes: number[]): KpackMarker {
+export function readKpackMarker(host: Host, splitIndexes: number[]): KpackMarker {
   const source = host.sections.find(({ name }) => MARKER_SECTIONS.includes(name))?.source;
   if (!source) throw corrupt('kpack has split it, but its marker section is gone');
   const marker = decodeMsgpack(source.read(0, source.size), 'its kpack marker');
@@ -69,5 +86,26 @@ export function readKpackMarker(host: Host, indexes: number[]): KpackMarker {
   ) {
     throw corrupt('its kpack marker names no library or no archives');
   }
-  return { library, searchPaths, indexes: distinct(indexes).sort((a, b) => a - b) };
+  // With -fgpu-rdc and the old driver, all wrappers share one bundle and one handle, and only the first is registered.
+  const sharesHandle = host.sections.some(({ name }) => RDC_HANDLE_SECTIONS.includes(name));
+  return { library, searchPaths, indexes: sharesHandle ? [0] : distinct(splitIndexes).sort((a, b) => a - b) };
+}
+
+function readRecord(cursor: Cursor) {
+  return {
+    magic: cursor.u32(),
+    version: cursor.u32(),
+    pointer: cursor.u64(),
+    index: Number(cursor.exactU64() & 0xffffffffn),
+  };
+}
+
+function wrappersAt(host: Host, section: Section, starts: number[]): Wrapper[] {
+  if (starts.length === 0) return [];
+  const places = host.follow(
+    section,
+    starts.map((start) => start + POINTER_FIELD),
+  );
+  const sources = unlessDamaged(() => host.sourcesIn?.(section));
+  return starts.map((start, i) => ({ offset: section.offset + start, place: places[i], source: sources?.get(start) }));
 }

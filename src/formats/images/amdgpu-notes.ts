@@ -1,5 +1,6 @@
 // An ELF note: nameSize:u32 dataSize:u32 type:u32 name data, with name and data each padded to 4.
 // Linking N objects leaves N metadata notes, so all are read.
+import { Cursor } from '../../bytes/cursor.js';
 import { alignUp, cString } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
@@ -8,6 +9,7 @@ import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
 import type { Kernel } from './facts.js';
 
+const NOTE_HEADER_SIZE = 12;
 const METADATA = 'AMDGPU 32';
 const V2_ISA_VERSION = 'AMD 3';
 const V2_ISA_NAME = 'AMD 11';
@@ -45,7 +47,9 @@ export function targetInNotes(elf: Elf): string | undefined {
   for (const { kind, data } of notesOf(elf)) {
     if (kind === V2_ISA_NAME) return /gfx[\da-f]+/.exec(cString(data))?.[0];
     if (kind === V2_ISA_VERSION && data.length >= 16) {
-      fromVersion = `gfx${elf.u32(data, 4)}${elf.u32(data, 8)}${elf.u32(data, 12).toString(16)}`;
+      const cursor = new Cursor(data, elf);
+      const isa = { nameSizes: cursor.u32(), major: cursor.u32(), minor: cursor.u32(), stepping: cursor.u32() };
+      fromVersion = `gfx${isa.major}${isa.minor}${isa.stepping.toString(16)}`;
     }
     if (kind !== METADATA) continue;
     const metadata = decodeMsgpack(data, 'its metadata note');
@@ -73,14 +77,14 @@ function* notesOf(elf: Elf): Generator<{ kind: string; data: Buffer }> {
   for (const section of elf.sections) {
     if (section.type !== SHT.note) continue;
     const bytes = elf.contents(section);
-    for (let at = 0; at + 12 <= bytes.length;) {
-      const nameSize = elf.u32(bytes, at);
-      const start = at + 12 + alignUp(nameSize, 4);
-      const end = start + elf.u32(bytes, at + 4);
+    for (const cursor = new Cursor(bytes, elf); cursor.remaining >= NOTE_HEADER_SIZE;) {
+      const { nameSize, dataSize, type } = { nameSize: cursor.u32(), dataSize: cursor.u32(), type: cursor.u32() };
+      const start = cursor.offset + alignUp(nameSize, 4);
+      const end = start + dataSize;
       if (end > bytes.length) throw corrupt('a note runs past the end of its section', end, bytes.length);
-      const owner = cString(bytes, at + 12, Math.min(nameSize, 16));
-      yield { kind: `${owner} ${elf.u32(bytes, at + 8)}`, data: bytes.subarray(start, end) };
-      at = alignUp(end, 4);
+      const owner = cString(bytes, cursor.offset, Math.min(nameSize, 16));
+      yield { kind: `${owner} ${type}`, data: bytes.subarray(start, end) };
+      cursor.seek(alignUp(end, 4));
     }
   }
 }

@@ -8,12 +8,17 @@ export interface ImageFacts {
   target?: string;
   /** Whether `target` is sure enough to contradict a container's label. */
   isTargetCertain?: boolean;
+  /** Whether the features in `target` are what the loader tests. */
+  areFeaturesCertain?: boolean;
   /** An ELF file for a machine that is no GPU. */
   forHost?: boolean;
   codeObjectVersion?: number;
   stripped?: boolean;
   kernelCount?: number;
+  variableCount?: number;
   kernels?: Kernel[];
+  /** Present for an image with debug info. It is asked of one image in a bundle. */
+  readSources?: () => string[] | undefined;
 }
 
 export interface Kernel extends Partial<Record<Resource, number>> {

@@ -26,7 +26,7 @@ export function readImage(source: ByteSource, listKernels: boolean, declared?: '
   const elf = new Elf(source);
   if (elf.sections.length === 0) throw corrupt('it has no section table');
   elf.checkSegments();
-  if (elf.machine === EM_AMDGPU) return readCodeObject(elf, listKernels);
-  if (elf.machine === EM_CUDA) return readCubin(elf, listKernels);
+  if (elf.header.machine === EM_AMDGPU) return readCodeObject(elf, listKernels);
+  if (elf.header.machine === EM_CUDA) return readCubin(elf, listKernels);
   return { fileType: 'elf', parts: {}, forHost: true };
 }

@@ -1,5 +1,6 @@
 import { encode } from '@msgpack/msgpack';
-import { concat, hex, layOut, noise, padded, u32, zeros } from './bytes.js';
+import { concat, hex, layOut, noise, padded, u32, u64, zeros } from './bytes.js';
+import { dwarfSections } from './dwarf.js';
 import { elf, SHF, SHT, STT, symbolSections } from './elf.js';
 
 /** EF_AMDGPU_MACH, then whether the processor has xnack (x) and sramecc (s). */
@@ -21,6 +22,7 @@ const PROCESSORS = {
   gfx1151: [0x4a, ''],
   gfx1200: [0x48, ''],
   gfx1201: [0x4e, ''],
+  gfx1250: [0x49, 'xs'],
   'gfx1250-strict': [0xeb, ''],
   'gfx9-generic': [0x51, 'x'],
   'gfx9-4-generic': [0x5f, 'xs'],
@@ -33,16 +35,32 @@ const UNASSIGNED_PROCESSOR = [0xd7, ''];
 
 /**
  * An AMDGPU code object. A kernel is a name or `{ name, size, symbolSize, sgprs, vgprs, sgprSpills, vgprSpills,
- * scratch, lds }`, where a null resource is left out of the metadata. `shared` and `debug` are sizes in bytes.
+ * scratch, lds }`, where a null resource is left out of the metadata. `shared` and `debug` are sizes in bytes. Also:
+ * - `variables`: the names of device variables
+ * - `sources`: the paths that its DWARF names; `dwarf` holds the options of `dwarfSections`
+ * - `descriptorsOnly`: the kernels' code has no symbols
+ * - `flags`: e_flags, in place of those for `target`
  */
 export function codeObject(target, kernels = ['kernel'], options = {}) {
   const { version = 6, shared = 0, debug = 0, stripped = false, notePerKernel = false, sections = [] } = options;
+  const { variables = [], sources, dwarf, descriptorsOnly = false } = options;
   const all = kernels.map((kernel) => ({ size: 64, ...(typeof kernel === 'string' ? { name: kernel } : kernel) }));
   const text = layOut([...all.map(({ size }) => noise(size)), noise(shared)], 256);
-  const symbols = all.flatMap(({ name, size, symbolSize = size }, i) => [
-    { name, type: STT.FUNC, section: '.text', offset: text.offsets[i], size: symbolSize },
-    { name: `${name}.kd`, type: STT.OBJECT, section: '.rodata', offset: 64 * i, size: 64 },
-  ]);
+  const symbols = [
+    ...all.flatMap(({ name, size, symbolSize = size }, i) => [
+      ...(descriptorsOnly
+        ? []
+        : [{ name, type: STT.FUNC, section: '.text', offset: text.offsets[i], size: symbolSize }]),
+      { name: `${name}.kd`, type: STT.OBJECT, section: '.rodata', offset: 64 * i, size: 64 },
+    ]),
+    ...variables.map((name, i) => ({ name, type: STT.OBJECT, section: '.data', offset: 8 * i, size: 8 })),
+  ];
+  const descriptors = ({ addressOf }) =>
+    all.map((_, i) => [
+      zeros(16),
+      u64(addressOf('.text') + text.offsets[i] - addressOf('.rodata') - 64 * i),
+      zeros(40),
+    ]);
   const helper = { name: 'helper', type: STT.FUNC, section: '.text', offset: text.offsets.at(-1), size: shared };
   const groups = notePerKernel ? all.map((kernel) => [kernel]) : [all];
   const notes = options.notes ?? groups.map((group) => note('AMDGPU', 32, encode(metadata(target, group))));
@@ -50,9 +68,11 @@ export function codeObject(target, kernels = ['kernel'], options = {}) {
     [
       { name: '.note', type: SHT.NOTE, flags: SHF.ALLOC, align: 4, data: notes },
       ...symbolSections(symbols, { dynamic: true }),
-      { name: '.rodata', flags: SHF.ALLOC, align: 64, data: zeros(64 * all.length) },
+      { name: '.rodata', flags: SHF.ALLOC, align: 64, data: descriptorsOnly ? descriptors : zeros(64 * all.length) },
       { name: '.text', flags: SHF.ALLOC | SHF.EXEC, align: 256, data: text.bytes },
       ...(debug ? [{ name: '.debug_info', data: noise(debug) }] : []),
+      ...(variables.length ? [{ name: '.data', flags: SHF.ALLOC, align: 8, data: zeros(8 * variables.length) }] : []),
+      ...(sources ? dwarfSections(sources, dwarf) : []),
       ...sections,
       ...(stripped ? [] : symbolSections(shared ? [...symbols, helper] : symbols)),
     ],

@@ -10,7 +10,7 @@ export const SHT = {
   DYNSYM: 11,
   OFFLOADING: 0x6fff4c0b,
 };
-export const SHF = { WRITE: 1, ALLOC: 2, EXEC: 4, EXCLUDE: 0x80000000 };
+export const SHF = { WRITE: 1, ALLOC: 2, EXEC: 4, COMPRESSED: 0x800, EXCLUDE: 0x80000000 };
 export const ET = { REL: 1, EXEC: 2, DYN: 3 };
 
 /** Addresses differ from file offsets, so that a reader which confuses them fails. */
@@ -68,9 +68,9 @@ export function elf(sections, options = {}) {
   );
 }
 
-export const STT = { OBJECT: 1, FUNC: 2, SECTION: 3 };
+export const STT = { NONE: 0, OBJECT: 1, FUNC: 2, SECTION: 3, FILE: 4 };
 
-/** A symbol table and its strings. A symbol is `{ name, type, section, offset, size, other }`. */
+/** A symbol table and its strings. A symbol is `{ name, type, section, offset, size, other, local }`. */
 export function symbolSections(symbols, { dynamic = false, bigEndian = false } = {}) {
   const [u16, u32, u64] = [2, 4, 8].map((width) => (value) => integer(width, value, bigEndian));
   const strings = stringTable(symbols.map(({ name }) => name));
@@ -78,8 +78,8 @@ export function symbolSections(symbols, { dynamic = false, bigEndian = false } =
   const flags = dynamic ? SHF.ALLOC : 0;
   const data = ({ addressOf, indexOf }) => [
     zeros(24),
-    symbols.map(({ type, section, offset = 0, size = 0, other = 0 }, i) => [
-      [u32(strings.offsets[i]), u8(0x10 | type), u8(other), u16(indexOf(section))],
+    symbols.map(({ type, section, offset = 0, size = 0, other = 0, local = false }, i) => [
+      [u32(strings.offsets[i]), u8((local ? 0 : 0x10) | type), u8(other), u16(indexOf(section))],
       [section ? addressOf(section) + offset : 0, size].map(u64),
     ]),
   ];

@@ -1,13 +1,14 @@
 import { BUNDLE_MAGIC, HOST_ID } from './bundle.js';
-import { integer, layOut, noise, u32, u64, zeros } from './bytes.js';
+import { integer, layOut, noise, stringTable, u16, u32, u64, zeros } from './bytes.js';
 import { elf, ET, SHF, SHT, STT, symbolSections } from './elf.js';
 import { pe } from './pe.js';
 
 const HIP_WRAPPER = 0x48495046;
 const TEXT = { name: '.text', flags: SHF.ALLOC | SHF.EXEC, align: 16, data: noise(32) };
 
-export function hostOnly(options) {
-  return elf([TEXT], options);
+/** Options are those of `elf`, and `imports`, `hostDebug` and `entries` as for `library`. */
+export function hostOnly(options = {}) {
+  return elf([TEXT, ...hostSections(options)], options);
 }
 
 /**
@@ -15,6 +16,10 @@ export function hostOnly(options) {
  * - `pointers`: where a wrapper's address is: in the `field`, in a relocation's `addend`, or in a dynamic `symbol`
  * - `wrappers`: maps the bundles' offsets in the section to the offsets that wrappers point at
  * - `before`: sections that come ahead of the device code
+ * - `sources`: for each wrapper, the source file that the symbol table names
+ * - `imports`: the functions that it needs from other files (not with `pointers`)
+ * - `hostDebug`: the bytes of its own DWARF
+ * - `entries`: its offload entries, each a HIP kernel's name or `{ name, kind, size, flags }`
  */
 export function library(bundles, options = {}) {
   const {
@@ -66,9 +71,44 @@ export function library(bundles, options = {}) {
       ...(pointers === 'field' ? [] : dynamic()),
       { name: '.hip_fatbin', flags: SHF.ALLOC, align, data: fatbin.bytes },
       ...(offsets.length ? [{ name: '.hipFatBinSegment', flags: SHF.ALLOC | SHF.WRITE, align: 8, data: records }] : []),
+      ...hostSections(options),
     ],
     options,
   );
+}
+
+function hostSections({ sources, imports, hostDebug, entries }) {
+  const locals = sources?.flatMap((name, i) => [
+    { name, type: STT.FILE, local: true },
+    {
+      name: '__hip_fatbin_wrapper',
+      type: STT.OBJECT,
+      section: '.hipFatBinSegment',
+      offset: 24 * i,
+      size: 24,
+      local: true,
+    },
+  ]);
+  const needed = imports?.map((name) => ({ name, type: STT.FUNC }));
+  return [
+    locals && symbolSections(locals),
+    needed && symbolSections(needed, { dynamic: true }),
+    hostDebug && { name: '.debug_info', data: noise(hostDebug) },
+    entries && entrySections(entries.map((entry) => (typeof entry === 'string' ? { name: entry } : entry))),
+  ].flatMap((sections) => sections || []);
+}
+
+function entrySections(entries) {
+  const names = stringTable(entries.map(({ name }) => name));
+  const records = ({ addressOf }) =>
+    entries.map(({ kind = 4, size = 0, flags = 0 }, i) => [
+      [u64(0), u16(1), u16(kind), u32(flags)],
+      [addressOf('.text'), addressOf('.llvm.rodata.offloading') + names.offsets[i], size, 0, 0].map(u64),
+    ]);
+  return [
+    { name: '.llvm.rodata.offloading', flags: SHF.ALLOC, data: names.bytes },
+    { name: 'llvm_offload_entries', flags: SHF.ALLOC | SHF.WRITE, align: 8, data: records },
+  ];
 }
 
 /** A host object, whose wrapper holds no address until it is linked. */
@@ -114,10 +154,11 @@ export function offloadHost(binaries, { type = ET.DYN, name = '.llvm.offloading'
   return elf([TEXT, { name, type: SHT.OFFLOADING, flags, align: 8, data: layOut(binaries, 8).bytes }], { type });
 }
 
-export function cudaLibrary(fatbins, { sections = [] } = {}) {
+/** `wrappers` is as for `library`. */
+export function cudaLibrary(fatbins, { sections = [], wrappers = (offsets) => offsets } = {}) {
   const { offsets, bytes } = layOut(fatbins, 8);
   const records = ({ addressOf }) =>
-    offsets.map((at) => [u32(0x466243b1), u32(1), u64(addressOf('.nv_fatbin') + at), u64(0)]);
+    wrappers(offsets).map((at) => [u32(0x466243b1), u32(1), u64(addressOf('.nv_fatbin') + at), u64(0)]);
   return elf([
     TEXT,
     ...sections,
@@ -126,12 +167,15 @@ export function cudaLibrary(fatbins, { sections = [] } = {}) {
   ]);
 }
 
-export function dll(bundles, { name = '.hip_fat' } = {}) {
+export function dll(bundles, { name = '.hip_fat', imports } = {}) {
   const { offsets, bytes } = layOut(bundles, name === '.hip_fat' ? 4096 : 8);
   const records = ({ addressOf }) => offsets.map((at) => [u32(HIP_WRAPPER), u32(1), u64(addressOf(name) + at), u64(0)]);
-  return pe([
-    { name: '.text', data: TEXT.data },
-    { name, data: bytes },
-    ...(name === '.hip_fat' ? [{ name: '.hipFatB', data: records }] : []),
-  ]);
+  return pe(
+    [
+      { name: '.text', data: TEXT.data },
+      { name, data: bytes },
+      ...(name === '.hip_fat' ? [{ name: '.hipFatB', data: records }] : []),
+    ],
+    { imports },
+  );
 }

@@ -38,7 +38,7 @@ function frames(images) {
   return { data, index: { zstd_offset: 64, zstd_size: data.length } };
 }
 
-/** A host file after the split, with one wrapper per index. `leftover` is what remains of its bundles. */
+/** A host file after the split, with one wrapper per index. `leftover` is what remains of its bundles. `rdc` is for the old driver's -fgpu-rdc. */
 export function splitLibrary(indexes, options = {}) {
   const { library = 'lib/libdemo.so', searchPaths = ['../.kpack/demo_lib_@GFXARCH@.kpack'], format = 'elf' } = options;
   const { leftover, marker = encode({ kpack_search_paths: searchPaths, kernel_name: library }) } = options;
@@ -56,5 +56,6 @@ export function splitLibrary(indexes, options = {}) {
     { name: '.hip_fatbin', flags: SHF.ALLOC, align: 4096, ...fatbin },
     { name: '.hipFatBinSegment', flags: SHF.ALLOC | SHF.WRITE, align: 8, data: wrappers },
     { name: markerName, flags: SHF.ALLOC, data: marker },
+    ...(options.rdc ? [{ name: '.hip_gpubin_handle', flags: SHF.ALLOC | SHF.WRITE, data: zeros(8) }] : []),
   ]);
 }

@@ -7,12 +7,12 @@ const SUFFIX_FLAGS = { a: 0x100000, f: 0x200000 };
 const STO_CUDA_ENTRY = 0x10;
 
 /** The fatbin of one source file, for targets such as `sm_90a` and `compute_90`. */
-export function cudaUnit(targets, kernels, { compression } = {}) {
+export function cudaUnit(targets, kernels, { compression, source } = {}) {
   const imageFor = (target) => (target.startsWith('sm_') ? cubin : ptx)(target, kernels);
-  return fatbin(targets.map((target) => ({ target, image: imageFor(target), compression })));
+  return fatbin(targets.map((target) => ({ target, image: imageFor(target), compression, source })));
 }
 
-/** A container of `{ target, image, compression, kind, stream }` entries. The first entry's header is at 16. */
+/** A container of `{ target, image, compression, kind, stream, source }` entries. The first entry's header is at 16. */
 export function fatbin(entries, { version = 1 } = {}) {
   const body = concat(entries.map(entry));
   return concat(u32(0xba55ed50), u16(version), u16(16), u64(body.length), body);
@@ -22,14 +22,18 @@ function entry({ target, image, compression, kind = target.startsWith('sm_') ? 2
   const [flag, compress] = COMPRESSIONS[compression] ?? [0, (bytes) => bytes];
   const stream = fields.stream ?? compress(image);
   const payload = padded(stream, 8);
+  const { source = '' } = fields;
+  const name = padded(source, 8);
   return [
-    [u16(kind), u16(0x101), u32(64), u64(payload.length), u32(flag && stream.length), u32(0)],
-    [u16(8), u16(1), u32(numberOf(target)), u32(0), u32(0)],
+    [u16(kind), u16(0x101), u32(64 + name.length), u64(payload.length), u32(flag && stream.length), u32(0)],
+    [u16(8), u16(1), u32(numberOf(target)), u32(source ? 64 : 0), u32(source.length)],
     [0x11 | flag | (SUFFIX_FLAGS[target.at(-1)] ?? 0), 0, flag && image.length].map(u64),
+    name,
     payload,
   ];
 }
 
+/** A kernel is a name or `{ name, size, scratch }`, where `scratch` is its stack frame. */
 export function cubin(target, kernels = ['kernel'], { oldToolkit = false } = {}) {
   const all = kernels.map((kernel) => ({ size: 128, ...(typeof kernel === 'string' ? { name: kernel } : kernel) }));
   const symbols = all.map(({ name, size }) => ({
@@ -45,8 +49,12 @@ export function cubin(target, kernels = ['kernel'], { oldToolkit = false } = {})
     align: 128,
     data: noise(size),
   }));
+  const frames = all.flatMap(({ scratch }, i) =>
+    scratch === undefined ? [] : [u16(0x1104), u16(8), u32(i + 1), u32(scratch)],
+  );
+  const info = frames.length > 0 ? [{ name: '.nv.info', data: frames }] : [];
   const [osAbi, abiVersion, flags] = oldToolkit ? [51, 7, numberOf(target)] : [65, 8, numberOf(target) << 8];
-  return elf([...symbolSections(symbols), ...code], { machine: 190, type: ET.EXEC, osAbi, abiVersion, flags });
+  return elf([...symbolSections(symbols), ...code, ...info], { machine: 190, type: ET.EXEC, osAbi, abiVersion, flags });
 }
 
 /** `prelude` is text that goes ahead of the entries. */

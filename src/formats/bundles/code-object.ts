@@ -1,0 +1,32 @@
+// A code object or cubin with no bundle around it: a file of its own, or what a HIP wrapper record points at.
+import { corrupt } from '../../bytes/format-error.js';
+import type { ByteSource } from '../../bytes/source.js';
+import { Elf, ELF_MAGIC, EM_AMDGPU } from '../elf.js';
+import type { FileContext, Task } from '../format.js';
+import type { BundleReader } from './bundle-format.js';
+import { Contents, type Decoded } from './contents.js';
+
+export const bareCodeObject: BundleReader = {
+  format: 'code-object',
+  magic: ELF_MAGIC,
+  needsPointer: true,
+  measure(source) {
+    const elf = new Elf(source);
+    if (elf.header.machine !== EM_AMDGPU) throw corrupt('it is an ELF file that is not for an AMD GPU');
+    const whole = source.slice(0, elf.end());
+    return { size: whole.size, decode: (file) => decodeCodeObject(whole, file) };
+  },
+};
+
+export function decodeCodeObject(source: ByteSource, file: FileContext): Promise<Decoded> {
+  return file.run(codeObjectTask, source, undefined, file.options.kernels ? source.size / 8 : 0);
+}
+
+export const codeObjectTask: Task<undefined, Decoded> = {
+  name: 'code-object',
+  run(source, _, options) {
+    const contents = new Contents(options);
+    contents.add(source, {});
+    return contents.finish();
+  },
+};

@@ -1,0 +1,83 @@
+// With clang's new driver, each object lists the kernels and variables to register (LLVM, Offloading/Utility.h):
+//   llvm_offload_entries:    reserved:u64  version:u16  kind:u16  flags:u32  address  name  size:u64  data:u64  aux
+//   hip_offloading_entries:  address  name  size:u64  flags:u32  data:u32   (up to LLVM 19)
+// A link that leaves out the device link keeps these records and drops the code, with no error.
+import { Cursor } from '../../bytes/cursor.js';
+import { cString } from '../../bytes/fields.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { byText, distinct } from '../../util/collections.js';
+import { bytesAt, type Host, sectionsNamed } from './host.js';
+
+const POINTER_SIZE = 8;
+/** HIP changed from 3 to 4 with no new version. */
+const HIP_KINDS = [3, 4];
+const NAME_LENGTHS = [1024, 65_536];
+
+interface Entry {
+  isHip: boolean;
+  /** The offset of the pointer to its name. */
+  nameField: number;
+  size: number;
+  flags: number;
+}
+
+const TABLES: { section: string; entrySize: number; read: (cursor: Cursor) => Entry }[] = [
+  {
+    section: 'llvm_offload_entries',
+    entrySize: 56,
+    read(cursor) {
+      const start = { reserved: cursor.u64(), version: cursor.u16(), kind: cursor.u16(), flags: cursor.u32() };
+      return {
+        isHip: start.version === 1 && HIP_KINDS.includes(start.kind),
+        flags: start.flags,
+        ...readSubject(cursor),
+      };
+    },
+  },
+  {
+    section: 'hip_offloading_entries',
+    entrySize: 32,
+    read: (cursor) => ({ isHip: true, ...readSubject(cursor), flags: cursor.u32() }),
+  },
+];
+
+/** The HIP kernels that a linked file registers and none of its images holds. Undefined where that is not certain. */
+export function unlinkedKernels(host: Host, { kind, kpack, faults, bundles }: FileRecord): string[] | undefined {
+  if (kind !== 'linked' || kpack || faults) return undefined;
+  const registered = registeredKernels(host);
+  if (registered.length === 0) return undefined;
+  const images = bundles.flatMap(({ images }) => images).filter(({ offloadKind = 'hip' }) => offloadKind === 'hip');
+  // Bitcode, SPIR-V and an image whose kernels were not listed may hold any kernel.
+  if (images.some(({ kernels, kernelCount }) => !kernels && kernelCount !== 0)) return undefined;
+  const held = new Set(bundles.flatMap(({ kernelNames }) => kernelNames ?? []));
+  const missing = registered.filter((name) => !held.has(name));
+  return missing.length > 0 ? distinct(missing).sort(byText) : undefined;
+}
+
+function registeredKernels(host: Host): string[] {
+  return TABLES.flatMap(({ section: name, entrySize, read }) =>
+    sectionsNamed(host, [name]).flatMap((section) => {
+      const cursor = new Cursor(section.source.read(0, section.source.size), {
+        bigEndian: host.bigEndian,
+        wordSize: 8,
+      });
+      // Records of another size, as a later LLVM or a sanitizer's padding would make them, cannot be told apart.
+      if (cursor.remaining % entrySize !== 0) return [];
+      const nameFields: number[] = [];
+      for (let at = 0; cursor.seek(at).remaining > 0; at += entrySize) {
+        const { isHip, nameField, size, flags } = read(cursor);
+        // A variable has a size, and a texture, surface or external variable has flags.
+        if (isHip && size === 0 && flags === 0) nameFields.push(nameField);
+      }
+      return host.follow(section, nameFields).flatMap((place) => {
+        const length = NAME_LENGTHS.find((each) => bytesAt(place, each).includes(0));
+        return (length && cString(bytesAt(place, length))) || [];
+      });
+    }),
+  );
+}
+
+/** Reads  address  name  size:u64 */
+function readSubject(cursor: Cursor): Pick<Entry, 'nameField' | 'size'> {
+  return { nameField: cursor.skip(POINTER_SIZE).offset, size: cursor.skip(POINTER_SIZE).u64() };
+}
