@@ -37,7 +37,7 @@ export const elfHost: Format = {
         bigEndian: elf.bigEndian,
         follow: (section, offsets) => (elf.wordSize === 8 ? follow(elf, sections, section, offsets) : []),
         imports: (prefixes) => imports(elf, prefixes),
-        sourcesIn: (section) => sourcesIn(elf, elf.sections[sections.indexOf(section)]!),
+        sourcesIn: (section, variable) => sourcesIn(elf, elf.sections[sections.indexOf(section)]!, variable),
         mappedAt: (address) => mappedAt(elf, address),
         checkSegments: () => elf.checkSegments(),
       },
@@ -110,16 +110,17 @@ function imports(elf: Elf, prefixes: readonly string[]): boolean {
 }
 
 /** A linker keeps the local symbols of each object together, after a symbol that names its source file. */
-function sourcesIn(elf: Elf, { index, address }: ElfSection): Map<number, string> {
+function sourcesIn(elf: Elf, { index, address }: ElfSection, variable: RegExp): Map<number, string> {
   const sources = new Map<number, string>();
   const table = elf.sectionOfType(SHT.symtab);
   if (!table) return sources;
   const names = elf.namesOf(table);
+  const nameAt = (offset: number): string => cString(names.peek(offset, MAX_PATH_LENGTH));
   let fileName: number | undefined;
-  elf.eachSymbol(table, [STT.file, STT.object], ({ type, name, binding, section, value, size }) => {
+  elf.eachSymbol(table, [STT.file, STT.object], ({ type, name, binding, section, value }) => {
     if (type === STT.file) fileName = name;
-    else if (section === index && size > 0 && binding === STB_LOCAL && fileName !== undefined) {
-      sources.set(value - address, cString(names.peek(fileName, MAX_PATH_LENGTH)));
+    else if (section === index && binding === STB_LOCAL && fileName !== undefined && variable.test(nameAt(name))) {
+      sources.set(value - address, nameAt(fileName));
       // The next object may have been stripped of its own name.
       fileName = undefined;
     }

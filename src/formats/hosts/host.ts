@@ -8,8 +8,8 @@ export interface Host {
   follow(section: Section, offsets: number[]): (Place | undefined)[];
   /** Whether it needs a function from another file whose name has one of these starts. */
   imports?(prefixes: readonly string[]): boolean;
-  /** By their offset in a section, the source files that defined its local variables. */
-  sourcesIn?(section: Section): Map<number, string>;
+  /** By their offset in a section, the source files that defined its local variables with such a name. */
+  sourcesIn?(section: Section, variable: RegExp): Map<number, string>;
   /** The bytes that the loader maps from an address on, even where no section claims them. */
   mappedAt?(address: number): ByteSource | undefined;
   /** Throws if the loader would be told to map bytes that the file does not have. */

@@ -21,6 +21,8 @@ const ALIGNMENT = 8;
 const MAGIC = 0x48495046;
 const KPACK_MAGIC = 0x4b504948;
 const NVIDIA_MAGIC = 0x466243b1;
+/** The records that nvcc or a device link makes have other symbols, and come from no file that a person wrote. */
+const CLANG_WRAPPER = /^__(hip|cuda)_fatbin_wrapper/;
 
 export interface Wrapper {
   /** Where the record is in the file. */
@@ -67,10 +69,7 @@ export function readNvidiaWrappers(host: Host): Wrapper[] {
     for (let at = 0; cursor.seek(at).remaining >= WRAPPER_SIZE; at += ALIGNMENT) {
       if (readRecord(cursor).magic === NVIDIA_MAGIC) starts.push(at);
     }
-    // nvcc's symbols name its own temporary file.
-    return wrappersAt(host, section, starts).map((wrapper) =>
-      wrapper.source?.includes('.cudafe1.') ? { ...wrapper, source: undefined } : wrapper,
-    );
+    return wrappersAt(host, section, starts);
   });
 }
 
@@ -106,6 +105,6 @@ function wrappersAt(host: Host, section: Section, starts: number[]): Wrapper[] {
     section,
     starts.map((start) => start + POINTER_FIELD),
   );
-  const sources = unlessDamaged(() => host.sourcesIn?.(section));
+  const sources = unlessDamaged(() => host.sourcesIn?.(section, CLANG_WRAPPER));
   return starts.map((start, i) => ({ offset: section.offset + start, place: places[i], source: sources?.get(start) }));
 }
