@@ -49,6 +49,15 @@ const forNode = {
         }));
       },
     },
+    {
+      // Outside node_modules, Node prints a warning for the old constructor, which seek-bzip calls with sizes.
+      name: 'buffer-constructor',
+      setup(plugin) {
+        plugin.onLoad({ filter: /seek-bzip.lib.\w+\.js$/ }, ({ path }) => ({
+          contents: readFileSync(path, 'utf8').replaceAll('new Buffer(', 'Buffer.alloc('),
+        }));
+      },
+    },
   ],
 };
 

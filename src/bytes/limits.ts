@@ -5,8 +5,8 @@ const GiB = 2 ** 30;
 export const LIMITS = {
   nesting: { max: 16, unit: 'count', what: 'packages nested in each other' },
   members: { max: 1_000_000, unit: 'count', what: 'members of one file, nested ones included' },
-  name: { max: 4096, unit: 'bytes', what: "a member's name or a link's target" },
-  names: { max: 256 * MiB, unit: 'bytes', what: 'the paths of all members of one file' },
+  path: { max: 4096, unit: 'bytes', what: "a member's name or a link's target" },
+  paths: { max: 256 * MiB, unit: 'bytes', what: 'the paths of all members of one file' },
   header: { max: 8 * MiB, unit: 'bytes', what: "one tar member's extended header or sparse map" },
   manifests: { max: 64 * MiB, unit: 'bytes', what: 'the image manifests in one file' },
   entries: { max: 4096, unit: 'count', what: 'entries of one bundle' },

@@ -31,6 +31,14 @@ export async function spool(chunks: Chunks, expectedSize = 0): Promise<Opened> {
   }
 }
 
+/** The name is removed at once, so the system frees the space however the process ends. */
+export function openTemporaryFile(): number {
+  const path = join(tmpdir(), `fatcheck-${randomUUID()}`);
+  const fd = openSync(path, 'wx+', 0o600);
+  unlinkSync(path);
+  return fd;
+}
+
 class Spool {
   private held: Buffer[] = [];
   private starts: number[] = [];
@@ -83,11 +91,8 @@ class Spool {
     return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
   }
 
-  // The name is removed at once, so the system frees the space however the process ends.
   private moveToDisk(): void {
-    const path = join(tmpdir(), `fatcheck-${randomUUID()}`);
-    const fd = (this.fd = onDisk(() => openSync(path, 'wx+', 0o600)));
-    onDisk(() => unlinkSync(path));
+    const fd = (this.fd = onDisk(openTemporaryFile));
     this.held.forEach((chunk, index) => write(fd, chunk, this.starts[index]!));
     this.release();
   }

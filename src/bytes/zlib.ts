@@ -1,6 +1,6 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { codeOf, messageOf } from '../util/errors.js';
+import { codeOf } from '../util/errors.js';
 import { corrupt } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
 import { drain, exactly } from './stream.js';
@@ -67,7 +67,8 @@ export async function* decodeWith(decoder: Transform, source: ByteSource, method
 export function asFormatError(error: unknown, method: string): unknown {
   const code = codeOf(error) ?? '';
   if (!/^Z(STD)?_/.test(code) || /mem/i.test(code)) return error;
+  // The decoder's own words differ between versions of Node.
   return corrupt(
-    `its ${method} data ${code === 'Z_BUF_ERROR' ? 'is cut short' : `does not decode (${messageOf(error)})`}`,
+    `its ${method} data ${code === 'Z_BUF_ERROR' ? 'is cut short' : 'does not decode or fails its checksum'}`,
   );
 }

@@ -9,6 +9,9 @@ import { USAGE } from './usage.js';
 
 const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
+// Nobody may be reading the progress or a message, and the exit code must still be the verdict.
+process.stderr.on('error', () => {});
+
 process.on('uncaughtException', (error) => {
   report(error);
   process.exit(COULD_NOT);

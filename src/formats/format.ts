@@ -38,6 +38,8 @@ export interface FileContext {
   spend(bytes: number): void;
   /** Refuses now what spending these bytes would refuse later. */
   foresee(bytes: number): void;
+  /** Whether `enter` would unpack all of this member. */
+  wants(member: Member): Promise<boolean>;
   recognises(head: Buffer, name: string, whole?: ByteSource): boolean;
 }
 

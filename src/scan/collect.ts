@@ -15,6 +15,8 @@ const UNREAD_ARCHIVES: Partial<Record<FaultRule, string>> = {
   'limit-exceeded': 'an archive past a limit in a container image',
 };
 
+const TEST_DATA = /\/(test[-_]?data|fixtures|tests?\/(data|Inputs))\//;
+
 /** Gives each entry its report path. `others` are the files on disk that have no record. */
 export function collect(
   entries: Entry[],
@@ -23,8 +25,8 @@ export function collect(
   const files: FileRecord[] = [];
   const links: Link[] = [];
 
-  /** Gives the name and size of each file that has no record. */
-  const visit = (members: Entry[], prefix: string, inImage: boolean): [string, number][] => {
+  /** Gives the name and size of each file that has no record. `image` is the path of a container image around them. */
+  const visit = (members: Entry[], prefix: string, image?: string): [string, number][] => {
     const names = new UniqueNames();
     const others: [string, number][] = [];
     for (const entry of members) {
@@ -37,15 +39,15 @@ export function collect(
         others.push([name, entry.size]);
         continue;
       }
-      const record = { ...(inImage ? excused(entry, entry.record) : entry.record), path };
-      const otherMembers = visit(entry.members ?? [], `${path}!/`, inImage || record.form === 'image');
+      const record = { ...(image ? excused(entry, entry.record, path.slice(image.length)) : entry.record), path };
+      const otherMembers = visit(entry.members ?? [], `${path}!/`, image ?? (record.form === 'image' ? path : undefined));
       files.push(otherMembers.length > 0 ? { ...record, otherMembers } : record);
     }
     for (const link of linksAmong(members, prefix)) if (!isExcluded(link.path)) links.push(link);
     return others.sort(([a], [b]) => byText(a, b));
   };
 
-  const others = visit(entries, '', false);
+  const others = visit(entries, '');
   const byPath = (a: { path: string }, b: { path: string }): number => byText(a.path, b.path);
   return { files: files.sort(byPath), ...(links.length > 0 && { links: links.sort(byPath) }), others };
 }
@@ -61,10 +63,15 @@ function* linksAmong(members: Entry[], prefix: string): Generator<Link> {
   }
 }
 
-/** An image holds the test data of every package in it. A broken archive there is a fault only if it shows device code. */
-function excused(entry: FileEntry, record: FileRecord): FileRecord {
+/**
+ * An image holds a whole distribution, with files that are broken on purpose. So a fault in an archive or in test
+ * data counts only if the file shows device code.
+ */
+function excused(entry: FileEntry, record: FileRecord, path: string): FileRecord {
   const { faults, ...rest } = record;
+  if (!faults || someRecord(entry, ({ bundles }) => bundles.length > 0)) return record;
   const isArchive = entry.unopened || record.kind === 'package' || record.kind === 'archive';
-  const unread = faults?.[0] && UNREAD_ARCHIVES[faults[0].rule];
-  return isArchive && unread && !someRecord(entry, ({ bundles }) => bundles.length > 0) ? { ...rest, unread } : record;
+  const isTestProgram = (record.kind === 'linked' || record.kind === 'object') && TEST_DATA.test(path);
+  const unread = isArchive ? UNREAD_ARCHIVES[faults[0]!.rule] : isTestProgram && 'damaged test data in a container image';
+  return unread ? { ...rest, unread } : record;
 }

@@ -107,7 +107,7 @@ export class DiskReader {
     const name = mostTellingName(head, [path, ...(this.linksTo.get(path) ?? []).map((link) => link.name)], source);
     const format = identify(head, name, source);
     if (defersObjects && format?.isObject?.(head)) return 'object';
-    this.path = name;
+    if (format) this.path = name;
     this.open.add(source);
     return this.walker.read(name, source, format).finally(() => this.open.delete(source));
   }

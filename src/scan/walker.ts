@@ -31,7 +31,7 @@ interface Position {
   path: string;
   depth: number;
   /** What one file on disk has used of the limits, with all that is nested in it. */
-  usage: Record<'members' | 'names' | 'manifests' | 'unpacked', number>;
+  usage: Record<'members' | 'paths' | 'manifests' | 'unpacked', number>;
 }
 
 /** CMake compiles a probe for the build machine's GPU, which says nothing of the build. */
@@ -53,7 +53,7 @@ export class Walker {
     await this.fill(entry, source, format, {
       path,
       depth: 0,
-      usage: { members: 0, names: 0, manifests: 0, unpacked: 0 },
+      usage: { members: 0, paths: 0, manifests: 0, unpacked: 0 },
     });
     return entry;
   }
@@ -84,6 +84,10 @@ export class Walker {
       enter: (members) => this.enter((entry.members = []), members, at),
       spend: (bytes) => spend(at.usage, 'unpacked', bytes),
       foresee: (bytes) => checkLimit('unpacked', at.usage.unpacked + bytes),
+      wants: async (member) => {
+        const path = `${at.path}!/${nameOf(member)}`;
+        return !this.isLeftOut(path) && identify(await headOf(member), path) !== undefined;
+      },
       recognises: (head, name, whole) => identify(head, name, whole) !== undefined,
     };
     entry.record = record;
@@ -111,12 +115,12 @@ export class Walker {
     const group = new TaskGroup(depth <= 2 ? this.pool.jobs : 1);
     try {
       for await (const member of members) {
-        const name = member.name.replace(/^(\.?\/)+/, '') || (member.type === 'folder' ? '.' : 'unnamed');
+        const name = nameOf(member);
         const path = `${outer.path}!/${name}`;
         const target = member.type === 'link' ? (member.target ?? '') : '';
-        checkLimit('name', Math.max(Buffer.byteLength(name), Buffer.byteLength(target)));
+        checkLimit('path', Math.max(Buffer.byteLength(name), Buffer.byteLength(target)));
         spend(usage, 'members', 1);
-        spend(usage, 'names', path.length + target.length);
+        spend(usage, 'paths', path.length + target.length);
         if (member.type !== 'file') {
           entries.push({ ...member, name });
           continue;
@@ -182,7 +186,7 @@ type OpenMember = Opened & { format: Format | undefined };
 
 /** Undefined for a member that is no binary, which costs only its first bytes. */
 async function open(member: Member, path: string): Promise<OpenMember | undefined> {
-  const head = await member.head();
+  const head = await headOf(member);
   const format = identify(head, path);
   if (format?.headOnly && member.sequential) return { source: onlyHead(head, member.size), format, close() {} };
   // Damage to a library's first bytes would make it look like data. Its checksum tells.
@@ -190,6 +194,14 @@ async function open(member: Member, path: string): Promise<OpenMember | undefine
   if (!format && !isSuspect && !mayBeManifest(head, path, member.size)) return undefined;
   const opened = await member.open();
   return { ...opened, format: format && identify(head, path, opened.source) };
+}
+
+function nameOf({ name, type }: { name: string; type: Entry['type'] }): string {
+  return name.replace(/^(\.?\/)+/, '') || (type === 'folder' ? '.' : 'unnamed');
+}
+
+async function headOf(member: Member): Promise<Buffer> {
+  return (await member.head()).subarray(0, HEAD_SIZE);
 }
 
 function onlyHead(head: Buffer, size: number): ByteSource {

@@ -34,7 +34,7 @@ export async function* cpioMembers(stream: StreamReader): MemberStream {
       yield nextMember(name, size, stream);
     } else if (type === FILE && sharedInode) {
       checkLimit('members', withoutData.push([name, sharedInode]));
-      checkLimit('names', (waitingBytes += name.length));
+      checkLimit('paths', (waitingBytes += name.length));
     } else {
       yield type === FILE ? emptyMember(name) : { type: 'folder', name };
     }

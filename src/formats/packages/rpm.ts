@@ -4,9 +4,9 @@ import { createHash } from 'node:crypto';
 import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { StreamReader } from '../../bytes/stream.js';
+import { SourceReader, type StreamReader } from '../../bytes/stream.js';
 import { type Format, HEAD_SIZE } from '../format.js';
-import { decompress } from './compressed.js';
+import { compressed, decompress } from './compressed.js';
 import { cpioMembers } from './cpio.js';
 
 const LEAD_SIZE = 96;
@@ -21,12 +21,13 @@ export const rpm: Format = {
     const payload = source.slice(header.end);
     verify(payload, header.string(TAG_PAYLOAD_DIGEST));
 
-    const isPlain = hasMagic(payload.peek(0, HEAD_SIZE), '0707');
-    const chunks = isPlain ? payload.chunks() : decompress(payload, file);
-    if (!chunks)
-      throw payload.size < 8 ? corrupt('it is cut short') : unsupported('an rpm payload other than gzip, xz or zstd');
-    const stream = new StreamReader(chunks);
-    await file.enter(cpioMembers(stream)).finally(() => stream.close());
+    const head = payload.peek(0, HEAD_SIZE);
+    const read = (stream: StreamReader): Promise<void> => file.enter(cpioMembers(stream));
+    if (hasMagic(head, '0707')) return read(new SourceReader(payload));
+    if (compressed.matches(head, '')) return decompress(payload, file, () => true, read);
+    throw payload.size < 10
+      ? corrupt('it is cut short')
+      : unsupported('an rpm payload other than gzip, bzip2, xz or zstd');
   },
 };
 

@@ -4,7 +4,6 @@ import type { Format } from '../format.js';
 
 /** Packages that we know by sight and cannot open. They may hold anything, so they must not pass. */
 const FORMS: [name: string, matches: (head: Buffer) => boolean][] = [
-  ['bzip2', (head) => hasMagic(head, 'BZh') && hasMagic(head, '1AY&SY', 4)],
   ['7-Zip', (head) => hasMagic(head, "7z\xbc\xaf'\x1c")],
   ['RAR', (head) => hasMagic(head, 'Rar!\x1a\x07')],
   ['LZ4 frames', (head) => hasMagic(head, '\x04\x22\x4d\x18') || hasMagic(head, '\x02\x21\x4c\x18')],

@@ -1,11 +1,12 @@
 import { alignUp } from '../../bytes/fields.js';
-import { checkLimit, corrupt, FormatError } from '../../bytes/format-error.js';
+import { corrupt, FormatError } from '../../bytes/format-error.js';
+import { LIMITS } from '../../bytes/limits.js';
 import { asBuffer, type ByteSource } from '../../bytes/source.js';
-import { breathe, StreamReader } from '../../bytes/stream.js';
-
+import type { Opened } from '../../bytes/spool.js';
+import { breathe } from '../../bytes/stream.js';
 import { readXzBlocks, type XzBlock } from '../../bytes/xz-index.js';
 import { sum } from '../../util/collections.js';
-import type { FileContext, Task } from '../format.js';
+import { type FileContext, HEAD_SIZE, type Task } from '../format.js';
 
 /** A larger block is streamed on this thread instead of being unpacked whole on another. */
 const MAX_PARALLEL_BLOCK = 64 * 2 ** 20;
@@ -16,41 +17,42 @@ const MAX_RATIO = 2 ** 21 / 6;
 const COST = 6;
 
 export async function* unxz(source: ByteSource, file: FileContext): AsyncGenerator<Buffer> {
+  yield* unpackBlocks(source, indexOf(source, file).blocks, file);
+}
+
+/** Undefined where the system's xz is not worth starting, or does not do the whole job. */
+export async function unxzAtOnce(
+  source: ByteSource,
+  file: FileContext,
+  isWanted: (head: Buffer) => boolean,
+): Promise<Opened | undefined> {
+  const { blocks, size } = indexOf(source, file);
+  if (size < MIN_SIZE_FOR_SYSTEM || size > LIMITS.spooled.max) return undefined;
+  const { readBlockHeader, unpackXzBlock } = await import('../../bytes/xz-block.js');
+  try {
+    // What only the system's xz could read must not pass on some machines and fail on others.
+    for (const block of blocks) readBlockHeader(dataOf(block, source), block);
+    const first = blocks.find((block) => block.size > 0)!;
+    const [head] = unpackXzBlock(dataOf(first, source), first);
+    if (!head || !isWanted(head.subarray(0, HEAD_SIZE))) return undefined;
+  } catch (error) {
+    if (error instanceof FormatError) return undefined;
+    throw error;
+  }
+  return (await import('../../bytes/system-xz.js')).unpackWithSystemXz(source, size, file.jobs);
+}
+
+function indexOf(source: ByteSource, file: FileContext): { blocks: XzBlock[]; size: number } {
   const blocks = readXzBlocks(source);
   if (blocks.some(({ size, unpaddedSize }) => size > MAX_RATIO * unpaddedSize))
     throw corrupt('its xz data has a damaged index');
-  const total = sum(blocks, ({ size }) => size);
-  checkLimit('unpacked', total);
-
-  let done = 0;
-  if (total >= MIN_SIZE_FOR_SYSTEM && (await canUnpack(source, blocks))) {
-    const { unpackWithSystemXz } = await import('../../bytes/system-xz.js');
-    for await (const chunk of unpackWithSystemXz(source, blocks, file.jobs, MAX_PARALLEL_BLOCK)) {
-      done += chunk.length;
-      yield chunk;
-    }
-  }
-  let first = 0;
-  while (first < blocks.length && done >= Math.max(1, blocks[first]!.size)) done -= blocks[first++]!.size;
-  const rest = new StreamReader(unpackBlocks(source, blocks.slice(first), file));
-  try {
-    await rest.skip(done);
-    yield* rest.chunks();
-  } finally {
-    await rest.close();
-  }
+  const size = sum(blocks, (block) => block.size);
+  file.foresee(size);
+  return { blocks, size };
 }
 
-/** What only the system's xz could read must not pass on some machines and fail on others. */
-async function canUnpack(source: ByteSource, blocks: XzBlock[]): Promise<boolean> {
-  const { readBlockHeader } = await import('../../bytes/xz-block.js');
-  try {
-    for (const block of blocks) readBlockHeader(source.slice(block.offset), block);
-    return true;
-  } catch (error) {
-    if (error instanceof FormatError) return false;
-    throw error;
-  }
+function dataOf(block: XzBlock, source: ByteSource): ByteSource {
+  return source.slice(block.offset, alignUp(block.unpaddedSize, 4));
 }
 
 /** Unpacks blocks ahead on all threads, and gives them in order. */
@@ -64,7 +66,7 @@ async function* unpackBlocks(source: ByteSource, blocks: XzBlock[], file: FileCo
   };
   try {
     for (const block of blocks) {
-      const data = source.slice(block.offset, alignUp(block.unpaddedSize, 4));
+      const data = dataOf(block, source);
       if (block.size > MAX_PARALLEL_BLOCK) {
         while (ahead.length > 0) yield await next();
         yield* streamBlock(data, block);

@@ -15,7 +15,7 @@ const MAX_PADDING = 16 * 2 ** 20;
 export interface ZipPlace {
   /** What its offsets count from. Absent if no directory with members lies where the end record says. */
   start?: number;
-  /** Only zeros follow. */
+  /** Only padding follows. */
   end: number;
 }
 
@@ -29,8 +29,10 @@ export function locateZip(source: ByteSource): ZipPlace | undefined {
   for (let at = tail.length - END.size + 1; at > 0 && (at = tail.lastIndexOf(END.magic, at - 1, 'latin1')) >= 0;) {
     const length = END.size + tail.readUInt16LE(at + END.commentLength);
     const end = tailStart + at + length;
-    if (end <= source.size && isZero(tail.subarray(at + length)))
-      return { start: startOf(source, tailStart + at), end };
+    if (end > source.size) continue;
+    const [start, rest] = [startOf(source, tailStart + at), tail.subarray(at + length)];
+    // Other bytes may follow too, such as a signature, but not what is left of a zip that this one is a member of.
+    if (isZero(rest) || (start === 0 && !rest.includes('PK\x03\x04', 0, 'latin1'))) return { start, end };
   }
   return undefined;
 }

@@ -1,23 +1,19 @@
-// zip, zip64, wheels and conda packages. yauzl reads the directory; it checks no CRC, so members are unpacked here.
-import { crc32 } from 'node:zlib';
+// zip, zip64, wheels and conda packages. yauzl reads the directory.
 import type { Entry, ZipFile } from 'yauzl';
 import { hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
+import { LIMITS } from '../../bytes/limits.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { type Chunks, spool } from '../../bytes/spool.js';
-import { drain, exactly, StreamReader } from '../../bytes/stream.js';
-import { inflateRaw, inflateRawStart, MAX_DEFLATE_RATIO } from '../../bytes/zlib.js';
 import { messageOf, UserError } from '../../util/errors.js';
 import { type FileContext, type Format, HEAD_SIZE, type Member, type MemberStream } from '../format.js';
 import { locateZip } from './zip-end.js';
+import { LOCAL_MAGIC, zipMember } from './zip-member.js';
 
-const [STORED, DEFLATED] = [0, 8];
-const ENCRYPTED = 1;
 const SYMBOLIC_LINK = 0o12;
 const UTF8_NAME = 0x800;
-const LOCAL_HEADER_SIZE = 30;
-const LOCAL_MAGIC = 'PK\x03\x04';
 const MIN_DIRECTORY_ENTRY = 46;
+/** A zip that declares this much is worth a second look at its directory. */
+const LOOK_AHEAD_SIZE = 2 ** 30;
 const ZIP_NAME = /\.(zip|whl|conda|pyz|pex|par|egg|jar|run|sh)$/i;
 
 export const zip: Format = {
@@ -58,6 +54,35 @@ export function withAppendedZip(host: Format): Format {
 }
 
 async function* membersOf(source: ByteSource, file: FileContext): MemberStream {
+  let [index, declared] = [0, 0];
+  for await (const member of directoryOf(source, file)) {
+    if (member.type === 'file' && declared <= LOOK_AHEAD_SIZE && (declared += member.size) > LOOK_AHEAD_SIZE)
+      await lookAhead(source, index, file);
+    yield member;
+    index++;
+  }
+}
+
+/** Refuses a zip whose binaries from member `first` on would pass the limit, before they are unpacked. */
+async function lookAhead(source: ByteSource, first: number, file: FileContext): Promise<void> {
+  const rest = async function* (): AsyncGenerator<Member> {
+    let index = 0;
+    for await (const member of directoryOf(source, file)) if (index++ >= first && member.type === 'file') yield member;
+  };
+  let [declared, wanted] = [0, 0];
+  try {
+    for await (const { size } of rest()) declared += size;
+  } catch (error) {
+    // Damage is reported when its turn comes.
+    if (error instanceof FormatError) return;
+    throw error;
+  }
+  if (declared <= LIMITS.unpacked.max) return;
+  for await (const member of rest())
+    if (await file.wants(member).catch(() => false)) file.foresee((wanted += member.size));
+}
+
+async function* directoryOf(source: ByteSource, file: FileContext): MemberStream {
   const yauzl = (await import('yauzl')).default;
   class Reader extends yauzl.RandomAccessReader {
     override read(
@@ -85,7 +110,7 @@ async function* membersOf(source: ByteSource, file: FileContext): MemberStream {
     for await (const entry of archive.eachEntry()) {
       // Many tools write UTF-8 without setting its flag.
       const name = yauzl.getFileNameLowLevel(UTF8_NAME, entry.fileNameRaw, entry.extraFields, false);
-      const member = memberOf(name, entry, source, file);
+      const member = zipMember(name, entry, source, file);
       if (isLink(entry)) yield { type: 'link', name, target: await targetOf(member) };
       else if (!name.endsWith('/') || entry.uncompressedSize > 0) yield member;
     }
@@ -119,60 +144,4 @@ async function targetOf(link: Member): Promise<string | undefined> {
     if (error instanceof FormatError) return undefined;
     throw error;
   }
-}
-
-function memberOf(name: string, entry: Entry, source: ByteSource, file: FileContext): Member {
-  const size = Math.min(entry.uncompressedSize, Number.MAX_SAFE_INTEGER);
-  const isStored = entry.compressionMethod === STORED;
-  return {
-    type: 'file',
-    name,
-    size,
-    async head() {
-      const data = dataOf(entry, source);
-      if (isStored) return data.peek(0, HEAD_SIZE);
-      const start = inflateRawStart(data);
-      if (start.length >= Math.min(size, HEAD_SIZE)) return start;
-      const stream = new StreamReader(exactly(inflateRaw(data, size), size, 'its size'));
-      return stream.peek(HEAD_SIZE).finally(() => stream.close());
-    },
-    async open() {
-      const data = dataOf(entry, source);
-      // Entries can share their bytes, so stored ones count too.
-      file.spend(size);
-      const chunks = checked(exactly(isStored ? data.chunks() : inflateRaw(data, size), size, 'its size'), entry.crc32);
-      if (!isStored) return spool(chunks, size);
-      await drain(chunks);
-      return { source: data, close() {} };
-    },
-  };
-}
-
-function dataOf(entry: Entry, source: ByteSource): ByteSource {
-  const { compressionMethod: method, compressedSize, uncompressedSize, relativeOffsetOfLocalHeader: at } = entry;
-  if (entry.generalPurposeBitFlag & ENCRYPTED) throw unsupported('zip encryption');
-  if (method !== STORED && method !== DEFLATED)
-    throw unsupported(`zip compression method ${method}; stored and deflated members are read`);
-  if (uncompressedSize > compressedSize * (method === STORED ? 1 : MAX_DEFLATE_RATIO)) {
-    throw corrupt(
-      `its size is ${uncompressedSize}, more than ${compressedSize} stored bytes can hold`,
-      uncompressedSize,
-    );
-  }
-  const header = source.read(at, LOCAL_HEADER_SIZE, 'its zip header');
-  if (!hasMagic(header, LOCAL_MAGIC)) throw corrupt('its zip header is invalid');
-  return source.slice(
-    at + LOCAL_HEADER_SIZE + header.readUInt16LE(26) + header.readUInt16LE(28),
-    compressedSize,
-    'its data',
-  );
-}
-
-async function* checked(chunks: Chunks, declared: number): AsyncGenerator<Buffer> {
-  let measured = 0;
-  for await (const chunk of chunks) {
-    measured = crc32(chunk, measured);
-    yield chunk;
-  }
-  if (measured !== declared) throw corrupt('it fails its zip checksum', declared.toString(16), measured.toString(16));
 }
