@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import version from 'inline:version';
-import { messageOf, UserError } from '../util/errors.js';
+import { causeOf, isOutOfDescriptors, messageOf, UserError } from '../util/errors.js';
 import { logText } from '../render/escape.js';
 import { parseArguments } from './arguments.js';
 import { commands } from './commands.js';
@@ -27,9 +27,11 @@ try {
 }
 
 function report(error: unknown): void {
-  const message =
-    error instanceof UserError
-      ? error.message
-      : `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
-  process.stderr.write(`${logText(`fatcheck: ${message}`)}\n`);
+  process.stderr.write(`${logText(`fatcheck: ${explain(error)}`)}\n`);
+}
+
+function explain(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  if (isOutOfDescriptors(error)) return `Cannot go on: ${causeOf(error)}.`;
+  return `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
 }

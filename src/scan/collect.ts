@@ -40,7 +40,11 @@ export function collect(
         continue;
       }
       const record = { ...(image ? excused(entry, entry.record, path.slice(image.length)) : entry.record), path };
-      const otherMembers = visit(entry.members ?? [], `${path}!/`, image ?? (record.form === 'image' ? path : undefined));
+      const otherMembers = visit(
+        entry.members ?? [],
+        `${path}!/`,
+        image ?? (record.form === 'image' ? path : undefined),
+      );
       files.push(otherMembers.length > 0 ? { ...record, otherMembers } : record);
     }
     for (const link of linksAmong(members, prefix)) if (!isExcluded(link.path)) links.push(link);
@@ -72,6 +76,8 @@ function excused(entry: FileEntry, record: FileRecord, path: string): FileRecord
   if (!faults || someRecord(entry, ({ bundles }) => bundles.length > 0)) return record;
   const isArchive = entry.unopened || record.kind === 'package' || record.kind === 'archive';
   const isTestProgram = (record.kind === 'linked' || record.kind === 'object') && TEST_DATA.test(path);
-  const unread = isArchive ? UNREAD_ARCHIVES[faults[0]!.rule] : isTestProgram && 'damaged test data in a container image';
+  const unread = isArchive
+    ? UNREAD_ARCHIVES[faults[0]!.rule]
+    : isTestProgram && 'damaged test data in a container image';
   return unread ? { ...rest, unread } : record;
 }

@@ -98,6 +98,9 @@ export class Walker {
     }
     record.bundles.sort((a, b) => a.offset - b.offset);
     if (!entry.members) return;
+    // A million names that nobody will read would only make the refusal slow.
+    if (record.faults?.some(({ rule }) => rule === 'limit-exceeded'))
+      entry.members = entry.members.filter((member) => member.type === 'file' && (member.record ?? member.manifest));
     try {
       resolveLinks(entry.members);
       // A layer's members are not in their places yet.
@@ -121,6 +124,7 @@ export class Walker {
         checkLimit('path', Math.max(Buffer.byteLength(name), Buffer.byteLength(target)));
         spend(usage, 'members', 1);
         spend(usage, 'paths', path.length + target.length);
+        await breathe();
         if (member.type !== 'file') {
           entries.push({ ...member, name });
           continue;
@@ -133,7 +137,6 @@ export class Walker {
             await group.start(() => this.readMember(entry, member, spooled, { path, depth, usage }));
         }
         entries.push(entry);
-        await breathe();
       }
     } finally {
       await group.finish();

@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { flip, noise, tar, xz } from '../support/build/index.js';
+import { concat, flip, noise, tar, xz } from '../support/build/index.js';
 import { folderWith, reportOf } from '../support/cli.js';
 import { GOOD } from '../support/samples.js';
 
@@ -27,6 +27,7 @@ describe.skipIf(process.platform === 'win32')('the report is the same as without
     ['it fails at once', 0, 1],
     ['it dies inside a block', 2.5 * MiB, 1],
     ['it dies between two blocks', 2 * MiB, 1],
+    ['it writes too little and reports success', 2 * MiB, 0],
     ['it fails after its last byte', TAR.length, 1],
   ])('when %s', async (_, length, code) => {
     const folder = programThat(length, code);
@@ -34,6 +35,16 @@ describe.skipIf(process.platform === 'win32')('the report is the same as without
     expect(existsSync(join(folder, 'ran'))).toBe(true);
     expect(report.files.map(({ path }) => path)).toEqual(['p.tar.xz', 'p.tar.xz!/a.so', 'p.tar.xz!/b.so']);
     expect(report).toEqual(await scanWith(folderWith(), WHOLE));
+  });
+
+  test.each([
+    ['a tar that is cut in a library', TAR.subarray(0, -3000), ['corrupt-file']],
+    ['a tar that is cut in other data', TAR.subarray(0, 4.5 * MiB), ['corrupt-file']],
+    ['one library', concat(GOOD, noise(5 * MiB)), []],
+  ])("for this machine's xz and %s", async (_, content, rules) => {
+    const report = await scanWith(process.env.PATH, xz(content));
+    expect(report.findings.map(({ rule }) => rule)).toEqual(rules);
+    expect(report).toEqual(await scanWith(folderWith(), xz(content)));
   });
 
   test.each([
@@ -45,4 +56,11 @@ describe.skipIf(process.platform === 'win32')('the report is the same as without
     expect(report.findings.map(({ rule }) => rule)).toEqual(['corrupt-file']);
     expect(report).toEqual(await scanWith(folderWith(), flip(WHOLE, offset)));
   });
+});
+
+test.skipIf(process.platform === 'win32')('xz is not started for data that is no binary', async () => {
+  const folder = programThat(0, 0);
+  const root = folderWith({ 'notes.txt.xz': xz(Buffer.alloc(5 * MiB, 'text')) });
+  expect((await reportOf(root, ['scan', '.'], { env: { PATH: folder } })).files).toEqual([]);
+  expect(existsSync(join(folder, 'ran'))).toBe(false);
 });

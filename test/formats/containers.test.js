@@ -17,9 +17,11 @@ import {
   noise,
   object,
   overwrite,
+  padded,
   patch,
   rpm,
   skippableFrame,
+  sparse,
   tar,
   unit,
   xz,
@@ -27,8 +29,8 @@ import {
   zip,
   zstd,
 } from '../support/build/index.js';
-import { folderWith, reportOf, scan } from '../support/cli.js';
-import { fixture } from '../support/fixtures.js';
+import { folderWith, reportOf, run, scan } from '../support/cli.js';
+import { fixture, fixtures } from '../support/fixtures.js';
 import { scanInProcess } from '../support/in-process.js';
 import { bundlesOf, findingsOf, pathsWithCode, rulesOf } from '../support/report.js';
 import { GOOD, TWO } from '../support/samples.js';
@@ -36,6 +38,9 @@ import { GOOD, TWO } from '../support/samples.js';
 const PLAIN = library([unit(TWO)]);
 const MEMBERS = { 'lib/a.so': PLAIN, README: 'Not a binary.\n', 'lib/b.so': GOOD };
 const TAR = tar(MEMBERS);
+const ZIP = zip(MEMBERS);
+const SHEBANG = '#!/usr/bin/env python3\n';
+const BZIP2 = fixture('packages/demo.tar.bz2');
 const thirds = (bytes) => [bytes.subarray(0, 100), bytes.subarray(100, 9000), bytes.subarray(9000)];
 
 describe('packages are known by content', () => {
@@ -45,7 +50,21 @@ describe('packages are known by content', () => {
     ['zip64', zip(MEMBERS, { zip64: true })],
     ['zip with a comment', concat(patch(zip(MEMBERS), zip(MEMBERS).length - 2, 2, 5), 'hello')],
     ['zip with backslashes', zip({ 'lib\\a.so': PLAIN, 'lib\\b.so': GOOD })],
+    ['zip padded with zeros', concat(ZIP, zeros(10_240))],
+    ['zip padded to a MiB', padded(ZIP, MiB)],
+    ['zip64 padded with one zero', concat(zip(MEMBERS, { zip64: true }), zeros(1))],
+    ['zip with a signature behind it', concat(ZIP, noise(300))],
+    ['zip behind a #! line', concat(SHEBANG, ZIP)],
+    ['zip64 behind a #! line', concat(SHEBANG, zip(MEMBERS, { zip64: true }))],
+    ['padded zip behind other data', concat(noise(5000), ZIP, zeros(5000))],
+    ['zip behind a program', concat(hostOnly(), ZIP)],
     ['tar', TAR],
+    ['tar with a global header', tar({ pax_global_header: { type: 'g', data: concat('12 comment=\n') }, ...MEMBERS })],
+    ['tar with a volume label', tar({ label: { type: 'V' }, ...MEMBERS })],
+    [
+      'tar with a sparse file of a TiB, as lastlog is',
+      tar({ lastlog: sparse(concat('last'), [2 ** 40, 4], 2 ** 40 + 4), ...MEMBERS }),
+    ],
     ['tar with ./ and folders', tar({ './': '', './lib/': '', './lib/a.so': PLAIN, './lib/b.so': GOOD })],
     ['tar padded to a record', concat(TAR, zeros(10_240))],
     ['gzip', gzip(TAR)],
@@ -68,6 +87,11 @@ describe('packages are known by content', () => {
 
 test.each([
   ['a deb with a plain tar', deb(TAR, 'data.tar'), 2],
+  ['a deb with bzip2', deb(BZIP2, 'data.tar.bz2'), 3],
+  ['an rpm with bzip2', rpm(fixture('forms/links.cpio.bz2'), 'bzip2'), 3],
+  ['bzip2 padded with zeros', concat(BZIP2, zeros(512)), 3],
+  ['a zip behind a long script, in a stream', gzip(tar({ app: concat(SHEBANG, '#'.repeat(999), ZIP) })), 2],
+  ['a zip behind a program with device code', concat(GOOD, ZIP), 3],
   ['a library that is only compressed', gzip(PLAIN), 1],
   ['a library compressed with xz', xz(PLAIN), 1],
   ['a library compressed with zstd', zstd(PLAIN), 1],
@@ -109,7 +133,7 @@ test.each([
   const report = await scanInProcess({ pkg: bytes });
   expect(report.findings).toEqual([]);
   expect(bundlesOf(report)).toHaveLength(count);
-  expect(new Set(pathsWithCode(report)).size).toBe(count);
+  expect(new Set(pathsWithCode(report)).size).toBe(pathsWithCode(report).length);
 });
 
 test.each(['gnu', 'pax'])('long names in a %s tar are kept', async (style) => {
@@ -133,6 +157,8 @@ test.each([
   ['an empty tar', gzip(tar({}))],
   ['compressed text', gzip('A manual page.\n')],
   ['compressed nothing', zstd(zeros(0))],
+  ['a compressed data file in a wheel', zip({ 'sample.csv.bz2': fixture('forms/sample.csv.bz2') })],
+  ['empty bzip2', hex('425a683917724538509000000000')],
   ['a package of host code', zip({ 'a.so': hostOnly() })],
   ['a wrong checksum on a member with no device code', zip({ notes: { data: concat('text'), crc: 1 } })],
 ])('%s raises no alarm', async (_, bytes) => {
@@ -145,6 +171,7 @@ describe('a damaged package is one corrupt-file', () => {
   const directory = stored.indexOf('PK\x01\x02');
   const [sha256, crc] = [xz(TAR, { check: 'sha256' }), xz(TAR)];
   const second = TAR.indexOf('README');
+  const outer = zip({ 'inner.zip': ZIP }, { method: 0 });
   const zstdFixture = fixture('packages/demo.tar.zst');
   test.each([
     ['a zip with no directory', stored.subarray(0, directory)],
@@ -161,6 +188,18 @@ describe('a damaged package is one corrupt-file', () => {
     ['a member size that deflate cannot reach', zip({ 'a.so': { data: PLAIN, size: 2 ** 50 } }, { zip64: true })],
     ['a cut deflate stream', zip({ 'a.so': { data: PLAIN, stream: deflateRawSync(PLAIN).subarray(0, -20) } })],
     ['a member that is no deflate stream', zip({ 'a.so': { data: PLAIN, stream: Buffer.alloc(99, 0xff) } })],
+    ['a zip cut just after a zip that is stored in it', outer.subarray(0, outer.lastIndexOf('PK\x01\x02'))],
+    ['a cut zip behind a #! line', concat(SHEBANG, ZIP).subarray(0, -30)],
+    ['a cut zip behind a whole one', concat(ZIP, ZIP.subarray(0, 200))],
+    ['a sparse map that is out of order', tar({ a: sparse(noise(8), [8, 4, 0, 4], 12) })],
+    ['a sparse map that leaves the file', tar({ a: sparse(noise(8), [8, 8], 12) })],
+    ['a sparse map that misses stored bytes', tar({ a: sparse(noise(8), [0, 4], 12) })],
+    ['a pax record of the wrong length', tar({ x: { type: 'x', data: concat('99 path=a\n') }, ...MEMBERS })],
+    ['bzip2 cut in a block', BZIP2.subarray(0, 900)],
+    ['bzip2 cut before its end mark', BZIP2.subarray(0, -10)],
+    ['bzip2 with a changed byte', flip(BZIP2, 900)],
+    ['bzip2 with a wrong stream CRC', flip(BZIP2, -3)],
+    ['bzip2 with a damaged second stream', concat(BZIP2, flip(BZIP2, 0))],
     ['a tar cut in a library', TAR.subarray(0, 3000)],
     ['a tar cut in text', TAR.subarray(0, second + 515)],
     ['a tar cut in a header', TAR.subarray(0, second + 100)],
@@ -215,9 +254,7 @@ describe('a damaged package is one corrupt-file', () => {
 
 test.each([
   ['a zip member compressed with LZMA', zip({ 'a.so': { data: PLAIN, method: 14 } })],
-  ['a deb with bzip2', deb(fixture('packages/demo.tar.bz2'), 'data.tar.bz2')],
   ['a deb with raw LZMA', deb(concat(hex('5d00008000ffffffffffffffff00'), noise(99)), 'data.tar.lzma')],
-  ['an rpm with bzip2', rpm(fixture('packages/demo.tar.bz2'), 'bzip2')],
   ['an rpm with raw LZMA', rpm(concat(hex('5d00008000ffffffffffffffff00'), noise(99)), 'lzma')],
   ['7z', concat(hex('377abcaf271c0004'), noise(99))],
 ])('%s is unsupported-format, never skipped', async (_, bytes) => {
@@ -237,4 +274,38 @@ test('a changed byte in the payload of an rpm is found, though its zstd frame ha
 
 test('a deb whose data has a damaged magic fails', async () => {
   expect(rulesOf(await scan({ 'a.so': GOOD, 'b.deb': deb(flip(gzip(TAR), 0)) }))).toEqual(['corrupt-file']);
+});
+
+describe('what real tools write holds the bytes of the library', () => {
+  const library = fixture('libs/packed.so');
+  const expected = async () => bundlesOf(await scanInProcess({ library }));
+
+  test.each([
+    ...['gnu', 'oldgnu', '0.0', '0.1', '1.0', 'bsdtar'].map((form) => [`sparse-${form}.tar.gz`, 30 * 65_536 + 5]),
+    ...['streams.tar.bz2', 'padded.zip', 'app.pyz', 'links.cpio.bz2'].map((name) => [name, library.length]),
+  ])('%s', async (name, size) => {
+    const report = await scanInProcess({ pkg: fixture(`forms/${name}`) });
+    expect(report.findings).toEqual([]);
+    expect(report.files.at(-1)).toMatchObject({ path: 'pkg!/lib/libdemo.so', size, bundles: await expected() });
+  });
+
+  test('a hole in the middle of a library reads as zeros', async () => {
+    const hole = PLAIN.indexOf(zeros(1024));
+    const stored = concat(PLAIN.subarray(0, hole), PLAIN.subarray(hole + 1024));
+    const map = [0, hole, hole + 1024, stored.length - hole];
+    const report = await scanInProcess({ pkg: tar({ 'a.so': sparse(stored, map, PLAIN.length), 'b.so': PLAIN }) });
+    expect({ ...report.files[1], path: '' }).toEqual({ ...report.files[2], path: '' });
+  });
+
+  test('reading bzip2 prints no warning', async () => {
+    expect(await run(fixtures, ['scan', 'packages/demo.tar.bz2'])).toMatchObject({ exit: 0, stderr: '' });
+  });
+});
+
+test('a prefixed zip says so, and a script that is none has no record', async () => {
+  const scripts = { 'run.sh': SHEBANG, 'run.sh.gz': gzip(SHEBANG) };
+  const { files } = await scanInProcess({ 'app.pyz': concat(SHEBANG, zip(scripts)), ...scripts });
+  expect(files).toMatchObject([
+    { path: 'app.pyz', kind: 'package', form: 'prefixed-zip', otherMembers: { length: 2 } },
+  ]);
 });

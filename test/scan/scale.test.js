@@ -21,8 +21,10 @@ import {
   MiB,
   noise,
   object,
+  overwrite,
   patch,
   tar,
+  u64,
   unit,
   xz,
   zeros,
@@ -32,14 +34,12 @@ import {
 } from '../support/build/index.js';
 import { expectRefusal, folderWith, reportOf, run, scan } from '../support/cli.js';
 import { fixtures } from '../support/fixtures.js';
+import { preload } from '../support/preload.js';
 import { bundlesOf, imagesOf, pathsWithCode, rulesOf } from '../support/report.js';
 import { GOOD, TWO } from '../support/samples.js';
 
 const UNIT = unit(TWO);
 const holding = (size) => bundle([[entryId('gfx942'), concat(codeObject('gfx942'), zeros(size))]]);
-const preload = (code) => ({
-  command: [process.execPath, '--import', `data:text/javascript,${encodeURIComponent(code)}`],
-});
 
 /** The report and the peak memory in bytes. */
 async function measured(tree, ...flags) {
@@ -131,10 +131,26 @@ describe('a claim that holds together and passes a limit names the limit', () =>
   const tarHeaderFor = (size) => tar({ filler: zeros(size) }).pieces.find(({ length }) => length === 512);
   const addUnits = ({ toc }) => Array.from({ length: 250_001 }, (_, i) => (toc[`a#${i}`] = {}));
   const unhashed = { hash: zeros(8) };
+  const headerOf = (name) => tar({ [name]: '' }).subarray(0, -1024);
+  const gzipTimes = (times, bytes) => concat(Array(times).fill(gzip(bytes)), gzip(zeros(1024)));
+  const zipDeclaring = (count) => {
+    const archive = zip({ filler: Buffer.alloc(46 * count) }, { zip64: true, method: 0 });
+    return overwrite(archive, archive.lastIndexOf('PK\x06\x06') + 24, concat(u64(count), u64(count)));
+  };
+  // Only the start of each stream is right, so that unpacking one would show as damage.
+  const startOfGiB = { data: zeros(0), stream: concat(zlib.deflateRawSync(GOOD), zeros(MiB)), size: GiB + 1 };
   const nest = (depth, pack) => Array.from({ length: depth }).reduce(pack, GOOD);
   test.each([
     ['nesting', () => nest(40, (inner) => zip({ inner }))],
     ['nesting', () => nest(40, (inner) => gzip(inner))],
+    ['members', () => gzipTimes(1001, concat(Array(1000).fill(headerOf('folder/'))))],
+    ['members', () => zipDeclaring(1_000_001)],
+    ['path', () => gzipTimes(80, headerOf('a'.repeat(4 * MiB)))],
+    ['path', () => tar({ 'a.so': { link: 'a/'.repeat(3000) } })],
+    ['path', () => zip({ ['a'.repeat(5000)]: GOOD })],
+    ['paths', () => gzipTimes(70, concat(Array(1000).fill(headerOf('a'.repeat(4000)))))],
+    ['header', () => gzip(tar({ a: { records: [['comment', 'a'.repeat(9 * MiB)]] } }))],
+    ['manifests', () => gzipTimes(17, tar({ 'index.json': `{"layers":${' '.repeat(4 * MiB - 99)}[]}` }))],
     ['entries', () => bundle(Array(5000).fill([entryId('gfx942'), bitcode(8)]))],
     ['entries', () => fatbin(Array(5000).fill({ target: 'sm_80', image: bitcode(8) }))],
     ['bundles', () => kpack([], { editToc: addUnits })],
@@ -143,6 +159,8 @@ describe('a claim that holds together and passes a limit names the limit', () =>
     ['window', () => ccob(holding(2 * GiB), { ...unhashed, stream: zstd(holding(2 * GiB), { windowLog: 31 }) })],
     ['spooled', () => zstd(tar({ 'a.so': concat(GOOD, zeros(33 * GiB)) }))],
     ['unpacked', () => concat(zstd(tarHeaderFor(129 * GiB)), Array(129).fill(zstd(zeros(GiB))))],
+    ['unpacked', () => zip(Array.from({ length: 129 }, (_, i) => [`${i}.so`, startOfGiB]))],
+    ['unpacked', () => concat(Array(130).fill(zstd(concat(tarHeaderFor(GiB), zeros(GiB)))))],
     ['dictionary', () => xz(Buffer.alloc(65 * MiB), { dictionary: 30 })],
     ['table', () => codeObject('gfx942', ['k'], { notes: zeros(600 * MiB) })],
   ])('%s (%#)', async (limit, build) => {

@@ -24,7 +24,11 @@ export function isImageIndexName(path: string): boolean {
 
 /** An index, a manifest or a configuration. */
 export function mayBeManifest(head: Buffer, path: string, size: number): boolean {
-  return size <= MAX_MANIFEST && (isImageIndexName(path) || mayBeLayer(path)) && /^\s*[[{]/.test(head.toString());
+  return (
+    size <= MAX_MANIFEST &&
+    /^\s*[[{]/.test(head.toString('latin1', 0, 32)) &&
+    (isImageIndexName(path) || mayBeLayer(path))
+  );
 }
 
 /** The SHA-256 that a blob's name promises. */

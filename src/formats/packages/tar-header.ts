@@ -27,7 +27,11 @@ export interface TarHeader {
 /** The oldest format has no magic, only the header's checksum. */
 export function isTarHeader(head: Buffer): boolean {
   if (hasMagic(head, 'ustar\0', MAGIC) || hasMagic(head, 'ustar  \0', MAGIC)) return true;
-  return head.length >= BLOCK && /^ *[0-7]{4,7}[ \0]/.test(head.toString('latin1', CHECKSUM, TYPE)) && isSealed(head);
+  return (
+    head.length >= BLOCK &&
+    /^ *[0-7]{4,7}[ \0]/.test(head.toString('latin1', CHECKSUM, TYPE)) &&
+    isSealed(head.subarray(0, BLOCK))
+  );
 }
 
 /** Reads a member's header, with the members before it that extend it. Undefined for one that describes the archive. */
@@ -50,15 +54,15 @@ export async function readTarHeader(stream: StreamReader): Promise<TarHeader | u
 
 /** NaN if the field is no number. */
 export function numberAt(block: Buffer, offset: number, width: number): number {
-  const field = block.subarray(offset, offset + width);
-  if (field[0] === 0x80) return field.subarray(1).reduce((value, byte) => 256 * value + byte, 0);
-  const digits = /^[ \0]*([0-7]*)([ \0]|$)/.exec(field.toString('latin1'))?.[1];
-  return digits === undefined ? NaN : parseInt(`0${digits}`, 8);
+  const end = offset + width;
+  if (block[offset] === 0x80) return block.subarray(offset + 1, end).reduce((value, byte) => 256 * value + byte, 0);
+  const digits = /^[ \0]*([0-7]*)([ \0]|$)/.exec(block.toString('latin1', offset, end))?.[1];
+  return digits === undefined ? NaN : parseInt(digits || '0', 8);
 }
 
 /** NaN if the text is no number. */
 export function decimal(text: string | undefined): number {
-  return /^\d{1,15}$/.test(text ?? '') ? Number(text) : NaN;
+  return /^0*\d{1,15}$/.test(text ?? '') ? Number(text) : NaN;
 }
 
 function headerOf(block: Buffer, type: string, storedSize: number, records: PaxRecords): TarHeader {
@@ -86,13 +90,11 @@ function recordsIn(data: Buffer): PaxRecords {
 
 /** The checksum is the sum of the header's bytes, with spaces in its own place. Some old writers sum signed bytes. */
 function isSealed(block: Buffer): boolean {
-  let [unsigned, high] = [0, 0];
-  for (let at = 0; at < BLOCK; at++) {
-    const byte = at >= CHECKSUM && at < TYPE ? SPACE : block[at]!;
-    unsigned += byte;
-    high += byte >> 7;
-  }
-  return [unsigned, unsigned - 256 * high].includes(numberAt(block, CHECKSUM, 8));
+  let total = 8 * SPACE;
+  for (let at = 0; at < block.length; at++) total += block[at]!;
+  for (let at = CHECKSUM; at < TYPE; at++) total -= block[at]!;
+  const declared = numberAt(block, CHECKSUM, 8);
+  return declared === total || declared === total - 256 * block.filter((byte) => byte > 127).length;
 }
 
 function invalidHeader(): Error {

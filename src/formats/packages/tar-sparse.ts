@@ -25,10 +25,13 @@ export interface SparseMap {
   stored: number;
 }
 
-/** Undefined for a member that is not sparse. */
-export async function readSparseMap(header: TarHeader, stream: StreamReader): Promise<SparseMap | undefined> {
+export function isSparse({ type, records }: TarHeader): boolean {
+  return type === 'S' || records.some(([key]) => key.startsWith('GNU.sparse.'));
+}
+
+export async function readSparseMap(header: TarHeader, stream: StreamReader): Promise<SparseMap> {
   const map = header.type === 'S' ? await readGnuMap(header, stream) : await readPaxMap(header, stream);
-  if (map && !holdsTogether(map)) throw corrupt(`its member ${quote(header.name)} has an invalid sparse map`);
+  if (!holdsTogether(map)) throw invalidMap(header.name);
   return map;
 }
 
@@ -56,8 +59,7 @@ async function readGnuMap({ block, size }: TarHeader, stream: StreamReader): Pro
   }
 }
 
-async function readPaxMap({ records, size }: TarHeader, stream: StreamReader): Promise<SparseMap | undefined> {
-  if (!records.some(([key]) => key.startsWith('GNU.sparse.'))) return undefined;
+async function readPaxMap({ name, records, size }: TarHeader, stream: StreamReader): Promise<SparseMap> {
   const values = (...names: string[]): string[] =>
     records.filter(([key]) => names.some((name) => key === `GNU.sparse.${name}`)).map(([, value]) => value);
   const fileSize = decimal(values('size', 'realsize')[0]);
@@ -75,8 +77,7 @@ async function readPaxMap({ records, size }: TarHeader, stream: StreamReader): P
     const texts = (rest + (await stream.read(BLOCK, 'a sparse map')).toString('latin1')).split('\n');
     rest = texts.pop()!;
     lines.push(...texts.map(decimal));
-    if (texts.length === 0) lines.push(NaN);
-    if (lines.slice(-texts.length).some(Number.isNaN)) return { fileSize: NaN, numbers: [], stored: size };
+    if (rest.length >= BLOCK) throw invalidMap(name);
   }
   return { fileSize, numbers: lines.slice(1, 1 + 2 * lines[0]!), stored: size - (stream.position - mapStart) };
 }
@@ -91,6 +92,10 @@ function holdsTogether({ fileSize, numbers, stored }: SparseMap): boolean {
     total += length;
   }
   return Number.isSafeInteger(fileSize) && end <= fileSize && total === stored;
+}
+
+function invalidMap(name: string): Error {
+  return corrupt(`its member ${quote(name)} has an invalid sparse map`);
 }
 
 async function* expand({ fileSize, numbers }: SparseMap, stream: StreamReader): AsyncGenerator<Buffer> {

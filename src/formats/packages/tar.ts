@@ -2,12 +2,12 @@
 import { alignUp } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import { isZero } from '../../bytes/search.js';
-import { breathe, SourceReader, type StreamReader } from '../../bytes/stream.js';
+import { SourceReader, type StreamReader } from '../../bytes/stream.js';
 import type { FileContext, FolderMember, Format, LinkMember, Member, MemberStream } from '../format.js';
 import { mayBeLayer } from './image-parts.js';
 import { nextMember } from './members.js';
 import { BLOCK, isTarHeader, readTarHeader, type TarHeader } from './tar-header.js';
-import { readSparseMap, sparseMember } from './tar-sparse.js';
+import { isSparse, readSparseMap, sparseMember } from './tar-sparse.js';
 
 const FILE_TYPES = ['0', '\0', '7'];
 const [HARD_LINK, SYMBOLIC_LINK, FOLDER, FOLDER_WITH_LISTING] = ['1', '2', '5', 'D'];
@@ -16,7 +16,7 @@ const ZEROS_AT_ONCE = 128 * BLOCK;
 export const tar: Format = {
   kind: 'package',
   // An archive with no members is only zeros, and many container images have such a layer.
-  matches: (head, path) => isTarHeader(head) || (mayBeLayer(path) && isZero(head)),
+  matches: (head, path) => isTarHeader(head) || (isZero(head) && mayBeLayer(path)),
   read: (source, file) => file.enter(tarMembers(new SourceReader(source), file)),
 };
 
@@ -25,23 +25,24 @@ export async function* tarMembers(stream: StreamReader, file: FileContext): Memb
   const needsEnd = !mayBeLayer(file.record.path);
   for (;;) {
     // Zeros end an archive, but another may have been joined to it.
-    const zeros = await skipZeroBlocks(stream);
-    if (await isAtEnd(stream)) {
+    const [first = 0] = await stream.peek(1);
+    const zeros = first === 0 ? await skipZeroBlocks(stream) : 0;
+    if (first === 0 && (await isAtEnd(stream))) {
       if (zeros >= BLOCK || !needsEnd) return;
       throw corrupt('it is cut short: the blocks that end a tar archive are missing');
     }
-    await breathe();
     const header = await readTarHeader(stream);
     if (!header) continue;
 
-    const map = await readSparseMap(header, stream);
+    const map = isSparse(header) ? await readSparseMap(header, stream) : undefined;
     // A folder may declare a size, and has no data all the same.
     const size = header.type === FOLDER ? 0 : (map?.stored ?? header.size);
     const end = stream.position + size;
     const member = map ? sparseMember(header.name, map, stream, file) : memberOf(header, stream);
     if (member) yield member;
-    await stream.skip(end - stream.position);
-    if (needsEnd || !(await isAtEnd(stream))) await stream.skip(alignUp(size, BLOCK) - size);
+    const padding = alignUp(size, BLOCK) - size;
+    await stream.skip(end - stream.position + (needsEnd ? padding : 0));
+    if (!needsEnd && !(await isAtEnd(stream))) await stream.skip(padding);
   }
 }
 

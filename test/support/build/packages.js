@@ -27,24 +27,34 @@ export function ar(members, { style = 'gnu' } = {}) {
   return concat('!<arch>\n', longNames ? member('//', concat(longNames)) : '', body);
 }
 
+/** A member may also be `{ data, type, records }`, where `records` are pairs for a pax header. */
 export function tar(members, { style = 'gnu' } = {}) {
-  const body = entriesOf(members).map(({ name, data, link, hardLink, type }) => {
-    const long = Buffer.byteLength(name) > 100;
-    const record = ` path=${name}\n`;
-    const length = Buffer.byteLength(record);
-    const extension =
-      style === 'pax'
-        ? tarMember(
-            'PaxHeader',
-            'x',
-            concat(String(length + String(length + String(length).length).length), record),
-            style,
-          )
-        : tarMember('././@LongLink', 'L', concat(name, '\0'), style);
+  const body = entriesOf(members).map(({ name, data, link, hardLink, type, records = [] }) => {
+    const target = link ?? hardLink ?? '';
+    const long = [
+      ['path', name, 'L'],
+      ['linkpath', target, 'K'],
+    ].filter(([, text]) => Buffer.byteLength(text) > 100);
+    const pax = [...records, ...(style === 'pax' ? long : [])].map(paxRecord);
     const kind = type ?? (link ? '2' : hardLink ? '1' : name.endsWith('/') ? '5' : '0');
-    return [long ? extension : '', tarMember(name, kind, data, style, link ?? hardLink)];
+    return [
+      pax.length > 0 ? tarMember('PaxHeader', 'x', concat(pax), style) : '',
+      style === 'pax' ? '' : long.map(([, text, flag]) => tarMember('././@LongLink', flag, concat(text, '\0'), style)),
+      tarMember(name, kind, data, style, target),
+    ];
   });
   return concat(body, zeros(1024));
+}
+
+/** A member for `tar` in pax's sparse format 0.1. `map` is offsets and lengths, in turn. */
+export function sparse(data, map, size) {
+  return { data, records: Object.entries({ 'GNU.sparse.size': size, 'GNU.sparse.map': map.join() }) };
+}
+
+function paxRecord([key, value]) {
+  const record = ` ${key}=${value}\n`;
+  const length = Buffer.byteLength(record);
+  return `${length + String(length + String(length).length).length}${record}`;
 }
 
 function tarMember(name, type, data, style, link = '') {
@@ -103,23 +113,14 @@ export function deb(data, name = 'data.tar.gz') {
 }
 
 export function cpio(members) {
-  const body = [...entriesOf(members), { name: 'TRAILER!!!', data: '' }].map(({ name, data, link }, i) => {
+  const entries = entriesOf(members);
+  const body = [...entries, { name: 'TRAILER!!!', data: '' }].map(({ name, data, link, hardLink }) => {
     const content = concat(link ?? data);
-    const fields = [
-      i + 1,
-      link ? 0o120777 : 0o100644,
-      0,
-      0,
-      1,
-      0,
-      content.length,
-      0,
-      0,
-      0,
-      0,
-      Buffer.byteLength(name) + 1,
-      0,
-    ];
+    const holder = hardLink ?? name;
+    const inode = entries.findIndex((entry) => entry.name === holder) + 1;
+    const count = 1 + entries.filter((entry) => entry.hardLink === holder).length;
+    const mode = link ? 0o120777 : 0o100644;
+    const fields = [inode, mode, 0, 0, count, 0, content.length, 0, 0, 0, 0, Buffer.byteLength(name) + 1, 0];
     const header = fields.map((value) => value.toString(16).padStart(8, '0'));
     return [padded(['070701', header, name, '\0'], 4), padded(content, 4)];
   });
