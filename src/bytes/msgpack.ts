@@ -138,8 +138,11 @@ export class MsgpackReader {
   /** Undefined for any other value. One past 2^53 loses its low bits. */
   integer(): number | undefined {
     const type = this.peekType();
-    if (type < 0x80 || type >= 0xe0) return (this.at++, (type << 24) >> 24);
-    if (type < 0xcc || type > 0xd3) return void this.skip();
+    if (type < 0x80 || type >= 0xe0) return this.window.readInt8(this.at++);
+    if (type < 0xcc || type > 0xd3) {
+      this.skip();
+      return undefined;
+    }
     const width = WIDTHS[type - 0xc0]!;
     this.need(1 + width);
     const { window } = this;

@@ -1,7 +1,7 @@
 /** What the files of a kernel store hold, where that is no bundle. */
 export interface StoreFacts {
   tensile?: TensileIndex;
-  /** An AOTriton pack: the images in it, by the target that their entries name. */
+  /** An AOTriton pack: its sound images, by the target that their entries name. Those of size 0 do not count. */
   pack?: PackedImages[];
   /** A database of kernels that the library compiles by itself when they are missing. */
   database?: 'miopen' | 'rocfft';

@@ -47,7 +47,10 @@ class Parser {
     const closer = opener === '[' ? ']' : '}';
     // Without a prototype, `__proto__` is a key like any other.
     const whole: Container = opener === '[' ? [] : Object.create(null);
-    if ((await this.peek()) === closer) return (this.take(1), whole);
+    if ((await this.peek()) === closer) {
+      this.take(1);
+      return whole;
+    }
 
     let fields = 0;
     for (let separator: string | undefined = ','; separator !== closer; this.take(1)) {

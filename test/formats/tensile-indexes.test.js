@@ -272,7 +272,7 @@ describe('limits', () => {
     ['index-entries', () => t.index([], { type: 'Prediction', table: [...Array(1_000_001).keys()] })],
     ['index-processors', () => t.index([], t.rows('Hardware', manyRows))],
     ['index-rereading', () => t.index([], deep(60, { ...t.single(-1), padding: Buffer.alloc(18 * MiB) }))],
-    ['name', () => t.index([t.solution(1, 'x'.repeat(8193))], t.single(1))],
+    ['index-name', () => t.index([t.solution(1, 'x'.repeat(8193))], t.single(1))],
     ['table', () => concat(GOOD, zeros(512 * MiB))],
   ])('%s', async (limit, make) => {
     const { faults } = await recordOf(MASTER, make());
@@ -339,7 +339,7 @@ function decodedRoutes({ solutions, library }) {
       ? [node]
       : (node.rows ?? node.table).flatMap((each) => ('index' in each ? [each] : leaves(each.library ?? each.value)));
   const processorOf = ({ predicate }) => JSON.stringify(predicate).match(/gfx\d+/)?.[0];
-  const sorted = (items) => [...new Set(items)].sort();
+  const sorted = (items) => [...new Set(items)].map(String).sort();
   return ['gfx900', 'gfx906', undefined].flatMap((processor) => {
     const rows = library.rows.filter((row) => processorOf(row) === processor);
     const reached = leaves({ rows });

@@ -10,7 +10,7 @@ import { rulesOf } from '../support/report.js';
 import { GOOD, libraryOf } from '../support/samples.js';
 import { under } from '../support/tree.js';
 
-const OLD = readFileSync(join(root, 'test/reports/1.0.0.json'));
+const OLD = readFileSync(join(root, 'test/reports/1.0.0.json'), 'utf8');
 const ARTIFACT = { 'report.json': OLD, 'leg.json': '{}' };
 const STORED = zip(ARTIFACT, { method: 0 });
 const pathTo = (bytes, name = 'download') => join(folderWith({ [name]: bytes }), name);

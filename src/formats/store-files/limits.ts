@@ -7,7 +7,8 @@ const STORE_LIMITS = {
   'index-entries': [1_000_000, 'solutions, shards and references to them in a Tensile index'],
   'index-processors': [4096, 'processors that a Tensile index has rows for'],
   'index-rereading': [2 ** 30, 'bytes of a Tensile index that must be read again'],
-  name: [8192, 'bytes of one name in an index or pack'],
+  'index-name': [8192, 'bytes of one name in a Tensile index'],
+  'pack-entries': [65_536, 'entries of one AOTriton pack'],
 } as const;
 
 export function checkStoreLimit(name: keyof typeof STORE_LIMITS, value: number): void {

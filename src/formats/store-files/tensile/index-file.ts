@@ -5,6 +5,7 @@ import { spool } from '../../../bytes/spool.js';
 import { estimateSaving, inflate } from '../../../bytes/zlib.js';
 import { isZstd } from '../../../bytes/zstd-frames.js';
 import type { TensileIndex } from '../../../inventory/store-files.js';
+import { baseName } from '../../../util/paths.js';
 import type { Format, Task } from '../../format.js';
 import { PLACEHOLDER_WORDS, placeholderOf } from '../placeholder.js';
 import { IndexReader } from './index-reader.js';
@@ -21,7 +22,7 @@ export const tensileIndex: Format = {
   kind: 'index',
   matches: (_, path) => INDEX_NAME.test(path),
   async read(source, file) {
-    const name = file.record.path.split('/').at(-1)!;
+    const name = baseName(file.record.path);
     const cost = source.size * (name.endsWith('.zlib') ? USUAL_RATIO : 1);
     const { unpacked, ...facts } = await file.run(tensileIndexTask, source, name, cost);
     Object.assign(file.record, facts);

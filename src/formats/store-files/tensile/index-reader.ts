@@ -27,7 +27,7 @@ export class IndexReader extends MsgpackReader {
 
   name(): string {
     const length = this.stringLength();
-    checkStoreLimit('name', length);
+    checkStoreLimit('index-name', length);
     return this.text(length);
   }
 

@@ -1,0 +1,21 @@
+import type { StoreFacts } from '../../inventory/store-files.js';
+import type { Format } from '../format.js';
+import { placeholderOf } from './placeholder.js';
+
+/** SQLite files of ready-made kernels. The libraries compile what they lack, so the files are only weighed. */
+export const databases: Format[] = [
+  database('miopen', /\.kdb(\.bz2)?$/),
+  database('rocfft', /(^|\/)rocfft_kernel_cache\.db$/),
+];
+
+function database(library: NonNullable<StoreFacts['database']>, name: RegExp): Format {
+  return {
+    kind: 'other',
+    headOnly: true,
+    matches: (_, path) => name.test(path),
+    read(source, { record }) {
+      record.database = library;
+      record.placeholder = placeholderOf(source);
+    },
+  };
+}
