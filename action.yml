@@ -20,7 +20,10 @@ inputs:
     description: Tells matrix legs apart. Any text.
     default: default
   baseline:
-    description: A report file to compare with, instead of the automatic base.
+    description: What to compare with, instead of the automatic base. It is a report, or the files, folders and packages of another build, one glob a line.
+  require-baseline:
+    description: '"true" fails a PR that has no baseline to compare with.'
+    default: 'false'
   base-ref:
     description: A branch, tag or commit to compare with, instead of the automatic base. "merge-base" suits a build of the PR head.
   base-workflow:
@@ -28,6 +31,11 @@ inputs:
   comment:
     description: '"always", "changes" or "never".'
     default: always
+  comment-threshold:
+    description: 'The least change of size that "comment: changes" calls news, such as "1 MiB" or "2%".'
+  size-map:
+    description: 'How the size map is stored: "zip", "page" or "none". A page opens in the browser, but breaks download-artifact before v8.'
+    default: zip
   github-token:
     description: The token that finds the baseline and writes the comment.
     default: ${{ github.token }}
@@ -41,6 +49,10 @@ inputs:
     description: The most that the files with device code may total, such as "500 MiB".
   max-growth:
     description: The most that they may grow against the base, such as "20 MiB" or "5%".
+  max-file-size:
+    description: The most that any one outermost file may measure, such as "100 MB".
+  min-rocm:
+    description: The oldest ROCm release that must load the build, such as "6.2". Put it in quotes, or YAML reads 7.10 as 7.1.
   kernels:
     description: '"false" leaves kernels out of the report, which makes it smaller and the scan quicker.'
   retention-days:
@@ -60,7 +72,7 @@ outputs:
   targets:
     description: The targets that were found, sorted and separated by ";".
   missing-targets:
-    description: The targets that are missing or lost and not waived, sorted and separated by ";".
+    description: The targets that are missing or lost, or that lack a file or kernel, unless waived. They are sorted and separated by ";".
 
 runs:
   using: node24

@@ -1,16 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
+import { GitHub } from '@actions/github/lib/utils';
 import { messageOf, UserError } from '../util/errors.js';
 import { shorten } from '../util/words.js';
+import { Service, TimeoutError } from './deadline.js';
 import { info } from './log.js';
 
 export type Api = ReturnType<typeof getOctokit>;
 export type Permission = 'actions: read' | 'contents: read' | 'pull-requests: write';
 
+const API_VERSION = '2022-11-28';
 const ATTEMPTS = 4;
-const REQUEST_SECONDS = 60;
-/** A limit that lasts longer is reported: waiting it out would hold a runner for up to an hour. */
-const LONGEST_WAIT_SECONDS = 120;
+/** For the whole step. A limit that lasts longer is reported: waiting it out would hold a runner for up to an hour. */
+const MAX_WAIT_SECONDS = 150;
+let secondsWaited = 0;
+
+/** GitHub itself ends a request that it has worked on for 10 seconds. */
+const rest = new Service('The call to GitHub', 20, 5);
 
 /** Octokit's RequestError. A failed connection has status 500 and no response. */
 interface HttpError extends Error {
@@ -20,6 +26,10 @@ interface HttpError extends Error {
 
 /** A client that retries whatever is safe to repeat. */
 export function connect(token: string): Api {
+  // As a plugin, this also reaches the client that @actions/artifact makes for itself.
+  GitHub.plugins.push((octokit) => {
+    octokit.hook.before('request', ({ headers }) => void (headers['x-github-api-version'] = API_VERSION));
+  });
   // A secret is empty on a fork's PR. The check must still run, so only the calls fail.
   const api = getOctokit(token || 'unused');
   api.hook.wrap('request', (request, options) => {
@@ -27,35 +37,44 @@ export function connect(token: string): Api {
     const creates = options.method === 'POST' && !options.url.endsWith('/graphql');
     return retrying(
       async () => {
-        options.request.signal = AbortSignal.timeout(1000 * REQUEST_SECONDS);
-        const response = await request(options);
+        const response = await rest.ask(async (_, ended) => {
+          options.request.signal = ended;
+          return request(options);
+        });
         // Octokit passes a reply that was cut short as an empty success.
         if (response.status === 204 || typeof response.data === 'object') return response;
         throw Object.assign(new Error('The reply was cut short'), { status: 502, request: options });
       },
-      // After a 5xx reply the thing may have been created all the same.
+      // After a 5xx reply or a timeout the thing may have been created all the same.
       creates ? isRateLimit : isTransient,
     );
   });
   return api;
 }
 
+/** A call that timed out is repeated once, since each try takes long. */
 export async function retrying<T>(call: () => Promise<T>, retries = isTransient): Promise<T> {
+  let timeouts = 0;
   for (let attempt = 1; ; attempt++) {
     try {
       return await call();
     } catch (error) {
-      if (attempt === ATTEMPTS || !isHttpError(error) || !retries(error)) throw error;
+      if (attempt === ATTEMPTS || !retries(error)) throw error;
+      if (error instanceof TimeoutError) {
+        if (++timeouts > 1) throw error;
+        continue;
+      }
       const seconds = secondsToWait(error, attempt);
-      if (seconds > LONGEST_WAIT_SECONDS) throw error;
-      info(`GitHub answered ${error.status}. Trying again in ${seconds} s.`);
+      if (secondsWaited + seconds > MAX_WAIT_SECONDS) throw error;
+      secondsWaited += seconds;
+      info(`A call to GitHub failed: ${firstLine(error)}. Trying again in ${seconds} s.`);
       await sleep(1000 * seconds);
     }
   }
 }
 
-function secondsToWait(error: HttpError, attempt: number): number {
-  const headers = error.response?.headers ?? {};
+function secondsToWait(error: unknown, attempt: number): number {
+  const headers = (isHttpError(error) && error.response?.headers) || {};
   if (/^\d+$/.test(headers['retry-after'] ?? '')) return Number(headers['retry-after']);
   if (!isRateLimit(error)) return 2 ** (attempt - 1);
   const reset = headers['x-ratelimit-remaining'] === '0' ? Number(headers['x-ratelimit-reset']) : NaN;
@@ -64,12 +83,18 @@ function secondsToWait(error: HttpError, attempt: number): number {
 
 /** Why a call failed and what to do about it, in sentences. */
 export function explain(error: unknown, needs: Permission): string {
-  const message = shorten(messageOf(error), 300).replace(/\.$/, '');
+  const message = firstLine(error);
+  if (error instanceof TimeoutError) return `${message}. Re-run the job.`;
+  if (isLostConnection(error)) return `The connection to GitHub failed: ${message}. Re-run the job.`;
   if (isRateLimit(error)) return "GitHub's rate limit is used up. Re-run the job later.";
   if (isRefusal(error)) return `The token lacks \`${needs}\`. Add it to the job's \`permissions\`.`;
   if (statusOf(error) === 401) return 'GitHub does not accept the token. Check `github-token`.';
   if (isServerError(error)) return `GitHub did not answer properly (${statusOf(error)}). Re-run the job.`;
   return isHttpError(error) ? `GitHub answered ${error.status}: ${message}.` : `${message}.`;
+}
+
+function firstLine(error: unknown): string {
+  return shorten(messageOf(error).split('\n')[0]!, 300).replace(/\.$/, '');
 }
 
 export function statusOf(error: unknown): number | undefined {
@@ -85,8 +110,14 @@ export function isServerError(error: unknown): boolean {
   return (statusOf(error) ?? 0) >= 500;
 }
 
-function isTransient(error: unknown): boolean {
-  return isServerError(error) || isRateLimit(error);
+/** The artifact client repeats a call after a 5xx reply, but not after this. It keeps only the code, in its message. */
+export function isLostConnection(error: unknown): boolean {
+  if (isHttpError(error)) return error.status === 500 && !error.response;
+  return /\b(ECONNRESET|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ENOTFOUND|EPIPE)\b/.test(messageOf(error));
+}
+
+export function isTransient(error: unknown): boolean {
+  return isServerError(error) || isRateLimit(error) || isLostConnection(error) || error instanceof TimeoutError;
 }
 
 function isRateLimit(error: unknown): boolean {

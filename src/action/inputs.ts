@@ -1,14 +1,18 @@
 import { getInput, getMultilineInput } from '@actions/core';
-import type { loadSettings } from '../settings/load.js';
+import type { GivenSettings } from '../settings/load.js';
+import type { Growth } from '../settings/settings.js';
+import { parseChoice, parseGrowth, parseSwitch } from '../settings/values.js';
 import { UserError } from '../util/errors.js';
-import { listOf, quote, suggestion } from '../util/words.js';
+import { listOf, quote } from '../util/words.js';
 import { warn } from './log.js';
 
 export const DEFAULT_NAME = 'default';
+export const MERGE_BASE = 'merge-base';
 export const COMMENT_POLICIES = ['always', 'changes', 'never'] as const;
 export type CommentPolicy = (typeof COMMENT_POLICIES)[number];
 
 const MODES = ['all', 'scan', 'report'] as const;
+const SIZE_MAPS = ['zip', 'page', 'none'] as const;
 const SCAN_INPUTS = [
   'path',
   'artifact',
@@ -19,6 +23,8 @@ const SCAN_INPUTS = [
   'fail-on',
   'max-size',
   'max-growth',
+  'max-file-size',
+  'min-rocm',
   'kernels',
   'retention-days',
 ];
@@ -27,49 +33,61 @@ export interface Inputs {
   mode: (typeof MODES)[number];
   name: string;
   paths: string[];
+  /** The `!` lines of `path`, without that sign. upload-artifact takes them, and people copy its `path`. */
+  negatedPaths: string[];
   artifacts: string[];
-  settings: Parameters<typeof loadSettings>[0];
-  baseline?: string;
+  settings: GivenSettings;
+  baseline: string[];
+  requireBaseline: boolean;
   baseRef?: string;
   /** A file name, without its folder. */
   baseWorkflow?: string;
   comment: CommentPolicy;
+  threshold?: Growth;
+  sizeMap: (typeof SIZE_MAPS)[number];
   token: string;
   retentionDays?: number;
 }
 
 export function readInputs(): Inputs {
   const pathLines = lines('path');
-  const kernels = choice('kernels', ['true', 'false']);
   const inputs: Inputs = {
     mode: choice('mode', MODES) ?? 'all',
     name: text('name') ?? DEFAULT_NAME,
     paths: pathLines.filter((line) => !line.startsWith('!')),
+    negatedPaths: pathLines.filter((line) => line.startsWith('!')).map((line) => line.slice(1).trim()),
     artifacts: lines('artifact'),
     settings: {
       config: text('config'),
       targets: targets(),
-      // upload-artifact takes `!pattern` lines, and people copy its `path`.
-      exclude: [...lines('exclude'), ...pathLines.filter((line) => line.startsWith('!')).map((line) => line.slice(1))],
+      exclude: lines('exclude'),
       failOn: text('fail-on'),
       maxSize: text('max-size'),
       maxGrowth: text('max-growth'),
-      kernels: kernels && kernels === 'true',
+      maxFileSize: text('max-file-size'),
+      minRocm: text('min-rocm'),
+      kernels: parsed('kernels', parseSwitch),
     },
-    baseline: text('baseline'),
+    baseline: lines('baseline'),
+    requireBaseline: parsed('require-baseline', parseSwitch) ?? false,
     baseRef: text('base-ref'),
     baseWorkflow: text('base-workflow')?.split('/').at(-1),
     comment: choice('comment', COMMENT_POLICIES) ?? 'always',
+    threshold: parsed('comment-threshold', parseGrowth),
+    sizeMap: choice('size-map', SIZE_MAPS) ?? 'zip',
     token: getInput('github-token'),
     retentionDays: retentionDays(),
   };
 
+  if (inputs.threshold && inputs.mode === 'all' && inputs.comment === 'always') {
+    warn('`comment-threshold` holds back no comment unless `comment` is `changes`.');
+  }
   if (inputs.mode === 'report') warnOfScanInputs();
   else if (inputs.paths.length + inputs.artifacts.length === 0) {
     throw new UserError(
       "There is nothing to scan. Set `path` to the build's files, or `artifact` to one of this run's.",
     );
-  } else if (inputs.baseline && inputs.baseRef) {
+  } else if (inputs.baseline.length > 0 && inputs.baseRef) {
     throw new UserError('`baseline` and `base-ref` both name the base. Remove one of them.');
   }
   return inputs;
@@ -83,14 +101,13 @@ function lines(name: string): string[] {
   return getMultilineInput(name).filter((line) => line !== '' && !line.startsWith('#'));
 }
 
-function choice<T extends string>(name: string, known: readonly T[]): T | undefined {
+function parsed<T>(name: string, parse: (text: string, label: string) => T): T | undefined {
   const typed = text(name);
-  if (typed === undefined) return undefined;
-  const value = known.find((word) => word === typed.toLowerCase());
-  if (value) return value;
-  throw new UserError(
-    `\`${name}\` is ${quote(typed)}; it takes one of ${known.join(', ')}.${suggestion(typed, known)}`,
-  );
+  return typed === undefined ? undefined : parse(typed, name);
+}
+
+function choice<T extends string>(name: string, known: readonly T[]): T | undefined {
+  return parsed(name, (typed) => parseChoice(typed, known, name));
 }
 
 /** An empty value is kept, so that it is refused: it is usually an unset variable. */

@@ -2,7 +2,6 @@ import { messageOf, UserError } from '../util/errors.js';
 import { connect } from './api.js';
 import { readInputs } from './inputs.js';
 import { debug, fail } from './log.js';
-import { relayMode } from './modes/relay.js';
 import { reportMode } from './modes/report.js';
 import { scanMode } from './modes/scan.js';
 import { currentRun } from './run.js';
@@ -10,11 +9,13 @@ import { currentRun } from './run.js';
 try {
   process.chdir(process.env.GITHUB_WORKSPACE ?? '.');
   const inputs = readInputs();
-  const run = currentRun();
-  const mode = inputs.mode !== 'report' ? scanMode : run.event === 'workflow_run' ? relayMode : reportMode;
-  await mode({ inputs, run, api: connect(inputs.token) });
+  const api = connect(inputs.token);
+  const mode = inputs.mode === 'report' ? reportMode : scanMode;
+  await mode({ inputs, run: await currentRun(api), api });
 } catch (error) {
   if (error instanceof UserError) fail(error.message);
   else fail(`fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`);
   if (error instanceof Error) debug(error.stack ?? '');
 }
+// The sockets of a transfer that timed out would keep the process alive.
+process.stdout.write('', () => process.exit());

@@ -1,32 +1,72 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
-import { create } from '@actions/glob';
+import { basename, dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path';
+import { distinct } from '../util/collections.js';
 import { causeOf, UserError } from '../util/errors.js';
 import { quote } from '../util/words.js';
+import { glob, segmentMatcher, withHome } from './glob.js';
+import { warn } from './log.js';
 
-/** The files and folders that the lines of `path` name. */
-export async function expandPaths(lines: string[]): Promise<string[]> {
-  const paths = new Set<string>();
-  for (const line of lines) {
-    const matches = existsSync(line) ? [resolve(line)] : await glob(line);
-    if (matches.length === 0) {
-      const advice = isAbsolute(line)
-        ? 'Give it relative to the workspace, which is at another path in a container job.'
-        : 'Check that the build made it, and that the line is relative to the workspace.';
-      throw new UserError(`${quote(line)} in \`path\` matches nothing. ${advice}`);
-    }
-    for (const path of matches) paths.add(path);
-  }
-  return [...paths];
+const ABSOLUTE_ADVICE = 'Give it relative to the workspace, which is at another path in a container job.';
+
+/** The files and folders that the lines of an input name. */
+export function expandPaths(lines: string[], input: string): string[] {
+  const paths = lines.flatMap((line) => {
+    const subject = `${quote(line)} in \`${input}\``;
+    const matches = existsSync(line) ? [resolve(line)] : expand(line, subject);
+    if (matches.length > 0) return matches;
+    const advice = isAbsolute(line)
+      ? ABSOLUTE_ADVICE
+      : 'Check that an earlier step made it, and that the line is relative to the workspace.';
+    throw new UserError(`${subject} matches nothing. ${advice}`);
+  });
+  return distinct(paths);
 }
 
-async function glob(pattern: string): Promise<string[]> {
+function expand(pattern: string, subject: string): string[] {
   try {
-    const globber = await create(pattern, { implicitDescendants: false });
-    const matches = new Set(await globber.glob());
-    // `build/**` matches every file too, and a loose object that is named outright would count its code twice.
+    const matches = new Set(glob(pattern));
+    // `build/**/*` matches every file too, and a loose object that is named outright would count its code twice.
     return [...matches].filter((path) => !matches.has(dirname(path)));
   } catch (error) {
-    throw new UserError(`${quote(pattern)} in \`path\` cannot be expanded: ${causeOf(error)}`);
+    throw new UserError(`${subject} cannot be expanded: ${causeOf(error)}`);
   }
+}
+
+/** Turns the `!` lines of `path`, which name places on disk, into globs of the paths in a report. */
+export function exclusionsOf(lines: string[], scanned: string[]): string[] {
+  const roots = distinct([process.cwd(), ...scanned.filter(isOutside).map((path) => dirname(path))]).map(withSlashes);
+  return lines.flatMap((line) => {
+    // Outside Windows, a backslash can also take the meaning from a bracket.
+    const pattern = withHome(line).replace(sep === '/' ? /\\(?![[\](){}?!])/g : /\\/g, '/');
+    if (!isAbsolute(pattern) && !pattern.startsWith('../')) return [pattern];
+    const absolute = withSlashes(resolve(pattern));
+    const globs = roots.flatMap((root) => partBelow(root, absolute) ?? []);
+    if (globs.length === 0) warn(`${quote(`!${line}`)} in \`path\` is outside all that is scanned. ${ABSOLUTE_ADVICE}`);
+    return globs;
+  });
+}
+
+/** What is left of a glob once it has matched its way down to a folder. */
+function partBelow(folder: string, pattern: string): string | undefined {
+  const segments = pattern.split('/');
+  for (const name of folder.replace(/\/$/, '').split('/')) {
+    if (segments[0] === '**') break;
+    const segment = segments.shift();
+    if (segment !== name && !(segment && segmentMatcher(segment)(name))) return undefined;
+  }
+  return segments.length > 0 ? segments.join('/') : undefined;
+}
+
+/** The name that a scan gives a path: relative to the workspace, or outside it the path's last part. */
+export function reportedName(path: string): string {
+  return isOutside(path) ? basename(path) : withSlashes(relative('.', path));
+}
+
+export function isOutside(path: string): boolean {
+  const way = relative('.', path);
+  return way.split(sep)[0] === '..' || isAbsolute(way);
+}
+
+function withSlashes(path: string): string {
+  return path.replaceAll(sep, posix.sep);
 }

@@ -1,5 +1,5 @@
 import { context } from '@actions/github';
-import { UserError } from '../util/errors.js';
+import type { Api } from './api.js';
 
 export interface Run {
   id: number;
@@ -10,9 +10,12 @@ export interface Run {
   workflow: string;
   event: string;
   sha: string;
+  /** The branch that was built, or that a merge queue entry is for. Absent for a tag or a PR. */
+  branch?: string;
+  defaultBranch: string;
   pull?: Pull;
-  /** What a push or a merge queue entry builds on, and its branch. */
-  before?: { commit: string; ref?: string };
+  /** What a push or a merge queue entry builds on. */
+  before?: string;
 }
 
 export interface Pull {
@@ -33,24 +36,40 @@ interface Payload {
   pull_request?: PullPayload;
   merge_group?: { base_sha: string; base_ref: string };
   before?: string;
+  repository?: { default_branch?: string };
 }
 
-export function currentRun(): Run {
-  const workflow = /\/\.github\/workflows\/(.+?\.ya?ml)@/.exec(process.env.GITHUB_WORKFLOW_REF ?? '')?.[1];
-  if (!workflow) {
-    throw new UserError('GITHUB_WORKFLOW_REF names no workflow file. Outside GitHub Actions, use `fatcheck scan`.');
-  }
-  const payload = context.payload as Payload;
+export async function currentRun(api: Api): Promise<Run> {
+  const { pull_request: pull, merge_group: group, before = '', repository } = context.payload as Payload;
   return {
     id: context.runId,
     number: context.runNumber || 0,
     attempt: context.runAttempt || 1,
-    workflow,
+    workflow: await currentWorkflow(api),
     event: context.eventName,
     sha: context.sha,
-    pull: payload.pull_request && pullOf(payload.pull_request),
-    before: beforeOf(payload),
+    branch: pull ? undefined : /^refs\/heads\/(.+)/.exec(group?.base_ref ?? context.ref)?.[1],
+    defaultBranch: repository?.default_branch ?? 'main',
+    pull: pull && pullOf(pull),
+    // `before` is all zeros on a new branch or tag.
+    before: group?.base_sha ?? (context.eventName === 'push' && /[^0]/.test(before) ? before : undefined),
   };
+}
+
+/** act sets no GITHUB_WORKFLOW_REF. If GitHub does not know the run either, the workflow's name must do. */
+async function currentWorkflow(api: Api): Promise<string> {
+  const name = process.env.GITHUB_WORKFLOW || 'unnamed';
+  const known = workflowFile(process.env.GITHUB_WORKFLOW_REF ?? '') ?? workflowFile(name);
+  if (known) return known;
+  return api.rest.actions.getWorkflowRun({ ...context.repo, run_id: context.runId }).then(
+    ({ data }) => workflowFile(data.path) ?? name,
+    () => name,
+  );
+}
+
+/** `ci.yml`, from a path that may have a repository before it and `@ref` after it. */
+export function workflowFile(path: string): string | undefined {
+  return /([^/]+?\.ya?ml)(@|$)/.exec(path)?.[1];
 }
 
 export function pullOf({ number, head, base }: PullPayload): Pull {
@@ -60,16 +79,4 @@ export function pullOf({ number, head, base }: PullPayload): Pull {
     base: { commit: base.sha, ref: base.ref },
     fromFork: head.repo?.id !== base.repo.id,
   };
-}
-
-function beforeOf({ merge_group: group, before }: Payload): Run['before'] {
-  if (group) return { commit: group.base_sha, ref: shortRef(group.base_ref) };
-  // `before` is all zeros on a new branch or tag.
-  if (context.eventName === 'push' && before && /[^0]/.test(before))
-    return { commit: before, ref: shortRef(context.ref) };
-  return undefined;
-}
-
-function shortRef(ref: string): string {
-  return ref.replace(/^refs\/(heads|tags)\//, '');
 }

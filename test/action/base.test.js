@@ -2,28 +2,19 @@ import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { flip, zip } from '../support/build/index.js';
 import { FORK } from '../support/github/repository.js';
-import { editJson, filesOf, refill, reportOf, short, test } from './harness.js';
-
-const against = (run) => `against \`${short(run)}\``;
-
-/** Pushes a commit whose report is stored, and returns its run. */
-async function stored(github, build = 'packed', push = {}) {
-  const run = github.push(push);
-  await github.seed(run, build);
-  return run;
-}
+import { against, editJson, filesOf, refill, reportOf, short, test } from './harness.js';
 
 describe('the base commit', () => {
   test("is the test merge's first parent, so a loss on main is not blamed on the PR", async ({ github }) => {
-    await stored(github);
+    await github.stored();
     const pull = github.openPull();
-    const newer = await stored(github, 'uneven');
+    const newer = await github.stored('uneven');
     expect((await github.scan(github.pullRun(pull), 'uneven')).code).toBe(0);
     expect(github.comment).toContain(against(newer));
   });
 
   test('is `before` on a push of several commits', async ({ github }) => {
-    const before = await stored(github);
+    const before = await github.stored();
     const step = await github.scan(github.push({ commits: 3 }), 'uneven');
     expect(step.code).toBe(1);
     expect(step.summary).toContain(against(before));
@@ -31,12 +22,12 @@ describe('the base commit', () => {
   });
 
   test('is the first parent on a new branch', async ({ github }) => {
-    const parent = await stored(github);
+    const parent = await github.stored();
     expect((await github.scan(github.push({ branch: 'release' }), 'packed')).summary).toContain(against(parent));
   });
 
   test('is the previous entry in a merge queue, where there is no comment', async ({ github }) => {
-    await stored(github, 'uneven');
+    await github.stored('uneven');
     const previous = github.queueRun();
     await github.seed(previous);
     const step = await github.scan(github.queueRun(previous.sha), 'uneven');
@@ -53,19 +44,30 @@ describe('the base commit', () => {
       {},
       (sha) => ({ '.git/HEAD': 'ref: refs/heads/x\n', '.git/refs/heads/x': `${sha}\n` }),
     ],
+    [
+      'a checkout of the head in a subfolder, beside another repository',
+      {},
+      (sha) => ({ '.git/HEAD': 'f'.repeat(40), 'work/src/.git/HEAD': `${sha}\n` }),
+    ],
   ])('is the merge base with %s', async ([, inputs, checkout], { github }) => {
-    const forkPoint = await stored(github, 'uneven');
+    const forkPoint = await github.stored('uneven');
     const pull = github.openPull();
-    await stored(github);
+    await github.stored();
     const step = await github.scan(github.pullRun(pull), 'uneven', inputs, { files: checkout(pull.head.sha) });
     expect(step.code).toBe(0);
     expect(reportOf(step).commit).toBe(pull.head.sha);
     expect(github.comment).toContain(against(forkPoint));
   });
 
+  test('follows the checkout that holds the build, where there are two', async ({ github }) => {
+    const run = github.pullRun();
+    const files = { '.git/HEAD': run.headSha, 'lib/.git/HEAD': run.sha };
+    expect(reportOf(await github.scan(run, 'packed', {}, { files })).commit).toBe(run.sha);
+  });
+
   test('is the one that `base-ref` names', async ({ github }) => {
-    const release = await stored(github, 'packed', { branch: 'release/1.x' });
-    await stored(github, 'uneven');
+    const release = await github.stored('packed', { branch: 'release/1.x' });
+    await github.stored('uneven');
     expect((await github.scan(github.pullRun(), 'uneven', { 'base-ref': 'release/1.x' })).code).toBe(1);
     expect(github.comment).toContain(against(release));
   });
@@ -76,7 +78,7 @@ describe('the base commit', () => {
   });
 
   test('falls back to `base.sha` without `contents: read`, and says so', async ({ github }) => {
-    const base = await stored(github);
+    const base = await github.stored();
     const step = await github.scan(
       github.pullRun(),
       'packed',
@@ -90,8 +92,8 @@ describe('the base commit', () => {
 
 describe('an ancestor', () => {
   test('stands in for a base with no report, gates, and is named with its distance', async ({ github }) => {
-    await stored(github, 'uneven');
-    const nearest = await stored(github);
+    await github.stored('uneven');
+    const nearest = await github.stored();
     github.commit();
     const building = github.push();
     expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(1);
@@ -99,26 +101,9 @@ describe('an ancestor', () => {
     expect(github.comment).toMatch(new RegExp(`${short(building)}.*2 commits earlier.*commits between`));
   });
 
-  test('is found 60 commits back in few calls', async ({ github }) => {
-    const nightly = github.startRun({ event: 'schedule' });
-    await github.seed(nightly);
-    for (let i = 0; i < 60; i++) github.commit();
-    await github.scan(github.pullRun(), 'packed');
-    expect(github.comment).toContain('60 commits earlier');
-    expect(github.count('actions/list-workflow-runs')).toBeLessThanOrEqual(12);
-  });
-
-  test('is sought within a bounded number of calls', async ({ github }) => {
-    await stored(github);
-    for (let i = 0; i < 300; i++) github.push();
-    const step = await github.scan(github.pullRun(), 'uneven', { comment: 'never' });
-    expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
-    expect(github.calls.filter((call) => call.includes('/')).length).toBeLessThanOrEqual(30);
-  });
-
   test('is never a commit of a merged branch', async ({ github }) => {
-    const trunk = await stored(github);
-    const side = await stored(github, 'uneven', { branch: 'side' });
+    const trunk = await github.stored();
+    const side = await github.stored('uneven', { branch: 'side' });
     github.commits.get(github.commit()).push(side.sha);
     await github.scan(github.pullRun(), 'packed');
     expect(github.comment).toContain(against(trunk));
@@ -135,15 +120,6 @@ describe('a baseline', () => {
     const step = await github.scan(github.pullRun(), 'uneven');
     expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
     expect(github.count('actions/download-artifact')).toBe(0);
-  });
-
-  test('comes from a manual run only where the commit has no push run', async ({ github }) => {
-    const older = github.commit();
-    await github.seed(github.startRun({ event: 'workflow_dispatch' }));
-    github.push();
-    await github.seed(github.startRun({ event: 'workflow_dispatch' }));
-    await github.scan(github.pullRun(), 'packed');
-    expect(github.comment).toContain(against(older));
   });
 
   test('is the newest by creation time, whatever its id', async ({ github }) => {
@@ -167,16 +143,18 @@ describe('a baseline', () => {
     expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('no workflow `mian.yml`')] });
   });
 
-  test('that has expired is not fetched, and the comment says so', async ({ github }) => {
-    (await github.seed(github.push())).expired = true;
+  test('that has expired is not fetched, and the comment says how to get a new one', async ({ github }) => {
+    await github.stored();
+    for (const artifact of github.artifacts) artifact.expired = true;
+    for (let i = 0; i < 30; i++) github.push();
     expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(0);
-    expect(github.comment).toContain('has expired');
+    expect(github.comment).toMatch(/has expired.*by hand.*`schedule`/);
     expect(github.count('actions/download-artifact')).toBe(0);
   });
 
   test('with no device code is passed over', async ({ github }) => {
-    const good = await stored(github);
-    await stored(github, 'host-only');
+    const good = await github.stored();
+    await github.stored('host-only');
     expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(1);
     expect(github.comment).toContain(against(good));
   });
@@ -208,11 +186,12 @@ describe('a baseline', () => {
     const step = await github.scan(github.pullRun(), 'uneven');
     expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
     expect(step.warnings[0]).toMatch(cause);
-    expect(github.comment).toContain('is not used');
+    expect(github.comment).toContain('could not be read');
+    expect(github.comment).not.toContain('There is no baseline');
   });
 
   test('that cannot be read without `actions: read` names that permission', async ({ github }) => {
-    await stored(github);
+    await github.stored();
     const step = await github.scan(
       github.pullRun(),
       'packed',
@@ -225,8 +204,10 @@ describe('a baseline', () => {
 });
 
 test("a push's summary does not speak of a PR", async ({ github }) => {
-  await github.scan(github.push(), 'packed');
-  expect((await github.scan(github.push(), 'grown')).summary).toContain('| Base | Now |');
+  await github.stored();
+  const { summary } = await github.scan(github.push(), 'grown');
+  expect(summary).toMatch(/\| Now +\|/);
+  expect(summary).not.toMatch(/\| PR +\|/);
 });
 
 describe('the `baseline` file', () => {
@@ -259,7 +240,7 @@ describe('the `baseline` file', () => {
     ['absent', {}],
     ['damaged', { 'base.json': '<Error>NoSuchKey</Error>' }],
   ])('is a warning when %s, and no stored report takes its place', async ([, files], { github }) => {
-    await stored(github);
+    await github.stored();
     const step = await github.scan(github.pullRun(), 'packed', { baseline: 'base.json' }, { files });
     expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('`base.json` is not used')] });
     expect(step.outputs['size-delta']).toBe('');

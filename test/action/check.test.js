@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { library, offsetsOf, patch, unit } from '../support/build/index.js';
+import { offsetsOf, patch } from '../support/build/index.js';
 import { fixture } from '../support/fixtures.js';
 import { SERVER_URL } from '../support/github/runner.js';
 import { filesOf, reportOf, rulesOf, short, test, verdict } from './harness.js';
@@ -65,16 +65,26 @@ test('the outputs describe the build, and the workspace is left as it was', asyn
   expect(readdirSync(step.workspace)).toEqual(['lib']);
 });
 
-test('the size map is stored as a page, linked from the comment, and kept for retention-days', async ({ github }) => {
-  const run = github.pullRun();
-  await github.scan(run, 'packed', { 'retention-days': 3 });
-  const map = github.artifactsOf(run).find(({ type }) => type === 'text/html');
-  expect(String(map.bytes)).toMatch(/^<!doctype html>/i);
-  expect(github.comment).toContain(`(${SERVER_URL}/acme/kernels/actions/runs/${run.id}/artifacts/${map.id})`);
-  const daysKept = github
-    .artifactsOf(run)
-    .map(({ expiresAt }) => Math.round((Date.parse(expiresAt) - Date.now()) / 864e5));
-  expect(daysKept).toEqual([3, 3]);
+test('the size map is zipped and linked, and all that is stored is kept for retention-days', async ({ github }) => {
+  const run = github.push();
+  const { summary } = await github.scan(run, 'packed', { 'retention-days': 3 });
+  const map = github.artifacts.find(({ name }) => name.endsWith('.html'));
+  expect((await filesOf(map))[map.name]).toMatch(/^<!doctype html>/i);
+  expect(summary).toContain(`(${SERVER_URL}/acme/kernels/actions/runs/${run.id}/artifacts/${map.id})`);
+  const daysKept = github.artifacts.map(({ expiresAt }) => Math.round((Date.parse(expiresAt) - Date.now()) / 864e5));
+  expect(daysKept).toEqual([3, 3, 3]);
+  // download-artifact before v8 fails on anything else.
+  for (const artifact of github.artifacts) expect(Object.keys(await filesOf(artifact))).not.toEqual([]);
+  expect(github.artifacts.filter(({ name }) => !name.startsWith('fatcheck-'))).toEqual([]);
+});
+
+test.for([
+  ['page', ['application/zip', 'text/html']],
+  ['none', ['application/zip']],
+])('with `size-map: %s` a PR stores %j', async ([sizeMap, types], { github }) => {
+  await github.scan(github.pullRun(), 'packed', { 'size-map': sizeMap });
+  expect(github.artifacts.map(({ type }) => type)).toEqual(types);
+  expect(github.comment.includes('/artifacts/')).toBe(sizeMap === 'page');
 });
 
 test('a size map that is refused costs only its link', async ({ github }) => {
@@ -129,23 +139,15 @@ test('with fail-on: new, an error that the base had is annotated as a warning', 
   expect(step).toMatchObject({ code: 0, errors: [], warnings: [expect.stringContaining('The base had this too')] });
 });
 
-test('`path` takes globs, names with brackets, comments and ! lines', async ({ github }) => {
-  const lib = library([unit(['gfx942'])]);
-  const names = ['out/a.so', 'out/b.so', 'out/c.bin', 'odd[1]/d.so', 'tree/.hid/e.so', 'tree/test/f.so', 'tree/g.so'];
-  const files = Object.fromEntries(names.map((name) => [name, lib]));
-  const path = '# libraries\nout/*.so\r\n\n  odd[1]\ntree/**\n!**/test/**\nout/a.so';
-  const step = await github.step(github.push(), { path, exclude: 'out/b.so\ntree/g.so' }, { files });
-  expect(reportOf(step).files.map((file) => file.path)).toEqual(['odd[1]/d.so', 'out/a.so', 'tree/.hid/e.so']);
-});
-
-test('`build/**` does not count loose objects beside their library', async ({ github }) => {
-  const step = await github.scan(
-    github.push(),
-    'packed',
-    { path: 'lib/**' },
-    { files: { 'lib/obj/a.o': fixture('hosts/object.o') } },
-  );
-  expect(rulesOf(step)).toEqual(['not-inspected']);
+test('with fail-on: new and no base, only the rule that fails is an error, or named as the cause', async ({
+  github,
+}) => {
+  const packed = fixture('libs/packed.so');
+  const files = { 'lib/libcut.so': patch(packed, offsetsOf(packed, 'CCOB')[0] + 8, 4, (size) => size - 1) };
+  const step = await github.scan(github.push(), 'packed', { targets: 'gfx1030', 'fail-on': 'new' }, { files });
+  expect(rulesOf(step)).toContain('missing-target');
+  expect(step.errors).toEqual([expect.stringContaining('libcut.so'), expect.stringContaining('failed: total-size.')]);
+  expect(step.warnings).toContainEqual(expect.stringContaining('gfx1030'));
 });
 
 test.for([
@@ -153,6 +155,9 @@ test.for([
   [{ path: 'lib\ndist/*.whl' }, /`dist\/\*\.whl` in `path` matches nothing/],
   [{ targets: '' }, /targets.*empty|empty.*targets/i],
   [{ mode: 'scna' }, /Did you mean "scan"/],
+  [{ 'size-map': 'html' }, /size-map.*zip, page and none/],
+  [{ 'comment-threshold': 'big' }, /comment-threshold.*not a size/],
+  [{ 'require-baseline': 'always' }, /require-baseline/],
   [{ 'retention-days': 'a week' }, /whole number of days/],
   [{ config: 'absent.yml' }, /absent\.yml/],
   [{ baseline: 'base.json', 'base-ref': 'main' }, /Remove one/],

@@ -98,6 +98,16 @@ describe('the one comment', () => {
     expect(verdict(github.comment)).toContain('✅');
   });
 
+  test('with `comment-threshold` calls a smaller change no news, in the second workflow too', async ({ github }) => {
+    await github.stored();
+    const run = github.pullRun();
+    await github.scan(run, 'grown', { comment: 'changes', 'comment-threshold': '1 MiB' });
+    await github.report(github.runAfter(run));
+    expect(github.comments).toEqual([]);
+    await github.report(run, { comment: 'changes', 'comment-threshold': '1%' });
+    expect(github.comments).toHaveLength(1);
+  });
+
   test('with `comment: never` needs no permission for PRs', async ({ github }) => {
     const permissions = ['actions: read', 'contents: read'];
     const step = await github.scan(github.pullRun(), 'packed', { comment: 'never' }, { permissions });

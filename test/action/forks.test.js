@@ -107,15 +107,10 @@ test.for([
   expect(github.comments).toEqual([]);
 });
 
-test.for([
-  ['success', 1],
-  ['cancelled', 0],
-])(
-  'with no report and the conclusion %s, the second workflow exits with %i',
-  async ([conclusion, code], { github }) => {
-    expect((await github.report(github.runAfter(forkRun(github), conclusion))).code).toBe(code);
-  },
-);
+test('the second workflow does nothing for a run whose build was skipped', async ({ github }) => {
+  expect(await github.report(github.runAfter(forkRun(github)))).toMatchObject({ code: 0, warnings: [], errors: [] });
+  expect(github.comments).toEqual([]);
+});
 
 test('a read-only token in this repository, as Dependabot has, is told the permission to add', async ({ github }) => {
   const permissions = ['actions: read', 'contents: read', 'pull-requests: read'];

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -30,12 +31,31 @@ class Scene extends GitHub {
     return runStep(this, run, this.scratch, { ...options, inputs });
   }
 
-  /** Gives a run the report that the Action stores for a build. To save time, each is made once in a test file. */
+  /** Gives a run the report, and any marker, that the Action stores for a build. To save time, each is made once in a test file. */
   async seed(run, build = 'packed', name = 'default') {
     const key = `${build} ${name}`;
     if (!storedBy.has(key)) storedBy.set(key, storeOnce(build, name));
     const stored = await storedBy.get(key);
+    const marker = markerOf(run, stored.name);
+    if (marker) this.addArtifact(run, marker, zip({}));
     return this.addArtifact(run, stored.name, stored.bytes);
+  }
+
+  /** Gives a run what release 1.0.0 stored: for a `push` of `packed`, or for a `pull` that makes it `uneven`. */
+  seedFromRelease(run, event = 'push') {
+    const name = 'fatcheck-report-default-37a8eec1ce-';
+    return this.addArtifact(run, `${name}${run.attempt}`, storedByRelease(`${event}.${name}1.zip`));
+  }
+
+  /** Pushes a commit whose report is stored, and returns its run. */
+  async stored(build = 'packed', push = {}) {
+    const run = this.push(push);
+    await this.seed(run, build);
+    return run;
+  }
+
+  get restCalls() {
+    return this.calls.filter((call) => call.includes('/')).length;
   }
 
   /** The text of the only comment that there is. */
@@ -43,6 +63,19 @@ class Scene extends GitHub {
     expect(this.comments).toHaveLength(1);
     return this.comments[0].body;
   }
+}
+
+/** Later releases must find this name, so it is spelt out here. */
+function markerOf({ event, ref, workflow, payload }, reportName) {
+  const trigger = { push: 'push', merge_group: 'push', schedule: 'occasional', workflow_dispatch: 'occasional' }[event];
+  const [, branch] = /^refs\/heads\/(.+)/.exec(payload.merge_group?.base_ref ?? ref) ?? [];
+  if (!trigger || !branch) return undefined;
+  const hash = createHash('sha256').update(`${workflow}\n${branch}\n${trigger}`).digest('hex').slice(0, 10);
+  return reportName.replace('-report-', '-baseline-').replace(/\d+$/, hash);
+}
+
+export function storedByRelease(name) {
+  return readFileSync(new URL(`stored-by-1.0.0/${name}`, import.meta.url));
 }
 
 async function storeOnce(build, name) {
@@ -64,9 +97,10 @@ async function withScene(use) {
     rmSync(scene.scratch, { recursive: true });
   }
   expect(scene.faults).toEqual([]);
+  expect([...scene.apiVersions].filter((version) => version !== '2022-11-28')).toEqual([]);
 }
 
-/** Every test also fails if a REST request or reply departs from GitHub's OpenAPI description. */
+/** Every test also fails if a REST request or reply departs from GitHub's OpenAPI description, or names no version. */
 export const test = plainTest.extend({
   // oxlint-disable-next-line no-empty-pattern -- vitest reads what a fixture depends on from this pattern
   github: ({}, use) => withScene(use),
@@ -74,6 +108,11 @@ export const test = plainTest.extend({
 
 export function short(run) {
   return (run.sha ?? run).slice(0, 7);
+}
+
+/** The words with which a comment or a summary names its baseline. */
+export function against(run) {
+  return `against \`${short(run)}\``;
 }
 
 /** A comment's first visible line. */

@@ -2,12 +2,13 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { dist, root } from '../support/dist.js';
+import { BOT } from '../support/github/repository.js';
 import { manifest } from '../support/github/runner.js';
-import { editJson, test } from './harness.js';
+import { against, editJson, storedByRelease, test, verdict } from './harness.js';
 
 const OUTPUTS = ['passed', 'report-path', 'markdown-path', 'size', 'size-delta', 'targets', 'missing-targets'];
 
-test('the inputs, their defaults and the outputs are those of the first release', () => {
+test('the inputs, their defaults and the outputs only grow from those of the first release', () => {
   expect(
     Object.fromEntries(Object.entries(manifest.inputs).map(([name, input]) => [name, input.default])),
   ).toStrictEqual({
@@ -17,15 +18,20 @@ test('the inputs, their defaults and the outputs are those of the first release'
     mode: 'all',
     name: 'default',
     baseline: undefined,
+    'require-baseline': 'false',
     'base-ref': undefined,
     'base-workflow': undefined,
     comment: 'always',
+    'comment-threshold': undefined,
+    'size-map': 'zip',
     'github-token': '${{ github.token }}',
     exclude: undefined,
     config: undefined,
     'fail-on': undefined,
     'max-size': undefined,
     'max-growth': undefined,
+    'max-file-size': undefined,
+    'min-rocm': undefined,
     kernels: undefined,
     'retention-days': undefined,
   });
@@ -65,4 +71,23 @@ test('the artifact names and the comment marker are those of the first release',
 test('a stored leg with fields of a later release is still read', async ({ github }) => {
   await editJson(await github.seed(github.push()), 'leg.json', (leg) => ({ ...leg, added: true }));
   expect((await github.scan(github.pullRun(), 'packed')).outputs['size-delta']).toBe('0');
+});
+
+test('the baseline and the comment that 1.0.0 stored are found', async ({ github }) => {
+  const push = github.push();
+  github.seedFromRelease(push);
+  const pull = github.openPull();
+  const { id } = github.addComment(pull.number, BOT, String(storedByRelease('comment.txt')));
+  const step = await github.scan(github.updatePull(pull), 'packed');
+  expect(step).toMatchObject({ code: 0, warnings: [], outputs: { 'size-delta': '0' } });
+  expect(github.comments).toMatchObject([{ id, body: expect.stringContaining(against(push)) }]);
+  expect(verdict(github.comment)).toContain('✅');
+  expect(github.comment).toContain('last 2 builds');
+});
+
+test('a leg that 1.0.0 stored is merged', async ({ github }) => {
+  const run = github.pullRun();
+  github.seedFromRelease(run, 'pull');
+  expect(await github.report(run)).toMatchObject({ code: 1, outputs: { 'missing-targets': 'gfx1100' } });
+  expect(verdict(github.comment)).toMatch(/❌.*gfx1100/);
 });

@@ -57,9 +57,18 @@ test('a renamed leg shows the old one as not reported', async ({ github }) => {
   expect((await github.report(run)).warnings).toEqual([expect.stringContaining('Not reported: `cdna`')]);
 });
 
+test("a nightly build's further legs are not missed", async ({ github }) => {
+  await pushWithLegs(github, 'cdna');
+  github.commit();
+  for (const name of ['cdna', 'rdna']) await github.seed(github.startRun({ event: 'schedule' }), 'packed', name);
+  const run = github.pullRun();
+  await github.scan(run, 'packed', { mode: 'scan', name: 'cdna' });
+  expect(await github.report(run)).toMatchObject({ code: 0, warnings: [] });
+});
+
 test('no report at all fails', async ({ github }) => {
   const step = await github.report(github.pullRun());
-  expect(step).toMatchObject({ code: 1, errors: [expect.stringContaining('stored no report')] });
+  expect(step).toMatchObject({ code: 1, errors: [expect.stringMatching(/stored no report.*'skipped'/)] });
 });
 
 test('a report that cannot be read fails the merge, after the comment', async ({ github }) => {
@@ -83,7 +92,7 @@ test('a second use of a name fails, and leaves the first report and comment alon
   const step = await github.scan(run, 'packed');
   expect(step).toMatchObject({
     code: 1,
-    errors: [expect.stringContaining('Set `name`')],
+    errors: [expect.stringMatching(/Set `name`.*reusable workflow that is called twice/)],
     outputs: { passed: 'false' },
   });
   expect(github.comment).toBe(comment);

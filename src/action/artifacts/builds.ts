@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { messageOf, UserError } from '../../util/errors.js';
+import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
+import { explain } from '../api.js';
 import type { Step } from '../step.js';
-import { parseName } from './names.js';
-import { type Artifact, download, hasArtifactService, listCurrentArtifacts } from './service.js';
+import { download } from './download.js';
+import { isMarker, parseName } from './names.js';
+import { type Artifact, hasArtifactService, listCurrentArtifacts } from './service.js';
 
 /** Unpacks the artifacts that the `artifact` input names, each into a folder of its own. */
 export async function downloadBuilds(step: Step, folder: string): Promise<{ path: string; name: string }[]> {
@@ -14,7 +16,7 @@ export async function downloadBuilds(step: Step, folder: string): Promise<{ path
       '`artifact` does not work on GitHub Enterprise Server. Download it in an earlier step, and set `path`.',
     );
   }
-  const available = await listCurrentArtifacts().catch(failure("This run's artifacts could not be listed"));
+  const available = await listCurrentArtifacts(step).catch(failure("This run's artifacts could not be listed"));
   const builds = [];
   for (const artifact of choose(step.inputs.artifacts, available)) {
     const path = join(folder, String(artifact.id));
@@ -30,7 +32,8 @@ function choose(patterns: string[], newestFirst: Artifact[]): Artifact[] {
   const builds = new Map<string, Artifact>();
   for (const artifact of newestFirst) {
     // A re-run can leave two artifacts of one name.
-    if (!builds.has(artifact.name) && !parseName(artifact.name)) builds.set(artifact.name, artifact);
+    if (!builds.has(artifact.name) && !parseName(artifact.name) && !isMarker(artifact.name))
+      builds.set(artifact.name, artifact);
   }
   const names = [...builds.keys()].sort();
   const chosen = patterns.flatMap((pattern) => {
@@ -48,6 +51,6 @@ function choose(patterns: string[], newestFirst: Artifact[]): Artifact[] {
 
 function failure(what: string): (error: unknown) => never {
   return (error) => {
-    throw new UserError(`${what}: ${messageOf(error)}\nRe-run the job.`);
+    throw new UserError(`${what}. ${explain(error, 'actions: read')}`);
   };
 }

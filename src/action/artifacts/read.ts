@@ -1,78 +1,91 @@
+import { createReadStream, createWriteStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { openPromise } from 'yauzl';
-import { UserError } from '../../util/errors.js';
+import { readReport } from '../../report/read.js';
 import type { Report } from '../../report/report.js';
-import { parseReport } from '../../report/parse.js';
+import { causeOf, UserError } from '../../util/errors.js';
+import { readTextFile } from '../../util/text-file.js';
 import { formatSize } from '../../util/words.js';
 import { explain, statusOf } from '../api.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';
+import { download } from './download.js';
+import { MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './fit.js';
 import { LEG_FILE, type LegFile, parseLegFile, REPORT_FILE } from './leg-file.js';
 import { legKey } from './names.js';
-import { download, type OwnArtifact } from './service.js';
+import type { OwnArtifact } from './service.js';
 
-const MiB = 2 ** 20;
-const MAX_ARTIFACT_BYTES = 64 * MiB;
-const MAX_FILE_BYTES = new Map([
-  [REPORT_FILE, 256 * MiB],
-  [LEG_FILE, MiB],
-]);
+const MAX_ARTIFACT_BYTES = 2 * MAX_ZIPPED_BYTES;
+const MAX_FILE_BYTES: Record<string, number> = { [REPORT_FILE]: MAX_REPORT_BYTES, [LEG_FILE]: 2 ** 20 };
 const MAX_ENTRIES = 16;
 
 export interface StoredLeg extends LegFile {
   report: Report;
-  /** The report as it was stored. */
-  json: string;
 }
 
-/** Throws a UserError whose message says, in sentences about "it", why the artifact cannot be used. */
-export async function readStoredLeg(step: Step, artifact: OwnArtifact): Promise<StoredLeg> {
-  const files = await fetchFiles(step, artifact);
-  const [json, legJson] = [files.get(REPORT_FILE), files.get(LEG_FILE)];
-  if (json === undefined || legJson === undefined) throw new UserError(`It lacks ${REPORT_FILE} or ${LEG_FILE}.`);
-  const report = parseReport(json, REPORT_FILE);
-  const leg = parseLegFile(legJson);
-  if (legKey(leg.name) !== artifact.key) throw new UserError('It holds the report of another leg.');
-  return { ...leg, report, json };
-}
-
-async function fetchFiles(step: Step, artifact: OwnArtifact): Promise<Map<string, string>> {
-  if (artifact.expired) throw new UserError('It has expired.');
-  if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('It', artifact.size, MAX_ARTIFACT_BYTES);
+/**
+ * Throws a UserError whose message says, in sentences about "it", why the artifact cannot be used.
+ * `keep` is given the report's file, before that is removed.
+ */
+export function readStoredLeg(
+  step: Step,
+  artifact: OwnArtifact,
+  keep?: (path: string) => Promise<void>,
+): Promise<StoredLeg> {
   return withScratchFolder(async (folder) => {
-    const intact = await download(step, artifact, folder, false).catch((error: unknown) => {
-      throw new UserError(statusOf(error) === 410 ? 'It has expired.' : explain(error, 'actions: read'));
-    });
-    if (!intact) throw new UserError('It does not match its digest.');
-    const [zip = ''] = await readdir(folder);
-    return unzipKnownFiles(join(folder, zip)).catch((error: unknown) => {
-      throw error instanceof UserError ? error : new UserError('It is not an intact zip file.');
-    });
+    const leg = await unpack(step, artifact, folder, [REPORT_FILE, LEG_FILE]);
+    const path = join(folder, REPORT_FILE);
+    const report = await readReport(createReadStream(path), REPORT_FILE);
+    await keep?.(path);
+    return { ...leg, report };
   });
 }
 
-/** Nothing is written to disk, and yauzl stops a stream that outgrows the size that its entry declares. */
-async function unzipKnownFiles(path: string): Promise<Map<string, string>> {
+/** The same, without the report. */
+export function readLegFile(step: Step, artifact: OwnArtifact): Promise<LegFile> {
+  return withScratchFolder((folder) => unpack(step, artifact, folder, [LEG_FILE]));
+}
+
+async function unpack(step: Step, artifact: OwnArtifact, folder: string, names: string[]): Promise<LegFile> {
+  if (artifact.expired) throw new UserError('It has expired.');
+  if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('It', artifact.size, MAX_ARTIFACT_BYTES);
+  const downloaded = join(folder, 'download');
+  const intact = await download(step, artifact, downloaded, false).catch((error: unknown) => {
+    throw new UserError(statusOf(error) === 410 ? 'It has expired.' : explain(error, 'actions: read'));
+  });
+  if (!intact) throw new UserError('It does not match its digest.');
+
+  const [zip = ''] = await readdir(downloaded);
+  await unzip(join(downloaded, zip), folder, names).catch((error: unknown) => {
+    if (error instanceof UserError) throw error;
+    const isOfDisk = error instanceof Error && 'syscall' in error;
+    throw new UserError(isOfDisk ? `It cannot be unpacked: ${causeOf(error)}.` : 'It is not an intact zip file.');
+  });
+  const leg = parseLegFile(readTextFile(join(folder, LEG_FILE), LEG_FILE));
+  if (legKey(leg.name) !== artifact.key) throw new UserError('It holds the report of another leg.');
+  return leg;
+}
+
+/** Only the files `names` are written, and yauzl stops a stream that outgrows the size that its entry declares. */
+async function unzip(path: string, folder: string, names: string[]): Promise<void> {
   const zip = await openPromise(path, { autoClose: false });
   try {
     if (zip.entryCount > MAX_ENTRIES) throw new UserError('It holds more files than a report has.');
-    const files = new Map<string, string>();
+    const wanted = new Set(names);
     for await (const entry of zip.eachEntry()) {
-      const limit = MAX_FILE_BYTES.get(entry.fileName);
-      if (limit === undefined || files.has(entry.fileName)) continue;
-      if (entry.uncompressedSize > limit) throw tooLarge(`Its ${entry.fileName}`, entry.uncompressedSize, limit);
-      files.set(entry.fileName, await text(await zip.openReadStreamPromise(entry)));
+      const { fileName: name, uncompressedSize: size } = entry;
+      if (!wanted.delete(name)) continue;
+      if (size > MAX_FILE_BYTES[name]!) throw tooLarge(`Its ${name}`, size, MAX_FILE_BYTES[name]!);
+      await pipeline(await zip.openReadStreamPromise(entry), createWriteStream(join(folder, name)));
     }
-    return files;
+    if (wanted.size > 0) throw new UserError(`It lacks ${[...wanted].join(' and ')}.`);
   } finally {
     zip.close();
   }
 }
 
 function tooLarge(subject: string, size: number, limit: number): UserError {
-  return new UserError(
-    `${subject} is ${formatSize(size)}, over the limit of ${formatSize(limit)}. \`kernels: false\` makes reports smaller.`,
-  );
+  return new UserError(`${subject} is ${formatSize(size)}, over the limit of ${formatSize(limit)}.`);
 }

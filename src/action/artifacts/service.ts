@@ -1,7 +1,7 @@
 import client from '@actions/artifact';
-import { group } from '@actions/core';
 import { context } from '@actions/github';
 import { retrying } from '../api.js';
+import { Service } from '../deadline.js';
 import type { Step } from '../step.js';
 import { type OwnName, parseName } from './names.js';
 
@@ -19,17 +19,31 @@ export interface Artifact {
 
 export type OwnArtifact = Artifact & OwnName;
 
+/** An artifact in the list of the whole repository, which says little of its run. */
+export interface Listed {
+  runId: number;
+  commit: string;
+  branch: string;
+  expired: boolean;
+}
+
 const MAX_PAGES = 10;
+
+const listing = new Service('The list of artifacts', 40, 2);
 
 /** The artifact client's own test. It throws on any other host, after a warning that advises trying again. */
 export function hasArtifactService(): boolean {
   return /^github\.com$|\.ghe\.com$|\.localhost$/.test(new URL(context.serverUrl).hostname);
 }
 
-/** Newest first. This needs no permission. */
-export async function listCurrentArtifacts(): Promise<Artifact[]> {
-  const { artifacts } = await client.listArtifacts();
-  return newestFirst(artifacts.map((artifact) => ({ ...artifact, created: artifact.createdAt?.getTime() ?? 0 })));
+/** Newest first. This needs no permission, unless the artifact service fails and the REST API is asked instead. */
+export async function listCurrentArtifacts(step: Step): Promise<Artifact[]> {
+  try {
+    const { artifacts } = await retrying(() => listing.ask(() => client.listArtifacts()));
+    return newestFirst(artifacts.map((artifact) => ({ ...artifact, created: artifact.createdAt?.getTime() ?? 0 })));
+  } catch (error) {
+    return listRunArtifacts(step, context.runId).catch(() => Promise.reject(error));
+  }
 }
 
 /** Newest first. The artifact client can list another run too, but does not say what has expired. */
@@ -47,6 +61,20 @@ export async function listRunArtifacts({ api }: Step, runId: number): Promise<Ar
   return newestFirst(artifacts);
 }
 
+/** Of all runs, in no promised order. A fork's run is stored in this repository too, and is left out. */
+export async function listByName({ api }: Step, name: string, maxPages = MAX_PAGES): Promise<Listed[]> {
+  const listed: Listed[] = [];
+  for (let page = 1; page <= maxPages; page++) {
+    const { data } = await api.rest.actions.listArtifactsForRepo({ ...context.repo, name, per_page: 100, page });
+    for (const { workflow_run: run, expired } of data.artifacts) {
+      if (run?.id && run.head_sha && run.head_repository_id === run.repository_id)
+        listed.push({ runId: run.id, commit: run.head_sha, branch: run.head_branch ?? '', expired });
+    }
+    if (100 * page >= data.total_count) break;
+  }
+  return listed;
+}
+
 export function newestFirst<T extends Artifact>(artifacts: T[]): T[] {
   return artifacts.toSorted((a, b) => b.created - a.created);
 }
@@ -56,17 +84,6 @@ export function ownArtifacts(artifacts: Artifact[]): OwnArtifact[] {
     const name = parseName(artifact.name);
     return name ? [{ ...artifact, ...name }] : [];
   });
-}
-
-/** Resolves to false when the bytes do not match the digest that GitHub recorded. */
-export async function download(step: Step, artifact: Artifact, folder: string, unzip: boolean): Promise<boolean> {
-  const { owner: repositoryOwner, repo: repositoryName } = context.repo;
-  const findBy = { token: step.inputs.token, workflowRunId: step.run.id, repositoryOwner, repositoryName };
-  const options = { path: folder, expectedHash: artifact.digest, skipDecompress: !unzip };
-  const { digestMismatch } = await group(`Download artifact ${artifact.id}`, () =>
-    retrying(() => client.downloadArtifact(artifact.id, artifact.foreign ? { ...options, findBy } : options)),
-  );
-  return !digestMismatch;
 }
 
 export function artifactUrl(runId: number, artifactId: number): string {

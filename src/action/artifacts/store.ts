@@ -1,14 +1,22 @@
-import { copyFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import client from '@actions/artifact';
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { group } from '@actions/core';
+import type { Report } from '../../report/report.js';
 import { messageOf } from '../../util/errors.js';
-import { debug, info, warn } from '../log.js';
+import { debug, warn } from '../log.js';
 import type { Step } from '../step.js';
-import { withScratchFolder } from '../temp.js';
-import { LEG_FILE, type LegFile, REPORT_FILE } from './leg-file.js';
-import { formatName, legKey } from './names.js';
-import { artifactUrl, hasArtifactService, listCurrentArtifacts, ownArtifacts } from './service.js';
+import { LEG_FILE, type LegFile } from './leg-file.js';
+import { formatName, legKey, markerName, type Trigger, TRIGGERS } from './names.js';
+import { artifactUrl, listCurrentArtifacts, ownArtifacts } from './service.js';
+import { isConflict, NameTakenError, remove, uploadAs, uploadUnderFreeName } from './upload.js';
+
+export interface ToStore {
+  report: Report;
+  /** The report's file, in a folder that the other files may be written to. */
+  path: string;
+  leg: LegFile;
+  drawMap: () => string;
+}
 
 export interface Stored {
   /** Another step of this attempt has stored a report under the same name. */
@@ -17,58 +25,82 @@ export interface Stored {
 }
 
 /** Stores the report and its size map. A failure is a warning, since the verdict does not depend on it. */
-export async function store(step: Step, reportPath: string, leg: LegFile, drawMap: () => string): Promise<Stored> {
-  if (!hasArtifactService()) {
-    info('The report is not stored on GitHub Enterprise Server. Keep the file at `report-path` to use as `baseline`.');
+export async function store(step: Step, { report, path, leg, drawMap }: ToStore): Promise<Stored> {
+  const folder = dirname(path);
+  try {
+    await group('Store the report', () => uploadReport(step, path, leg));
+  } catch (error) {
+    if (error instanceof NameTakenError) return { nameTaken: true };
+    warn(
+      'The report could not be stored, so it is no baseline and `mode: report` will lack it. ' +
+        `Re-run the job once this is mended: ${messageOf(error)}`,
+    );
     return {};
   }
-  return withScratchFolder(async (folder) => {
-    try {
-      await group('Store the report', () => uploadReport(step, folder, reportPath, leg));
-    } catch (error) {
-      // The client throws a plain Error.
-      if (messageOf(error).includes('(409)')) return { nameTaken: true };
-      warn(
-        'The report could not be stored, so it is no baseline and `mode: report` will lack it. ' +
-          `Re-run the job once this is mended: ${messageOf(error)}`,
-      );
-      return {};
-    }
-    const mapUrl = await group('Store the size map', () => uploadMap(step, folder, drawMap())).catch(
-      (error: unknown) => {
-        warn(`The size map could not be stored, so the comment has no link to it: ${messageOf(error)}`);
-        return undefined;
-      },
-    );
-    // Readers take the latest attempt anyway, so a failure here costs only storage.
-    await removeEarlierAttempts(step).catch((error: unknown) => debug(messageOf(error)));
-    return { mapUrl };
-  });
+  // Readers take the latest attempt anyway, so a failure here costs only storage.
+  await removeEarlierAttempts(step).catch((error: unknown) => debug(messageOf(error)));
+  if (hasDeviceCode(report)) {
+    await markAsBaseline(step, folder).catch((error: unknown) => {
+      warn(`The report is stored, but a PR that is many commits later may not find it: ${messageOf(error)}`);
+    });
+  }
+  if (step.inputs.sizeMap === 'none') return {};
+  try {
+    return { mapUrl: await group('Store the size map', () => uploadMap(step, folder, drawMap())) };
+  } catch (error) {
+    warn(`The size map could not be stored, so the comment has no link to it: ${messageOf(error)}`);
+    return {};
+  }
 }
 
-async function uploadReport({ inputs, run }: Step, folder: string, reportPath: string, leg: LegFile): Promise<void> {
-  const files = [join(folder, REPORT_FILE), join(folder, LEG_FILE)] as const;
-  await copyFile(reportPath, files[0]);
-  await writeFile(files[1], JSON.stringify(leg));
-  const name = formatName({ kind: 'report', key: legKey(inputs.name), attempt: run.attempt });
-  await client.uploadArtifact(name, [...files], folder, { retentionDays: inputs.retentionDays });
+/** Against a build that had gone wrong, everything would look new and no loss would show. */
+export function hasDeviceCode({ findings }: Report): boolean {
+  return !findings.some(({ rule }) => rule === 'no-device-code');
 }
 
-/** The page is stored unzipped, so that the link opens it in the browser. */
-async function uploadMap({ inputs, run }: Step, folder: string, html: string): Promise<string | undefined> {
-  const name = formatName({ kind: 'map', key: legKey(inputs.name), attempt: run.attempt });
-  const file = join(folder, name);
-  await writeFile(file, html);
-  const { id } = await client.uploadArtifact(name, [file], folder, {
-    retentionDays: inputs.retentionDays,
-    skipArchive: true,
+async function uploadReport(step: Step, path: string, leg: LegFile): Promise<void> {
+  const legPath = join(dirname(path), LEG_FILE);
+  writeFileSync(legPath, JSON.stringify(leg));
+  const name = { kind: 'report', key: legKey(step.inputs.name), attempt: step.run.attempt } as const;
+  await uploadUnderFreeName(step, (spare) => ({ name: formatName(name, spare), files: [path, legPath] }));
+}
+
+async function uploadMap(step: Step, folder: string, html: string): Promise<string | undefined> {
+  const { inputs, run } = step;
+  const id = await uploadUnderFreeName(step, (spare) => {
+    const name = formatName({ kind: 'map', key: legKey(inputs.name), attempt: run.attempt }, spare);
+    writeFileSync(join(folder, name), html);
+    return { name, files: [join(folder, name)], unzipped: inputs.sizeMap === 'page' };
   });
   return id === undefined ? undefined : artifactUrl(run.id, id);
 }
 
-async function removeEarlierAttempts({ inputs, run }: Step): Promise<void> {
+async function markAsBaseline(step: Step, folder: string): Promise<void> {
+  const name = markerOf(step);
+  if (!name) return;
+  const file = join(folder, 'README.txt');
+  writeFileSync(file, 'This artifact lets fatcheck find the report that the same run stored.\n');
+  await group('Mark the report as a baseline', () =>
+    uploadAs(step, { name, files: [file] }).catch((error: unknown) => {
+      // An earlier attempt's marker does as well, and a search without one still tries the report's own name.
+      if (!isConflict(error)) throw error;
+    }),
+  );
+}
+
+function markerOf({ inputs, run }: Step): string | undefined {
+  const trigger = (Object.keys(TRIGGERS) as Trigger[]).find((each) => TRIGGERS[each].includes(run.event));
+  return trigger && run.branch && markerName(legKey(inputs.name), run.workflow, run.branch, trigger);
+}
+
+/** The marker goes too, since it would expire before the new report. */
+async function removeEarlierAttempts(step: Step): Promise<void> {
+  const { inputs, run } = step;
   if (run.attempt === 1) return;
-  for (const { key, attempt, name } of ownArtifacts(await listCurrentArtifacts())) {
-    if (key === legKey(inputs.name) && attempt < run.attempt) await client.deleteArtifact(name);
-  }
+  const artifacts = await listCurrentArtifacts(step);
+  const earlier = [
+    ...ownArtifacts(artifacts).filter(({ key, attempt }) => key === legKey(inputs.name) && attempt < run.attempt),
+    ...artifacts.filter(({ name }) => name === markerOf(step)),
+  ];
+  for (const { name } of earlier) await remove(name);
 }

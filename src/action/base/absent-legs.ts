@@ -1,10 +1,12 @@
 import { UserError } from '../../util/errors.js';
+import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart, legKey } from '../artifacts/names.js';
-import { readStoredLeg } from '../artifacts/read.js';
+import { readLegFile } from '../artifacts/read.js';
 import type { OwnArtifact } from '../artifacts/service.js';
+import { MERGE_BASE } from '../inputs.js';
 import type { Step } from '../step.js';
-import { chooseBaseCommit, MERGE_BASE } from './commit.js';
-import { reportsAlong, type Search } from './history.js';
+import { chooseBaseCommit } from './commit.js';
+import { candidatesFor, type Search } from './search.js';
 
 const MAX_DOWNLOADS = 10;
 
@@ -12,11 +14,16 @@ const MAX_DOWNLOADS = 10;
  * The names of the legs that the nearest base with reports had, and whose keys are not in `present`.
  * The search begins where the legs' did, unless this step's inputs say otherwise.
  */
-export async function findAbsentLegs(step: Step, ofLegs: Search | undefined, present: Set<string>): Promise<string[]> {
-  if (!ofLegs) return [];
+export async function findAbsentLegs(step: Step, files: LegFile[], present: Set<string>): Promise<string[]> {
+  const guide = files.find(({ search, base }) => search && base) ?? files.find(({ search }) => search);
+  if (!guide?.search) return [];
   const { baseRef, baseWorkflow } = step.inputs;
-  const commit = baseRef && baseRef !== MERGE_BASE ? (await chooseBaseCommit(step)).commit : ofLegs.commit;
-  for await (const { reports } of reportsAlong(step, { commit, workflow: baseWorkflow ?? ofLegs.workflow })) {
+  let search: Search = { ...guide.search, workflow: baseWorkflow ?? guide.search.workflow };
+  if (baseRef && baseRef !== MERGE_BASE) {
+    const { commit, ref } = await chooseBaseCommit(step, step.run.sha);
+    search = { ...search, commit, branch: ref };
+  }
+  for await (const { reports } of candidatesFor(step, search, legKey(guide.name))) {
     const legs = new Map(reports.filter(({ expired }) => !expired).map((report) => [report.key, report]));
     if (legs.size > 0)
       return namesOf(
@@ -34,8 +41,7 @@ async function namesOf(step: Step, artifacts: OwnArtifact[]): Promise<string[]> 
   for (const artifact of artifacts) {
     let name = legiblePart(artifact.key);
     try {
-      if (legKey(name) !== artifact.key && downloads++ < MAX_DOWNLOADS)
-        name = (await readStoredLeg(step, artifact)).name;
+      if (legKey(name) !== artifact.key && downloads++ < MAX_DOWNLOADS) name = (await readLegFile(step, artifact)).name;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
     }

@@ -1,38 +1,41 @@
 import { basename, isAbsolute } from 'node:path';
-import { readTextFile } from '../../util/text-file.js';
+import type { Inventory } from '../../inventory/inventory.js';
 import type { Leg } from '../../render/leg.js';
-import { UserError } from '../../util/errors.js';
 import type { Report } from '../../report/report.js';
-import { parseReport } from '../../report/parse.js';
-import { plural, quote, shortCommit, shorten } from '../../util/words.js';
+import { UserError } from '../../util/errors.js';
+import { listOf, plural, quote, shortCommit, shorten } from '../../util/words.js';
+import type { LegFile } from '../artifacts/leg-file.js';
 import { legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
-import { hasArtifactService } from '../artifacts/service.js';
-import { DEFAULT_NAME } from '../inputs.js';
+import { hasArtifactService, type OwnArtifact } from '../artifacts/service.js';
+import { hasDeviceCode } from '../artifacts/store.js';
 import { warn } from '../log.js';
 import type { Step } from '../step.js';
+import { noteOnUnreadable, notesOnAbsence, notesOnFound } from './advice.js';
 import { type BaseCommit, chooseBaseCommit } from './commit.js';
-import { reportsAlong, type Search } from './history.js';
+import { type Head, readGivenBaseline } from './given.js';
+import { type Candidate, candidatesFor, type Search } from './search.js';
 
 const MAX_PASSED_OVER = 5;
 
 export interface Baseline {
-  report?: Report;
+  build?: Inventory | Report;
   source?: Leg['base'];
   search?: Search;
-  /** Why there is no report, or what a reader should know about this one. */
+  history?: LegFile['history'];
+  /** Why there is no baseline, or what a reader should know about this one. */
   notes: string[];
 }
 
 /** A missing baseline is normal, so whatever goes wrong here ends as a note. */
-export async function findBaseline(step: Step): Promise<Baseline> {
+export async function findBaseline(step: Step, built: string, head: Head): Promise<Baseline> {
   const baseline: Baseline = { notes: [] };
   try {
-    if (step.inputs.baseline) readBaselineFile(step.inputs.baseline, baseline);
-    else if (hasArtifactService()) await searchHistory(step, await chooseBaseCommit(step), baseline);
+    if (step.inputs.baseline.length > 0) await useGiven(step.inputs.baseline, head, baseline);
+    else if (hasArtifactService()) await searchStored(step, await chooseBaseCommit(step, built), baseline);
     else
       baseline.notes.push(
-        'Reports are not stored on GitHub Enterprise Server. Set `baseline` to a report file of the base.',
+        'Reports are not stored on GitHub Enterprise Server. Set `baseline` to a report or a build of the base.',
       );
   } catch (error) {
     addProblem(baseline, userMessage(error));
@@ -40,68 +43,64 @@ export async function findBaseline(step: Step): Promise<Baseline> {
   return baseline;
 }
 
-function readBaselineFile(path: string, baseline: Baseline): void {
-  const file = isAbsolute(path) ? basename(path) : path;
+async function useGiven(lines: string[], head: Head, baseline: Baseline): Promise<void> {
+  const names = lines.map((line) => (isAbsolute(line) ? basename(line) : line));
+  const file = shorten(listOf(names, 3), 300);
   try {
-    baseline.report = withDeviceCode(parseReport(readTextFile(path, file), file));
+    baseline.build = await readGivenBaseline(lines, head);
     baseline.source = { file };
   } catch (error) {
     throw new UserError(
-      `The baseline ${quote(file)} is not used. ${userMessage(error)} Set \`baseline\` to a JSON report of the base.`,
+      `The baseline ${quote(file)} is not used, because it could not be read. ${userMessage(error)} ` +
+        'Set `baseline` to a report or a build of the base.',
+    );
+  }
+  const damaged = baseline.build.files.filter(({ faults }) => faults?.length).length;
+  if (damaged > 0 && !('findings' in baseline.build)) {
+    baseline.notes.push(
+      `The baseline has ${plural(damaged, 'file')} that could not be read whole, where a loss may not show.`,
     );
   }
 }
 
-async function searchHistory(step: Step, base: BaseCommit, baseline: Baseline): Promise<void> {
+async function searchStored(step: Step, base: BaseCommit, baseline: Baseline): Promise<void> {
   if (base.caveat) addProblem(baseline, base.caveat);
-  const search = { commit: base.commit, workflow: step.inputs.baseWorkflow ?? step.run.workflow };
+  const search = { commit: base.commit, workflow: step.inputs.baseWorkflow ?? step.run.workflow, branch: base.ref };
   baseline.search = search;
 
-  let ancestors = 0;
-  let passedOver = 0;
-  let expired = false;
-  for await (const { commit, distance, reports } of reportsAlong(step, search)) {
-    ancestors = distance;
-    for (const artifact of reports.filter(({ key }) => key === legKey(step.inputs.name))) {
-      expired ||= artifact.expired === true;
-      if (artifact.expired) continue;
-      try {
-        baseline.report = withDeviceCode((await readStoredLeg(step, artifact)).report);
-        baseline.source = { commit, ref: base.ref };
-        if (distance > 0) baseline.notes.push(ancestorNote(base.commit, commit, distance));
+  let [passedOver, unreadable, expired] = [0, false, false];
+  for await (const [candidate, artifact] of reportsOfLeg(step, search)) {
+    expired ||= artifact.expired === true;
+    if (artifact.expired) continue;
+    const notUsed = `The report of ${shortCommit(candidate.commit)} is not used.`;
+    try {
+      const { report, history, trimmed } = await readStoredLeg(step, artifact);
+      if (hasDeviceCode(report)) {
+        Object.assign(baseline, {
+          build: report,
+          history,
+          source: { commit: candidate.commit, ref: candidate.branch },
+        });
+        baseline.notes.push(...(await notesOnFound(step, search, candidate)));
+        if (trimmed)
+          baseline.notes.push('The baseline was too large to store with its kernels, so kernels are not compared.');
         return;
-      } catch (error) {
-        addProblem(baseline, `The report of ${shortCommit(commit)} is not used. ${userMessage(error)}`);
-        if (++passedOver === MAX_PASSED_OVER) break;
       }
+      addProblem(baseline, `${notUsed} That build had no device code.`);
+    } catch (error) {
+      unreadable = true;
+      addProblem(baseline, `${notUsed} ${userMessage(error)}`);
     }
-    if (passedOver === MAX_PASSED_OVER) break;
+    if (++passedOver === MAX_PASSED_OVER) break;
   }
-  baseline.notes.push(absenceNote(step, base, search.workflow, ancestors));
-  if (expired) baseline.notes.push('An earlier report has expired. A higher `retention-days` keeps them longer.');
+  baseline.notes.push(...(unreadable ? [noteOnUnreadable(search)] : await notesOnAbsence(step, search, expired)));
 }
 
-/** Against a build that had gone wrong, everything would look new and no loss would show. */
-function withDeviceCode(report: Report): Report {
-  if (report.findings.some(({ rule }) => rule === 'no-device-code'))
-    throw new UserError('That build had no device code.');
-  return report;
-}
-
-function ancestorNote(base: string, used: string, distance: number): string {
-  return (
-    `The base ${shortCommit(base)} has no usable report, so this compares with ${shortCommit(used)}, ` +
-    `${plural(distance, 'commit')} earlier. A change may come from the commits between.`
-  );
-}
-
-function absenceNote({ inputs }: Step, base: BaseCommit, workflow: string, ancestors: number): string {
-  const named = inputs.name === DEFAULT_NAME ? '' : ` named ${quote(inputs.name)}`;
-  const earlier = ancestors > 0 ? ` or the ${plural(ancestors, 'commit')} before it` : '';
-  return (
-    `There is no baseline${named} for ${shortCommit(base.commit)}${earlier}. One is stored each time ${quote(workflow)} ` +
-    `runs on a push${base.ref ? ` to ${quote(base.ref)}` : ''}; if another workflow does that, set \`base-workflow\`.`
-  );
+async function* reportsOfLeg(step: Step, search: Search): AsyncGenerator<[Candidate, OwnArtifact]> {
+  const key = legKey(step.inputs.name);
+  for await (const candidate of candidatesFor(step, search, key)) {
+    for (const artifact of candidate.reports) if (artifact.key === key) yield [candidate, artifact];
+  }
 }
 
 function addProblem(baseline: Baseline, problem: string): void {

@@ -1,13 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { context } from '@actions/github';
 import { UserError } from '../../util/errors.js';
 import { quote } from '../../util/words.js';
 import { explain, statusOf } from '../api.js';
+import { MERGE_BASE } from '../inputs.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
-
-export const MERGE_BASE = 'merge-base';
 
 export interface BaseCommit {
   commit: string;
@@ -17,31 +14,25 @@ export interface BaseCommit {
 }
 
 /** The commit that this build differs from by its own change alone. Throws a UserError that says why there is none. */
-export async function chooseBaseCommit(step: Step): Promise<BaseCommit> {
+export async function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
   const { inputs, run } = step;
   try {
     if (inputs.baseRef && inputs.baseRef !== MERGE_BASE) return await resolveRef(step, inputs.baseRef);
-    if (run.pull) return await baseOfPull(step, run.pull);
-    return run.before ?? { commit: await firstParent(step) };
+    if (run.pull) return await baseOfPull(step, run.pull, built);
+    if (run.before) return { commit: run.before, ref: run.branch };
+    // A new branch starts from another one.
+    return { commit: await firstParent(step, built), ref: run.event === 'push' ? undefined : run.branch };
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw new UserError(`The base commit could not be looked up. ${explain(error, 'contents: read')}`);
   }
 }
 
-/** GITHUB_SHA does not follow a custom checkout. */
-export function builtCommit({ inputs, run }: Step): string {
-  if (!run.pull) return run.sha;
-  const builtHead =
-    inputs.baseRef === MERGE_BASE || run.event === 'pull_request_target' || checkout() === run.pull.head;
-  return builtHead ? run.pull.head : run.sha;
-}
-
 async function resolveRef({ api }: Step, ref: string): Promise<BaseCommit> {
   try {
     const { data } = await api.rest.repos.listCommits({ ...context.repo, sha: ref, per_page: 1 });
     const commit = data[0]!.sha;
-    return { commit, ref: commit.startsWith(ref) ? undefined : ref };
+    return { commit, ref: commit.startsWith(ref) ? undefined : ref.replace(/^refs\/(heads|tags)\//, '') };
   } catch (error) {
     if (statusOf(error) !== 404 && statusOf(error) !== 422) throw error;
     throw new UserError(`\`base-ref\` is ${quote(ref)}, which is no branch, tag or commit here. Correct it.`);
@@ -49,10 +40,10 @@ async function resolveRef({ api }: Step, ref: string): Promise<BaseCommit> {
 }
 
 /** The event's `base.sha` can be older than what the test merge was made from, which blames the PR for others' changes. */
-async function baseOfPull(step: Step, pull: Pull): Promise<BaseCommit> {
+async function baseOfPull(step: Step, pull: Pull, built: string): Promise<BaseCommit> {
   try {
-    const tip = step.run.event === 'pull_request_target' ? pull.base.commit : await firstParent(step);
-    if (builtCommit(step) !== pull.head) return { commit: tip, ref: pull.base.ref };
+    if (built !== pull.head) return { commit: await firstParent(step, built), ref: pull.base.ref };
+    const tip = step.run.event === 'pull_request_target' ? pull.base.commit : await firstParent(step, step.run.sha);
     const query = { ...context.repo, basehead: `${tip}...${pull.head}`, per_page: 1 };
     const { data } = await step.api.rest.repos.compareCommitsWithBasehead(query);
     return { commit: data.merge_base_commit.sha, ref: pull.base.ref };
@@ -62,18 +53,8 @@ async function baseOfPull(step: Step, pull: Pull): Promise<BaseCommit> {
   }
 }
 
-async function firstParent({ api, run }: Step): Promise<string> {
-  const { data } = await api.rest.git.getCommit({ ...context.repo, commit_sha: run.sha });
+async function firstParent({ api }: Step, commit: string): Promise<string> {
+  const { data } = await api.rest.git.getCommit({ ...context.repo, commit_sha: commit });
   if (!data.parents[0]) throw new UserError('This is the first commit, so it has no base.');
   return data.parents[0].sha;
-}
-
-/** The workspace's commit, read without git, which a container may lack. */
-function checkout(): string | undefined {
-  try {
-    const head = readFileSync('.git/HEAD', 'utf8').trim();
-    return head.startsWith('ref: ') ? readFileSync(join('.git', head.slice(5)), 'utf8').trim() : head;
-  } catch {
-    return undefined;
-  }
 }

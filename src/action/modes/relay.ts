@@ -8,9 +8,10 @@ import { postComment } from '../publish/comment.js';
 import { setOutputs } from '../publish/outputs.js';
 import { writeSummary } from '../publish/summary.js';
 import { type Verdict, verdictOf } from '../publish/verdict.js';
-import { type Pull, pullOf, type Run } from '../run.js';
+import { type Pull, pullOf, type Run, workflowFile } from '../run.js';
 import type { Step } from '../step.js';
-import { type Collected, collectLegs, mergeLegs, NO_REPORT, requireAllRead, requireArtifactService } from './merge.js';
+import { type Collected, collectLegs, requireAllRead } from './collect.js';
+import { mergeLegs, requireArtifactService } from './merge.js';
 
 /** A fork decides how many legs there are. */
 const MAX_COMMENTS = 20;
@@ -21,7 +22,6 @@ interface Trigger {
   run_attempt?: number;
   path: string;
   event: string;
-  conclusion: string | null;
   head_sha: string;
   head_branch: string | null;
   head_repository: { id: number; owner: { login: string } } | null;
@@ -41,15 +41,14 @@ export async function relayMode(own: Step): Promise<void> {
   if (!pulls) return;
   if (pulls.length === 0) return info('No open PR is at the commit of the triggering run, so there is nothing to do.');
 
-  const step = { ...own, run: runOf(trigger) };
+  const step = { ...own, run: runOf(trigger, own.run) };
   const artifacts = await listRunArtifacts(step, trigger.id).catch((error: unknown) => {
     throw new UserError(`The triggering run's reports could not be listed. ${explain(error, 'actions: read')}`);
   });
   const collected = await collectLegs(step, artifacts);
   if (collected.legs.length === 0) {
     requireAllRead(collected);
-    if (trigger.conclusion === 'success') throw new UserError(NO_REPORT);
-    return info('The triggering run ended before it stored a report, so there is nothing to post.');
+    return info('The triggering run stored no report, as when its build is skipped, so there is nothing to post.');
   }
 
   // One branch can have PRs against several bases. The artifact may choose among those, and name no other.
@@ -75,23 +74,20 @@ async function findPulls({ api }: Step, trigger: Trigger): Promise<Pull[]> {
   return data.filter(({ head }) => head.sha === commit && head.repo?.id === repository.id).map(pullOf);
 }
 
-function runOf({ id, run_number: number, run_attempt: attempt = 1, path, head_sha: sha }: Trigger): Run {
-  const workflow = path
-    .replace(/(\.ya?ml)@.*/, '$1')
-    .split('/')
-    .at(-1)!;
-  return { id, number, attempt, workflow, event: 'workflow_run', sha };
+function runOf(trigger: Trigger, { event, defaultBranch }: Run): Run {
+  const { id, run_number: number, run_attempt: attempt = 1, path, head_sha: sha } = trigger;
+  return { id, number, attempt, workflow: workflowFile(path) ?? path, event, sha, defaultBranch };
 }
 
 /** Legs that comment by themselves keep a comment each. If any does not, all are merged as a `report` job would. */
 async function postComments(step: Step, collected: Collected): Promise<{ verdict: Verdict; problems: string[] }> {
-  const { inputs, run } = step;
+  const { inputs } = step;
   const commenting = collected.legs.filter(({ file }) => file.comment !== 'never');
   const merges = commenting.length < collected.legs.length || commenting.length > MAX_COMMENTS;
   const verdict = merges
     ? await mergeLegs(step, collected)
     : verdictOf(
-        run,
+        step,
         commenting.map(({ leg }) => leg),
       );
 
@@ -99,7 +95,9 @@ async function postComments(step: Step, collected: Collected): Promise<{ verdict
   for (const { file, leg } of commenting.length > MAX_COMMENTS ? [] : commenting) {
     if (problems.length > 0 || (merges && file.name === inputs.name)) continue;
     const policy = inputs.comment === 'always' ? file.comment : inputs.comment;
-    problems.push(...(await postComment(step, verdictOf(run, [leg]), file.name, policy)));
+    problems.push(
+      ...(await postComment(step, verdictOf(step, [leg], { threshold: file.threshold }), file.name, policy)),
+    );
   }
   return { verdict, problems };
 }

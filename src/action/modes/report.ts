@@ -1,25 +1,37 @@
-import { messageOf, UserError } from '../../util/errors.js';
+import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
-import { listCurrentArtifacts } from '../artifacts/service.js';
+import { explain } from '../api.js';
+import { type Artifact, hasArtifactService, listCurrentArtifacts, ownArtifacts } from '../artifacts/service.js';
 import { warn } from '../log.js';
 import { postComment } from '../publish/comment.js';
 import { gate } from '../publish/gate.js';
 import { setOutputs } from '../publish/outputs.js';
 import { writeSummary } from '../publish/summary.js';
 import type { Step } from '../step.js';
-import { collectLegs, mergeLegs, NO_REPORT, requireAllRead, requireArtifactService } from './merge.js';
+import { collectLegs, requireAllRead } from './collect.js';
+import { mergeLegs, requireArtifactService } from './merge.js';
+import { relayMode } from './relay.js';
 
-/** `mode: report`, in the run whose legs it merges. */
+/** `mode: report`. On `workflow_run` it serves the triggering run, unless this run has legs of its own. */
 export async function reportMode(step: Step): Promise<void> {
+  const artifacts = hasArtifactService() ? await listCurrentArtifacts(step).catch(cannotList) : [];
+  if (step.run.event === 'workflow_run' && ownArtifacts(artifacts).length === 0) return relayMode(step);
   requireArtifactService();
-  const artifacts = await listCurrentArtifacts().catch((error: unknown) => {
-    throw new UserError(`This run's reports could not be listed: ${messageOf(error)}\nRe-run the job.`);
-  });
+  await reportOwnLegs(step, artifacts);
+}
+
+async function reportOwnLegs(step: Step, artifacts: Artifact[]): Promise<void> {
   const collected = await collectLegs(step, artifacts);
   if (collected.legs.length === 0) {
     requireAllRead(collected);
-    throw new UserError(NO_REPORT);
+    throw new UserError(
+      'The run stored no report. Check that its jobs reached their fatcheck step, and that this job `needs` them. ' +
+        "If they can be skipped, add `needs.<job>.result != 'skipped'` to this job's `if`.",
+    );
   }
+  // On this event a leg may have built the default branch, which says nothing about the PR.
+  if (step.run.event === 'pull_request_target' && collected.legs.some(({ file }) => !file.pull))
+    step.run.pull = undefined;
 
   const verdict = await mergeLegs(step, collected);
   const { absentLegs = [] } = verdict.options;
@@ -30,4 +42,8 @@ export async function reportMode(step: Step): Promise<void> {
   await setOutputs(verdict, collected.folder);
   requireAllRead(collected);
   gate(verdict.legs);
+}
+
+function cannotList(error: unknown): never {
+  throw new UserError(`This run's reports could not be listed. ${explain(error, 'actions: read')}`);
 }

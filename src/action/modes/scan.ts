@@ -1,54 +1,44 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { loadSettings } from '../../settings/load.js';
-import { UserError } from '../../util/errors.js';
+import { assess } from '../../assess.js';
 import type { Inventory } from '../../inventory/inventory.js';
-import type { Settings } from '../../settings/settings.js';
-import { quote } from '../../util/words.js';
 import { renderHtml } from '../../render/html/page.js';
-import { renderJson } from '../../report/json.js';
 import { progressReporter } from '../../render/progress.js';
 import { renderText } from '../../render/text.js';
-import { assess } from '../../assess.js';
+import type { Outcome } from '../../report/outcome.js';
+import { shareStrings } from '../../report/share-strings.js';
 import { inspect } from '../../scan/inspect.js';
+import { loadSettings } from '../../settings/load.js';
+import type { Settings } from '../../settings/settings.js';
+import { UserError } from '../../util/errors.js';
+import { quote } from '../../util/words.js';
 import { downloadBuilds } from '../artifacts/builds.js';
-import { type LegFile, REPORT_FILE } from '../artifacts/leg-file.js';
-import { store } from '../artifacts/store.js';
+import { fitReport, TOO_LARGE, writeReport } from '../artifacts/fit.js';
+import type { LegFile } from '../artifacts/leg-file.js';
+import { hasArtifactService } from '../artifacts/service.js';
+import { store, type Stored } from '../artifacts/store.js';
 import { findBaseline } from '../base/baseline.js';
-import { builtCommit } from '../base/commit.js';
-import { expandPaths } from '../paths.js';
+import type { Named } from '../base/given.js';
+import { builtCommitOf, PULL_NOT_BUILT } from '../checkout.js';
+import { info, warn } from '../log.js';
+import { exclusionsOf, expandPaths, reportedName } from '../paths.js';
 import { annotateFindings } from '../publish/annotations.js';
 import { postComment } from '../publish/comment.js';
 import { gate } from '../publish/gate.js';
+import { extendHistory } from '../publish/history.js';
 import { setOutputs } from '../publish/outputs.js';
 import { writeSummary } from '../publish/summary.js';
 import { legOf, verdictOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
-import { jobFolder, withScratchFolder } from '../temp.js';
+import { withScratchFolder } from '../temp.js';
 
 /** `mode: all` and `mode: scan`. */
 export async function scanMode(step: Step): Promise<void> {
-  const { inputs, run } = step;
-  const settings = await loadSettings(inputs.settings, process.cwd());
-  const head = await scan(step, settings);
-  const baseline = await findBaseline(step);
-  const outcome = assess(head, settings, baseline.report, builtCommit(step));
-  const { report } = outcome;
-
-  const reportPath = join(await jobFolder(), REPORT_FILE);
-  await writeFile(reportPath, renderJson(report));
-  const legFile: LegFile = {
-    name: inputs.name,
-    comment: inputs.mode === 'all' ? inputs.comment : 'never',
-    pull: run.pull?.number,
-    search: baseline.search,
-    base: baseline.source,
-    notes: baseline.notes,
-  };
-  const { nameTaken, mapUrl } = await store(step, reportPath, legFile, () => renderHtml(outcome));
+  const { inputs } = step;
+  const { outcome, legFile } = await check(step);
+  const reportPath = await writeReport(outcome.report);
+  const { nameTaken, mapUrl } = await keep(step, outcome, reportPath, legFile);
 
   const leg = legOf(legFile, outcome, mapUrl);
-  const verdict = verdictOf(run, [leg]);
+  const verdict = verdictOf(step, [leg]);
   process.stdout.write(`${renderText(leg).trimEnd()}\n`);
   // Under a shared name, the comment is the other step's.
   const problems = nameTaken
@@ -56,27 +46,84 @@ export async function scanMode(step: Step): Promise<void> {
     : await postComment(step, verdict, inputs.name, legFile.comment);
   await writeSummary(verdict, problems);
   await setOutputs(verdict, reportPath);
-  annotateFindings(report);
+  annotateFindings(outcome.findings);
   if (nameTaken) throw new UserError(sharedName(inputs.name));
   gate([leg]);
 }
 
-async function scan(step: Step, { exclude, kernels }: Settings): Promise<Inventory> {
-  const paths = await expandPaths(step.inputs.paths);
-  return withScratchFolder(async (folder) => {
-    const builds = await downloadBuilds(step, folder);
-    const progress = progressReporter((text) => process.stdout.write(text), false);
-    try {
-      return await inspect([...paths, ...builds], { exclude, kernels, onProgress: (state) => progress.update(state) });
-    } finally {
-      progress.finish();
-    }
+async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }> {
+  const { inputs, run } = step;
+  const paths = expandPaths(inputs.paths, 'path');
+  const exclude = [...(inputs.settings.exclude ?? []), ...exclusionsOf(inputs.negatedPaths, paths)];
+  const settings = await loadSettings({ ...inputs.settings, exclude }, process.cwd());
+
+  const builtOfPull = run.pull && (await builtCommitOf(step, run.pull, paths));
+  const notes = run.pull && !builtOfPull ? [PULL_NOT_BUILT] : [];
+  for (const note of notes) warn(note);
+  if (!builtOfPull) run.pull = undefined;
+  const built = builtOfPull ?? run.sha;
+
+  const { head, baseline } = await withScratchFolder(async (folder) => {
+    const named = [
+      ...paths.map((path) => ({ path, name: reportedName(path) })),
+      ...(await downloadBuilds(step, folder)),
+    ];
+    return {
+      head: await scan(named, settings),
+      baseline: await findBaseline(step, built, { inputs: named, scan: (others) => scan(others, settings) }),
+    };
   });
+  const outcome = assess(head, settings, baseline.build, built);
+  const legFile: LegFile = {
+    name: inputs.name,
+    comment: inputs.mode === 'all' ? inputs.comment : 'never',
+    threshold: inputs.threshold,
+    pull: run.pull?.number,
+    search: baseline.search,
+    base: baseline.source,
+    notes: [...notes, ...baseline.notes],
+    lacksBaseline: inputs.requireBaseline && run.pull && !baseline.build ? true : undefined,
+    history: extendHistory(baseline, outcome, built),
+  };
+  return { outcome, legFile };
+}
+
+async function scan(inputs: Named[], { exclude, kernels }: Settings): Promise<Inventory> {
+  const progress = progressReporter((text) => process.stdout.write(text), false);
+  try {
+    const inventory = await inspect(inputs, { exclude, kernels, onProgress: (state) => progress.update(state) });
+    // The baseline has mostly the same kernel names, which are then held once.
+    shareStrings(inventory);
+    return inventory;
+  } finally {
+    progress.finish();
+  }
+}
+
+/** Stores as much of the report as a later run will read, and notes in `leg` what was left out. */
+async function keep(step: Step, outcome: Outcome, reportPath: string, leg: LegFile): Promise<Stored> {
+  if (!hasArtifactService()) {
+    info('The report is not stored on GitHub Enterprise Server. Keep the file at `report-path` to use as `baseline`.');
+    return {};
+  }
+  const fitted = await fitReport(outcome.report, reportPath);
+  if (!fitted) {
+    const problem = `Even without kernels the report is ${TOO_LARGE}, so it is not stored and is no baseline. Split the scan into steps with a \`name\` each.`;
+    warn(problem);
+    leg.notes.push(problem);
+    return {};
+  }
+  leg.trimmed = fitted.trimmed;
+  if (fitted.trimmed) {
+    leg.notes.push(`The report is ${TOO_LARGE}, so it is stored without kernel detail. The verdict is not affected.`);
+  }
+  return store(step, { report: outcome.report, path: fitted.path, leg, drawMap: () => renderHtml(outcome) });
 }
 
 function sharedName(name: string): string {
   return (
     `Another step of this run already uses the name ${quote(name)}, so this report was not stored. ` +
-    'Set `name` to something different for each matrix leg and each step.'
+    'Set `name` to something different for each matrix leg and each step. ' +
+    'A reusable workflow that is called twice must take the name as an input.'
   );
 }

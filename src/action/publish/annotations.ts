@@ -1,6 +1,5 @@
 import { groupBy } from '../../util/collections.js';
-import { type Finding, type Severity, WHOLE_SCAN } from '../../report/finding.js';
-import type { Report } from '../../report/report.js';
+import { type Finding, type JudgedFinding, type Severity, type Status, WHOLE_SCAN } from '../../report/finding.js';
 import { plural, quote, shorten } from '../../util/words.js';
 import { annotate, annotationsLeft } from '../log.js';
 
@@ -8,9 +7,18 @@ import { annotate, annotationsLeft } from '../log.js';
 const MAX_LINES = 6;
 const MAX_LINE_LENGTH = 550;
 
+/** An error annotation is something that failed the step. */
+const SHOWN_AS: Record<Status, Severity> = {
+  failing: 'error',
+  open: 'warning',
+  'on-base': 'warning',
+  waived: 'notice',
+  minor: 'notice',
+};
+
 /** One annotation for each finding where they fit, or else one for each rule. */
-export function annotateFindings(report: Report): void {
-  for (const [severity, findings] of groupBy(report.findings, (finding) => severityShown(finding, report))) {
+export function annotateFindings(all: JudgedFinding[]): void {
+  for (const [severity, findings] of groupBy(all, ({ status }) => SHOWN_AS[status])) {
     // The last error is the one that fails the step.
     const room = Math.max(1, annotationsLeft(severity) - Number(severity === 'error'));
     const groups =
@@ -20,11 +28,6 @@ export function annotateFindings(report: Report): void {
     if (groups.length > room) groups.push(groups.splice(room - 1).flat());
     for (const group of groups) annotateGroup(severity, group);
   }
-}
-
-function severityShown({ severity, waived, onBase }: Finding, { settings }: Report): Severity {
-  if (waived !== undefined) return 'notice';
-  return severity === 'error' && onBase && settings.failOn === 'new' ? 'warning' : severity;
 }
 
 function annotateGroup(severity: Severity, findings: Finding[]): void {

@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setOutput } from '@actions/core';
 import { byText, distinct, sum } from '../../util/collections.js';
+import type { Finding } from '../../report/finding.js';
 import { jobFolder } from '../temp.js';
 import { commentText } from './comment.js';
 import type { Verdict } from './verdict.js';
@@ -13,9 +14,7 @@ export async function setOutputs(verdict: Verdict, reportPath: string): Promise<
 
   const reports = verdict.legs.map(({ report }) => report);
   const changes = reports.flatMap(({ comparison }) => comparison?.size ?? []);
-  const missing = reports
-    .flatMap(({ findings }) => findings)
-    .filter(({ rule, waived }) => (rule === 'missing-target' || rule === 'lost-target') && waived === undefined);
+  const missing = reports.flatMap(({ findings }) => findings).filter(leavesTargetUnserved);
   const outputs = {
     'report-path': reportPath,
     'markdown-path': markdownPath,
@@ -25,6 +24,12 @@ export async function setOutputs(verdict: Verdict, reportPath: string): Promise<
     'missing-targets': targetList(missing.flatMap(({ target }) => target ?? [])),
   };
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
+}
+
+function leavesTargetUnserved({ rule, severity, waived }: Finding): boolean {
+  if (waived !== undefined) return false;
+  if (rule === 'missing-file' || rule === 'missing-kernel') return severity === 'error';
+  return rule === 'missing-target' || rule === 'lost-target';
 }
 
 /** Outputs get pasted into scripts, and a target's name comes from a scanned file. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { context } from '@actions/github';
 import { type Api, isServerError, retrying, statusOf } from '../api.js';
+import { TimeoutError } from '../deadline.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
 
@@ -90,6 +91,7 @@ async function remove(api: Api, { id }: Comment): Promise<void> {
 
 /** The reply to a creation was lost, or someone deleted the comment that was being edited. */
 function isWorthAnotherLook(error: unknown): boolean {
+  if (error instanceof TimeoutError) return true;
   const method = (error as { request?: { method?: string } }).request?.method;
   return method === 'POST' ? isServerError(error) : method === 'PATCH' && statusOf(error) === 404;
 }

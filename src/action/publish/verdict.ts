@@ -2,20 +2,39 @@ import type { CommentOptions, Leg } from '../../render/leg.js';
 import type { Outcome } from '../../report/outcome.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { DEFAULT_NAME } from '../inputs.js';
-import type { Run } from '../run.js';
+import type { Step } from '../step.js';
+import { chartOf } from './history.js';
+
+export interface CheckedLeg extends Leg {
+  /** `require-baseline` fails it. */
+  lacksBaseline?: boolean;
+}
 
 /** All that a comment, a summary and the outputs are made from. */
 export interface Verdict {
-  legs: Leg[];
+  legs: CheckedLeg[];
   options: CommentOptions;
 }
 
 /** The step that scans and the jobs that report both come through here, so they write the same comment. */
-export function legOf({ name, base, notes }: LegFile, outcome: Outcome, mapUrl: string | undefined): Leg {
-  return { ...outcome, name: name === DEFAULT_NAME ? undefined : name, base, notes, mapUrl };
+export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefined): CheckedLeg {
+  const { name, base, notes, history, lacksBaseline } = file;
+  const leg = {
+    ...outcome,
+    name: name === DEFAULT_NAME ? undefined : name,
+    base,
+    notes,
+    mapUrl,
+    chart: chartOf(history),
+  };
+  if (!lacksBaseline) return leg;
+  const failure = 'This fails because `require-baseline` is set and there is nothing to compare with.';
+  return { ...leg, report: { ...leg.report, passed: false }, notes: [failure, ...notes], lacksBaseline };
 }
 
 /** On a PR it names the head, since nobody recognises the hash of a test merge. */
-export function verdictOf(run: Run, legs: Leg[], options: CommentOptions = {}): Verdict {
-  return { legs, options: { ...options, commit: run.pull?.head ?? run.sha, headColumn: run.pull ? undefined : 'Now' } };
+export function verdictOf({ inputs, run }: Step, legs: CheckedLeg[], options: CommentOptions = {}): Verdict {
+  const commit = run.pull?.head ?? run.sha;
+  const threshold = inputs.threshold ?? options.threshold;
+  return { legs, options: { ...options, commit, threshold, headColumn: run.pull ? undefined : 'Now' } };
 }

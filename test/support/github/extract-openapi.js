@@ -7,9 +7,12 @@ import { format, resolveConfig } from 'prettier';
 
 const OPERATIONS = [
   'actions/download-artifact',
+  'actions/get-workflow-run',
+  'actions/list-artifacts-for-repo',
   'actions/list-workflow-run-artifacts',
   'actions/list-workflow-runs',
   'git/get-commit',
+  'git/get-ref',
   'issues/create-comment',
   'issues/delete-comment',
   'issues/list-comments',
@@ -20,7 +23,17 @@ const OPERATIONS = [
   'repos/list-commits',
 ];
 /** Of the optional fields, only those that the stand-in sends are kept. */
-const OPTIONAL = ['body', 'digest', 'head_repository_id', 'head_sha', 'id', 'message', 'repository_id', 'workflow_run'];
+const OPTIONAL = [
+  'body',
+  'digest',
+  'head_branch',
+  'head_repository_id',
+  'head_sha',
+  'id',
+  'message',
+  'repository_id',
+  'workflow_run',
+];
 const KEYWORDS = ['type', 'format', 'enum', 'nullable', 'required', 'pattern', 'minItems', 'maxLength'];
 
 const spec = JSON.parse(readFileSync(process.argv[2], 'utf8'));

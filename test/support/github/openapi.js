@@ -16,7 +16,13 @@ export function route(method, pathname) {
   for (const [id, operation] of Object.entries(operations)) {
     const pattern = operation.path.replaceAll('.', '\\.').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)');
     const match = operation.method === method && new RegExp(`^${pattern}$`).exec(pathname);
-    if (match) return { id, params: { ...match.groups } };
+    if (match)
+      return {
+        id,
+        params: Object.fromEntries(
+          Object.entries(match.groups).map(([name, value]) => [name, decodeURIComponent(value)]),
+        ),
+      };
   }
   return undefined;
 }

@@ -9,6 +9,7 @@ export class Repository {
   /** Oldest first. */
   commits = new Map();
   branches = new Map();
+  tags = new Map();
   pulls = [];
   runs = [];
   artifacts = [];
@@ -34,6 +35,20 @@ export class Repository {
     return this.startRun({ event: 'push', sha, branch, payload: { before, after: sha }, ...run });
   }
 
+  pushTag(name, sha = this.branches.get('main')) {
+    this.tags.set(name, sha);
+    const payload = { before: '0'.repeat(40), after: sha };
+    return this.startRun({ event: 'push', sha, branch: name, ref: `refs/tags/${name}`, payload });
+  }
+
+  /** Merges a branch of that many new commits into `main`, and starts no run. */
+  mergeBranch(commits) {
+    const tip = this.branches.get('main');
+    let side = tip;
+    for (let i = 0; i < commits; i++) side = this.#newCommit([side]);
+    this.branches.set('main', this.#newCommit([tip, side]));
+  }
+
   openPull({ fork = false, base = 'main' } = {}) {
     const number = this.pulls.length + 1;
     const baseSha = this.branches.get(base);
@@ -43,6 +58,7 @@ export class Repository {
       head: { ref: `topic-${number}`, sha: this.#newCommit([baseSha]), repo: fork ? FORK : REPOSITORY },
       base: { ref: base, sha: baseSha, repo: REPOSITORY },
     };
+    if (!fork) this.branches.set(pull.head.ref, pull.head.sha);
     this.pulls.push(pull);
     return pull;
   }
@@ -65,6 +81,11 @@ export class Repository {
       payload: { pull_request: structuredClone(pull) },
       ...run,
     });
+  }
+
+  /** The workflow, and the default checkout, are those of the default branch. */
+  pullTargetRun(pull = this.openPull()) {
+    return this.pullRun(pull, { event: 'pull_request_target', sha: this.branches.get('main'), ref: 'refs/heads/main' });
   }
 
   queueRun(baseSha = this.branches.get('main')) {

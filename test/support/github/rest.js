@@ -9,9 +9,12 @@ const TOO_LONG = {
 
 const OPERATIONS = {
   'git/get-commit': ['contents: read', getCommit],
+  'git/get-ref': ['contents: read', getRef],
   'repos/list-commits': ['contents: read', listCommits],
   'repos/compare-commits': ['contents: read', compareCommits],
   'actions/list-workflow-runs': ['actions: read', listRuns],
+  'actions/get-workflow-run': ['actions: read', getRun],
+  'actions/list-artifacts-for-repo': ['actions: read', listArtifacts],
   'actions/list-workflow-run-artifacts': ['actions: read', listArtifacts],
   'actions/download-artifact': ['actions: read', downloadArtifact],
   'pulls/get': ['pull-requests: read', getPull],
@@ -36,6 +39,12 @@ function getCommit(github, { params }) {
   return github.commits.has(params.commit_sha) ? { body: describeCommit(github, params.commit_sha) } : NOT_FOUND;
 }
 
+function getRef(github, { params: { ref } }) {
+  const [, kind, name] = /^(heads|tags)\/(.+)/.exec(ref);
+  const sha = (kind === 'heads' ? github.branches : github.tags).get(name);
+  return sha ? { body: { ref: `refs/${ref}`, object: { sha } } } : NOT_FOUND;
+}
+
 function listCommits(github, request) {
   const sha = resolve(github, request.query.sha);
   if (!sha) return NOT_FOUND;
@@ -45,8 +54,13 @@ function listCommits(github, request) {
 function compareCommits(github, { params }) {
   const [base, head] = [resolve(github, params.base), resolve(github, params.head)];
   if (!base || !head) return NOT_FOUND;
-  const shared = github.ancestors(head).find((commit) => github.ancestors(base).includes(commit));
-  return { body: { base_commit: describeCommit(github, base), merge_base_commit: describeCommit(github, shared) } };
+  const [ofBase, ofHead] = [new Set(github.ancestors(base)), github.ancestors(head)];
+  const shared = describeCommit(
+    github,
+    ofHead.find((commit) => ofBase.has(commit)),
+  );
+  const ahead = ofHead.filter((commit) => !ofBase.has(commit)).length;
+  return { body: { base_commit: describeCommit(github, base), merge_base_commit: shared, ahead_by: ahead } };
 }
 
 function listRuns(github, request) {
@@ -55,12 +69,22 @@ function listRuns(github, request) {
   const runs = github.runs
     .filter(({ workflow }) => workflow === params.workflow_id)
     .filter(({ headSha, event }) => headSha === (query.head_sha ?? headSha) && event === (query.event ?? event))
+    .filter(({ branch }) => branch === (query.branch ?? branch))
     .reverse();
   return paged(request, runs, (page) => ({ total_count: runs.length, workflow_runs: page.map(describeRun) }));
 }
 
+function getRun(github, { params }) {
+  const run = github.runs.find(({ id }) => id === Number(params.run_id));
+  return run ? { body: describeRun(run) } : NOT_FOUND;
+}
+
+/** GitHub promises no order. Oldest first is the least convenient one. */
 function listArtifacts(github, request) {
-  const artifacts = github.artifacts.filter(({ run }) => run.id === Number(request.params.run_id));
+  const { params, query } = request;
+  const artifacts = github.artifacts.filter(
+    ({ run, name }) => run.id === Number(params.run_id ?? run.id) && name === (query.name ?? name),
+  );
   return paged(request, artifacts, (page) => ({
     total_count: artifacts.length,
     artifacts: page.map(describeArtifact),
@@ -121,7 +145,9 @@ function paged({ url, query }, items, describe) {
 }
 
 function resolve(github, ref) {
-  return github.branches.get(ref) ?? [...github.commits.keys()].find((sha) => sha.startsWith(ref));
+  return (
+    github.branches.get(ref) ?? github.tags.get(ref) ?? [...github.commits.keys()].find((sha) => sha.startsWith(ref))
+  );
 }
 
 function describeCommit(github, sha) {
@@ -133,6 +159,7 @@ function describeArtifact({ id, name, bytes, size = bytes.length, expired = fals
     id: run.id,
     repository_id: REPOSITORY.id,
     head_repository_id: run.headRepository.id,
+    head_branch: run.branch,
     head_sha: run.headSha,
   };
   return { id, name, size_in_bytes: size, expired, created_at: createdAt, digest, workflow_run: origin };

@@ -10,11 +10,12 @@ import { ArtifactService } from './artifact-service.js';
 import { BOT, REPOSITORY } from './repository.js';
 
 export const manifest = parse(readFileSync(join(root, 'action.yml'), 'utf8'));
+const SKIP_WAITS = new URL('skip-waits.js', import.meta.url).href;
 export const PERMISSIONS = ['actions: read', 'contents: read', 'pull-requests: write'];
 /** Only ever part of a link. The artifact client takes any other loopback name for GitHub Enterprise Server. */
 export const SERVER_URL = 'http://github.localhost';
 
-/** `files` maps paths in the workspace to their contents. The job's folders are made in `scratch`. */
+/** `files` maps paths in the workspace to their contents. `prepare` can add to it. The job's folders are made in `scratch`. */
 export async function runStep(github, run, scratch, options) {
   const { inputs, files = {}, login = BOT, permissions = PERMISSIONS, env, main = join(dist, 'action.js') } = options;
   const job = mkdtempSync(join(scratch, 'job-'));
@@ -22,20 +23,23 @@ export async function runStep(github, run, scratch, options) {
   for (const folder of [workspace, temp]) mkdirSync(folder);
   writeTree(workspace, files);
 
+  const repository = { ...REPOSITORY, default_branch: 'main' };
   const fromFork = run.event === 'pull_request' && run.headRepository !== REPOSITORY;
   const token = github.issueToken(
     login,
     fromFork ? permissions.map((held) => held.replace('write', 'read')) : permissions,
   );
-  const child = spawn(process.execPath, [main], {
+  options.prepare?.(workspace);
+  const child = spawn(process.execPath, ['--import', SKIP_WAITS, main], {
     cwd: workspace,
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     env: {
-      ...inputVariables(inputs, token),
+      ...inputVariables(inputs, token, workspace),
       ACTIONS_RESULTS_URL: github.url,
       ACTIONS_RUNTIME_TOKEN: ArtifactService.runtimeToken(run),
       GITHUB_API_URL: github.url,
       GITHUB_EVENT_NAME: run.event,
-      GITHUB_EVENT_PATH: write(join(job, 'event.json'), JSON.stringify({ ...run.payload, repository: REPOSITORY })),
+      GITHUB_EVENT_PATH: write(join(job, 'event.json'), JSON.stringify({ ...run.payload, repository })),
       GITHUB_OUTPUT: write(join(job, 'output'), ''),
       GITHUB_REF: run.ref,
       GITHUB_REPOSITORY: REPOSITORY.full_name,
@@ -51,6 +55,9 @@ export async function runStep(github, run, scratch, options) {
       ...env,
     },
   });
+  let secondsSkipped = 0;
+  github.onHang = () => child.send('skip');
+  child.on('message', (seconds) => (secondsSkipped += seconds));
   let log = '';
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (log += text));
   const [code] = await once(child, 'close');
@@ -60,6 +67,7 @@ export async function runStep(github, run, scratch, options) {
   return {
     code,
     log,
+    secondsSkipped,
     commands,
     errors: messages('error'),
     warnings: messages('warning'),
@@ -71,13 +79,16 @@ export async function runStep(github, run, scratch, options) {
   };
 }
 
-function inputVariables(inputs, token) {
+function inputVariables(inputs, token, workspace) {
   const unknown = Object.keys(inputs).filter((name) => !(name in manifest.inputs));
   if (unknown.length > 0) throw new Error(`action.yml has no input ${unknown.join(', ')}.`);
   return Object.fromEntries(
     Object.entries(manifest.inputs).map(([name, input]) => [
       `INPUT_${name.toUpperCase()}`,
-      String(inputs[name] ?? input.default?.replace('${{ github.token }}', token) ?? ''),
+      String(inputs[name] ?? input.default?.replace('${{ github.token }}', token) ?? '').replaceAll(
+        '${{ github.workspace }}',
+        workspace,
+      ),
     ]),
   );
 }

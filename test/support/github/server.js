@@ -12,6 +12,10 @@ export class GitHub extends Repository {
   calls = [];
   /** Requests and replies that GitHub's description does not allow. */
   faults = [];
+  /** The `X-GitHub-Api-Version` of each REST request. */
+  apiVersions = new Set();
+  /** Told of each request that is left hanging. */
+  onHang;
   #tokens = new Map();
   #interceptors = [];
   #artifactService = new ArtifactService(this);
@@ -35,8 +39,9 @@ export class GitHub extends Repository {
   }
 
   /**
-   * Hands the next `times` calls of an operation to `intercept(answer)`, which returns the reply.
-   * `answer()` does what GitHub would. The reply `'drop'` cuts the connection, and `'cut'` does so in the body.
+   * Hands the next `times` calls of an operation, or of any for `*`, to `intercept(answer)`, which returns the reply.
+   * `answer()` does what GitHub would. The reply `'drop'` cuts the connection, `'cut'` does so in the body, and
+   * `'hang'` never comes.
    */
   intercept(id, intercept, times = 1) {
     this.#interceptors.push({ id, intercept, times });
@@ -50,9 +55,11 @@ export class GitHub extends Repository {
     try {
       const { request, answer } = this.#dispatch(incoming, await buffer(incoming));
       this.calls.push(request.id);
-      const interceptor = this.#interceptors.find(({ id, times }) => id === request.id && times > 0);
+      const interceptor = this.#interceptors.find(({ id, times }) => [request.id, '*'].includes(id) && times > 0);
       if (interceptor) interceptor.times--;
-      send(response, interceptor ? await interceptor.intercept(answer) : answer());
+      const reply = interceptor ? await interceptor.intercept(answer) : answer();
+      if (reply === 'hang') this.onHang();
+      else send(response, reply);
     } catch (error) {
       this.faults.push(`${incoming.method} ${incoming.url}: ${error.stack}`);
       send(response, { status: 400, body: { message: error.message } });
@@ -78,6 +85,7 @@ export class GitHub extends Repository {
     const operation = route(method, url.pathname);
     if (!operation) throw new Error('The extract of the OpenAPI description has no such operation.');
     request.params = operation.params;
+    this.apiVersions.add(headers['x-github-api-version']);
     this.faults.push(...requestFaults(operation.id, request.query, request.body));
     return as(operation.id, () => this.#answerChecked(request));
   }

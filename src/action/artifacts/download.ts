@@ -1,0 +1,66 @@
+import { readdirSync, statSync } from 'node:fs';
+import { mkdtemp, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import client, { type FindOptions } from '@actions/artifact';
+import { group } from '@actions/core';
+import { context } from '@actions/github';
+import { sum } from '../../util/collections.js';
+import { retrying } from '../api.js';
+import { Service } from '../deadline.js';
+import type { Step } from '../step.js';
+import type { Artifact } from './service.js';
+
+const POLL_SECONDS = 5;
+
+const downloads = new Service('The download', 60, 2);
+
+/** Makes `folder`, or resolves to false when the bytes do not match the digest that GitHub recorded. */
+export function download(step: Step, artifact: Artifact, folder: string, unzip: boolean): Promise<boolean> {
+  const { owner: repositoryOwner, repo: repositoryName } = context.repo;
+  const byRest = { findBy: { token: step.inputs.token, workflowRunId: step.run.id, repositoryOwner, repositoryName } };
+
+  const fetchOnce = async (route: FindOptions): Promise<boolean> => {
+    // A try that timed out may come back to life, so each writes to a folder of its own.
+    const path = await mkdtemp(`${folder}-`);
+    const options = { ...route, path, expectedHash: artifact.digest, skipDecompress: !unzip };
+    const { digestMismatch } = await downloads.ask((progress, ended) => {
+      watchGrowth(path, progress, ended);
+      return client.downloadArtifact(artifact.id, options);
+    });
+    await (digestMismatch ? rm(path, { recursive: true }) : rename(path, folder));
+    return !digestMismatch;
+  };
+  // A download can end early with no error, which only the digest shows.
+  const fetchBy = (route: FindOptions): Promise<boolean> =>
+    retrying(async () => (await fetchOnce(route)) || fetchOnce(route));
+
+  return group(`Download artifact ${artifact.id}`, async () => {
+    if (artifact.foreign) return fetchBy(byRest);
+    try {
+      return await fetchBy({});
+    } catch (error) {
+      // After "Re-run failed jobs", the artifact service can deny what an earlier attempt stored.
+      if (!step.inputs.token) throw error;
+      return fetchBy(byRest);
+    }
+  });
+}
+
+/** The client tells nothing of a download's progress, but what it writes does. */
+function watchGrowth(folder: string, progress: () => void, ended: AbortSignal): void {
+  let last = 0;
+  const timer = setInterval(() => {
+    const bytes = bytesIn(folder);
+    if (bytes !== last) progress();
+    last = bytes;
+  }, 1000 * POLL_SECONDS);
+  ended.addEventListener('abort', () => clearInterval(timer));
+}
+
+function bytesIn(folder: string): number {
+  try {
+    return sum(readdirSync(folder, { recursive: true, encoding: 'utf8' }), (name) => statSync(join(folder, name)).size);
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,85 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { dirname } from 'node:path';
+import client from '@actions/artifact';
+import { messageOf } from '../../util/errors.js';
+import { isLostConnection, retrying } from '../api.js';
+import { Service } from '../deadline.js';
+import type { Step } from '../step.js';
+import { type Artifact, listCurrentArtifacts } from './service.js';
+
+const MAX_SPARE_NAMES = 2;
+const ANY_REPLY = 'http.client.response.finish';
+
+const uploads = new Service('The upload', Number(process.env.ACTIONS_ARTIFACT_UPLOAD_TIMEOUT_MS) / 1000 || 90, 1);
+
+export class NameTakenError extends Error {}
+
+/** The files are in one folder. An unzipped artifact is one file, and takes that file's name. */
+export interface Upload {
+  name: string;
+  files: string[];
+  unzipped?: boolean;
+}
+
+/**
+ * Resolves to the artifact's id, or throws NameTakenError if another step has stored one of that name.
+ * A try whose reply was lost holds the name with no artifact behind it, and `prepare` then gives a spare one.
+ */
+export async function uploadUnderFreeName(step: Step, prepare: (spare: number) => Upload): Promise<number | undefined> {
+  const refused: string[] = [];
+  for (;;) {
+    const upload = prepare(refused.length);
+    try {
+      const id = await uploadAs(step, upload);
+      // A name is also held while another step is in the middle of its upload.
+      if (!(await findStored(step, refused))) return id;
+      await remove(upload.name).catch(() => undefined);
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      refused.push(upload.name);
+      if (!(await findStored(step, refused))) {
+        if (refused.length > MAX_SPARE_NAMES) throw error;
+        continue;
+      }
+    }
+    throw new NameTakenError();
+  }
+}
+
+export function uploadAs(step: Step, { name, files, unzipped }: Upload): Promise<number | undefined> {
+  const options = { retentionDays: step.inputs.retentionDays, skipArchive: unzipped };
+  return retrying(async () => {
+    try {
+      return (await withinDeadline(() => client.uploadArtifact(name, files, dirname(files[0]!), options))).id;
+    } catch (error) {
+      // The last call may have worked although its reply was lost.
+      const stored = messageOf(error).includes('FinalizeArtifact') && (await findStored(step, [name]));
+      if (stored) return stored.id;
+      throw messageOf(error).includes('progress stalled') ? uploads.timeout() : error;
+    }
+  }, isLostConnection);
+}
+
+export async function remove(name: string): Promise<void> {
+  await withinDeadline(() => client.deleteArtifact(name));
+}
+
+/** The client throws a plain Error. */
+export function isConflict(error: unknown): boolean {
+  return messageOf(error).includes('(409)');
+}
+
+/** The client tells nothing of an upload's progress, but each block that it sends is answered. */
+function withinDeadline<T>(call: () => Promise<T>): Promise<T> {
+  return uploads.ask((progress, ended) => {
+    subscribe(ANY_REPLY, progress);
+    ended.addEventListener('abort', () => unsubscribe(ANY_REPLY, progress));
+    return call();
+  });
+}
+
+async function findStored(step: Step, names: string[]): Promise<Artifact | undefined> {
+  if (names.length === 0) return undefined;
+  const artifacts = await listCurrentArtifacts(step).catch(() => []);
+  return artifacts.find(({ name }) => names.includes(name));
+}

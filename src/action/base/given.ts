@@ -1,0 +1,55 @@
+// The `baseline` input.
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import type { Inventory } from '../../inventory/inventory.js';
+import { isReport, loadReport } from '../../report/load.js';
+import type { Report } from '../../report/report.js';
+import { distinct } from '../../util/collections.js';
+import { UserError } from '../../util/errors.js';
+import { LEG_FILE, REPORT_FILE } from '../artifacts/leg-file.js';
+import { hasDeviceCode } from '../artifacts/store.js';
+import { expandPaths } from '../paths.js';
+
+/** A file or folder, and the path that the report has for it. */
+export interface Named {
+  path: string;
+  name: string;
+}
+
+/** The build that is being checked, and how it was scanned. */
+export interface Head {
+  inputs: Named[];
+  scan: (inputs: Named[]) => Promise<Inventory>;
+}
+
+/** Throws a UserError that says why the lines give no baseline. */
+export async function readGivenBaseline(lines: string[], head: Head): Promise<Inventory | Report> {
+  const paths = expandPaths(lines, 'baseline').map(reportInDownload);
+  if (paths.some(isReport)) {
+    if (paths.length > 1) throw new UserError('It names a report and other files.');
+    const report = await loadReport(paths[0]!);
+    if (hasDeviceCode(report)) return report;
+  } else {
+    const inventory = await head.scan(namedLike(head.inputs, paths));
+    if (inventory.files.some(({ bundles, kpack }) => bundles.length > 0 || kpack)) return inventory;
+  }
+  throw new UserError('That build has no device code.');
+}
+
+/** actions/download-artifact unpacks a stored report into a folder. */
+function reportInDownload(path: string): string {
+  return [REPORT_FILE, LEG_FILE].every((name) => existsSync(join(path, name))) ? join(path, REPORT_FILE) : path;
+}
+
+/** Reports the other build's files where the head has its own, so that exclusions and overrides apply to both. */
+function namedLike(head: Named[], paths: string[]): Named[] {
+  const places = isLoneFolder(head.map(({ path }) => path))
+    ? [head[0]!.name]
+    : distinct(head.map(({ name }) => posix.dirname(name)));
+  const place = places.length === 1 && places[0] !== '.' ? places[0]! : '';
+  return paths.map((path) => ({ path, name: isLoneFolder(paths) ? place : posix.join(place, basename(path)) }));
+}
+
+function isLoneFolder(paths: string[]): boolean {
+  return paths.length === 1 && statSync(paths[0]!).isDirectory();
+}

@@ -1,0 +1,73 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { context } from '@actions/github';
+import { distinct } from '../util/collections.js';
+import { MERGE_BASE } from './inputs.js';
+import { isOutside } from './paths.js';
+import type { Pull } from './run.js';
+import type { Step } from './step.js';
+
+export const PULL_NOT_BUILT =
+  'Nothing shows that this PR was built, so no comment is posted and the result says nothing about it. On ' +
+  '`pull_request_target`, actions/checkout takes the default branch. Build on `pull_request`, and comment on forks ' +
+  'through `workflow_run`. If another job did build the head of the PR, set `base-ref: merge-base`.';
+
+/** Each lookup is a call, and other repositories may be checked out too. */
+const MAX_LOOKUPS = 3;
+
+/** The commit of a PR that was built, if any. GITHUB_SHA does not follow a custom checkout. */
+export async function builtCommitOf(step: Step, pull: Pull, scanned: string[]): Promise<string | undefined> {
+  const { inputs, run } = step;
+  const commits = checkedOutCommits(scanned);
+  if (run.event !== 'pull_request_target') {
+    if (inputs.baseRef === MERGE_BASE) return pull.head;
+    return commits.find((commit) => commit === pull.head || commit === run.sha) ?? run.sha;
+  }
+
+  if (commits.includes(pull.head)) return pull.head;
+  for (const commit of commits.filter((each) => each !== run.sha).slice(0, MAX_LOOKUPS)) {
+    if (await isTestMerge(step, pull, commit)) return commit;
+  }
+  // A job that scans an artifact checks out the default branch only for the config file.
+  const builtHere = scanned.length > 0 && commits.includes(run.sha);
+  return inputs.baseRef === MERGE_BASE && !builtHere ? pull.head : undefined;
+}
+
+function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<boolean> {
+  return api.rest.git.getCommit({ ...context.repo, commit_sha: commit }).then(
+    ({ data }) => data.parents[1]?.sha === pull.head,
+    () => false,
+  );
+}
+
+/** Likeliest first: the checkouts around the scanned files, the workspace's, and those up to two folders below it. */
+function checkedOutCommits(scanned: string[]): string[] {
+  const around = [];
+  for (const path of scanned) {
+    for (let folder = path; !isOutside(folder) && folder !== resolve(); folder = dirname(folder)) around.push(folder);
+  }
+  const children = foldersIn(resolve());
+  const folders = distinct([...around, resolve(), ...children, ...children.flatMap(foldersIn)]);
+  return distinct(folders.flatMap((folder) => headOf(folder) ?? []));
+}
+
+function foldersIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isDirectory() && entry.name !== '.git')
+      .map(({ name }) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** Read without git, which a container may lack. */
+function headOf(folder: string): string | undefined {
+  const read = (name: string): string => readFileSync(join(folder, '.git', name), 'utf8').trim();
+  try {
+    const head = read('HEAD');
+    return head.startsWith('ref: ') ? read(head.slice(5)) : head;
+  } catch {
+    return undefined;
+  }
+}

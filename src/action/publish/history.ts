@@ -1,0 +1,46 @@
+// The size history. Each build copies its baseline's series and adds a point, so the series outlives the artifacts.
+import type { Leg } from '../../render/leg.js';
+import type { Outcome } from '../../report/outcome.js';
+import { formatChange, formatSize, shortCommit } from '../../util/words.js';
+import type { LegFile } from '../artifacts/leg-file.js';
+import type { Baseline } from '../base/baseline.js';
+
+const MAX_POINTS = 100;
+
+type History = NonNullable<LegFile['history']>;
+
+export function extendHistory({ history, source }: Baseline, { report, build }: Outcome, commit: string): History {
+  // A report of 1.0.0 has no series, and is its first point.
+  const first =
+    source?.commit && report.comparison ? [{ commit: source.commit, size: report.comparison.size.base }] : [];
+  return [...(history ?? first), { commit, size: build.shipped }].slice(-MAX_POINTS);
+}
+
+/** Made of numbers and hexadecimal digits alone, so a fork's series can put no text into it. */
+export function chartOf(history: History = []): Leg['chart'] {
+  const points = history.slice(-MAX_POINTS);
+  if (points.length < 2) return undefined;
+  const [first, last] = [points[0]!, points.at(-1)!];
+  const largest = Math.max(...points.map(({ size }) => size));
+  const [unit, bytes] = largest < 2 ** 20 ? ['KiB', 2 ** 10] : ['MiB', 2 ** 20];
+  const values = points.map(({ size }) => Number((size / bytes).toFixed(2)));
+  // The margin keeps a tiny change from filling the chart.
+  const [low, high] = [Math.floor(0.95 * Math.min(...values)), Math.floor(1.05 * Math.max(...values)) + 1];
+  const lines = [
+    // Mail shows no chart.
+    `From ${formatSize(first.size)} at ${shortCommit(first.commit)} to ${formatSize(last.size)} at ${shortCommit(last.commit)}: ${formatChange(first.size, last.size)}.`,
+    '',
+    '```mermaid',
+    '---',
+    'config:',
+    '  xyChart: { height: 260 }',
+    "  themeVariables: { xyChart: { plotColorPalette: '#2f81f7' } }",
+    '---',
+    'xychart-beta',
+    `  x-axis "Builds, ending with this one" 1 --> ${points.length}`,
+    `  y-axis "${unit}" ${low} --> ${high}`,
+    `  line [${values.join(', ')}]`,
+    '```',
+  ];
+  return { title: `Size over the last ${points.length} builds`, markdown: lines.join('\n') };
+}
