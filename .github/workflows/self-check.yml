@@ -24,7 +24,7 @@ jobs:
 
   report:
     needs: scan
-    if: ${{ !cancelled() }}
+    if: ${{ !cancelled() && needs.scan.result != 'skipped' }}
     runs-on: ubuntu-latest
     permissions:
       contents: read
