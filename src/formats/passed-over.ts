@@ -1,15 +1,15 @@
 import { hasMagic } from '../bytes/fields.js';
+import { ByteSource } from '../bytes/source.js';
 import type { SkipReason } from '../inventory/inventory.js';
 import { baseName } from '../util/paths.js';
-import { type Format, HEAD_SIZE } from './format.js';
+import type { Format } from './format.js';
 import { isBitcode } from './images/image.js';
+import { placeholderOf } from './store-files/placeholder.js';
 
 /** Files that may hold device code which we cannot look at. Each kind becomes one notice. */
 export const passedOver: Format[] = [
   skip('bitcode', isBitcode),
   skip('thin-archive', (head) => hasMagic(head, '!<thin>\n')),
-  skip('aotriton', (head, path) => path.endsWith('.aks2') || (hasMagic(head, 'AKS2') && head.includes(0))),
-  skip('miopen', (_, path) => /\.kdb(\.bz2)?$/.test(path)),
 ];
 
 const ISO_MARK_OFFSET = 32_769;
@@ -51,14 +51,13 @@ export const misnamed: Format = {
   kind: 'other',
   headOnly: true,
   matches(head, path) {
-    if (isLfsPointer(head) && mayBeBinary(path)) return true;
+    if (hasMagic(head, 'version') && placeholderOf(ByteSource.ofBytes(head)) && mayBeBinary(path)) return true;
     const isPromised = DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !TEXT.test(head.toString()));
     return isPromised && !NO_GPU_CODE.some((magic) => hasMagic(head, magic));
   },
   read(source, { record }) {
     record.skipped = 'misnamed';
-    if (source.size === 0) record.placeholder = 'empty';
-    else if (isLfsPointer(source.peek(0, HEAD_SIZE))) record.placeholder = 'lfs';
+    record.placeholder = placeholderOf(source);
   },
 };
 
@@ -69,10 +68,6 @@ export function mayBeBinary(path: string): boolean {
     (each) =>
       !each.includes('.') || [DEVICE_OR_PACKAGE_NAME, HOST_NAME, OTHER_BINARY_NAME].some((form) => form.test(each)),
   );
-}
-
-function isLfsPointer(head: Buffer): boolean {
-  return hasMagic(head, 'version https://git-lfs');
 }
 
 function skip(reason: SkipReason, matches: Format['matches']): Format {

@@ -73,7 +73,7 @@ function* linksAmong(members: Entry[], prefix: string): Generator<Link> {
  */
 function excused(entry: FileEntry, record: FileRecord, path: string): FileRecord {
   const { faults, ...rest } = record;
-  if (!faults || someRecord(entry, ({ bundles }) => bundles.length > 0)) return record;
+  if (!faults || someRecord(entry, ({ bundles, pack = [] }) => bundles.length + pack.length > 0)) return record;
   const isArchive = entry.unopened || record.kind === 'package' || record.kind === 'archive';
   const isTestProgram = (record.kind === 'linked' || record.kind === 'object') && TEST_DATA.test(path);
   const unread = isArchive

@@ -1,8 +1,8 @@
-import { checkLimit, corrupt, unsupported } from '../bytes/format-error.js';
+import { checkLimit, corrupt } from '../bytes/format-error.js';
 import { faultOf } from '../formats/format.js';
 import { isImageIndexName, mayBeLayer } from '../formats/packages/image-parts.js';
 import type { Fault, FileRecord } from '../inventory/inventory.js';
-import { sum } from '../util/collections.js';
+import { groupBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { quote } from '../util/words.js';
 import type { Entry, FileEntry } from './entries.js';
@@ -15,9 +15,12 @@ const BOOKKEEPING = /^(repositories|blobs\/.*|(sha256:)?[\da-f]{64}(\.json|\/.*)
 
 interface Image {
   members: Entry[];
-  faults: Fault[];
+  fault?: Fault;
   unread?: string;
 }
+
+/** Images may share layers and manifests, so each use counts against the limits again. */
+type Usage = Record<'members' | 'manifests', number>;
 
 /**
  * Replaces the parts of each container image among `entries` by one package, which holds its final file system.
@@ -25,44 +28,52 @@ interface Image {
  */
 export function foldImages(entries: Entry[], holder?: FileRecord, isExcluded?: (name: string) => boolean): Entry[] {
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
-  const layouts = new Map<string, { image: Image; parts: Entry[] }>();
-  const listed = new Set<Entry>();
+  const usage: Usage = { members: 0, manifests: 0 };
+  const images = new Map<string, Image>();
+  /** For each part of an image, the folder that the image is in. */
+  const prefixOf = new Map<Entry, string>();
 
   for (const prefix of new Set(entries.filter(isImageIndex).map(({ name }) => name.slice(0, -baseName(name).length)))) {
-    const used = new Set<Entry>();
+    const used: Entry[] = [];
     const layout: Layout = (path) => {
-      let entry = byName.get(prefix + path);
-      if (entry) used.add(entry);
-      if (entry?.type === 'link') entry = entry.to === undefined ? undefined : byName.get(entry.to);
-      return entry?.type === 'file' ? entry : undefined;
+      const entry = byName.get(prefix + path);
+      if (entry) used.push(entry);
+      const file = entry?.type === 'link' && entry.to !== undefined ? byName.get(entry.to) : entry;
+      if (file?.type !== 'file') return undefined;
+      checkLimit('manifests', (usage.manifests += file.manifest?.length ?? 0));
+      return file;
     };
-    const image = readImage(layout, (path) => isExcluded?.(prefix + path) ?? false);
+    const image = readImage(layout, usage, (path) => isExcluded?.(prefix + path) ?? false);
     if (!image) continue;
-    layouts.set(prefix, { image, parts: [...used] });
-    for (const entry of used) listed.add(entry);
+    images.set(prefix, image);
+    for (const entry of used) prefixOf.set(entry, prefix);
   }
-  if (layouts.size === 0) return entries;
+  if (images.size === 0) return entries;
 
-  const rest: Entry[] = [];
-  for (const entry of entries) {
-    const prefix = prefixesOf(entry.name).find((each) => layouts.has(each) && isPart(entry.name.slice(each.length)));
-    if (listed.has(entry)) continue;
-    if (prefix === undefined) rest.push(entry);
-    else layouts.get(prefix)!.parts.push(entry);
-  }
+  const byImage = groupBy(
+    entries,
+    (entry) =>
+      prefixOf.get(entry) ??
+      prefixesOf(entry.name).find((prefix) => images.has(prefix) && isPart(entry.name.slice(prefix.length))),
+  );
+  const folded = [...images].flatMap(([prefix, image]): Entry[] => {
+    if (prefix === '' && holder) return membersOf(image, holder);
+    const name = prefix.slice(0, -1) || '.';
+    const size = sum(byImage.get(prefix) ?? [], (part) => (part.type === 'file' ? part.size : 0));
+    const record: FileRecord = { path: name, size, kind: 'package', bundles: [] };
+    return [{ type: 'file', name, size, record, members: membersOf(image, record) }];
+  });
+  return folded.concat(byImage.get(undefined) ?? []);
+}
 
-  return [...layouts]
-    .flatMap(([prefix, { image, parts }]): Entry[] => {
-      const name = prefix.slice(0, -1) || '.';
-      const size = sum(parts, (part) => (part.type === 'file' ? part.size : 0));
-      const record: FileRecord = prefix === '' && holder ? holder : { path: name, size, kind: 'package', bundles: [] };
-      record.form = 'image';
-      if (image.unread) record.unread = image.unread;
-      // Damage to the tar around the image explains whatever is amiss in it.
-      if (image.faults.length > 0) record.faults ??= image.faults;
-      return record === holder ? image.members : [{ type: 'file', name, size, record, members: image.members }];
-    })
-    .concat(rest);
+/** Marks the record as this image's. */
+function membersOf({ members, fault, unread }: Image, record: FileRecord): Entry[] {
+  record.form = 'image';
+  if (unread) record.unread = unread;
+  // Damage to the tar around the image explains whatever is amiss in it.
+  if (fault) record.faults ??= [fault];
+  // An image may hold the layout of another.
+  return foldImages(members);
 }
 
 function isImageIndex(entry: Entry): boolean {
@@ -79,50 +90,45 @@ function prefixesOf(name: string): string[] {
 }
 
 /** Undefined if the layout holds no image. */
-function readImage(layout: Layout, isExcluded: (path: string) => boolean): Image | undefined {
-  const image: Image = { members: [], faults: [] };
-  const membersOf = ({ path, isForeign }: ImageManifest['layers'][number]): Entry[] => {
-    const layer = layout(path);
-    if (layer) return layerMembers(layer, path);
-    if (isForeign) image.unread = 'a container image with a layer that is kept elsewhere';
-    else if (!isExcluded(path)) throw corrupt(`its layer ${quote(path)} is missing`);
-    return [];
-  };
+function readImage(layout: Layout, usage: Usage, isExcluded: (path: string) => boolean): Image | undefined {
+  const image: Image = { members: [] };
   try {
     const manifests = imagesIn(layout);
     if (manifests.length === 0) return undefined;
     const folders = folderNames(manifests);
-    let applied = 0;
     for (const [index, { layers }] of manifests.entries()) {
-      const members = layers.map(membersOf);
-      checkLimit('members', (applied += sum(members, ({ length }) => length)));
-      for (const entry of finalFileSystem(members)) image.members.push(inFolder(entry, folders[index]!));
+      const contents: Entry[][] = [];
+      for (const { path, isForeign } of layers) {
+        const layer = layout(path);
+        if (layer) verifyLayer(layer, path);
+        else if (isForeign) image.unread = 'a container image with a layer that is kept elsewhere';
+        else if (!isExcluded(path)) throw corrupt(`its layer ${quote(path)} is missing`);
+
+        const [fault] = layer?.record?.faults ?? [];
+        if (fault) return { members: [], fault: blameLayer(fault, path) };
+        contents.push(layer?.members ?? []);
+        checkLimit('members', (usage.members += countOf(contents.at(-1)!)));
+      }
+      for (const entry of finalFileSystem(contents)) image.members.push(inFolder(entry, folders[index]!));
     }
+    return image;
   } catch (error) {
     // Without one of its layers, nothing is known of what an image holds.
-    image.faults.push(
-      error instanceof LayerError ? error.fault : faultOf(error, 'corrupt-file', 'The container image'),
-    );
-  }
-  return image;
-}
-
-class LayerError extends Error {
-  constructor(readonly fault: Fault) {
-    super(fault.message);
+    return { members: [], fault: faultOf(error, 'corrupt-file', 'The container image') };
   }
 }
 
-function layerMembers(layer: FileEntry, path: string): Entry[] {
+function verifyLayer(layer: FileEntry, path: string): void {
   verifyBlob(layer);
-  const [fault] = layer.record?.faults ?? [];
-  if (fault)
-    throw new LayerError({ ...fault, message: fault.message.replace('The file', () => `Its layer ${quote(path)}`) });
-  if (layer.record?.kind !== 'package' || !layer.members)
-    throw layer.digest
-      ? unsupported(`a layer that is no tar archive, ${quote(path)}`)
-      : corrupt(`its layer ${quote(path)} is no tar archive`);
-  return layer.members;
+  if (!layer.members && !layer.record?.faults) throw corrupt(`its layer ${quote(path)} is no tar archive`);
+}
+
+function blameLayer(fault: Fault, path: string): Fault {
+  return { ...fault, message: fault.message.replace('The file', () => `Its layer ${quote(path)}`) };
+}
+
+function countOf(entries: Entry[]): number {
+  return sum(entries, (entry) => 1 + (entry.type === 'file' && entry.members ? countOf(entry.members) : 0));
 }
 
 /** Several images are told apart by their tags, or else by their platforms. A lone image needs no folder. */

@@ -2,7 +2,7 @@
 //   OCI (image-spec, image-layout.md): index.json → further indexes → a manifest → `layers`, each in blobs/ALGORITHM/HEX
 //   `docker save`: manifest.json is a list of images, each with `RepoTags` and the paths of its `Layers`
 import * as z from 'zod';
-import { checkLimit, corrupt } from '../bytes/format-error.js';
+import { checkLimit, corrupt, unsupported } from '../bytes/format-error.js';
 import { quote } from '../util/words.js';
 import type { FileEntry } from './entries.js';
 
@@ -82,6 +82,7 @@ function ociImages(layout: Layout, hasOthers: boolean): ImageManifest[] {
     for (const each of manifest.manifests ?? []) checkLimit('members', ahead.push([blobPath(each), each, tag]));
     const layers = (manifest.layers ?? []).filter(({ mediaType }) => !mediaType || FILE_SYSTEM_LAYER.test(mediaType));
     if (layers.length === 0) continue;
+    if (layers.some(({ mediaType }) => mediaType?.endsWith('+encrypted'))) throw unsupported('encrypted layers');
     const platform =
       descriptor?.platform ?? parse(platformSchema, manifest.config && layout(blobPath(manifest.config)));
     images.push({

@@ -21,6 +21,7 @@ import {
   kpack,
   library,
   lz4,
+  MiB,
   note,
   object,
   offloadBinary,
@@ -29,14 +30,19 @@ import {
   rdcObject,
   resealTar,
   rpm,
+  sparse,
   splitLibrary,
   storedDeflate,
   tar,
   unit,
   xz,
+  zeros,
   zip,
   zstd,
 } from '../support/build/index.js';
+import { aks2 } from '../support/build/aotriton.js';
+import { dockerSave, ociLayout } from '../support/build/image.js';
+import * as tensile from '../support/build/tensile.js';
 import { fixture, fixtures } from '../support/fixtures.js';
 import { GOOD, TWO } from '../support/samples.js';
 import { mutate, randomOf } from './mutate.js';
@@ -50,6 +56,16 @@ const METADATA = encode({
 });
 const MEMBERS = { 'lib/a.so': GOOD, README: 'text', [`${'long/'.repeat(25)}b.so`]: GOOD, 'c.so': { link: 'a.so' } };
 const OBJECTS = { 'a.o': object(UNIT), 'a_name_of_over_sixteen_bytes.o': object(ccob(UNIT)) };
+const LINKS = {
+  'lib/a.so': GOOD,
+  'lib/hard.so': { hardLink: 'lib/a.so' },
+  lib64: { link: './lib/../lib' },
+  'b.so': { link: '/lib64/a.so' },
+};
+const UPPER_LAYER = { 'lib/': '', 'lib/.wh..wh..opq': '', 'lib/new.so': GOOD, '.wh.b.so': '', 'lib64/c.so': GOOD };
+const PACKED = Object.fromEntries(TWO.map((target) => [`attn_fwd--Arch_${target}`, codeObject(target)]));
+const unpacked = (name) => gunzipSync(fixture(`forms/${name}.gz`));
+const withText = (tree, name, layer) => ({ ...tree, [name]: layer(concat(tree[name])) });
 const binary = (arch, image = codeObject(arch)) => ({ arch, image });
 
 /**
@@ -126,10 +142,48 @@ const RECIPES = {
   'blocks.tar.xz': (layer) => layer(xz(tar(MEMBERS), { check: 'sha256', blockSize: 8000 })),
   'nested.deb': (layer) => layer(deb(layer(gzip(tar({ 'a.zip': layer(zip(MEMBERS)) }))))),
   'cpio.rpm': (layer) => layer(rpm(gzip(layer(cpio(MEMBERS))))),
+  'resealed-links.tar': (layer) => resealTar(layer(tar(LINKS))),
+  'links.cpio': (layer) => layer(cpio(LINKS)),
+  'padded.zip': (layer) => concat(layer(zip(MEMBERS)), zeros(5000)),
+  'prefixed.pyz': (layer) => concat('#!/bin/sh\n', layer(zip(MEMBERS, { zip64: true }))),
+  'appended.exe': (layer) => concat(GOOD, layer(zip(MEMBERS))),
+  'hole.tar': (layer) => layer(tar({ 'a.so': sparse(GOOD, [0, 64, 64, GOOD.length - 64], MiB), 'b.so': GOOD })),
+  ...Object.fromEntries(
+    ['gnu', '0.0', '0.1', '1.0'].map((form) => {
+      const archive = unpacked(`sparse-${form}.tar`);
+      // The headers and the map come first.
+      const [start, rest] = [archive.subarray(0, 4096), archive.subarray(4096)];
+      return [`resealed-sparse-${form}.tar`, (layer) => resealTar(concat(layer(start), rest))];
+    }),
+  ),
+  'image.tar': (layer) => layer(tar(withText(ociLayout({ layers: [LINKS, UPPER_LAYER] }), 'index.json', layer))),
+  'resealed-layers.tar': (layer) =>
+    tar(ociLayout({ layers: [LINKS, UPPER_LAYER].map((members) => resealTar(layer(tar(members)))) })),
+  'resealed-manifests.tar': (layer) =>
+    tar(ociLayout({ layers: [LINKS], tag: 'a', change: layer }, { layers: [LINKS, UPPER_LAYER], tag: 'b' })),
+  'resealed-saved.tar.gz': (layer) =>
+    gzip(tar(withText(dockerSave({ layers: [LINKS, UPPER_LAYER, LINKS] }), 'manifest.json', layer))),
+  'umoci.tar': (layer) => layer(unpacked('umoci.tar')),
+  'content.aks2': (layer) => layer(aks2(PACKED, { content: layer })),
+  'aotriton.whl': (layer) =>
+    zip({ 'amd-gfx942/flash/attn_fwd.zip': layer(zip({ 'Q=fp16': layer(aks2(PACKED)) }, { method: 0 })) }),
+  ...indexRecipes(),
 };
 
+/** One index of each kind that Tensile's layouts have, plain and deflated. */
+function indexRecipes() {
+  const folders = [tensile.merged(), tensile.lazy(), tensile.lite()];
+  const indexes = folders.flatMap(Object.entries).filter(([name]) => name.endsWith('.dat') && !name.includes('gfx1100'));
+  return Object.fromEntries(
+    indexes.flatMap(([name, bytes], number) => [
+      [name, (layer) => layer(bytes)],
+      ...(number % 3 ? [] : [[`${name}.zlib`, (layer) => layer(deflateSync(layer(bytes)))]]),
+    ]),
+  );
+}
+
 const samples = readdirSync(fixtures, { recursive: true })
-  .filter((path) => path !== basename(path) && statSync(join(fixtures, path)).isFile())
+  .filter((path) => path !== basename(path) && !/\.(sh|py|json|md|tsv)$/.test(path) && statSync(join(fixtures, path)).isFile())
   .sort((a, b) => (a < b ? -1 : 1))
   .map((path) => [basename(path), (layer) => layer(fixture(path))]);
 

@@ -35,27 +35,42 @@ export async function judge({ input, bytes, isBlank }, folder) {
       'the parts do not add up',
     );
   }
+  const paths = report.files.map(({ path }) => path);
+  assert.equal(new Set(paths).size, paths.length, 'two files have one path');
+  for (const { tensile } of report.files) {
+    const kernels = (tensile?.routes ?? []).flatMap(({ assembly, source }) => [assembly, source].flatMap((each) => each?.kernels ?? []));
+    assert.ok(kernels.every((index) => index in tensile.kernelNames), 'a route leads to a kernel that has no name');
+  }
   // Where no wrapper points at it, a bundle that became all zeros is padding.
   if (isBlank) return;
-  // A header with a right checksum may well say that its member is a link.
-  if (input.name === 'resealed.tar') return;
-  const isReported = report.findings.some(({ severity, rule }) => severity === 'error' || rule === 'not-inspected');
-  assert.ok(
-    isReported || !hasDropped(report, base, bytes.length < input.original.length),
-    'a bundle was dropped in silence',
-  );
+  // A header or manifest with a right checksum may well describe other members.
+  if (input.name.startsWith('resealed')) return;
+  const isReported =
+    report.findings.some(({ severity, rule }) => severity === 'error' || rule === 'not-inspected') ||
+    report.files.some(({ unread }) => unread);
+  if (isReported) return;
+  assert.ok(!hasDropped(report, base, bytes.length < input.original.length), 'a bundle was dropped in silence');
+  assert.ok(storeFilesOf(report) >= storeFilesOf(base) || hasLostAName(report, base), 'an index or pack was dropped in silence');
 }
 
 /** Some damage leaves a file that is valid in itself, which only a comparison with the base can fault. */
 function hasDropped(report, base, isShorter) {
   // Loose bundles and archives with no index have no end mark.
-  if (isShorter && ['device', 'archive'].includes(base.files[0].kind)) return false;
-  const lostNameAndMagic =
-    // A few characters under a library's name are how some packages store a link.
-    otherMembersOf(report).filter(([name, size]) => size < 16 || !/\.(so|o)$/.test(name)).length >
-    otherMembersOf(base).length;
+  if (isShorter && ['device', 'archive'].includes(base.files[0]?.kind)) return false;
   const lostItsSections = hostOnlyFilesOf(report).length > hostOnlyFilesOf(base).length;
-  return !lostNameAndMagic && !lostItsSections && bundlesOf(report).length < bundlesOf(base).length;
+  return !hasLostAName(report, base) && !lostItsSections && bundlesOf(report).length < bundlesOf(base).length;
+}
+
+/** A member that lost its name as well as its magic is plain data. */
+function hasLostAName(report, base) {
+  // A few characters under a library's name are how some packages store a link.
+  const plain = otherMembersOf(report).filter(([name, size]) => size < 16 || !/\.(so|o)$/.test(name));
+  return plain.length > otherMembersOf(base).length;
+}
+
+/** How many files say what they hold, or why that is not known. */
+function storeFilesOf(report) {
+  return report.files.filter(({ tensile, pack }) => tensile ?? pack).length;
 }
 
 function otherMembersOf(report) {

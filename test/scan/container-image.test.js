@@ -122,6 +122,7 @@ test.each([
   ],
   ['a hard link outlives its target', [{ a: GOOD }, { b: { hardLink: 'a' } }, { '.wh.a': '' }], ['b']],
   ['a hard link keeps its content', [{ a: GOOD, b: { hardLink: 'a' } }, { a: 'text' }], ['b']],
+  ['a layout in a layer', [under('inner', ociLayout({ layers: [{ 'a.so': BAD }, { 'a.so': GOOD }] }))], ['inner!/a.so']],
   ['a package in a layer', [{ 'p.whl': zip({ 'a.so': GOOD }) }], ['p.whl!/a.so']],
   ['a layer with no end blocks', [tar({ 'a.so': GOOD }).subarray(0, 512 + GOOD.length)], ['a.so']],
 ])('%s', async (_, layers, paths) => {
@@ -214,6 +215,15 @@ describe('a damaged image is one corrupt-file', () => {
         { rule: 'corrupt-file', path: 'i', message: expect.stringMatching(message) },
       ]);
   });
+});
+
+test('a layer that is encrypted is unsupported, and one that is kept elsewhere is not read', async () => {
+  const layer = noise(999);
+  const layoutOf = (type) => ociLayout({ layers: [layer], layerType: `application/vnd.oci.image.layer.${type}` });
+  expect(faultsOf(await inspect({ i: tar(layoutOf('v1.tar+encrypted')) }))).toEqual(['unsupported-format i']);
+  const foreign = Object.entries(layoutOf('nondistributable.v1.tar')).filter(([, bytes]) => bytes !== layer);
+  const inventory = await inspect({ i: tar(foreign) });
+  expect([faultsOf(inventory), inventory.files[0].unread]).toEqual([[], expect.stringMatching(/kept elsewhere/)]);
 });
 
 describe('the other files of an image', () => {

@@ -176,9 +176,9 @@ test('each kind of file that is passed over is one notice', async () => {
     'libdemo.so': GOOD,
     'lto/a.o': bitcode(),
     'lto/lib.a': ar({ 'b.o': bitcode() }),
-    'images/ａ.aks2': concat('AKS2', noise(99)),
-    'p.whl': zip({ 'b.aks2': concat('AKS2', noise(99)), 'gfx942.kdb': concat('SQLite format 3\0', noise(99)) }),
-    'gfx90a.kdb': concat('SQLite format 3\0', noise(99)),
+    'thin/a.a': '!<thin>\n',
+    'p.whl': zip({ 'b.a': '!<thin>\n', 'c.co': noise(99) }),
+    'd.co': noise(99),
   });
   expect(report.findings).toMatchObject(Array(3).fill({ rule: 'not-inspected', severity: 'notice' }));
 });

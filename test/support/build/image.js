@@ -6,7 +6,7 @@ import { tar } from './packages.js';
 
 const OCI = 'application/vnd.oci.image';
 
-/** Each image is `{ layers, tag, platform, layerType }`. Its index comes last, as Docker writes it. */
+/** Each image is `{ layers, tag, platform, layerType }`, and `change` may alter its manifest's bytes. The index comes last. */
 export function ociLayout(...images) {
   const blobs = {};
   const add = (mediaType, content) => {
@@ -14,7 +14,8 @@ export function ociLayout(...images) {
     blobs[`blobs/sha256/${sha256(bytes)}`] = bytes;
     return { mediaType, digest: `sha256:${sha256(bytes)}`, size: bytes.length };
   };
-  const manifests = images.map(({ layers, tag, platform = 'linux/amd64', layerType = `${OCI}.layer.v1.tar+gzip` }) => {
+  const manifests = images.map(({ layers, tag, platform = 'linux/amd64', change = (bytes) => bytes, ...types }) => {
+    const { layerType = `${OCI}.layer.v1.tar+gzip` } = types;
     const [os, architecture] = platform.split('/');
     const manifest = {
       schemaVersion: 2,
@@ -22,7 +23,7 @@ export function ociLayout(...images) {
       config: add(`${OCI}.config.v1+json`, { os, architecture, rootfs: { type: 'layers' } }),
     };
     const annotations = tag && { 'org.opencontainers.image.ref.name': tag };
-    return { ...add(`${OCI}.manifest.v1+json`, manifest), annotations };
+    return { ...add(`${OCI}.manifest.v1+json`, change(concat(JSON.stringify(manifest)))), annotations };
   });
   const index = { schemaVersion: 2, manifests: [add(`${OCI}.index.v1+json`, { schemaVersion: 2, manifests })] };
   return { ...blobs, 'index.json': JSON.stringify(index), 'oci-layout': '{"imageLayoutVersion":"1.0.0"}' };
