@@ -52,8 +52,11 @@ export function verifyBlob({ name, digest }: FileEntry): void {
 }
 
 function savedImages(layout: Layout): ImageManifest[] {
-  const images = parse(savedSchema, layout('manifest.json')) ?? [];
-  if (!images.some(({ Layers }) => Layers.some(layout))) return [];
+  const file = layout('manifest.json');
+  const images = parse(savedSchema, file);
+  if (!images && file?.manifest?.includes('"RepoTags"') && layout('repositories'))
+    throw corrupt(`its ${quote('manifest.json')} is no valid image manifest`);
+  if (!images?.some(({ Layers }) => Layers.some(layout))) return [];
   return distinct(
     images.map(({ RepoTags, Layers }) => ({ tag: RepoTags?.[0], layers: Layers.map((path) => ({ path })) })),
   );

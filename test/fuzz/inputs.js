@@ -173,7 +173,9 @@ const RECIPES = {
 /** One index of each kind that Tensile's layouts have, plain and deflated. */
 function indexRecipes() {
   const folders = [tensile.merged(), tensile.lazy(), tensile.lite()];
-  const indexes = folders.flatMap(Object.entries).filter(([name]) => name.endsWith('.dat') && !name.includes('gfx1100'));
+  const indexes = folders
+    .flatMap(Object.entries)
+    .filter(([name]) => name.endsWith('.dat') && !name.includes('gfx1100'));
   return Object.fromEntries(
     indexes.flatMap(([name, bytes], number) => [
       [name, (layer) => layer(bytes)],
@@ -183,7 +185,10 @@ function indexRecipes() {
 }
 
 const samples = readdirSync(fixtures, { recursive: true })
-  .filter((path) => path !== basename(path) && !/\.(sh|py|json|md|tsv)$/.test(path) && statSync(join(fixtures, path)).isFile())
+  .filter(
+    (path) =>
+      path !== basename(path) && !/\.(sh|py|json|md|tsv)$/.test(path) && statSync(join(fixtures, path)).isFile(),
+  )
   .sort((a, b) => (a < b ? -1 : 1))
   .map((path) => [basename(path), (layer) => layer(fixture(path))]);
 

@@ -38,19 +38,29 @@ export async function judge({ input, bytes, isBlank }, folder) {
   const paths = report.files.map(({ path }) => path);
   assert.equal(new Set(paths).size, paths.length, 'two files have one path');
   for (const { tensile } of report.files) {
-    const kernels = (tensile?.routes ?? []).flatMap(({ assembly, source }) => [assembly, source].flatMap((each) => each?.kernels ?? []));
-    assert.ok(kernels.every((index) => index in tensile.kernelNames), 'a route leads to a kernel that has no name');
+    const kernels = (tensile?.routes ?? []).flatMap(({ assembly, source }) =>
+      [assembly, source].flatMap((each) => each?.kernels ?? []),
+    );
+    assert.ok(
+      kernels.every((index) => index in tensile.kernelNames),
+      'a route leads to a kernel that has no name',
+    );
   }
   // Where no wrapper points at it, a bundle that became all zeros is padding.
   if (isBlank) return;
   // A header or manifest with a right checksum may well describe other members.
   if (input.name.startsWith('resealed')) return;
+  // A program whose zip has lost its end is a program with some bytes behind it.
+  if (input.name === 'appended.exe') return;
   const isReported =
     report.findings.some(({ severity, rule }) => severity === 'error' || rule === 'not-inspected') ||
     report.files.some(({ unread }) => unread);
   if (isReported) return;
   assert.ok(!hasDropped(report, base, bytes.length < input.original.length), 'a bundle was dropped in silence');
-  assert.ok(storeFilesOf(report) >= storeFilesOf(base) || hasLostAName(report, base), 'an index or pack was dropped in silence');
+  assert.ok(
+    storeFilesOf(report) >= storeFilesOf(base) || hasLostAName(report, base),
+    'an index or pack was dropped in silence',
+  );
 }
 
 /** Some damage leaves a file that is valid in itself, which only a comparison with the base can fault. */

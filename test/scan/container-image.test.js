@@ -122,7 +122,11 @@ test.each([
   ],
   ['a hard link outlives its target', [{ a: GOOD }, { b: { hardLink: 'a' } }, { '.wh.a': '' }], ['b']],
   ['a hard link keeps its content', [{ a: GOOD, b: { hardLink: 'a' } }, { a: 'text' }], ['b']],
-  ['a layout in a layer', [under('inner', ociLayout({ layers: [{ 'a.so': BAD }, { 'a.so': GOOD }] }))], ['inner!/a.so']],
+  [
+    'a layout in a layer',
+    [under('inner', ociLayout({ layers: [{ 'a.so': BAD }, { 'a.so': GOOD }] }))],
+    ['inner!/a.so'],
+  ],
   ['a package in a layer', [{ 'p.whl': zip({ 'a.so': GOOD }) }], ['p.whl!/a.so']],
   ['a layer with no end blocks', [tar({ 'a.so': GOOD }).subarray(0, 512 + GOOD.length)], ['a.so']],
 ])('%s', async (_, layers, paths) => {
@@ -191,6 +195,7 @@ test.each([
 describe('a damaged image is one corrupt-file', () => {
   const layer = tar({ 'a.so': GOOD, notes: 'some text' });
   const oci = ociLayout({ layers: [{ 'b.so': GOOD }, layer] });
+  const saved = dockerSave({ layers: [layer] });
   const pathOf = (text) => Object.keys(oci).find((path) => oci[path].includes(text));
   const [blob, manifest] = [pathOf('some text'), pathOf('"config"')];
   const without = (gone) => Object.fromEntries(Object.entries(oci).filter(([path]) => path !== gone));
@@ -200,6 +205,11 @@ describe('a damaged image is one corrupt-file', () => {
     ['an absent manifest', without(manifest), /is missing/],
     ['an absent index', without('index.json'), /index\.json. is missing/],
     ['a cut index', { ...oci, 'index.json': oci['index.json'].slice(0, -9) }, /no valid image manifest/],
+    [
+      'a cut manifest.json',
+      { ...saved, 'manifest.json': saved['manifest.json'].slice(0, -3) },
+      /no valid image manifest/,
+    ],
     ['a changed manifest', { ...oci, [manifest]: concat(oci[manifest], ' ') }, /fails its digest/],
     ['a changed byte in a layer', { ...oci, [blob]: flip(layer, layer.indexOf('some text')) }, /fails its digest/],
     ['a layer cut between members', { ...oci, [blob]: layer.subarray(0, -2048) }, /fails its digest/],
