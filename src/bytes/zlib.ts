@@ -1,6 +1,7 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { codeOf } from '../util/errors.js';
+import { deflateRaw } from 'pako';
+import { codeOf, UserError } from '../util/errors.js';
 import { corrupt } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
 import { drain, exactly } from './stream.js';
@@ -39,12 +40,12 @@ export async function measureZlib(source: ByteSource, unpackedSize: number, fiel
 
 /**
  * Roughly the bytes that compressing would save, from three samples: the exact figure would cost more than the scan.
- * Steps of 5% keep it steady across zlib versions.
+ * Steps of 5% show how rough it is. Builds of Node differ in their deflate encoder, so pako makes it the same on all.
  */
 export function estimateSaving(source: ByteSource): number {
   const step = Math.max(SAMPLE_SIZE, Math.floor(source.size / 3));
   const sample = Buffer.concat([0, 1, 2].map((index) => source.peek(index * step, SAMPLE_SIZE)));
-  const share = 1 - zlib.deflateRawSync(sample, { level: 1 }).length / sample.length;
+  const share = 1 - deflateRaw(sample, { level: 1, legacyHash: false }).length / sample.length;
   return share > 0 ? Math.floor((source.size * Math.floor(20 * share)) / 20) : 0;
 }
 
@@ -66,7 +67,9 @@ export async function* decodeWith(decoder: Transform, source: ByteSource, method
 
 export function asFormatError(error: unknown, method: string): unknown {
   const code = codeOf(error) ?? '';
-  if (!/^Z(STD)?_/.test(code) || /mem/i.test(code)) return error;
+  if (!/^Z(STD)?_/.test(code)) return error;
+  if (/mem/i.test(code))
+    return new UserError(`There is not enough memory to unpack its ${method} data. Try --jobs 1, or a larger machine.`);
   // The decoder's own words differ between versions of Node.
   return corrupt(
     `its ${method} data ${code === 'Z_BUF_ERROR' ? 'is cut short' : 'does not decode or fails its checksum'}`,
