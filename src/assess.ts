@@ -1,19 +1,115 @@
-import { analyse } from './build/build.js';
-import { check } from './check.js';
+// The middle of the program: analyse each side once, compare them, judge the head, and sum it up for the renderers.
+import version from 'inline:version';
+import { analyse, type Build } from './build/build.js';
+import { comparisonOf } from './compare/comparison.js';
+import { type Diff, diffBuilds } from './compare/diff.js';
+import { completeOlderBase } from './compare/older-base.js';
 import type { Inventory } from './inventory/inventory.js';
-import { statusOf } from './report/finding.js';
+import { type Finding, SEVERITIES, targetsOf } from './report/finding.js';
 import type { Outcome } from './report/outcome.js';
-import type { Report } from './report/report.js';
+import { type Report, SCHEMA_VERSION } from './report/report.js';
+import { RULE_IDS, type RuleId } from './rules/ids.js';
+import { judge } from './rules/judge.js';
+import { notesOn } from './rules/notes.js';
+import { markOnBase } from './rules/on-base.js';
+import { statusOf } from './rules/status.js';
+import { coverageByTarget, listThatPasses } from './rules/summary.js';
+import { loosenedSettings } from './settings/loosened.js';
 import type { Settings } from './settings/settings.js';
+import { STORES } from './stores/registry.js';
+import { byTarget } from './targets/target.js';
+import { byText } from './util/collections.js';
 
-/** `check`, with what renderers need. `commit` goes into the report. */
-export function assess(head: Inventory, given: Partial<Settings>, base?: Inventory | Report, commit?: string): Outcome {
-  return { ...reopen({ ...check(head, given, base), commit }), baseBuild: base && analyse(base) };
+/** The release whose reports name no tool. */
+const FIRST_RELEASE = '1.0.0';
+
+/** Judges a scan, by itself or against a base. `commit` goes into the report. */
+export function assess(
+  head: Inventory | Report,
+  settings: Settings,
+  base?: Inventory | Report,
+  commit?: string,
+): Outcome {
+  const build = analyse(head, settings.exclude, STORES);
+  const isBaseOlder = base && scannerOf(base) === FIRST_RELEASE && scannerOf(head) !== FIRST_RELEASE;
+  const diff =
+    base && diffBuilds(analyse(isBaseOlder ? completeOlderBase(base, head) : base, settings.exclude, STORES), build);
+  const baseSettings = base && 'settings' in base ? base.settings : undefined;
+
+  const judgement = judge(build, settings, diff, baseSettings?.waivers);
+  if (diff) markOnBase(judgement, settings, diff);
+  const findings = [...judgement.findings.keys()].sort(byImportance);
+  const loosened = baseSettings
+    ? loosenedSettings(
+        baseSettings,
+        settings,
+        build.components.map(({ path }) => path),
+      )
+    : [];
+  const { files, links, otherFiles } = build.inventory;
+  const report: Report = {
+    schemaVersion: SCHEMA_VERSION,
+    tool: { name: 'fatcheck', version, scannedBy: scannerOf(head) === version ? undefined : scannerOf(head) },
+    commit,
+    passed: !findings.some((finding) => statusOf(finding, settings.failOn, diff !== undefined) === 'failing'),
+    settings,
+    findings,
+    notes: notesOn(build, settings, judgement.unusedWaivers, diff !== undefined),
+    comparison: diff && comparisonOf(diff, loosened),
+    links,
+    otherFiles,
+    files,
+  };
+  return summarise(report, build, diff);
 }
 
 /** A stored report as it was judged, ready to render. */
 export function reopen(report: Report): Outcome {
+  return summarise(report, analyse(report, report.settings.exclude, STORES));
+}
+
+function summarise(report: Report, build: Build, diff?: Diff): Outcome {
   const { settings, comparison } = report;
-  const findings = report.findings.map((each) => ({ ...each, status: statusOf(each, settings.failOn, !!comparison) }));
-  return { report, findings, build: analyse(report) };
+  const findings = report.findings.map((each) => ({
+    ...each,
+    status: statusOf(each, settings.failOn, comparison !== undefined),
+  }));
+  const isUnchecked = !settings.targets && !comparison?.size.base;
+  const coverage = coverageByTarget(report, build, findings, isUnchecked);
+
+  // What fails with no list too is not the list's doing, unless it can be left out with its GPU.
+  const old = new Set(
+    findings
+      .filter((finding) => targetsOf(finding).length === 0 && finding.severity === 'error')
+      .map(({ rule, path }) => `${rule} ${path}`),
+  );
+  const failures = (targets: string[]): string[][] =>
+    [...judge(build, { ...settings, targets }).findings.keys()]
+      .filter(
+        (finding) => statusOf(finding, 'error', false) === 'failing' && !old.has(`${finding.rule} ${finding.path}`),
+      )
+      .map(targetsOf);
+  return {
+    report,
+    findings,
+    build,
+    diff,
+    coverage,
+    isUnchecked,
+    listToPaste: isUnchecked ? listThatPasses(build, failures) : [],
+  };
+}
+
+function scannerOf(scan: Inventory | Report): string {
+  return 'schemaVersion' in scan ? (scan.tool?.scannedBy ?? scan.tool?.version ?? FIRST_RELEASE) : version;
+}
+
+function byImportance(a: Finding, b: Finding): number {
+  return (
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    RULE_IDS.indexOf(a.rule as RuleId) - RULE_IDS.indexOf(b.rule as RuleId) ||
+    byText(a.path, b.path) ||
+    (a.offset ?? 0) - (b.offset ?? 0) ||
+    byTarget(a.target ?? '', b.target ?? '')
+  );
 }

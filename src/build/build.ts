@@ -1,14 +1,124 @@
-import type { Inventory } from '../inventory/inventory.js';
-import { shippedSize, targetSizes } from './sizes.js';
+import type { FileRecord, Inventory } from '../inventory/inventory.js';
+import type { FileSizes } from '../report/report.js';
+import { byText, sum } from '../util/collections.js';
+import { containerOf, containersOf, pathMatcher } from '../util/paths.js';
+import { type Component, componentOf, filesOf } from './component.js';
+import { Layout } from './layout.js';
+import { rollup, type SizeRow } from './size-rows.js';
+import type { Store } from './store.js';
 
+/** One side of a check, analysed once. Comparing, rules and renderers take this, and work nothing out again. */
 export interface Build {
+  /** Without what is excluded. */
   inventory: Inventory;
-  /** The outermost files with device code, as shipped. */
+  /** Sorted by path. */
+  components: Component[];
+  /** The components' files, and the packages around them. */
+  counted: FileRecord[];
+  /** The outermost of those, which budgets count: a wheel rather than the library in it. */
+  outermost: FileRecord[];
+  /** The components' rows, and one for each other member of a counted package. */
+  rows: SizeRow[];
+  /** The size of `outermost`. */
   shipped: number;
+  /** The same with packages unpacked, and bundles as stored. */
+  installed: number;
   /** Unpacked bytes by target, sorted by name. */
   targets: Map<string, number>;
+  /** The outermost packages, with the sums over the bundles in them. */
+  packages: Map<FileRecord, FileSizes>;
 }
 
-export function analyse(inventory: Inventory): Build {
-  return { inventory, shipped: shippedSize(inventory.files), targets: targetSizes(inventory.files) };
+export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
+  const isExcluded = pathMatcher(exclude);
+  const inventory = exclude.length === 0 ? scanned : withoutExcluded(scanned, isExcluded, stores);
+  const components = claimAll(inventory, new Layout(inventory, isExcluded), stores);
+  const own = filesOf(components);
+  const packages = new Set([...own].flatMap(({ path }) => containersOf(path)));
+  const counted = inventory.files.filter((file) => own.has(file) || packages.has(file.path));
+  const outermost = outermostOf(counted);
+  const rows = [
+    ...components.flatMap((component) => component.rows),
+    ...sharedRows(components),
+    ...memberRows(inventory, own, packages),
+  ];
+  const targets = rollup(rows, ({ origin, target }) => origin && target);
+  return {
+    inventory,
+    components,
+    counted,
+    outermost,
+    rows,
+    shipped: sum(outermost, ({ size }) => size),
+    installed: Math.round(sum(rows, ({ installed }) => installed)),
+    targets: new Map([...targets].sort(([a], [b]) => byText(a, b)).map(([name, { unpacked }]) => [name, unpacked])),
+    packages: packageSizes(outermost, inventory.files),
+  };
+}
+
+export function outermostOf(files: FileRecord[]): FileRecord[] {
+  const paths = new Set(files.map(({ path }) => path));
+  return files.filter(({ path }) => !containersOf(path).some((container) => paths.has(container)));
+}
+
+/** A stored report may hold files that are excluded now. */
+function withoutExcluded(
+  { files, links, otherFiles }: Inventory,
+  isExcluded: (path: string) => boolean,
+  stores: readonly Store[],
+): Inventory {
+  const prune = (file: FileRecord): FileRecord =>
+    stores.reduce((pruned, store) => store.prune?.(pruned, isExcluded) ?? pruned, {
+      ...file,
+      otherMembers: file.otherMembers?.filter(([name]) => !isExcluded(`${file.path}!/${name}`)),
+    } as FileRecord);
+  return {
+    files: files.filter(({ path }) => !isExcluded(path)).map(prune),
+    links: links?.filter(({ path }) => !isExcluded(path)),
+    otherFiles: otherFiles?.filter(([path]) => !isExcluded(path)),
+  };
+}
+
+function claimAll({ files }: Inventory, layout: Layout, stores: readonly Store[]): Component[] {
+  let left = files;
+  const components = stores.flatMap((store) => {
+    const claimed = store.claim(left, layout).map(componentOf);
+    const taken = filesOf(claimed);
+    left = left.filter((file) => !taken.has(file));
+    return claimed;
+  });
+  return components.sort((a, b) => byText(a.path, b.path));
+}
+
+/** What is left of a file that several components share, when each has taken its bundles. */
+function sharedRows(components: Component[]): SizeRow[] {
+  return [...new Set(components.flatMap(({ sharedFiles = [] }) => sharedFiles))].map(({ path, size, bundles }) => ({
+    path,
+    label: 'padding',
+    unpacked: 0,
+    installed: size - sum(bundles, ({ storedSize }) => storedSize),
+  }));
+}
+
+/** A package without GPU code inside one that has some is a file like any other, and is not unpacked. */
+function memberRows({ files }: Inventory, own: Set<FileRecord>, packages: Set<string>): SizeRow[] {
+  const unpacked = new Set(files.filter((file) => packages.has(file.path) && !own.has(file)).map(({ path }) => path));
+  const row = (path: string, installed: number): SizeRow => ({ path, label: 'member', unpacked: 0, installed });
+  return files.flatMap((file) => {
+    if (unpacked.has(file.path))
+      return (file.otherMembers ?? []).map(([name, size]) => row(`${file.path}!/${name}`, size));
+    return !own.has(file) && unpacked.has(containerOf(file.path) ?? '') ? [row(file.path, file.size)] : [];
+  });
+}
+
+function packageSizes(outermost: FileRecord[], files: FileRecord[]): Map<FileRecord, FileSizes> {
+  const packages = outermost.filter(({ kind }) => kind === 'package');
+  const sizes = new Map(packages.map(({ path, size }) => [path, { size, stored: 0, unpacked: 0 }]));
+  for (const { path, bundles } of files) {
+    const total = sizes.get(containersOf(path).find((container) => sizes.has(container)) ?? '');
+    if (!total) continue;
+    total.stored += sum(bundles, ({ storedSize }) => storedSize);
+    total.unpacked += sum(bundles, ({ images }) => sum(images, ({ size }) => size));
+  }
+  return new Map(packages.map((file) => [file, sizes.get(file.path)!]));
 }

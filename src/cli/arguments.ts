@@ -1,11 +1,12 @@
 import { parseArgs } from 'node:util';
+import { type Format, RENDERERS } from '../render/registry.js';
 import type { GivenSettings } from '../settings/load.js';
 import { parseChoice } from '../settings/values.js';
 import { UserError } from '../util/errors.js';
 import { suggestion } from '../util/words.js';
 
 const COMMANDS = ['scan', 'diff', 'extract'] as const;
-const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
+const FORMATS = Object.keys(RENDERERS) as Format[];
 const MAX_JOBS = 256;
 const SEE_HELP = 'See "fatcheck --help".';
 
@@ -18,6 +19,8 @@ const VALUE_FLAGS: Record<string, readonly string[]> = {
   'fail-on': COMMANDS,
   'max-size': ['scan', 'diff'],
   'max-growth': ['scan', 'diff'],
+  'max-file-size': ['scan', 'diff'],
+  'min-rocm': ['scan', 'diff'],
   jobs: COMMANDS,
   format: ['scan', 'diff'],
   output: ['scan', 'diff'],
@@ -30,7 +33,7 @@ export interface Invocation {
   command: (typeof COMMANDS)[number];
   paths: string[];
   settings: GivenSettings;
-  format: (typeof FORMATS)[number];
+  format: Format;
   jobs?: number;
   base?: string;
   output?: string;
@@ -77,6 +80,8 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
       failOn: last('fail-on'),
       maxSize: last('max-size'),
       maxGrowth: last('max-growth'),
+      maxFileSize: last('max-file-size'),
+      minRocm: last('min-rocm'),
       kernels: flags.has('no-kernels') ? false : undefined,
     },
     format: parseChoice(last('format') ?? 'text', FORMATS, '--format'),

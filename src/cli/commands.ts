@@ -1,36 +1,34 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { loadSettings } from '../settings/load.js';
-import type { Leg } from '../render/leg.js';
-import { FAULT_RULES, type Inventory } from '../inventory/inventory.js';
-import type { Report } from '../report/report.js';
-import type { InspectOptions } from '../scan/options.js';
-import type { Settings } from '../settings/settings.js';
-import { targetSizes } from '../build/sizes.js';
-import { listOf, plural } from '../util/words.js';
-import { logText } from '../render/escape.js';
-import { renderJson } from '../report/json.js';
-import { renderComment } from '../render/markdown/comment.js';
-import { progressReporter } from '../render/progress.js';
-import { renderFinding, renderText } from '../render/text.js';
-import { verdictOf } from '../render/verdict.js';
-import type { Outcome } from '../report/outcome.js';
 import { assess } from '../assess.js';
-import { check } from '../check.js';
+import { FAULT_RULES, type Inventory } from '../inventory/inventory.js';
+import { logText } from '../render/escape.js';
+import { progressReporter } from '../render/progress.js';
+import { RENDERERS } from '../render/registry.js';
+import { renderFinding } from '../render/text.js';
+import { verdictOf } from '../render/verdict.js';
+import { isReport, loadReport } from '../report/load.js';
+import type { Outcome } from '../report/outcome.js';
+import type { Report } from '../report/report.js';
 import { extract } from '../scan/extract.js';
 import { inspect } from '../scan/inspect.js';
+import type { InspectOptions } from '../scan/options.js';
+import { loadSettings } from '../settings/load.js';
+import type { Settings } from '../settings/settings.js';
+import { listOf, plural } from '../util/words.js';
 import type { Invocation } from './arguments.js';
 import { prepareOutput, print, writeOutput } from './output.js';
-import { isReport, loadReport } from '../report/load.js';
 
 /** Each gives whether the check passed. */
 export const commands: Record<Invocation['command'], (invocation: Invocation) => Promise<boolean>> = {
   async scan(invocation) {
-    const settings = await loadSettings(invocation.settings, '.');
+    const { paths, output } = invocation;
+    const saved = paths.length === 1 && isReport(paths[0]!) ? await loadReport(paths[0]!) : undefined;
+    const settings = await loadSettings(invocation.settings, '.', saved?.settings);
     const base = invocation.base === undefined ? undefined : await loadReport(invocation.base);
-    if (invocation.output) prepareOutput(invocation.output);
-    const head = await withProgress(invocation, settings, (options) => inspect(invocation.paths, options));
-    return present(invocation, assess(head, settings, base), base, invocation.base);
+    if (output) prepareOutput(output);
+    const head = saved ?? (await withProgress(invocation, settings, (options) => inspect(paths, options)));
+    return present(invocation, assess(head, settings, base, saved?.commit), base, invocation.base);
   },
 
   async diff(invocation) {
@@ -51,12 +49,12 @@ export const commands: Record<Invocation['command'], (invocation: Invocation) =>
   async extract(invocation) {
     const { paths, out, target } = invocation;
     const settings = await loadSettings(invocation.settings, '.');
-    const { files, written } = await withProgress(invocation, settings, (options) =>
+    const { written, ...inventory } = await withProgress(invocation, settings, (options) =>
       extract(paths, { ...options, out: out!, target }),
     );
-    const { findings } = check({ files }, { waivers: settings.waivers });
+    const { findings, build } = assess(inventory, { ...settings, rules: undefined });
     const damage = findings.filter(({ rule, waived }) => !waived && [...FAULT_RULES, 'no-device-code'].includes(rule));
-    const found = listOf([...targetSizes(files).keys()]);
+    const found = listOf([...build.targets.keys()]);
     const result =
       written.length > 0
         ? `Wrote ${plural(written.length, 'image')} to ${out}.`
@@ -90,18 +88,12 @@ async function present(
 ): Promise<boolean> {
   const commit = base && 'commit' in base ? base.commit : undefined;
   const { report } = outcome;
-  const leg: Leg = { ...outcome, base: base && { commit, file: basename(basePath!) } };
-  const renderers = {
-    text: () => [renderText(leg, !output && wantsColour())],
-    json: () => renderJson(report),
-    markdown: () => [renderComment([leg])],
-    html: async () => [(await import('../render/html/page.js')).renderHtml(outcome)],
-  };
-  const pieces = await renderers[format]();
+  const leg = { ...outcome, base: base && { commit, file: basename(basePath!) } };
+  const pieces = await RENDERERS[format](leg, { color: !output && wantsColour() });
   if (output) {
     writeOutput(output, pieces);
     process.stderr.write(
-      `${logText(`${report.passed ? 'Passed' : 'Failed'}: ${verdictOf([report]).headline}. Wrote ${output}.`)}\n`,
+      `${logText(`${report.passed ? 'Passed' : 'Failed'}: ${verdictOf([outcome]).headline}. Wrote ${output}.`)}\n`,
     );
   } else {
     await print(pieces);

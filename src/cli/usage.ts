@@ -1,7 +1,7 @@
 export const USAGE = `fatcheck checks the GPU code in libraries, folders and packages.
 
 Usage
-  fatcheck scan <path...> [--base REPORT]     read, check, print
+  fatcheck scan <path...> [--base REPORT]     check a build, or a saved report again
   fatcheck diff <base> <head>                 each side is a path or a saved JSON report
   fatcheck extract <path...> --out DIR [--target T]
                                               write each image to a file of its own
@@ -12,6 +12,8 @@ Options
   --fail-on LEVEL       error (default), warning, new or never
   --max-size SIZE       limit on the files with GPU code, such as 500MiB
   --max-growth SIZE|N%  limit on their growth against the base
+  --max-file-size SIZE  limit on each of them
+  --min-rocm VERSION    the oldest ROCm that must load the build, such as 6.2
   --no-kernels          do not list kernels: faster, and a smaller report
   --jobs N              threads to use; default: one per core, up to 8
   --format FORMAT       text (default), json, markdown or html

@@ -1,89 +1,114 @@
-import { byText, groupBy, sum } from '../util/collections.js';
-import { type Component, isUnreadable } from '../build/components.js';
-import { demangle, templateOf } from '../demangle/demangle.js';
+import type { Component } from '../build/component.js';
+import type { Kernel } from '../build/kernel-index.js';
+import { demangle, familyOf } from '../demangle/demangle.js';
 import { RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
-import { type KernelIndex, kernelIndexOf, kernelPairs, listsKernels } from './kernel-index.js';
-import { type Pairing, sidesOf } from './pairing.js';
+import { byText, entryOf, sum } from '../util/collections.js';
+import type { ComponentPair, Diff } from './diff.js';
+import { counterpartOf, isWhole } from './pair-kernels.js';
+import { firstRows, type Ranked } from './ranking.js';
 
-/** A comparison keeps this many rows of each kind. The rest can be had from the two reports. */
-export const MAX_ROWS = 200;
 const MIN_BYTES = 128;
 const MIN_SHARE = 0.01;
 
 interface Delta extends Change {
   name: string;
-  state: 'added' | 'removed' | 'resized';
+  /** `minor` is a change of a few bytes, which is counted and not listed. */
+  state: 'added' | 'removed' | 'resized' | 'renamed' | 'minor';
 }
 
-export function kernelChanges(pairing: Pairing): KernelChange[] {
-  const rows = sidesOf(pairing).flatMap(({ base, head }) => {
-    const groups = groupBy(deltasOf(base, head), ({ name }) => templateOf(name) ?? name);
-    return [...groups].map(([template, deltas]) => ({
-      path: (head ?? base)!.path,
-      template,
-      deltas,
-      ...totalOf(deltas),
-    }));
-  });
-  return rows
-    .sort((a, b) => Math.abs(b.head - b.base) - Math.abs(a.head - a.base) || byText(a.template, b.template))
-    .slice(0, MAX_ROWS)
-    .map(({ path, template, deltas, base, head }) => {
-      const count = (state: Delta['state']): number => deltas.filter((delta) => delta.state === state).length;
-      const name = deltas.length > 1 ? template : demangle(deltas[0]!.name);
-      return { path, name, added: count('added'), removed: count('removed'), resized: count('resized'), base, head };
-    });
-}
-
-function* deltasOf(base: Component | undefined, head: Component | undefined): Generator<Delta> {
-  const [before, after] = [base, head].map((side) => (side ? kernelIndexOf(side) : new Map())) as [
-    KernelIndex,
-    KernelIndex,
+/** One row for each family of kernels that changed, largest change first. */
+export function kernelChanges({ pairs, added, removed }: Diff): Ranked<KernelChange> & { minor: number } {
+  const sources: [string, Iterable<Delta>][] = [
+    ...pairs.map((pair): [string, Iterable<Delta>] => [pair.head.path, deltasOf(pair)]),
+    ...added.map((each): [string, Iterable<Delta>] => [each.path, wholly('added', each, each.kernels().names())]),
+    ...removed.map((each): [string, Iterable<Delta>] => [each.path, wholly('removed', each, each.kernels().names())]),
   ];
-  // A kernel is new, or gone, only if the other side's list is whole.
-  const [knowsBefore, knowsAfter] = [base, head].map((side) => !side || (listsKernels(side) && !isUnreadable(side)));
-  for (const [name, targets] of after) {
-    const earlier = before.get(name);
-    if (!earlier) {
-      if (knowsBefore) yield { name, state: 'added', base: 0, head: sum(targets.values(), ({ size }) => size) };
-      continue;
+  let minor = 0;
+  function* families(): Generator<KernelChange & { only?: string }> {
+    for (const [path, deltas] of sources) {
+      const rows = new Map<string, KernelChange & { only?: string }>();
+      for (const { name, state, base, head } of deltas) {
+        if (state === 'minor') {
+          minor++;
+          continue;
+        }
+        const family = familyOf(name);
+        const row = entryOf(rows, family, () => ({
+          path,
+          name: family,
+          only: name,
+          added: 0,
+          removed: 0,
+          resized: 0,
+          base: 0,
+          head: 0,
+        }));
+        if (row.only !== name) row.only = undefined;
+        row[state] = (row[state] ?? 0) + 1;
+        row.base += base;
+        row.head += head;
+      }
+      yield* rows.values();
     }
-    // A target that came or went has its own row in the comment, and is not a change to each kernel.
-    const common = [...targets].filter(([target]) => earlier.has(target));
-    const change = totalOf(common.map(([target, { size }]) => ({ base: earlier.get(target)!.size, head: size })));
-    const isNews = Math.abs(change.head - change.base) >= Math.max(MIN_BYTES, MIN_SHARE * change.base);
-    if (isNews && (change.head > change.base ? knowsBefore : knowsAfter)) yield { name, state: 'resized', ...change };
   }
-  for (const [name, targets] of knowsAfter ? before : []) {
-    if (!after.has(name)) yield { name, state: 'removed', base: sum(targets.values(), ({ size }) => size), head: 0 };
-  }
+  const { rows, omitted } = firstRows(
+    families(),
+    (a, b) => Math.abs(b.head - b.base) - Math.abs(a.head - a.base) || byText(a.name, b.name),
+  );
+  return { rows: rows.map(({ only, ...row }) => ({ ...row, name: only ? demangle(only) : row.name })), omitted, minor };
 }
 
-function totalOf(changes: Change[]): Change {
-  return { base: sum(changes, ({ base }) => base), head: sum(changes, ({ head }) => head) };
+function* deltasOf(pair: ComponentPair): Generator<Delta> {
+  const kernels = pair.kernels();
+  for (const { name, base, head } of kernels.kept()) {
+    // A target that came or went has its own row in the comment, and is not a change to each kernel.
+    const inBoth = (side: Kernel[], other: Kernel[]): number =>
+      sum(side, ({ target, size }) => (other.some((each) => each.target === target) ? size : 0));
+    const change = { base: inBoth(base, head), head: inBoth(head, base) };
+    const growth = change.head - change.base;
+    // A copy in a unit that could not be read would seem to have come or gone.
+    const isKnown = growth === 0 || isWhole(growth > 0 ? pair.base : pair.head);
+    if (isKnown && Math.abs(growth) >= Math.max(MIN_BYTES, MIN_SHARE * change.base))
+      yield { name, state: 'resized', ...change };
+    else if (kernels.renamed.has(name)) yield { name, state: 'renamed', ...change };
+    else if (growth !== 0) yield { name, state: 'minor', ...change };
+  }
+  yield* wholly('added', pair.head, kernels.added);
+  yield* wholly('removed', pair.base, kernels.removed);
+}
+
+function* wholly(state: 'added' | 'removed', component: Component, names: Iterable<string>): Generator<Delta> {
+  for (const name of names) {
+    const size = sum(component.kernels().get(name), (kernel) => kernel.size);
+    yield { name, state, base: state === 'added' ? 0 : size, head: state === 'added' ? size : 0 };
+  }
 }
 
 /** Spills first, then scratch, since those cost the most speed. */
-export function resourceChanges({ pairs }: Pairing): ResourceChange[] {
-  const rows: ResourceChange[] = [];
+export function resourceChanges({ pairs }: Diff): Ranked<ResourceChange> {
+  const weight = ({ changes }: ResourceChange, resource: (typeof RESOURCES)[number]): number =>
+    Math.abs((changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0));
+  const order = ['vgprSpills', 'sgprSpills', 'scratch', 'vgprs', 'lds', 'sgprs'] as const;
+  const { rows, omitted } = firstRows(changedResources(pairs), (a, b) =>
+    order.reduce((result, resource) => result || weight(b, resource) - weight(a, resource), 0),
+  );
+  return { rows: rows.map((row) => ({ ...row, name: demangle(row.name) })), omitted };
+}
+
+function* changedResources(pairs: ComponentPair[]): Generator<ResourceChange> {
   for (const pair of pairs) {
-    for (const { target, base, head } of kernelPairs(pair)) {
-      const changed = RESOURCES.filter(
-        (each) => base[each] !== head[each] && base[each] !== undefined && head[each] !== undefined,
-      );
-      if (changed.length === 0) continue;
-      const changes = Object.fromEntries(changed.map((each) => [each, { base: base[each], head: head[each] }]));
-      rows.push({ path: pair.head.path, name: head.name, target, changes });
+    for (const { name, base, head } of pair.kernels().kept()) {
+      for (const after of head) {
+        const before = counterpartOf(after, base);
+        // A count that either side does not state is unknown, not zero.
+        const changed = RESOURCES.filter(
+          (each) => before?.[each] !== undefined && after[each] !== undefined && before[each] !== after[each],
+        );
+        if (changed.length === 0) continue;
+        const changes = Object.fromEntries(changed.map((each) => [each, { base: before![each], head: after[each] }]));
+        yield { path: pair.head.path, name, target: after.target, changes };
+      }
     }
   }
-  const order = (['vgprSpills', 'sgprSpills', 'scratch', 'vgprs', 'lds', 'sgprs'] as const).map(
-    (resource) =>
-      ({ changes }: ResourceChange) =>
-        Math.abs((changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0)),
-  );
-  return rows
-    .sort((a, b) => order.reduce((result, weight) => result || weight(b) - weight(a), 0))
-    .slice(0, MAX_ROWS)
-    .map((row) => ({ ...row, name: demangle(row.name) }));
 }

@@ -1,26 +1,53 @@
-import { groupBy } from '../util/collections.js';
+import { stableNames } from '../build/kernel-names.js';
 import type { FileRecord } from '../inventory/inventory.js';
+import { groupBy } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';
 import { pairByPath } from './pair-paths.js';
 
+/** The files of one side, with the packages that hold them. */
+class Tree {
+  readonly containerOf: Map<FileRecord, FileRecord | undefined>;
+  private readonly members: Map<FileRecord | undefined, FileRecord[]>;
+
+  constructor(readonly files: FileRecord[]) {
+    const byPath = new Map(files.map((file) => [file.path, file]));
+    const innermost = ({ path }: FileRecord): FileRecord | undefined =>
+      byPath.get(containersOf(path).find((each) => byPath.has(each)) ?? '');
+    this.containerOf = new Map(files.map((file) => [file, innermost(file)]));
+    this.members = groupBy(files, (file) => this.containerOf.get(file));
+  }
+
+  /** With no package, the outermost files. */
+  membersOf(container?: FileRecord): FileRecord[] {
+    return this.members.get(container) ?? [];
+  }
+
+  /** The only file with GPU code, if this side is a single file or package. */
+  soleBinary(): FileRecord | undefined {
+    const withCode = this.files.filter(({ bundles }) => bundles.length > 0);
+    return this.membersOf().length === 1 && withCode.length === 1 ? withCode[0] : undefined;
+  }
+}
+
 /** Base to head. Packages pair first and then their members, and whatever is left may have moved anywhere. */
-export function pairFiles(base: FileRecord[], head: FileRecord[]): Map<FileRecord, FileRecord> {
-  const [before, after] = [treeOf(base), treeOf(head)];
+export function pairFiles(baseFiles: FileRecord[], headFiles: FileRecord[]): Map<FileRecord, FileRecord> {
+  const [base, head] = [new Tree(baseFiles), new Tree(headFiles)];
   const pairs = new Map<FileRecord, FileRecord>();
-  const pairInside = (from?: FileRecord, to?: FileRecord): void => {
-    const [members, others] = [before.members.get(from) ?? [], after.members.get(to) ?? []];
-    const pathOf = (file: FileRecord): string =>
-      file.path.slice(((before.containers.get(file) ?? after.containers.get(file))?.path.length ?? -2) + 2);
-    const isSingle =
-      !from && members.length === 1 && others.length === 1 && isPackage(members[0]!) === isPackage(others[0]!);
-    const found = isSingle ? new Map([[members[0]!, others[0]!]]) : pairByPath(members, others, { pathOf, isSame });
-    for (const [member, other] of found) {
-      pairs.set(member, other);
-      if (before.members.has(member)) pairInside(member, other);
+  const pathInside = (file: FileRecord): string => {
+    const container = base.containerOf.get(file) ?? head.containerOf.get(file);
+    return container ? file.path.slice(`${container.path}!/`.length) : file.path;
+  };
+  const pairLevel = (before: FileRecord[], after: FileRecord[], areSingle = false): void => {
+    const found = areSingle
+      ? [[before[0]!, after[0]!] as const]
+      : pairByPath(before, after, { pathOf: pathInside, isSame });
+    for (const [from, to] of found) {
+      pairs.set(from, to);
+      if (base.membersOf(from).length > 0) pairLevel(base.membersOf(from), head.membersOf(to));
     }
   };
-  pairInside();
-  pairByPath(base, head, { pairs, isSame });
+  pairLevel(base.membersOf(), head.membersOf(), areOneOfAKind(base.membersOf(), head.membersOf()));
+  pairByPath(baseFiles, headFiles, { pairs, isSame });
 
   const taken = new Set(pairs.values());
   const pairIfFree = (from?: FileRecord, to?: FileRecord): void => {
@@ -29,40 +56,21 @@ export function pairFiles(base: FileRecord[], head: FileRecord[]): Map<FileRecor
     taken.add(to);
   };
   // Two single files pair even if one of them is wrapped in a package.
-  if ([before, after].every(({ members }) => members.get(undefined)?.length === 1)) {
-    const [from, to] = [base, head].map((files) => files.filter(({ bundles }) => bundles.length > 0));
-    if (from!.length === 1 && to!.length === 1) pairIfFree(from![0], to![0]);
-  }
+  pairIfFree(base.soleBinary(), head.soleBinary());
   // Packages whose names share nothing pair if their members do.
-  for (const [from, to] of pairs) pairIfFree(before.containers.get(from), after.containers.get(to));
+  for (const [from, to] of pairs) pairIfFree(base.containerOf.get(from), head.containerOf.get(to));
   return pairs;
 }
 
-/** The outermost files are the members of `undefined`. */
-function treeOf(files: FileRecord[]): {
-  containers: Map<FileRecord, FileRecord | undefined>;
-  members: Map<FileRecord | undefined, FileRecord[]>;
-} {
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  const containers = new Map(
-    files.map((file) => [
-      file,
-      containersOf(file.path)
-        .map((path) => byPath.get(path))
-        .find(Boolean),
-    ]),
-  );
-  return { containers, members: groupBy(files, (file) => containers.get(file)) };
+/** Two single files pair whatever their names, unless one is a package and the other a binary. */
+function areOneOfAKind(base: FileRecord[], head: FileRecord[]): boolean {
+  if (base.length !== 1 || head.length !== 1) return false;
+  return head[0]!.kind === 'other' || (base[0]!.kind === 'package') === (head[0]!.kind === 'package');
 }
 
 /** A file that moved still holds some of its kernels, if both sides list any. */
 function isSame(base: FileRecord, head: FileRecord): boolean {
-  const [before, after] = [base, head].map(
-    ({ bundles }) => new Set(bundles.flatMap(({ kernelNames = [] }) => kernelNames)),
-  );
-  return before!.size === 0 || after!.size === 0 || [...after!].some((name) => before!.has(name));
-}
-
-function isPackage({ kind }: FileRecord): boolean {
-  return kind === 'package';
+  const before = new Set(base.bundles.flatMap(stableNames));
+  const after = head.bundles.flatMap(stableNames);
+  return before.size === 0 || after.length === 0 || after.some((name) => before.has(name));
 }

@@ -1,7 +1,7 @@
+import { createHash } from 'node:crypto';
+import type { Component } from '../build/component.js';
+import type { Unit } from '../build/unit.js';
 import { entryOf, groupBy } from '../util/collections.js';
-import { unitServes } from '../build/coverage.js';
-import { kernelNamesOf } from '../build/kernels.js';
-import type { Unit } from '../build/units.js';
 
 export interface UnitPairs {
   paired: [base: Unit, head: Unit][];
@@ -13,11 +13,13 @@ export interface UnitPairs {
 const MAX_HOLDERS = 32;
 
 /** Pairs units by the kernels they hold, and ties by their targets. Link order says nothing. Unreadable units are left out. */
-export function pairUnits(allBase: Unit[], allHead: Unit[]): UnitPairs {
-  const [base, head] = [allBase, allHead].map((units) => units.filter(({ unreadable }) => !unreadable)) as [
-    Unit[],
-    Unit[],
-  ];
+export function pairUnits(before: Component, after: Component): UnitPairs {
+  const base = before.units.filter(({ unreadable }) => !unreadable);
+  const head = after.units.filter(({ unreadable }) => !unreadable);
+  // A folder is its one unit, whatever kernels it holds.
+  if (before.traits.isFolder && after.traits.isFolder)
+    return { paired: before.units[0] && head[0] ? [[before.units[0], head[0]]] : [], baseOnly: [], headOnly: [] };
+
   const paired: UnitPairs['paired'] = [];
   const taken = new Set<Unit>();
   const pair = (from: Unit, to: Unit): void => {
@@ -34,7 +36,9 @@ export function pairUnits(allBase: Unit[], allHead: Unit[]): UnitPairs {
 }
 
 function kernelKey(unit: Unit): string {
-  return kernelNamesOf(unit).join('\n');
+  const hash = createHash('md5');
+  for (const name of unit.kernelNames()) hash.update(`${name}\n`);
+  return unit.kernelNames().length === 0 ? '' : hash.digest('hex');
 }
 
 /** Works on lists of targets rather than on units, of which thousands may hold the same kernels. */
@@ -52,24 +56,27 @@ function pairByTargets(base: Unit[], head: Unit[], pair: (from: Unit, to: Unit) 
 /** The pairs that share kernels, best first. */
 function overlaps(base: Unit[], head: Unit[]): { from: Unit; to: Unit }[] {
   const holders = new Map<string, Unit[]>();
-  for (const unit of base) for (const name of kernelNamesOf(unit)) entryOf(holders, name, () => []).push(unit);
-  const sizes = new Map(base.map((unit) => [unit, kernelNamesOf(unit).length]));
+  for (const unit of base) for (const name of unit.kernelNames()) entryOf(holders, name, () => []).push(unit);
 
   const found = head.flatMap((to) => {
-    const names = kernelNamesOf(to);
+    const names = to.kernelNames();
     const shared = new Map<Unit, number>();
     for (const name of names) {
       const units = holders.get(name) ?? [];
       if (units.length <= MAX_HOLDERS) for (const unit of units) shared.set(unit, (shared.get(unit) ?? 0) + 1);
     }
-    return [...shared].map(([from, count]) => ({ from, to, score: count / (sizes.get(from)! + names.length - count) }));
+    return [...shared].map(([from, count]) => ({
+      from,
+      to,
+      score: count / (from.kernelNames().length + names.length - count),
+    }));
   });
   return found.sort((a, b) => b.score - a.score || targetFit(b.from, b.to) - targetFit(a.from, a.to));
 }
 
 /** Higher where less is lost, and then where less is gained. */
 function targetFit(from: Unit, to: Unit): number {
-  const lost = from.targets.filter((target) => !unitServes(to, target)).length;
+  const lost = from.targets.filter((target) => !to.serves(target)).length;
   const gained = to.targets.filter((target) => !from.targets.includes(target)).length;
   return -1000 * lost - gained;
 }

@@ -12,12 +12,23 @@ export function demangle(name: string): string {
 
 /** What all instances of a template share, such as `ns::attn_fwd<…>`. Undefined for other names. */
 export function templateOf(name: string): string | undefined {
-  if (!name.startsWith('_Z')) return undefined;
+  const outline = outlineOf(name);
+  return outline.includes('<…>') ? outline : undefined;
+}
+
+/** What a kernel shares with its variants: its name without template arguments, parameters or Tensile's tuning. */
+export function familyOf(name: string): string {
+  if (name.startsWith('_Z')) return outlineOf(name) || name;
+  const tuning = name.search(/_MT\d/);
+  return tuning < 0 ? name : `${name.slice(0, tuning)}_…`;
+}
+
+function outlineOf(name: string): string {
   const outline: string[] = [];
   try {
-    new Parser(name).name(outline);
+    if (name.startsWith('_Z')) new Parser(name).name(outline);
   } catch {
     // What was read up to the fault still groups the instances.
   }
-  return outline.some((part) => part.endsWith('<…>')) ? outline.join('::') : undefined;
+  return outline.join('::');
 }

@@ -1,50 +1,54 @@
 import { styleText } from 'node:util';
-import type { Leg } from './leg.js';
 import { type Finding, WHOLE_SCAN } from '../report/finding.js';
 import { formatCount } from '../util/words.js';
+import { explanationOf } from './causes.js';
 import { logText, visible } from './escape.js';
+import type { Leg } from './leg.js';
+import { shortPaths } from './short-paths.js';
+import { storiesOf } from './stories.js';
 import { fileTable, folderTable } from './tables/files.js';
 import { kernelTable, resourceTable } from './tables/kernels.js';
 import { partTable } from './tables/parts.js';
 import type { Dialect, Table } from './tables/table.js';
 import { targetTable } from './tables/targets.js';
-import { isUnchecked, listToPaste, verdictOf, tally } from './verdict.js';
+import { tally, verdictOf } from './verdict.js';
 
 type Style = Parameters<typeof styleText>[0];
 type Paint = (style: Style, text: string) => string;
 
-const DIALECT: Dialect = { head: 'Head', marks: { passed: '✓', warning: '!', failed: '✗' } };
+const MARKS = { passed: '✓', warning: '!', failed: '✗' };
 const COLOURS = { error: 'red', failed: 'red', warning: 'yellow', notice: 'cyan', passed: 'green' } as const;
 const MAX_ROWS = 30;
 
-/** Tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
-export function renderText({ report, notes = [] }: Leg, color = false): string {
+/** The causes and tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
+export function renderText(leg: Leg, color = false): string {
+  const { report, findings, listToPaste, notes = [] } = leg;
   const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
+  const dialect: Dialect = { head: 'Head', marks: MARKS, shortPath: shortPaths(leg), nameLength: 120 };
   const tables = [
-    { ...targetTable(report, DIALECT), maxRows: Infinity },
-    fileTable(report, DIALECT),
-    folderTable(report),
-    partTable(report, DIALECT),
-    kernelTable(report),
-    resourceTable(report),
+    { ...targetTable(leg, dialect), maxRows: Infinity },
+    ...[fileTable, folderTable, partTable, kernelTable, resourceTable].map((tableOf) => tableOf(leg, dialect)),
   ];
-  const list = listToPaste(report);
+  const advice = `With no target list and no base with GPU code, a lost target would pass. To require what this build serves, set targets to "${listToPaste.join(';')}".`;
   const remarks = [
     ...(report.comparison?.loosened ?? []).map((line) => `Changed since base: ${line}`),
-    ...[...notes, ...report.notes].map((note) => `Note: ${note}`),
-    ...(isUnchecked(report) && list
-      ? [
-          `Note: With no target list and no base with GPU code, a lost target would pass. To require what this build serves, set targets to "${list}".`,
-        ]
-      : []),
+    ...[...notes, ...report.notes, ...(listToPaste.length > 0 ? [advice] : [])].map((note) => `Note: ${note}`),
   ];
-  const { level, headline } = verdictOf([report]);
+  const why = explanationOf(leg);
+  const { level, headline } = verdictOf([leg]);
   const blocks = [
+    why
+      ? [
+          paint('bold', why.title),
+          ...why.lines.map((line) => logText(`  ${line}`)),
+          ...why.remarks.map((remark) => paint('dim', `  ${remark}`)),
+        ]
+      : [],
     ...tables.map((table) => renderTable(table, paint)),
-    ...report.findings.map((finding) => renderFinding(finding, paint)),
+    ...storiesOf(findings).flatMap((story) => story.paths.map((path) => renderFinding({ ...story, path }, paint))),
     remarks.map(logText),
     [
-      paint('dim', `${tally(report)} Target sizes are unpacked bytes; file sizes are as shipped.`),
+      paint('dim', `${tally(leg)} Target sizes are unpacked bytes; file sizes are as shipped.`),
       `${paint(['bold', COLOURS[level]], report.passed ? 'Passed' : 'Failed')}${logText(`: ${headline}`)}`,
     ],
   ];
@@ -67,7 +71,7 @@ export function renderFinding(
 }
 
 function renderTable(
-  { header, wordColumns, rows, maxRows = MAX_ROWS }: Table & { maxRows?: number },
+  { header, wordColumns, rows, omitted = 0, maxRows = MAX_ROWS }: Table & { maxRows?: number },
   paint: Paint,
 ): string[] {
   if (rows.length === 0) return [];
@@ -82,13 +86,10 @@ function renderTable(
     ),
   );
   const marked = rest.map((line) =>
-    line.replace(/(?<= {2})[✓!✗](?= [\dn])/, (mark) =>
+    line.replace(/(?<= {2})[✓!✗](?= |$)/, (mark) =>
       paint(mark === '✓' ? 'green' : mark === '!' ? 'yellow' : 'red', mark),
     ),
   );
-  return [
-    paint('bold', first!),
-    ...marked,
-    ...(rows.length > maxRows ? [paint('dim', `… and ${formatCount(rows.length - maxRows)} more`)] : []),
-  ];
+  const more = Math.max(0, rows.length - maxRows) + omitted;
+  return [paint('bold', first!), ...marked, ...(more > 0 ? [paint('dim', `… and ${formatCount(more)} more`)] : [])];
 }

@@ -1,132 +1,110 @@
-import { distinct, sum } from '../util/collections.js';
-import { componentsOf } from '../build/components.js';
-import { coverageOf } from '../build/coverage.js';
-import { type Finding, isFailing } from '../report/finding.js';
-import type { Report } from '../report/report.js';
-import { isNotable, shippedSize, targetSizes } from '../build/sizes.js';
-import { byTarget, processorOf, vendorOf } from '../targets/target.js';
-import { formatChange, formatCount, formatSize, listOf, plural } from '../util/words.js';
+import { type JudgedFinding, needsAttention } from '../report/finding.js';
+import type { Outcome } from '../report/outcome.js';
+import { type Change, type Comparison, isNotable } from '../report/report.js';
+import { ruleOf } from '../rules/registry.js';
+import type { Growth } from '../settings/settings.js';
+import { distinct, groupBy, sum } from '../util/collections.js';
+import { formatChange, formatCount, formatSize, plural } from '../util/words.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
-  /** `gfx1100 lost in 1 unit · +96.0 MiB (+25.9%)` */
+  /** `` `gemv.hip` lost gfx1100 · +96.0 MiB (+25.9%) `` */
   headline: string;
   /** Whether a reviewer has anything to learn from it. */
   isNews: boolean;
 }
 
 export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
+const MAX_PHRASES = 2;
 
-/** One verdict for one report, or for all the legs of a matrix. */
-export function verdictOf(reports: readonly Report[], absentLegs = 0): Verdict {
-  const open = reports.flatMap(openFindings);
+/** One verdict for one report, or for all the legs of a matrix. A change of size below `threshold` is no news. */
+export function verdictOf(outcomes: readonly Outcome[], absentLegs = 0, threshold?: Growth): Verdict {
+  const comparisons = outcomes.flatMap(({ report }) => report.comparison ?? []);
+  const open = outcomes.flatMap(({ findings }) => findings.filter(needsAttention));
   const hasError = open.some(({ severity }) => severity === 'error');
-  const gravest = open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning'));
   const concerns = [
-    ...summarise(gravest),
+    ...phrasesFor(open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning'))),
     ...(absentLegs > 0 ? [`${plural(absentLegs, 'leg')} not reported`] : []),
-    ...(reports.some(({ comparison }) => comparison?.loosened.length) ? ['settings changed'] : []),
-    ...(reports.some(isUnchecked) && !hasError ? ['coverage not checked'] : []),
+    ...(comparisons.some(({ loosened }) => loosened.length > 0) ? ['settings changed'] : []),
+    ...(outcomes.some(({ isUnchecked }) => isUnchecked) && !hasError ? ['coverage not checked'] : []),
   ];
-  const level = reports.some(({ passed }) => !passed) ? 'failed' : concerns.length > 0 ? 'warning' : 'passed';
-  const changed = reports.some(hasChanged);
-  const compared = reports.flatMap(({ comparison }) => comparison?.size ?? []);
-  const [base, head] = [sum(compared, (size) => size.base), sum(compared, (size) => size.head)];
+  const level = outcomes.some(({ report }) => !report.passed) ? 'failed' : concerns.length > 0 ? 'warning' : 'passed';
 
-  let size = changed ? 'same size' : '';
-  if (compared.length === 0) size = formatSize(sum(reports, ({ files }) => shippedSize(files)));
-  else if (isNotable({ base, head })) size = formatChange(base, head);
-  const summary =
-    concerns.join(', ') || (compared.length === reports.length && !changed ? 'no change' : goodNews(reports));
-  return { level, headline: size ? `${summary} · ${size}` : summary, isNews: level !== 'passed' || changed };
+  const sizes = comparisons.map(headlineSize);
+  const total = { base: sum(sizes, ({ base }) => base), head: sum(sizes, ({ head }) => head) };
+  const isSame = comparisons.length === outcomes.length && comparisons.every(isIdentical);
+  const summary = concerns.join(', ') || (isSame && !hasErrors(outcomes) ? 'no change' : goodNews(outcomes));
+  let size = isSame ? '' : total.base === total.head ? 'same size' : 'about the same size';
+  if (comparisons.length === 0) size = formatSize(sum(outcomes, ({ build }) => build.shipped));
+  else if (isNotable(total))
+    size = formatChange(total.base, total.head) + (comparisons.some((each) => each.isRepackaged) ? ' installed' : '');
+
+  const hasChanged = threshold ? sizes.some((each) => reaches(each, threshold)) : comparisons.some(hasNotableChange);
+  return { level, headline: size ? `${summary} · ${size}` : summary, isNews: level !== 'passed' || hasChanged };
 }
 
-/** The errors and warnings that ask for attention: those that are new, and old ones that fail the check. */
-export function openFindings({ findings, settings, comparison }: Report): Finding[] {
-  return findings.filter(
-    (finding) =>
-      finding.severity !== 'notice' &&
-      finding.waived === undefined &&
-      (!finding.onBase || isFailing(finding, settings.failOn, comparison !== undefined)),
+function headlineSize({ size, installed, isRepackaged }: Comparison): Change {
+  return isRepackaged && installed ? installed : size;
+}
+
+function reaches({ base, head }: Change, threshold: Growth): boolean {
+  return (
+    head !== base &&
+    Math.abs(head - base) >= ('percent' in threshold ? (base * threshold.percent) / 100 : threshold.bytes)
   );
 }
 
-/** With neither a list nor a base that has GPU code, a lost target would pass unseen. */
-export function isUnchecked({ settings, comparison }: Report): boolean {
-  return !settings.targets && !comparison?.size.base;
-}
-
-/** The targets that were found and that every unit serves: a list that this build passes. */
-export function listToPaste({ files }: Report): string {
-  const held = [...targetSizes(files).keys()].filter((target) => vendorOf(target) && !target.startsWith('lto_'));
-  const isServed = (target: string): boolean =>
-    componentsOf(files).every((each) => coverageOf(each, target).lacking.length === 0);
-  const served = distinct(held.flatMap((target) => [target, processorOf(target)].find(isServed) ?? []));
-  return (served.length > 0 ? served : held).sort(byTarget).join(';');
-}
-
-function hasChanged({ comparison }: Report): boolean {
-  if (!comparison) return false;
-  const { size, targets, kernels, files } = comparison;
+/** No file, kernel or resource changed, as far as sizes and counts can tell. */
+function isIdentical(comparison: Comparison): boolean {
+  const { targets, files, kernels, resources, unlisted } = comparison;
   return (
-    [size, ...targets].some(isNotable) ||
-    kernels.length > 0 ||
-    files.some(
-      ({ deviceCode, base, head }) =>
-        (deviceCode && !(base && head)) || (!deviceCode && Math.abs((head?.size ?? 0) - (base?.size ?? 0)) >= 2 ** 20),
+    [headlineSize(comparison), ...targets].every(({ base, head }) => base === head) &&
+    files.every(({ base, head }) => base?.size === head?.size) &&
+    kernels.length + resources.length + (unlisted?.minor ?? 0) === 0
+  );
+}
+
+function hasNotableChange(comparison: Comparison): boolean {
+  const { targets, kernels, resources, files } = comparison;
+  return (
+    [headlineSize(comparison), ...targets].some(isNotable) ||
+    kernels.length + resources.length > 0 ||
+    files.some(({ deviceCode, base, head }) =>
+      deviceCode ? !(base && head) : Math.abs((head?.size ?? 0) - (base?.size ?? 0)) >= 2 ** 20,
     )
   );
 }
 
-function goodNews(reports: readonly Report[]): string {
-  const findings = reports.flatMap((report) => report.findings).filter(({ severity }) => severity === 'error');
-  if (findings.some(({ waived }) => waived === undefined)) return 'no new errors';
-  if (findings.length > 0) return `${plural(findings.length, 'error')} waived`;
-  const listed = distinct(reports.flatMap(({ settings }) => settings.targets ?? []));
-  return reports.every(({ settings }) => settings.targets)
-    ? `${plural(listed.length, 'target')} covered`
-    : 'no target lost';
+function hasErrors(outcomes: readonly Outcome[]): boolean {
+  return outcomes.some(({ findings }) =>
+    findings.some(({ severity, status }) => severity === 'error' && status !== 'waived'),
+  );
 }
 
-const PHRASES: Partial<Record<string, (count: number) => string>> = {
-  'total-size': (count) => `wrong totalSize in ${plural(count, 'bundle')}`,
-  'corrupt-bundle': (count) => plural(count, 'corrupt bundle'),
-  'corrupt-image': (count) => plural(count, 'corrupt image'),
-  'corrupt-file': (count) => plural(count, 'corrupt file'),
-  'no-device-code': () => 'no device code',
-  'target-mismatch': (count) => plural(count, 'mislabelled image'),
-  'size-budget': () => 'over budget',
-  'external-code': () => 'kpack archives not scanned',
-  'removed-file': (count) => `${plural(count, 'file')} removed`,
-  'link-limit': () => 'near the link limit',
-  'register-spill': () => 'more register spills',
-  'debug-info': () => 'debug info added',
-};
-const TARGET_VERBS: Partial<Record<string, string>> = {
-  'missing-target': 'missing',
-  'lost-target': 'lost',
-  'uneven-targets': 'absent',
-};
-const MAX_PHRASES = 2;
+function goodNews(outcomes: readonly Outcome[]): string {
+  if (hasErrors(outcomes)) return 'no new errors';
+  const waived = outcomes.flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'error'));
+  if (waived.length > 0) return `${plural(waived.length, 'error')} waived`;
+  const lists = outcomes.map(({ report }) => report.settings.targets);
+  return lists.every(Boolean) ? `${plural(distinct(lists.flat()).length, 'target')} covered` : 'no target lost';
+}
 
-function summarise(findings: Finding[]): string[] {
-  const phrases = distinct(findings.map(({ rule }) => rule)).map((rule) => {
-    const own = findings.filter((finding) => finding.rule === rule);
-    if (!Object.hasOwn(TARGET_VERBS, rule))
-      return Object.hasOwn(PHRASES, rule) ? PHRASES[rule]!(own.length) : rule.replaceAll('-', ' ');
-    const targets = distinct(own.map(({ target }) => target ?? '')).sort(byTarget);
-    const units = targets.length === 1 ? sum(own, (finding) => finding.units ?? 0) : 0;
-    return `${listOf(targets, 3)} ${TARGET_VERBS[rule]}${units > 0 ? ` in ${plural(units, 'unit')}` : ''}`;
+function phrasesFor(findings: JudgedFinding[]): string[] {
+  const phrases = [...groupBy(findings, ({ rule }) => rule)].map(([id, own]) => {
+    const rule = ruleOf(id);
+    return rule?.headline?.(own) ?? rule?.title ?? id.replaceAll('-', ' ');
   });
   return phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), 'and more'] : phrases;
 }
 
 /** `64 bundles verified.` */
-export function tally({ files }: Report): string {
+export function tally({ build }: Outcome): string {
+  const { files } = build.inventory;
   const bundles = files.flatMap((file) => {
     const faulty = new Set(file.faults?.map(({ offset }) => offset));
     return file.bundles.map(({ offset }) => !faulty.has(offset));
   });
   const sound = bundles.filter(Boolean).length;
-  return `${sound < bundles.length ? `${formatCount(sound)} of ` : ''}${plural(bundles.length, 'bundle')} verified.`;
+  const packs = files.filter(({ pack, faults }) => pack && !faults).length;
+  return `${sound < bundles.length ? `${formatCount(sound)} of ` : ''}${plural(bundles.length, 'bundle')}${packs > 0 ? ` and ${plural(packs, 'pack')}` : ''} verified.`;
 }

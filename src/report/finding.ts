@@ -1,10 +1,25 @@
-import { FAULT_RULES } from '../inventory/inventory.js';
-
 export const SEVERITIES = ['error', 'warning', 'notice'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 export const FAIL_ON = ['error', 'warning', 'new', 'never'] as const;
 export type FailOn = (typeof FAIL_ON)[number];
+
+export const HAZARD_CAUSES = [
+  'ccob-version',
+  'magic-in-stream',
+  'bundle-size',
+  'code-object-version',
+  'stripped',
+  'generic-target',
+  'spirv',
+  'entry-id',
+  'file-name',
+  'kpack-path',
+  'kpack-overlay',
+  'ptx-only',
+  'fatbin-compression',
+] as const;
+export type HazardCause = (typeof HAZARD_CAUSES)[number];
 
 /** The path of a finding that concerns no single file. */
 export const WHOLE_SCAN = '.';
@@ -18,7 +33,14 @@ export interface Finding {
   message: string;
   /** What to do next. */
   help: string;
+  /** The one GPU that it is about. A waiver's `target` matches this. */
   target?: string;
+  /** Every GPU that it affects, where that may be more than one. */
+  targets?: string[];
+  /** What a headline calls the thing at fault: a source file, a kernel or a file's name. */
+  subject?: string;
+  /** Which hazard a `runtime-hazard` is, such as `ccob-version`. */
+  cause?: string;
   /** How many units are affected. */
   units?: number;
   offset?: number;
@@ -30,12 +52,6 @@ export interface Finding {
   onBase?: boolean;
 }
 
-/** The rules that say that a component lacks a target. */
-export const GAP_RULES: readonly string[] = ['missing-target', 'lost-target', 'uneven-targets'];
-
-/** What is never intended, and so fails `fail-on: new` even with no base to compare with. */
-export const DAMAGE: readonly string[] = [...FAULT_RULES, 'target-mismatch', 'no-device-code'];
-
 /** `open` asks for attention and does not fail the check. Notices are `minor`. */
 export type Status = 'failing' | 'open' | 'on-base' | 'waived' | 'minor';
 
@@ -43,14 +59,10 @@ export interface JudgedFinding extends Finding {
   status: Status;
 }
 
-export function statusOf(finding: Finding, failOn: FailOn, hasBase: boolean): Status {
-  if (finding.waived !== undefined) return 'waived';
-  if (finding.severity === 'notice') return 'minor';
-  return isFailing(finding, failOn, hasBase) ? 'failing' : finding.onBase ? 'on-base' : 'open';
+export function needsAttention({ status }: JudgedFinding): boolean {
+  return status === 'failing' || status === 'open';
 }
 
-export function isFailing({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): boolean {
-  if (waived !== undefined || failOn === 'never' || severity === 'notice') return false;
-  if (severity === 'warning') return failOn === 'warning';
-  return failOn !== 'new' || (hasBase ? !onBase : DAMAGE.includes(rule));
+export function targetsOf({ target, targets }: Pick<Finding, 'target' | 'targets'>): string[] {
+  return targets ?? (target === undefined ? [] : [target]);
 }

@@ -1,4 +1,5 @@
 import type { Build } from '../build/build.js';
+import type { Diff } from '../compare/diff.js';
 import type { JudgedFinding } from './finding.js';
 import type { Report } from './report.js';
 
@@ -9,5 +10,19 @@ export interface Outcome {
   findings: JudgedFinding[];
   build: Build;
   /** Absent with no base, and for a report that was read back. */
-  baseBuild?: Build;
+  diff?: Diff;
+  /** One for each target that is built, listed, on base or named by a finding, in the order for people. */
+  coverage: TargetCoverage[];
+  /** With neither a list nor a base that has GPU code, a lost target would pass unseen. */
+  isUnchecked: boolean;
+  /** If so, a list of targets that this build passes. Empty if there is none. */
+  listToPaste: string[];
+}
+
+export interface TargetCoverage {
+  target: string;
+  /** Absent where nothing was checked. */
+  level?: 'passed' | 'warning' | 'failed';
+  /** `63 of 64`, `file missing`, `through gfx11-generic`. Empty if all is as it should be. */
+  remark: string;
 }

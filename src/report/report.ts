@@ -8,8 +8,8 @@ export const SCHEMA_VERSION = 1;
 /** A judged scan. It is also the stored baseline, so every later release must read it. */
 export interface Report extends Inventory {
   schemaVersion: typeof SCHEMA_VERSION;
-  /** What made the scan. Absent in the reports of 1.0.0. */
-  tool?: { name: string; version: string };
+  /** What wrote it, and what made the scan if that was an older release. Absent in the reports of 1.0.0. */
+  tool?: { name: string; version: string; scannedBy?: string };
   /** The commit that was built. Only the Action knows it. */
   commit?: string;
   /** No finding is at or above `settings.failOn`. */
@@ -30,6 +30,12 @@ export interface Change {
 export interface Comparison {
   /** The files with device code, as shipped. */
   size: Change;
+  /** The same files with packages unpacked, and bundles as stored. Absent in the reports of 1.0.0, as `causes` is. */
+  installed?: Change;
+  /** Only one side is in packages, so the headline and `max-growth` go by `installed`. */
+  isRepackaged?: boolean;
+  /** Why `installed` changed. They add up exactly: the largest first, and what is left last. */
+  causes?: Cause[];
   /** Sums of unpacked image sizes. */
   targets: (Change & { target: string })[];
   /** Sums of unpacked image bytes by label. */
@@ -39,8 +45,18 @@ export interface Comparison {
   /** One row per kernel or template, over all targets. Largest change first. */
   kernels: KernelChange[];
   resources: ResourceChange[];
+  /** What the lists above leave out: rows past their length, changes of a few bytes, and all renamed kernels. */
+  unlisted?: { files: number; kernels: number; resources: number; minor: number; renamed: number };
   /** Each way in which the settings changed since base that could let more through. */
   loosened: string[];
+}
+
+export interface Cause {
+  /** Plain text, in which backticks mark names. */
+  label: string;
+  bytes: number;
+  /** For what is left: how many causes that is. */
+  count?: number;
 }
 
 export interface FileChange {
@@ -67,6 +83,7 @@ export interface KernelChange extends Change {
   added: number;
   removed: number;
   resized: number;
+  renamed?: number;
 }
 
 export interface ResourceChange {
@@ -75,4 +92,10 @@ export interface ResourceChange {
   name: string;
   target: string;
   changes: Partial<Record<Resource, Change>>;
+}
+
+/** Rebuilding the same source moves sizes by a few bytes, which is not news. */
+export function isNotable({ base, head }: Change): boolean {
+  const change = Math.abs(head - base);
+  return change >= 2 ** 20 || (change >= 1024 && change >= base / 1000) || (base === 0) !== (head === 0);
 }

@@ -1,44 +1,45 @@
-import { sum } from '../util/collections.js';
-import { bundlesOf } from '../build/components.js';
+import type { Unit } from '../build/unit.js';
 import type { Bundle } from '../inventory/code.js';
+import { sum } from '../util/collections.js';
 import { formatCount, formatSize, plural } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const compressionLost: Rule = {
-  id: 'compression-lost',
+  title: 'compression lost',
+  kind: 'size',
   severity: 'warning',
   needsBase: true,
-  *check({ pairing }) {
-    for (const { base, head, paired, baseOnly, headOnly } of pairing?.pairs ?? []) {
+  *check({ diff }) {
+    for (const { base, head, paired, baseOnly, headOnly } of diff?.pairs ?? []) {
       // A folder's files are counted like units that do not pair.
-      const isFolder = head.kind === 'folder';
+      const isFolder = head.traits.isFolder;
       const groups = isFolder
-        ? [[bundlesOf(base), bundlesOf(head)]]
+        ? [[base.bundles, head.bundles]]
         : [
             ...paired.map(([from, to]) => [from.bundles, to.bundles]),
-            [baseOnly, headOnly].map((units) => bundlesOf({ units })),
+            [baseOnly, headOnly].map((units: Unit[]) => units.flatMap(({ bundles }) => bundles)),
           ];
       const losses = groups.map(([before, after]) => lossBetween(before!, after!)).filter(({ count }) => count > 0);
       if (losses.length === 0) continue;
 
-      const total = isFolder ? bundlesOf(head).length : head.units.length;
+      const total = isFolder ? head.bundles.length : head.units.length;
       const count = Math.min(
         total,
         sum(losses, (loss) => loss.count),
       );
       const added = sum(losses, (loss) => loss.added);
-      const flag = bundlesOf(head).some(({ format }) => format === 'fatbin')
+      const flag = head.bundles.some(({ format }) => format === 'fatbin')
         ? '`-Xfatbin=-compress-all`'
         : '`--offload-compress`';
       yield {
         path: head.path,
+        component: head,
         units: count,
         compared: true,
         message: `${formatCount(count)} of ${plural(total, isFolder ? 'file' : 'unit')} ${count === 1 ? 'is' : 'are'} no longer compressed.${added > 0 ? ` That adds ${formatSize(added)}.` : ''}`,
-        help:
-          head.kind === 'file'
-            ? `Check that ${flag} reaches the compiler.`
-            : 'Check the compression option of the tool that writes these files.',
+        help: head.traits.isCompiled
+          ? `Check that ${flag} reaches the compiler.`
+          : 'Check the compression option of the tool that writes these files.',
       };
     }
   },

@@ -1,23 +1,25 @@
+import type { Component } from '../build/component.js';
 import { sum } from '../util/collections.js';
-import { type Component, componentsOf, imagesOf, isUnreadable } from '../build/components.js';
 import { formatSize } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const debugInfo: Rule = {
-  id: 'debug-info',
+  title: 'debug info added',
+  kind: 'size',
   severity: 'notice',
-  *check({ components, pairing }) {
-    const earlier = new Map(pairing?.pairs.map(({ base, head }) => [head, base]));
-    const isReleaseBase =
-      pairing !== undefined && componentsOf(pairing.base).every((component) => debugSize(component) === 0);
-    for (const component of components) {
+  gravest: 'warning',
+  *check({ build, diff }) {
+    const earlier = new Map(diff?.pairs.map(({ base, head }) => [head, base]));
+    const isReleaseBase = diff?.base.components.every((component) => debugSize(component) === 0) ?? false;
+    for (const component of build.components) {
       const size = debugSize(component);
       if (size === 0) continue;
       const base = earlier.get(component);
-      const isNew = base ? debugSize(base) === 0 && !isUnreadable(base) && !base.external : isReleaseBase;
-      const percent = Math.round((100 * size) / sum(imagesOf(component), (image) => image.size));
+      const isNew = base ? debugSize(base) === 0 && base.state === 'read' : isReleaseBase;
+      const percent = Math.round((100 * size) / component.sizes.unpacked);
       yield {
         path: component.path,
+        component,
         severity: isNew ? 'warning' : 'notice',
         compared: isNew,
         message: `Its GPU code ${isNew ? 'now ' : ''}carries ${formatSize(size)} of debug info, ${percent}% of its unpacked size.`,
@@ -27,6 +29,6 @@ export const debugInfo: Rule = {
   },
 };
 
-function debugSize(component: Component): number {
-  return sum(imagesOf(component), ({ parts }) => parts.debug);
+function debugSize({ rows }: Component): number {
+  return sum(rows, ({ label, unpacked }) => (label === 'debug' ? unpacked : 0));
 }

@@ -1,23 +1,25 @@
 import { vendorOf } from '../targets/target.js';
-import { listOf, quote } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const externalCode: Rule = {
-  id: 'external-code',
+  title: 'kpack archives not scanned',
+  kind: 'gap',
   severity: 'notice',
-  *check(context) {
-    const hadCode = new Set(context.pairing?.pairs.filter(({ base }) => !base.external).map(({ head }) => head));
-    for (const component of context.components) {
-      if (!component.external) continue;
+  gravest: 'error',
+  remark: 'not scanned',
+  *check({ build, diff, policyFor }) {
+    const hadCode = new Set(diff?.pairs.filter(({ base }) => base.state !== 'elsewhere').map(({ head }) => head));
+    for (const component of build.components.filter(({ state }) => state === 'elsewhere')) {
       const compared = hadCode.has(component);
-      const isRequired = context.policyFor(component.path).targets?.some((target) => vendorOf(target) === 'amd');
-      const archives = listOf(component.files[0]!.kpack!.searchPaths.map(quote), 3);
+      const isRequired = policyFor(component).targets?.some((target) => vendorOf(target) === 'amd');
+      const { message, help } = component.absence!;
+      const severity = compared || isRequired ? 'error' : 'notice';
       yield {
         path: component.path,
-        severity: compared || isRequired ? 'error' : 'notice',
+        severity,
         compared,
-        message: `Its GPU code is in kpack archives, and the scan has none that holds it. It looks for ${archives || 'none'}.${compared ? ' Base had its code.' : ''}`,
-        help: 'Add the device packages or the `.kpack` folder to the same scan.',
+        message: compared ? `${message} Base had its code.` : message,
+        help,
       };
     }
   },

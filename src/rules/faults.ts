@@ -1,29 +1,84 @@
-import { FAULT_RULES, type FaultRule } from '../inventory/inventory.js';
+import { namedTarget } from '../build/damage.js';
+import type { Fault, FaultRule, FileRecord } from '../inventory/inventory.js';
+import { distinct } from '../util/collections.js';
+import { plural } from '../util/words.js';
 import type { Rule } from './rule.js';
 
-const HELP: Record<FaultRule, string> = {
-  'total-size':
-    'The HIP runtime trusts this field and will fail to load the bundle. Rebuild it, and check any step that rewrites bundles after the compiler.',
-  'corrupt-bundle':
+/** The rules that report what a reader could not accept. The reader has already put it into words. */
+export const faultRules: Record<FaultRule, Rule> = {
+  'total-size': {
+    ...faultRule(
+      'total-size',
+      'wrong totalSize',
+      'The HIP runtime trusts this field and will fail to load the bundle. Rebuild it, and check any step that rewrites bundles after the compiler.',
+    ),
+    headline: (findings) => `wrong totalSize in ${plural(findings.length, 'bundle')}`,
+  },
+  'corrupt-bundle': faultRule(
+    'corrupt-bundle',
+    'corrupt bundle',
     'Rebuild from a clean folder. If it comes back, scan before and after each step that strips, patches or packs the file.',
-  'corrupt-image': 'Rebuild from a clean folder, and check that no strip or patch step runs on device code.',
-  'corrupt-file': 'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
-  'unsupported-format':
-    'Upgrade fatcheck, or unpack the file and scan what it holds. If it has no GPU code, add it to `exclude`.',
-  'limit-exceeded': 'Unpack the file and scan its parts. If it has no GPU code, add it to `exclude`.',
+  ),
+  'corrupt-image': faultRule(
+    'corrupt-image',
+    'corrupt image',
+    'Rebuild from a clean folder, and check that no strip or patch step runs on device code.',
+  ),
+  'corrupt-file': faultRule(
+    'corrupt-file',
+    'corrupt file',
+    'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
+  ),
+  'unsupported-format': {
+    ...faultRule(
+      'unsupported-format',
+      'unsupported format',
+      'Upgrade fatcheck, or unpack the file and scan what it holds. If it has no GPU code, add it to `exclude`.',
+    ),
+    remark: 'not all read',
+  },
+  'limit-exceeded': {
+    ...faultRule(
+      'limit-exceeded',
+      'exceeded limit',
+      'Unpack the file and scan its parts. If it has no GPU code, add it to `exclude`.',
+    ),
+    remark: 'not all read',
+  },
 };
 
-/** The rules that report what a reader could not accept. The reader has already put it into words. */
-export const faultRules: Rule[] = FAULT_RULES.map((id) => ({
-  id,
-  severity: 'error',
-  *check({ files }) {
-    for (const { path, faults = [] } of files) {
-      for (const { rule, message, offset, declared, measured } of faults) {
-        if (rule !== id) continue;
-        const where = offset === undefined ? '' : ` It is at offset ${offset} (0x${offset.toString(16)}).`;
-        yield { path, message: message + where, help: HELP[id], offset, declared, measured };
+function faultRule(id: FaultRule, title: string, help: string): Rule {
+  return {
+    title,
+    kind: 'damage',
+    severity: 'error',
+    remark: 'damaged',
+    headline: (findings) => plural(findings.length, title),
+    *check({ build }) {
+      for (const file of build.inventory.files) {
+        for (const fault of file.faults?.filter(({ rule }) => rule === id) ?? []) {
+          const { message, offset, declared, measured } = fault;
+          const where = offset === undefined ? '' : ` It is at offset ${offset} (0x${offset.toString(16)}).`;
+          yield {
+            path: file.path,
+            message: message + where,
+            help,
+            targets: affectedBy(fault, file),
+            offset,
+            declared,
+            measured,
+          };
+        }
       }
-    }
-  },
-}));
+    },
+  };
+}
+
+/** Undefined where any GPU may be. */
+function affectedBy({ rule, offset }: Fault, file: FileRecord): string[] | undefined {
+  const named = namedTarget(file);
+  if (named) return [named];
+  const images = rule === 'corrupt-image' ? file.bundles.find((bundle) => bundle.offset === offset)?.images : undefined;
+  const broken = distinct(images?.filter(({ fileType }) => fileType === 'unknown').map(({ target }) => target) ?? []);
+  return broken.length > 0 ? broken : undefined;
+}

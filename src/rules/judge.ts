@@ -1,76 +1,81 @@
-import type { Pairing } from '../compare/pairing.js';
-import { entryOf } from '../util/collections.js';
-import { componentsOf, isHiding } from '../build/components.js';
+import type { Build } from '../build/build.js';
+import { isHiding } from '../build/damage.js';
+import type { Diff } from '../compare/diff.js';
+import { FAULT_RULES } from '../inventory/inventory.js';
 import type { Finding } from '../report/finding.js';
-import type { FileRecord } from '../inventory/inventory.js';
-import { pathMatcher } from '../util/paths.js';
-import { policies } from '../settings/policy.js';
-import { sameWaiver, type Settings, type Waiver } from '../settings/settings.js';
-import { isFor } from '../targets/serves.js';
-import { processorOf } from '../targets/target.js';
-
+import type { Settings, Waiver } from '../settings/settings.js';
+import { entryOf } from '../util/collections.js';
+import { RULE_IDS, type RuleId } from './ids.js';
+import { policies } from './policy.js';
 import { RULES } from './registry.js';
-import type { Context } from './rule.js';
+import type { Context, Draft } from './rule.js';
+import { activate } from './waivers.js';
 
 export interface Judgement {
-  findings: Finding[];
-  /** Those that come from comparing. */
-  compared: Set<Finding>;
+  /** Each finding, with the draft that holds what a report does not keep. */
+  findings: Map<Finding, Draft>;
   unusedWaivers: Waiver[];
 }
 
-/** Runs every rule, and applies the waivers. */
-export function judge(
-  files: FileRecord[],
-  settings: Settings,
-  pairing?: Pairing,
-  baseWaivers: Waiver[] = [],
-): Judgement {
-  const waivers = settings.waivers.map((waiver) => ({
-    waiver,
-    matches: waiver.path === undefined ? () => true : pathMatcher([waiver.path]),
-    isInherited: baseWaivers.some((each) => sameWaiver(each, waiver)),
-    isUsed: false,
-  }));
-  const findings: Finding[] = [];
-  const reported = new Map<string, Set<string>>();
+/** Runs every rule, and applies the severities and waivers of the settings. */
+export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers: Waiver[] = []): Judgement {
+  const waivers = activate(settings.waivers, baseWaivers);
+  const findings = new Map<Finding, Draft>();
+  const said = new Map<string, Finding[]>();
   const context: Context = {
-    files,
-    components: componentsOf(files),
+    build,
     settings,
-    pairing,
+    diff,
     policyFor: policies(settings),
-    hasUnread: () => findings.some(({ rule, waived }) => waived === undefined && isHiding(rule)),
-    isReported(rule, target, path) {
-      const targets = [...(reported.get(path === undefined ? rule : `${rule} ${path}`) ?? [])];
-      return targets.some((each) => each === target || (rule === 'lost-target' && isFor(each, target)));
-    },
+    hasUnread: () => context.reported(FAULT_RULES.filter(isHiding)).some(({ waived }) => waived === undefined),
+    reported: (rules, path) => rules.flatMap((rule) => said.get(path === undefined ? rule : `${rule} ${path}`) ?? []),
   };
 
-  const compared = new Set<Finding>();
-  for (const rule of RULES) {
-    for (const { compared: isCompared, severity = rule.severity, path, message, help, ...rest } of rule.check(
-      context,
-    )) {
-      const finding: Finding = { rule: rule.id, severity, path, message, help, ...rest };
-      // A waiver that was merged for one loss must not hide the next.
-      const covering = waivers.filter(
-        ({ waiver, matches, isInherited }) =>
-          covers(waiver, finding) && matches(path) && !(isInherited && rule.id === 'lost-target'),
-      );
-      for (const each of covering) each.isUsed = true;
+  for (const id of RULE_IDS) {
+    const level = settings.rules?.[id];
+    if (level === 'off') continue;
+    for (const draft of draftsOf(id, context)) {
+      const {
+        component,
+        compared: _compared,
+        items: _items,
+        key: _key,
+        weight: _weight,
+        severity,
+        path,
+        message,
+        help,
+        ...rest
+      } = draft;
+      const usual = severity ?? RULES[id].severity;
+      const finding: Finding = { rule: id, severity: level ?? usual, path, message, help, ...rest };
+      const paths = path === component?.path ? [path, ...(component.members ?? []).map((file) => file.path)] : [path];
+      const covering = waivers.filter((waiver) => waiver.covers(finding, paths));
+      for (const waiver of covering) waiver.isUsed = true;
       finding.waived = covering[0]?.waiver.reason;
-      findings.push(finding);
-      if (isCompared) compared.add(finding);
-      if (finding.target === undefined || (covering.length > 0 && covering.every(({ isInherited }) => isInherited)))
-        continue;
-      for (const key of [rule.id, `${rule.id} ${path}`]) entryOf(reported, key, () => new Set()).add(finding.target);
+      findings.set(finding, draft);
+
+      // What was lowered, or waived long ago, must not silence a later rule.
+      const isMuted =
+        (usual === 'error' && finding.severity !== 'error') ||
+        (covering.length > 0 && covering.every(({ isInherited }) => isInherited));
+      if (isMuted) continue;
+      for (const key of new Set([id, `${id} ${path}`, `${id} ${component?.path ?? path}`]))
+        entryOf(said, key, () => []).push(finding);
     }
   }
-  return { findings, compared, unusedWaivers: waivers.filter(({ isUsed }) => !isUsed).map(({ waiver }) => waiver) };
+  return { findings, unusedWaivers: waivers.filter(({ isUsed }) => !isUsed).map(({ waiver }) => waiver) };
 }
 
-function covers({ rule, target }: Waiver, finding: Finding): boolean {
-  if (rule !== finding.rule) return false;
-  return target === undefined || target === finding.target || target === processorOf(finding.target ?? '');
+function* draftsOf(id: RuleId, context: Context): Generator<Draft> {
+  yield* RULES[id].check?.(context) ?? [];
+  for (const component of context.build.components) {
+    for (const { rule, ...defect } of component.defects(context.policyFor(component).targets)) {
+      if (rule !== id) continue;
+      const isLost =
+        rule === 'uneven-targets' &&
+        context.reported(['lost-target'], defect.path).some(({ target }) => target === defect.target);
+      if (!isLost) yield { ...defect, component };
+    }
+  }
 }

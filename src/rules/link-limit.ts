@@ -6,10 +6,11 @@ const REACH = 2 ** 31;
 const THRESHOLD = 0.8;
 
 export const linkLimit: Rule = {
-  id: 'link-limit',
+  title: 'near the link limit',
+  kind: 'size',
   severity: 'warning',
-  *check({ files }) {
-    for (const { path, kind, sectionSize = 0, bundles } of files) {
+  *check({ build }) {
+    for (const { path, kind, sectionSize = 0, bundles } of build.inventory.files) {
       if (kind !== 'linked' || sectionSize <= THRESHOLD * REACH) continue;
       const targets = new Set(bundles.flatMap(({ images }) => images.map(({ target }) => target))).size;
       const perTarget = sectionSize / Math.max(1, targets);

@@ -1,55 +1,73 @@
-import { imagesOf, isUnreadable, targetsOf } from '../build/components.js';
-import { coverageOf } from '../build/coverage.js';
+import type { Component } from '../build/component.js';
 import { WHOLE_SCAN } from '../report/finding.js';
-import { byTarget, vendorOf } from '../targets/target.js';
+import { gpuName, withProduct } from '../targets/products.js';
+import { REAL } from '../targets/serves.js';
+import { vendorOf } from '../targets/target.js';
 import { listOf } from '../util/words.js';
-import { consequence, howToBuild, share, withProduct } from './phrases.js';
+import { describeGap, gapHeadline, isAmong } from './gaps.js';
 import type { Context, Draft, Rule } from './rule.js';
 
 export const missingTarget: Rule = {
-  id: 'missing-target',
+  title: 'missing target',
+  kind: 'gap',
   severity: 'error',
+  remark: 'missing',
+  headline: (findings) => gapHeadline(findings, ['has no code for', 'have no code for'], 'missing'),
   *check(context) {
-    for (const component of context.components) {
-      const { path } = component;
-      const { targets = [], anyBundle } = context.policyFor(path);
+    for (const component of context.build.components) {
+      if (component.traits.demand !== 'listed') continue;
+      const { targets = [], cubins, anyBundle } = context.policyFor(component);
       for (const target of targets) {
-        const { served, total, lacking } = coverageOf(component, target);
-        if (lacking.length === 0 || (anyBundle && (served > 0 || isUnreadable(component)))) continue;
-        const held = targetsOf(component).sort(byTarget);
-        const message =
-          served > 0
-            ? `${share(lacking.length, total)} ${lacking.length === 1 ? 'has' : 'have'} no code for ${target}. ${consequence(component, lacking, target)}`
-            : `No code for ${withProduct(target)}. It has ${held.length > 0 ? listOf(held, 12) : 'none for any GPU'}.`;
-        const otherwise =
-          served > 0
-            ? 'If the gap is intended, set `coverage: any-bundle` for this path.'
-            : 'If it is not needed, take it out of `targets`.';
-        yield {
-          path,
-          target,
-          units: lacking.length,
-          message,
-          help: `${howToBuild(component, target, served > 0)}. ${otherwise}`,
-        };
+        const required = cubins.includes(target) ? target + REAL : target;
+        const { served, lacking } = component.coverage(required);
+        if (lacking.length === 0 || (anyBundle && (served > 0 || component.state === 'damaged'))) continue;
+        if (!isAmong(context.reported(['missing-file'], component.path), target))
+          yield describe(component, target, required);
       }
     }
     yield* absentVendors(context);
   },
 };
 
+function describe(component: Component, target: string, required: string): Draft {
+  const { served, lacking } = component.coverage(required);
+  const { fields, who, isPlural, effect } = describeGap(component, target, lacking);
+  const howToBuild = component.traits.howToBuild(target, served > 0);
+  const code = required === target ? 'code' : 'cubin';
+  const onlyPtx = required !== target && lacking.every((unit) => unit.serves(target));
+  const outcome = onlyPtx
+    ? `On ${gpuName(target)} the driver must compile its PTX, which \`-real\` rules out.`
+    : effect;
+  if (served > 0) {
+    const message = `${who} ${isPlural ? 'have' : 'has'} no ${code} for ${target}. ${outcome}`;
+    return {
+      ...fields,
+      message,
+      help: `${howToBuild}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
+    };
+  }
+  const held = component.targets.length > 0 ? listOf(component.targets, 12) : 'none for any GPU';
+  const message = `No ${code} for ${withProduct(target)}. It has ${held}. ${modeRemark(component, target)}${outcome}`;
+  return { ...fields, message, help: `${howToBuild}. If it is not needed, take it out of \`targets\`.` };
+}
+
+/** Why code that looks right does not count. */
+function modeRemark({ targets }: Component, target: string): string {
+  const own = targets.filter((each) => each.startsWith(`${target}:`));
+  if (own.length === 0) return '';
+  return `The GPU runs with ${own.every((each) => each.includes('xnack+')) ? 'xnack off as a rule' : 'sramecc on'}. `;
+}
+
 /** A component answers only for its own vendor, so a vendor that nothing was built for would otherwise pass. */
 function* absentVendors(context: Context): Generator<Draft> {
-  const { components, settings } = context;
-  const hasCode = components.some((component) => component.external || imagesOf(component).length > 0);
-  if (!hasCode || context.hasUnread() || components.some(isUnreadable)) return;
-  const present = new Set(
-    components.flatMap((component) =>
-      component.kind === 'kpack' ? ['amd'] : imagesOf(component).map(({ target }) => vendorOf(target)),
-    ),
+  const components = context.build.components.filter(({ traits }) => traits.demand !== 'none');
+  const hasCode = components.some(
+    ({ state, bundles }) => state === 'elsewhere' || bundles.some(({ images }) => images.length > 0),
   );
-  for (const target of settings.targets ?? []) {
-    if (present.has(vendorOf(target))) continue;
+  if (!hasCode || context.hasUnread() || components.some(({ state }) => state === 'damaged')) return;
+  const present = new Set(components.flatMap(({ vendors }) => vendors));
+  for (const target of context.settings.targets ?? []) {
+    if (present.has(vendorOf(target)!)) continue;
     const vendor = vendorOf(target) === 'amd' ? 'AMD' : 'NVIDIA';
     yield {
       path: WHOLE_SCAN,

@@ -1,25 +1,34 @@
 import { WHOLE_SCAN } from '../report/finding.js';
-import { plural } from '../util/words.js';
+import { baseName } from '../util/paths.js';
+import { plural, quote } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const noDeviceCode: Rule = {
-  id: 'no-device-code',
+  title: 'no device code',
+  kind: 'damage',
   severity: 'error',
+  remark: 'none',
   *check(context) {
-    const { files } = context;
+    const { components, inventory } = context.build;
+    const hasCode = components.some(
+      ({ traits, state, bundles, units }) =>
+        traits.demand !== 'none' &&
+        (state !== 'read' ||
+          bundles.some(({ images }) => images.length > 0) ||
+          (traits.demand === 'kept' && units[0]!.targets.length > 0)),
+    );
     // What could not be read has an error of its own, and may be where the code is.
-    if (
-      context.hasUnread() ||
-      files.some(
-        ({ bundles, kpack }) => kpack || bundles.some(({ images, unreadable }) => unreadable || images.length > 0),
-      )
-    )
-      return;
-    const read = files.filter(({ skipped }) => !skipped).length;
+    if (hasCode || context.hasUnread()) return;
+    const read = inventory.files.filter(({ skipped, unread }) => !skipped && !unread).length;
+    const found =
+      read === 0 ? 'The paths hold no binary that could be inspected.' : `${plural(read, 'binary file')} had none.`;
+    const compiler = inventory.files.find(({ compilesAtRunTime }) => compilesAtRunTime);
     yield {
       path: WHOLE_SCAN,
-      message: `No GPU code was found. ${read === 0 ? 'The paths hold no binary that could be inspected.' : `${plural(read, 'binary file')} had none.`}`,
-      help: 'Check the path and `exclude`, and that the build did not fall back to the CPU, as it does when a HIP option is misspelt or renamed.',
+      message: `No GPU code was found. ${found}${compiler ? ` ${quote(baseName(compiler.path))} compiles its kernels at run time.` : ''}`,
+      help: compiler
+        ? 'If that is all the GPU code that it should have, there is nothing to check here: leave it out, or waive this rule. Otherwise check that the build did not fall back to the CPU.'
+        : 'Check the path and `exclude`, and that the build did not fall back to the CPU, as it does when a HIP option is misspelt or renamed.',
     };
   },
 };

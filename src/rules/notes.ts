@@ -1,19 +1,19 @@
-import { componentsOf } from '../build/components.js';
-import type { FileRecord } from '../inventory/inventory.js';
+import type { Build } from '../build/build.js';
+import type { Settings, Waiver } from '../settings/settings.js';
 import { pathMatcher } from '../util/paths.js';
-import { describeWaiver, type Settings, type Waiver } from '../settings/settings.js';
 import { quote } from '../util/words.js';
-import { RULES } from './registry.js';
+import { ruleOf } from './registry.js';
+import { describeWaiver } from './waivers.js';
 
 /** Remarks on settings that did not take effect. */
 export function notesOn(
-  files: FileRecord[],
-  { failOn, maxGrowth, overrides }: Settings,
+  { inventory, components }: Build,
+  { failOn, maxGrowth, overrides, rules }: Settings,
   unusedWaivers: Waiver[],
   hasBase: boolean,
 ): string[] {
   const notes = unusedWaivers
-    .filter(({ rule }) => hasBase || !RULES.some(({ id, needsBase }) => id === rule && needsBase))
+    .filter(({ rule }) => rules?.[rule] !== 'off' && (hasBase || !ruleOf(rule)?.needsBase))
     .map((waiver) => {
       const advice =
         waiver.rule === 'lost-target'
@@ -21,7 +21,7 @@ export function notesOn(
           : 'Correct it or delete it.';
       return `The waiver of ${describeWaiver(waiver)} matches nothing. ${advice}`;
     });
-  const paths = [...files, ...componentsOf(files)].map(({ path }) => path);
+  const paths = [...inventory.files, ...components].map(({ path }) => path);
   for (const { path } of overrides) {
     if (!paths.some(pathMatcher([path]))) notes.push(`The override for ${quote(path)} matches nothing in this scan.`);
   }

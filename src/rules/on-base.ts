@@ -1,33 +1,54 @@
+import type { Diff } from '../compare/diff.js';
 import { lossesOf } from '../compare/losses.js';
-import type { Pairing } from '../compare/pairing.js';
-import { groupBy, sum } from '../util/collections.js';
 import type { Finding } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
+import { groupBy, sum } from '../util/collections.js';
 import { judge, type Judgement } from './judge.js';
+import type { Draft } from './rule.js';
+
+type Judged = [Finding, Draft];
 
 /**
- * Marks the findings that base had too: the same rule, paired path and target, in at least as many units.
+ * Marks the findings that base had too.
  * Base is judged with the head's settings, so that the pull request that adopts a list is not blamed for old gaps.
  */
-export function markOnBase({ findings, compared }: Judgement, settings: Settings, pairing: Pairing): void {
+export function markOnBase({ findings }: Judgement, settings: Settings, diff: Diff): void {
   const current = new Map([
-    ...[...pairing.files].map(([from, to]): [string, string] => [from.path, to.path]),
-    ...pairing.pairs.map(({ base, head }): [string, string] => [base.path, head.path]),
+    ...[...diff.files].map(([from, to]): [string, string] => [from.path, to.path]),
+    ...diff.pairs.map(({ base, head }): [string, string] => [base.path, head.path]),
   ]);
-  // The help text tells apart the hazards that share a rule.
-  const keyOf = ({ rule, target, help }: Finding, path: string): string =>
-    [rule, path, target, rule === 'runtime-hazard' ? help : ''].join('\0');
-  const weight = (group: Finding[] = []): number => sum(group, ({ units }) => units ?? 1);
+  const old = [...judge(diff.base, settings).findings];
+  const oldPath = (path: string): string => current.get(path) ?? path;
+  const oldItems = new Set(old.flatMap((judged) => itemKeys(judged, oldPath)));
+  const oldGroups = groupBy(old, (judged) => keyOf(judged, oldPath));
 
-  const before = groupBy(judge(pairing.base, settings).findings, (finding) =>
-    keyOf(finding, current.get(finding.path) ?? finding.path),
-  );
-  const pairs = new Map(pairing.pairs.map((pair) => [pair.head.path, pair]));
+  const pairs = new Map(diff.pairs.map((pair) => [pair.head.path, pair]));
   // As many units may lack a target as before, but not the same ones.
-  const isLoss = ({ rule, path, target }: Finding): boolean =>
-    rule === 'missing-target' && pairs.has(path) && lossesOf(pairs.get(path)!, [target!]).length > 0;
-  const own = findings.filter((finding) => !compared.has(finding) && !isLoss(finding));
-  for (const [key, group] of groupBy(own, (finding) => keyOf(finding, finding.path))) {
-    if (weight(before.get(key)) >= weight(group)) for (const finding of group) finding.onBase = true;
+  const isLoss = ([{ rule, target }, { component, items }]: Judged): boolean => {
+    const pair = rule === 'missing-target' && !items ? pairs.get(component?.path ?? '') : undefined;
+    return pair !== undefined && lossesOf(pair, [target!]).length > 0;
+  };
+  const candidates = [...findings].filter((judged) => !judged[1].compared && !isLoss(judged));
+  for (const [key, group] of groupBy(candidates, (judged) => keyOf(judged))) {
+    const isNoWorse = weightOf(oldGroups.get(key) ?? []) >= weightOf(group);
+    for (const judged of group) {
+      if (judged[1].items ? itemKeys(judged).every((item) => oldItems.has(item)) : isNoWorse) judged[0].onBase = true;
+    }
   }
+}
+
+/** What makes two findings the same one, in whichever words. */
+function keyOf([{ rule, target, cause, path }, { key }]: Judged, pathNow = (same: string): string => same): string {
+  return [rule, pathNow(path), target, cause, key].join('\0');
+}
+
+function itemKeys(
+  [{ rule, path }, { component, items = [] }]: Judged,
+  pathNow = (same: string): string => same,
+): string[] {
+  return items.map((item) => [rule, pathNow(component?.path ?? path), item].join('\0'));
+}
+
+function weightOf(group: Judged[]): number {
+  return sum(group, ([{ units }, { weight }]) => weight ?? units ?? 1);
 }

@@ -1,43 +1,135 @@
-import { kernelPairs } from '../compare/kernel-index.js';
-import { groupBy } from '../util/collections.js';
-import { plural } from '../util/words.js';
-import { kernelName } from './phrases.js';
-import type { Rule } from './rule.js';
+import type { Build } from '../build/build.js';
+import type { Component } from '../build/component.js';
+import type { Kernel } from '../build/kernel-index.js';
+import { nameOfKernel } from '../build/unit-name.js';
+import type { ComponentPair } from '../compare/diff.js';
+import { counterpartOf, isWhole } from '../compare/pair-kernels.js';
+import { familyOf } from '../demangle/demangle.js';
+import { vendorOf } from '../targets/target.js';
+import { groupBy, maxBy } from '../util/collections.js';
+import { formatCount, plural, quote } from '../util/words.js';
+import type { Draft, Rule } from './rule.js';
 
-const KINDS = [
+const SPILLS = [
   ['vgprSpills', 'VGPR'],
   ['sgprSpills', 'SGPR'],
 ] as const;
-const MAX_NAMED = 3;
+
+interface Worse {
+  target: string;
+  name: string;
+  isNew: boolean;
+  /** What happened to it, after its name. */
+  what: string;
+  /** Spilled VGPRs go to memory, while SGPRs go to spare VGPRs. */
+  cost: number;
+}
 
 export const registerSpill: Rule = {
-  id: 'register-spill',
+  title: 'more register spills',
+  kind: 'advice',
   severity: 'warning',
   needsBase: true,
-  *check({ pairing }) {
-    for (const pair of pairing?.pairs ?? []) {
-      const worse: { target: string; name: string; rise: number; counts: string }[] = [];
-      for (const { target, base, head } of kernelPairs(pair)) {
-        // A count that either side does not state is unknown, not zero.
-        const risen = KINDS.filter(([key]) => head[key]! > base[key]!);
-        if (risen.length === 0) continue;
-        const counts = risen
-          .map(([key, label]) => `${label} spills went from ${base[key]} to ${head[key]}`)
-          .join(' and ');
-        worse.push({ target, name: head.name, counts, rise: head[risen[0]![0]]! - base[risen[0]![0]]! });
-      }
-
-      for (const [target, kernels] of groupBy(worse, (kernel) => kernel.target)) {
-        const named = kernels.sort((a, b) => b.rise - a.rise).slice(0, MAX_NAMED);
-        const details = named.map(({ name, counts }) => `In ${kernelName(name)}, ${counts}.`).join(' ');
-        yield {
-          path: pair.head.path,
-          target,
-          compared: true,
-          message: `${plural(kernels.length, 'kernel')} ${kernels.length === 1 ? 'spills' : 'spill'} more registers on ${target}. ${details}`,
-          help: 'Spills go to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
-        };
-      }
-    }
+  alsoOn: (targets) => `Kernels spill more on ${targets} too.`,
+  *check({ diff }) {
+    if (!diff) return;
+    for (const pair of diff.pairs)
+      yield* describe(pair.head, [
+        ...worsened(pair),
+        ...newSpills(pair.head, pair.kernels().added, diff.base, spillsOfRemoved(pair)),
+      ]);
+    // What base could not read may have held any kernel.
+    if (diff.base.inventory.files.some(({ faults }) => faults) || !diff.base.components.every(isWhole)) return;
+    for (const component of diff.added)
+      yield* describe(component, [...newSpills(component, component.kernels().names(), diff.base)]);
   },
 };
+
+function* worsened(pair: ComponentPair): Generator<Worse> {
+  for (const { name, base, head } of pair.kernels().kept()) {
+    for (const after of head) {
+      const before = counterpartOf(after, base);
+      if (!before) continue;
+      const common = { target: after.target, name, isNew: false };
+      // A count that either side does not state is unknown, not zero.
+      const risen = SPILLS.filter(([key]) => after[key]! > before[key]!);
+      const isNvidia = vendorOf(after.target) === 'nvidia';
+      if (risen.length > 0) {
+        const counts = risen.map(
+          ([key, label]) => `from ${formatCount(before[key]!)} to ${plural(after[key]!, `${label} spill`)}`,
+        );
+        yield { ...common, what: `went ${counts.join(' and ')}`, cost: costOf(after) - costOf(before) };
+      } else if (after.scratch! > before.scratch! && (isNvidia || before.scratch === 0)) {
+        const what = isNvidia
+          ? `has a stack frame of ${formatCount(after.scratch!)} bytes, up from ${formatCount(before.scratch!)}`
+          : `now uses ${formatCount(after.scratch!)} bytes of scratch`;
+        yield { ...common, what, cost: (after.scratch! - before.scratch!) / 4 };
+      }
+    }
+  }
+}
+
+/** A kernel that moved here is not new. Neither is an instance that took the place of one that spilled as much. */
+function* newSpills(
+  component: Component,
+  names: Iterable<string>,
+  base: Build,
+  earlier = new Map<string, number>(),
+): Generator<Worse> {
+  for (const name of names) {
+    const spilling = component
+      .kernels()
+      .get(name)
+      .filter((kernel) => costOf(kernel) > 0);
+    if (spilling.length === 0 || base.components.some((each) => each.kernels().has(name))) continue;
+    for (const kernel of spilling.filter(
+      (each) => costOf(each) > (earlier.get(`${each.target} ${familyOf(name)}`) ?? 0),
+    )) {
+      const counts = SPILLS.flatMap(([key, label]) => (kernel[key] ? plural(kernel[key], label) : []));
+      yield {
+        target: kernel.target,
+        name,
+        isNew: true,
+        what: `is new and spills ${counts.join(' and ')}`,
+        cost: costOf(kernel),
+      };
+    }
+  }
+}
+
+/** The worst of the kernels that are gone, by target and family. */
+function spillsOfRemoved(pair: ComponentPair): Map<string, number> {
+  const worst = new Map<string, number>();
+  for (const name of pair.kernels().removed) {
+    for (const kernel of pair.base
+      .kernels()
+      .get(name)
+      .filter((each) => costOf(each) > 0)) {
+      const key = `${kernel.target} ${familyOf(name)}`;
+      worst.set(key, Math.max(worst.get(key) ?? 0, costOf(kernel)));
+    }
+  }
+  return worst;
+}
+
+function costOf({ vgprSpills = 0, sgprSpills = 0 }: Kernel): number {
+  return vgprSpills + sgprSpills / 64;
+}
+
+function* describe(component: Component, all: Worse[]): Generator<Draft> {
+  for (const [target, kernels] of groupBy(all, (kernel) => kernel.target)) {
+    const { name, what } = maxBy(kernels, ({ cost }) => cost)!;
+    const fresh = kernels.filter(({ isNew }) => isNew).length;
+    const among =
+      kernels.length > 1 && fresh > 0 ? `, ${fresh === kernels.length ? 'all' : formatCount(fresh)} of them new` : '';
+    yield {
+      path: component.path,
+      component,
+      target,
+      units: kernels.length,
+      compared: true,
+      message: `${plural(kernels.length, 'kernel')} ${kernels.length === 1 ? 'spills' : 'spill'} more on ${target}${among}. ${kernels.length > 1 ? 'At worst, ' : ''}${quote(nameOfKernel(name))} ${what}.`,
+      help: 'What does not fit in registers goes to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
+    };
+  }
+}

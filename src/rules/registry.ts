@@ -2,8 +2,11 @@ import { compressionLost } from './compression-lost.js';
 import { debugInfo } from './debug-info.js';
 import { externalCode } from './external-code.js';
 import { faultRules } from './faults.js';
+import type { RuleId } from './ids.js';
 import { linkLimit } from './link-limit.js';
 import { lostTarget } from './lost-target.js';
+import { missingFile } from './missing-file.js';
+import { missingKernel } from './missing-kernel.js';
 import { missingTarget } from './missing-target.js';
 import { noDeviceCode } from './no-device-code.js';
 import { notBuilt } from './not-built.js';
@@ -17,25 +20,29 @@ import { targetMismatch } from './target-mismatch.js';
 import { unevenTargets } from './uneven-targets.js';
 import { unexpectedTarget } from './unexpected-target.js';
 
-/** They run and are shown in this order, so that a rule can keep quiet about what an earlier one has said. */
-export const RULES: Rule[] = [
+export const RULES: Record<RuleId, Rule> = {
   ...faultRules,
-  noDeviceCode,
-  targetMismatch,
-  missingTarget,
-  lostTarget,
-  sizeBudget,
-  externalCode,
-  unevenTargets,
-  removedFile,
-  compressionLost,
-  linkLimit,
-  registerSpill,
-  runtimeHazard,
-  debugInfo,
-  unexpectedTarget,
-  notBuilt,
-  notInspected,
-];
+  'no-device-code': noDeviceCode,
+  'target-mismatch': targetMismatch,
+  'missing-file': missingFile,
+  'missing-target': missingTarget,
+  'lost-target': lostTarget,
+  'missing-kernel': missingKernel,
+  'size-budget': sizeBudget,
+  'external-code': externalCode,
+  'uneven-targets': unevenTargets,
+  'removed-file': removedFile,
+  'compression-lost': compressionLost,
+  'link-limit': linkLimit,
+  'register-spill': registerSpill,
+  'runtime-hazard': runtimeHazard,
+  'debug-info': debugInfo,
+  'unexpected-target': unexpectedTarget,
+  'not-built': notBuilt,
+  'not-inspected': notInspected,
+};
 
-export const RULE_IDS = RULES.map(({ id }) => id);
+/** Undefined for an id that a later release wrote into a report. */
+export function ruleOf(id: string): Rule | undefined {
+  return Object.hasOwn(RULES, id) ? RULES[id as RuleId] : undefined;
+}

@@ -1,22 +1,29 @@
-import { misnamedAs, namedTarget } from '../build/components.js';
+import { misnamedAs, namedTarget } from '../build/damage.js';
+import { loadsAs } from '../build/unit.js';
+import { plural } from '../util/words.js';
 import type { Rule } from './rule.js';
 
 export const targetMismatch: Rule = {
-  id: 'target-mismatch',
+  title: 'mislabelled image',
+  kind: 'damage',
   severity: 'error',
-  *check({ files }) {
-    for (const file of files) {
+  remark: 'mislabelled',
+  headline: (findings) => plural(findings.length, 'mislabelled image'),
+  *check({ build }) {
+    for (const file of build.inventory.files) {
       const { path, bundles } = file;
       for (const { offset, images } of bundles) {
-        for (const { target, compiledFor } of images) {
-          if (!compiledFor) continue;
+        for (const image of images) {
+          const { target, narrowedTo } = image;
+          const actual = image.compiledFor ?? (loadsAs(image) === narrowedTo ? undefined : narrowedTo);
+          if (!actual) continue;
           yield {
             path,
             target,
             offset,
             declared: target,
-            measured: compiledFor,
-            message: `An entry is labelled ${target}, but its code was compiled for ${compiledFor}. Its bundle is at offset ${offset}.`,
+            measured: actual,
+            message: `An entry is labelled ${target}, but its code was compiled for ${actual}. Its bundle is at offset ${offset}.`,
             help: 'The runtime chooses by the label and then fails to load the code. Check the order of `-targets` and `-input` in the bundling step.',
           };
         }

@@ -1,28 +1,29 @@
-import { distinct } from '../util/collections.js';
-import { type Component, targetsOf } from '../build/components.js';
-import { coverageOf } from '../build/coverage.js';
+import type { Component } from '../build/component.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
-import { byTarget, parseTarget, processorOf, SPIRV } from '../targets/target.js';
-import { consequence, howToBuild, share } from './phrases.js';
+import { parseTarget, processorOf, SPIRV } from '../targets/target.js';
+import { distinct } from '../util/collections.js';
+import { describeGap, gapHeadline, isAmong } from './gaps.js';
 import type { Rule } from './rule.js';
 
 export const unevenTargets: Rule = {
-  id: 'uneven-targets',
+  title: 'uneven targets',
+  kind: 'gap',
   severity: 'warning',
+  remark: 'incomplete',
+  headline: (findings) => gapHeadline(findings, ['lacks', 'lack'], 'absent'),
   *check(context) {
-    for (const component of context.components) {
-      const { path } = component;
-      const { targets, anyBundle } = context.policyFor(path);
+    for (const component of context.build.components) {
+      const { targets, anyBundle } = context.policyFor(component);
       if (targets || anyBundle || component.units.length < 2) continue;
       for (const target of gpusOf(component)) {
-        const { served, total, lacking } = coverageOf(component, target);
-        if (served === 0 || lacking.length === 0 || context.isReported('lost-target', target, path)) continue;
+        const { served, lacking } = component.coverage(target);
+        if (served === 0 || lacking.length === 0 || isAmong(context.reported(['lost-target'], component.path), target))
+          continue;
+        const { fields, who, isPlural, effect } = describeGap(component, target, lacking);
         yield {
-          path,
-          target,
-          units: lacking.length,
-          message: `${share(lacking.length, total)} ${lacking.length === 1 ? 'lacks' : 'lack'} ${target}, which the others have. ${consequence(component, lacking, target)}`,
-          help: `${howToBuild(component, target, true)}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
+          ...fields,
+          message: `${who} ${isPlural ? 'lack' : 'lacks'} ${target}, which other units have. ${effect}`,
+          help: `${component.traits.howToBuild(target, true)}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
         };
       }
     }
@@ -30,8 +31,7 @@ export const unevenTargets: Rule = {
 };
 
 /** The GPUs that the component was evidently built for. A fallback in some units asks nothing of the others. */
-function gpusOf(component: Component): string[] {
-  const held = targetsOf(component).sort(byTarget);
+function gpusOf({ targets: held }: Component): string[] {
   const processors = new Set(held.map(processorOf));
   const gpus = held.flatMap((name) => {
     const target = parseTarget(name);

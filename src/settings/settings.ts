@@ -1,17 +1,25 @@
-import type { FailOn } from '../report/finding.js';
-import { formatSize, quote } from '../util/words.js';
-
-export const COVERAGE_MODES = ['every-bundle', 'any-bundle'] as const;
+import type { FailOn, Severity } from '../report/finding.js';
 
 /** What a report is judged with: flags or inputs laid over the config file. */
-export interface Settings extends Budget {
-  /** Normalised, with families expanded. Absent: judge against the base. */
-  targets?: string[];
+export interface Settings extends Budget, Requirements {
   exclude: string[];
   failOn: FailOn;
   kernels: boolean;
+  /** The most that any one outermost file may weigh. */
+  maxFileSize?: number;
+  /** The oldest ROCm that must load the build, such as `6.2`. */
+  minRocm?: string;
+  /** Severities by rule id. */
+  rules?: Record<string, Severity | 'off'>;
   overrides: Override[];
   waivers: Waiver[];
+}
+
+export interface Requirements {
+  /** Normalised, with families expanded. Absent: judge against the base. */
+  targets?: string[];
+  /** Those of `targets` that were written `N-real`, and so are not served by PTX. */
+  cubins?: string[];
 }
 
 export interface Budget {
@@ -21,30 +29,16 @@ export interface Budget {
 
 export type Growth = { bytes: number } | { percent: number };
 
-export interface Override extends Budget {
+export interface Override extends Budget, Requirements {
   path: string;
-  coverage?: (typeof COVERAGE_MODES)[number];
-  targets?: string[];
+  coverage?: 'every-bundle' | 'any-bundle';
 }
 
 export interface Waiver {
   rule: string;
   path?: string;
   target?: string;
+  /** One cause of `runtime-hazard`. */
+  cause?: string;
   reason: string;
-}
-
-export const DEFAULT_SETTINGS: Settings = { exclude: [], failOn: 'error', kernels: true, overrides: [], waivers: [] };
-
-export function formatGrowth(growth: Growth): string {
-  return 'percent' in growth ? `${growth.percent}%` : formatSize(growth.bytes);
-}
-
-/** A new reason makes a new waiver, which is how a second intended loss in the same place is accepted. */
-export function sameWaiver(a: Waiver, b: Waiver): boolean {
-  return a.rule === b.rule && a.path === b.path && a.target === b.target && a.reason === b.reason;
-}
-
-export function describeWaiver({ rule, path, target }: Waiver): string {
-  return `\`${rule}\`${target === undefined ? '' : ` for ${target}`}${path === undefined ? '' : ` in ${quote(path)}`}`;
 }

@@ -6,18 +6,31 @@ import { listOf, shorten, suggestion } from '../util/words.js';
 /** `KiB` and `K` are 1,024 bytes, and `kB` is 1,000. */
 export function parseSize(text: string, label: string): number {
   const [, digits, prefix = '', unit = ''] =
-    /^\+?(\d+(?:[,_]\d{3})*(?:\.\d+)?|\.\d+)\s*([kmgt]?)(i?b?|bytes?)$/.exec(clean(text)) ?? [];
+    /^\+?(\d+(?:[,_]\d{3})*(?:\.\d+)?|\.\d+)\s*([kmgt]?)(i?b?|bytes?)$/.exec(withDecimalPoint(text)) ?? [];
   const factor = (unit.startsWith('b') ? 1000 : 1024) ** (prefix === '' ? 0 : 'kmgt'.indexOf(prefix) + 1);
   const size = Math.round(Number(digits?.replace(/[,_]/g, '')) * factor);
-  if (Number.isSafeInteger(size)) return size;
+  // A fraction of a byte means that the unit was forgotten.
+  if (Number.isSafeInteger(size) && (factor > 1 || !/\.\d*[1-9]/.test(digits!))) return size;
   throw new UserError(
     `${label}: "${shorten(text, 80)}" is not a size. Write one such as "500 MiB" or "2 GB"${label.includes('growth') ? ', or a share such as "5%"' : ''}.`,
   );
 }
 
 export function parseGrowth(text: string, label: string): Growth {
-  const percent = /^\+?(\d{1,9}(?:\.\d+)?|\.\d+)\s*%$/.exec(clean(text))?.[1];
+  const percent = /^\+?(\d{1,9}(?:\.\d+)?|\.\d+)\s*%$/.exec(withDecimalPoint(text))?.[1];
+  const fraction = /^\+?(\d{0,9}\.\d*[1-9]\d*)$/.exec(withDecimalPoint(text))?.[1];
+  if (fraction !== undefined) {
+    const meant = Number(fraction) < 1 ? Number((100 * Number(fraction)).toFixed(6)) : fraction;
+    throw new UserError(`${label}: "${shorten(text, 80)}" is neither a size nor a share. Did you mean "${meant}%"?`);
+  }
   return percent === undefined ? { bytes: parseSize(text, label) } : { percent: Number(percent) };
+}
+
+/** It stays text, since 7.10 is not 7.1. */
+export function parseRelease(text: string, label: string): string {
+  const [, release] = /^(?:>=\s*)?(?:rocm[\s-]*)?v?([1-9]\d?(?:\.\d{1,3}){0,2})(?:\.x|\+)?$/.exec(clean(text)) ?? [];
+  if (release) return release.includes('.') ? release : `${release}.0`;
+  throw new UserError(`${label}: "${shorten(text, 80)}" is not a ROCm version. Write one such as "6.2" or "7.10".`);
 }
 
 export function parseChoice<T extends string>(text: string, choices: readonly T[], label: string): T {
@@ -33,6 +46,11 @@ export function parseSwitch(text: string, label: string): boolean {
     parseChoice(Object.hasOwn(synonyms, clean(text)) ? synonyms[clean(text)]! : text, ['true', 'false'], label) ===
     'true'
   );
+}
+
+/** No count of thousands starts with 0, so there a comma is a decimal point. */
+function withDecimalPoint(text: string): string {
+  return clean(text).replace(/^(\+?0),(?=\d)/, '$1.');
 }
 
 function clean(text: string): string {

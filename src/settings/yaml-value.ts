@@ -1,6 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { UserError } from '../util/errors.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
+import type { Value } from './value.js';
 
 interface Source {
   name: string;
@@ -9,7 +10,7 @@ interface Source {
 }
 
 /** A place in a YAML file, whose errors name the file and line. Every scalar is text, so `9.0` and `"9.0"` are the same. */
-export class YamlValue {
+export class YamlValue implements Value {
   private readonly node: unknown;
 
   private constructor(
@@ -23,7 +24,9 @@ export class YamlValue {
     if (isAlias(node) && !this.node) this.fail(`${label}: a value that starts with "*" must be in quotes.`);
   }
 
-  static parse(text: string, name: string): YamlValue {
+  static parse(file: string, name: string): YamlValue {
+    // A no-break space comes with text that is copied from a web page, and is never meant.
+    const text = file.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
     const lines = new LineCounter();
     const document = parseDocument(text, { schema: 'failsafe', lineCounter: lines, prettyErrors: false });
     const source = { name, document, lines };
@@ -40,14 +43,15 @@ export class YamlValue {
     return !node || (isScalar(node) && node.type === 'PLAIN' && ['', '~', 'null'].includes(String(node.value)));
   }
 
-  /** The values of a map by key. Any other key is an error. */
-  fields<Key extends string>(keys: readonly Key[]): Partial<Record<Key, YamlValue>> {
+  /** Any other key is an error. */
+  fields<Key extends string>(names: Partial<Record<Key, string>>): Partial<Record<Key, YamlValue>> {
+    const keys = Object.values<string | undefined>(names).filter((key) => key !== undefined);
     if (this.isEmpty()) return {};
     if (!isMap(this.node)) return this.fail(`${this.label} must hold "key: value" lines.`);
     const fields: Partial<Record<Key, YamlValue>> = {};
     for (const { key, value } of this.node.items) {
       const name = this.child(key, 'a key').text();
-      const known = keys.find((each) => each === name);
+      const known = (Object.keys(names) as Key[]).find((each) => names[each] === name);
       if (!known)
         this.child(key, name).fail(
           `unknown key "${shorten(name, 80)}".${suggestion(name, keys) || ` Known are ${listOf(keys)}.`}`,
@@ -57,7 +61,6 @@ export class YamlValue {
     return fields;
   }
 
-  /** The items of a list. A single value counts as a list of one. */
   items(): YamlValue[] {
     if (this.isEmpty()) return [];
     return isSeq(this.node) ? this.node.items.map((item) => this.child(item, this.label)) : [this];
@@ -68,7 +71,6 @@ export class YamlValue {
     return isScalar(this.node) ? String(this.node.value).trim() : this.fail(`${this.label} must be a single value.`);
   }
 
-  /** Runs a parser from values.ts, and adds the line to its error. */
   as<T>(parse: (text: string, label: string) => T, text = this.text()): T {
     try {
       return parse(text, this.label);

@@ -3,12 +3,18 @@ import { UserError } from '../util/errors.js';
 import { shorten, suggestion } from '../util/words.js';
 import { FAMILIES } from './families.js';
 import { PROCESSORS } from './processors.js';
+import { TARGET_BY_MODEL, withModelsAsWords } from './product-names.js';
+import { REAL } from './serves.js';
 import { formatTarget, parseTarget } from './target.js';
 
 /** Reads a list as people paste it from CMake, PyTorch, Debian or TheRock. The result is normalised and sorted. */
 export function parseTargetList(text: string, label = 'targets'): string[] {
-  const words = text
-    .replace(/#.*/g, '')
+  return distinct(parseRequirements(text, label).map((name) => name.replace(REAL, ''))).sort(byText);
+}
+
+/** The same, but CMake's `89-real` stays `sm_89-real`. */
+export function parseRequirements(text: string, label: string): string[] {
+  const words = withModelsAsWords(text.replace(/#.*/g, ''))
     .split(/[\s;,"'`‘’“”[\]\\]+/)
     .filter(Boolean);
   if (words.length === 0) {
@@ -16,33 +22,45 @@ export function parseTargetList(text: string, label = 'targets'): string[] {
       `${label} is empty, which usually means an unset variable. List the GPUs to require, such as "gfx942;gfx1100", or leave it out.`,
     );
   }
-  return distinct(words.flatMap((word) => expand(word.toLowerCase()) ?? reject(word, label))).sort(byText);
+  return words.flatMap((word) => expand(word.toLowerCase()) ?? reject(word, label));
 }
 
-function expand(word: string): readonly string[] | undefined {
+/** Undefined for a word that names no GPU. */
+export function expand(word: string): readonly string[] | undefined {
   const dashed = word.replaceAll('_', '-');
   const family = FAMILIES.get(dashed) ?? (/^gfx\d+x$/.test(word) ? FAMILIES.get(`${word}-all`) : undefined);
   if (family) return family;
+  if (TARGET_BY_MODEL.has(word)) return [TARGET_BY_MODEL.get(word)!];
 
-  const torch = /^(\d{1,2})\.(\d[af]?)(\+ptx)?$/.exec(word);
+  const torch = /^(1?\d)\.(\d[af]?)(\+ptx)?$/.exec(word);
   if (torch) return (torch[3] ? ['sm', 'compute'] : ['sm']).map((code) => `${code}_${torch[1]}${torch[2]}`);
   // CMake builds both kinds of code for a bare number, but people who write one mean the GPU.
-  const cmake = /^([1-9]\d{1,2}[af]?)(-real|-virtual)?$/.exec(word);
-  if (cmake) return [`${cmake[2] === '-virtual' ? 'compute' : 'sm'}_${cmake[1]}`];
+  const [, number, kind = ''] = /^((?:1\d|[1-9])\d[af]?)(-real|-virtual)?$/.exec(word) ?? [];
+  if (number) return [kind === '-virtual' ? `compute_${number}` : `sm_${number}${kind}`];
 
   const name = word.replace(/-(?=sramecc|xnack)/g, ':');
   const target = parseTarget(name);
   if (!target || (target.vendor === 'nvidia' && target.code === 'lto')) return undefined;
+  // Generations from 10 on have four digits.
+  if (/^gfx[0-5]\d[\da-f](:|$)/.test(name)) return undefined;
   const normalised = formatTarget(target);
   // A shorter result means that a feature was given twice.
   return normalised.length === name.length ? [normalised] : undefined;
 }
 
 function reject(word: string, label: string): never {
-  // What stands for several GPUs must not be corrected to one.
-  const isFamily = /^gfx\d+(x|_)/i.test(word);
-  const hint = suggestion(word, [...(isFamily ? [] : PROCESSORS.keys()), ...FAMILIES.keys()]);
   throw new UserError(
-    `${label}: "${shorten(word, 80)}" is not a GPU target or family.${hint} Names look like gfx942, gfx90a:xnack-, gfx110X-all, sm_90a or 9.0+PTX.`,
+    `${label}: "${shorten(word, 80)}" is not a GPU target, family or product.${hintFor(word.toLowerCase())} Names look like gfx942, gfx90a:xnack-, gfx110X-all, MI300X, sm_90a or 9.0+PTX.`,
   );
+}
+
+function hintFor(word: string): string {
+  if (PROCESSORS.has(`gfx${word.split(':')[0]}`)) return ` Did you mean "gfx${word}"?`;
+  if (TARGET_BY_MODEL.has(`rx${word}`)) return ` Did you mean "RX ${word}"?`;
+  if (FAMILIES.has(`${word}x-all`) && PROCESSORS.has(`${word}0`)) return ` Did you mean "${word}0" or "${word}X-all"?`;
+  // The nearest model is as a rule another GPU.
+  if (/^(mi|rx|rtx)\d/.test(word)) return ' For a product that is not known here, give its target.';
+  // What stands for several GPUs must not be corrected to one.
+  const isFamily = /^gfx\d+(x|_)/.test(word);
+  return suggestion(word, [...(isFamily ? [] : PROCESSORS.keys()), ...FAMILIES.keys()]);
 }

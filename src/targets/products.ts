@@ -35,6 +35,7 @@ const PRODUCTS = new Map(
     sm_75: 'T4/RTX 20',
     sm_80: 'A100',
     sm_86: 'RTX 30',
+    sm_87: 'Jetson Orin',
     sm_89: 'L40/RTX 40',
     sm_90: 'H100',
     sm_100: 'B200',
@@ -50,4 +51,10 @@ export function productOf(target: string): string | undefined {
 /** For a sentence on where code will not run. */
 export function gpuName(target: string): string {
   return productOf(target) ?? (target.startsWith('compute_') ? 'GPUs that need this PTX' : 'that GPU');
+}
+
+/** `gfx1100 (RX 7900)` */
+export function withProduct(target: string): string {
+  const product = productOf(target);
+  return product ? `${target} (${product})` : target;
 }

@@ -1,13 +1,21 @@
-import { entryOf } from '../util/collections.js';
-import { GENERIC_MEMBERS, LIKELY_GENERIC } from './processors.js';
-import { type AmdTarget, type NvidiaTarget, parseTarget, SPIRV, type Target } from './target.js';
+import { memoised } from '../util/collections.js';
+import { EMBEDDED_SMS, GENERIC_MEMBERS, LIKELY_GENERIC, SRAMECC_ON, WITHOUT_XNACK_MODES } from './processors.js';
+import { type AmdTarget, type NvidiaTarget, parseTarget, processorOf, SPIRV } from './target.js';
+
+/** A requirement such as `sm_89-real`, which PTX does not meet. */
+export const REAL = '-real';
 
 /** Whether the runtime finds code for `required` among the targets of one unit. */
 export function serves(targets: readonly string[], required: string): boolean {
-  const wanted = parsed(required);
+  const needsCubin = required.endsWith(REAL);
+  const wanted = parseTarget(needsCubin ? required.slice(0, -REAL.length) : required);
   if (!wanted) return targets.includes(required);
-  const held = targets.map(parsed);
-  if (wanted.vendor === 'nvidia') return held.some((each) => each?.vendor === 'nvidia' && servesNvidia(each, wanted));
+  const held = targets.map(parseTarget);
+  if (wanted.vendor === 'nvidia') {
+    return held.some(
+      (each) => each?.vendor === 'nvidia' && (!needsCubin || each.code === 'sm') && servesNvidia(each, wanted),
+    );
+  }
 
   const amd = held.filter((each) => each?.vendor === 'amd');
   if (amd.some((each) => servesAmd(each, wanted))) return true;
@@ -17,9 +25,23 @@ export function serves(targets: readonly string[], required: string): boolean {
   );
 }
 
+/** `serves` for one list, which answers each question once. */
+export function serving(targets: readonly string[]): (required: string) => boolean {
+  return memoised((required: string) => serves(targets, required));
+}
+
+/** The target that serves `required` in place of code of its own: a generic, SPIR-V or PTX. */
+export function standInFor(targets: readonly string[], required: string): string | undefined {
+  const isStandIn = (target: string): boolean =>
+    processorOf(target) !== processorOf(required) && !target.startsWith('sm_') && !required.startsWith('compute_');
+  const own = targets.filter((target) => !isStandIn(target));
+  if (serves(own, required)) return undefined;
+  return targets.filter(isStandIn).findLast((target) => serves([target], required));
+}
+
 /** Whether code for `target` is of use to `required` in any mode. */
 export function isFor(target: string, required: string): boolean {
-  const [held, wanted] = [parsed(target), parsed(required)];
+  const [held, wanted] = [parseTarget(target), parseTarget(required)];
   if (held?.vendor === 'amd' && wanted?.vendor === 'amd') {
     return runsOn(held.processor, wanted.processor) || inGeneric(wanted.processor, held.processor);
   }
@@ -27,12 +49,26 @@ export function isFor(target: string, required: string): boolean {
   return held.number === wanted.number || servesNvidia(held, wanted);
 }
 
-// A requirement that leaves a feature out asks for the usual mode: xnack off, and sramecc either way.
+/** Whether two names can mean the same GPU in the same mode. */
+export function overlap(a: string, b: string): boolean {
+  const [first, second] = [parseTarget(a), parseTarget(b)];
+  if (first?.vendor !== 'amd' || second?.vendor !== 'amd') return processorOf(a) === processorOf(b);
+  const agree = (feature: 'xnack' | 'sramecc'): boolean =>
+    !first[feature] || !second[feature] || first[feature] === second[feature];
+  return (
+    first.processor === second.processor &&
+    agree('sramecc') &&
+    (agree('xnack') || WITHOUT_XNACK_MODES.includes(first.processor))
+  );
+}
+
+/** A requirement that leaves a feature out asks for the mode that the GPU usually runs in. */
 function servesAmd(held: AmdTarget, wanted: AmdTarget): boolean {
+  const sramecc = wanted.sramecc ?? (SRAMECC_ON.includes(wanted.processor) ? '+' : undefined);
   return (
     runsOn(held.processor, wanted.processor) &&
-    (!held.xnack || held.xnack === (wanted.xnack ?? '-')) &&
-    (!held.sramecc || !wanted.sramecc || held.sramecc === wanted.sramecc)
+    (!held.xnack || held.xnack === (wanted.xnack ?? '-') || WITHOUT_XNACK_MODES.includes(wanted.processor)) &&
+    (!held.sramecc || !sramecc || held.sramecc === sramecc)
   );
 }
 
@@ -45,17 +81,12 @@ function inGeneric(generic: string, processor: string): boolean {
 }
 
 function servesNvidia(held: NvidiaTarget, wanted: NvidiaTarget): boolean {
-  if (held.code === 'lto' || held.number > wanted.number) return false;
+  // CUDA 13 renamed sm_101 to sm_110.
+  const [code, gpu] = [held, wanted].map(({ number }) => (number === 101 ? 110 : number)) as [number, number];
+  if (held.code === 'lto' || code > gpu) return false;
   if (wanted.code === 'compute' && (held.code !== 'compute' || held.suffix !== wanted.suffix)) return false;
   if (wanted.suffix && held.suffix !== wanted.suffix) return false;
-  if (held.suffix === 'a') return held.number === wanted.number;
   if (held.suffix === '' && held.code === 'compute') return true;
-  return Math.floor(held.number / 10) === Math.floor(wanted.number / 10);
-}
-
-// The same few names are asked about once per unit.
-const cache = new Map<string, Target | null>();
-
-function parsed(name: string): Target | null {
-  return entryOf(cache, name, () => parseTarget(name) ?? null);
+  if (held.suffix === 'a' || EMBEDDED_SMS.includes(code) || EMBEDDED_SMS.includes(gpu)) return code === gpu;
+  return Math.floor(code / 10) === Math.floor(gpu / 10);
 }

@@ -25,3 +25,25 @@ export function distinct<T>(items: Iterable<T>): T[] {
 export function byText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** Computes each answer once, and keeps it for as long as the function is kept. */
+export function memoised<K, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as V;
+  };
+}
+
+export function once<V>(compute: () => V): () => V {
+  return memoised<void, V>(compute);
+}
+
+export function maxBy<T>(items: Iterable<T>, valueOf: (item: T) => number): T | undefined {
+  let best: { item: T; value: number } | undefined;
+  for (const item of items) {
+    const value = valueOf(item);
+    if (!best || value > best.value) best = { item, value };
+  }
+  return best?.item;
+}

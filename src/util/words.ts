@@ -7,6 +7,15 @@ export function formatSize(bytes: number): string {
   return `${unit === 0 ? Math.round(value) : value.toFixed(unit < 3 ? 1 : 2)} ${UNITS[unit]}`;
 }
 
+/** `+96.0 MiB` */
+export function formatDelta(bytes: number): string {
+  return `${bytes === 0 ? '' : bytes > 0 ? '+' : '−'}${formatSize(Math.abs(bytes))}`;
+}
+
+export function formatGrowth(growth: { bytes: number } | { percent: number }): string {
+  return 'percent' in growth ? `${growth.percent}%` : formatSize(growth.bytes);
+}
+
 /** `+96.0 MiB (+25.9%)` */
 export function formatChange(base: number, head: number): string {
   if (base === head) return '0 B';
@@ -22,8 +31,8 @@ export function formatCount(value: number): string {
 }
 
 /** `1 unit`, `2,048 units` */
-export function plural(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
 /** `a, b and 3 more` */

@@ -1,18 +1,19 @@
-import { pairScans, type Sides, sidesOf } from '../../compare/pairing.js';
-import { distinct, groupBy } from '../../util/collections.js';
-import { bundlesOf, componentsOf, isUnreadable, type Component } from '../../build/components.js';
-import { coverageOf } from '../../build/coverage.js';
-import { type Finding, GAP_RULES } from '../../report/finding.js';
-import type { Inventory } from '../../inventory/inventory.js';
-import type { Report } from '../../report/report.js';
+import type { Component } from '../../build/component.js';
+import { type Sides, sidesOf } from '../../compare/diff.js';
+import type { Finding } from '../../report/finding.js';
+import type { Outcome } from '../../report/outcome.js';
+import { ruleOf } from '../../rules/registry.js';
 import { productOf } from '../../targets/products.js';
 import { byTarget } from '../../targets/target.js';
-import { isUnchecked, listToPaste, verdictOf } from '../verdict.js';
+import { distinct, groupBy } from '../../util/collections.js';
+import { verdictOf } from '../verdict.js';
 import type { Cell, Coverage, PageData } from './page-data.js';
 import { Labeller, type BundledImage } from './sizes.js';
 
-export function pageDataOf(report: Report, base?: Inventory): PageData {
-  const pairs = pairComponents(report, base).map((pair) => ({
+export function pageDataOf(outcome: Outcome): PageData {
+  const { report, build, diff } = outcome;
+  const sides: Sides[] = diff ? sidesOf(diff) : build.components.map((head) => ({ head }));
+  const pairs = sides.map((pair) => ({
     ...pair,
     path: (pair.head ?? pair.base)!.path,
     baseImages: imagesByTarget(pair.base),
@@ -20,7 +21,7 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
   }));
   const required = report.settings.targets ?? [];
   const built = pairs.flatMap(({ baseImages, headImages }) => [...baseImages.keys(), ...headImages.keys()]);
-  const gaps = report.findings.filter(({ rule, waived }) => GAP_RULES.includes(rule) && waived === undefined);
+  const gaps = report.findings.filter(({ rule, waived }) => ruleOf(rule)?.kind === 'gap' && waived === undefined);
   const gapsAt = groupBy(gaps, ({ path, target }) => `${target} ${path}`);
   // A wide grid scrolls, so the columns that decide the verdict come first.
   const ranks = [gaps.flatMap(({ target }) => target ?? []), required, built];
@@ -28,11 +29,11 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
   const labeller = new Labeller();
 
   return {
-    hasBase: base !== undefined,
-    verdict: verdictOf([report]),
+    hasBase: diff !== undefined,
+    verdict: verdictOf([outcome]),
     shipped: report.comparison?.size,
     findings: report.findings,
-    notes: notesOf(report),
+    notes: notesOf(outcome),
     targets: targets.map((name) => ({ name, product: productOf(name), required: required.includes(name) })),
     components: pairs.map((pair) => ({
       path: pair.path,
@@ -48,31 +49,26 @@ export function pageDataOf(report: Report, base?: Inventory): PageData {
   };
 }
 
-function pairComponents(head: Inventory, base?: Inventory): Sides[] {
-  if (!base) return componentsOf(head.files).map((head) => ({ head }));
-  return sidesOf(pairScans(base.files, head.files));
-}
-
 function imagesByTarget(component?: Component): Map<string, BundledImage[]> {
-  const bundles = component ? bundlesOf(component) : [];
+  const bundles = component?.bundles ?? [];
   const images = bundles.flatMap((bundle) => bundle.images.map((image) => ({ bundle, image })));
   return groupBy(images, ({ image }) => image.target);
 }
 
-function notesOf(report: Report): string[] {
-  const list = isUnchecked(report) && listToPaste(report);
+function notesOf({ report, listToPaste }: Outcome): string[] {
+  const list = listToPaste.join(';');
   const advice = `With no base and no list of targets, a lost target would go unseen. To require these, set \`targets: ${list}\`.`;
   return [...(list ? [advice] : []), ...(report.comparison?.loosened ?? []), ...report.notes];
 }
 
 function remarkOn({ head }: Sides): string | undefined {
   if (!head) return 'removed';
-  if (head.external) return 'its code is in kpack archives that were not scanned';
-  return isUnreadable(head) ? 'what could not be read is left out' : undefined;
+  if (head.state === 'elsewhere') return 'its code is in kpack archives that were not scanned';
+  return head.state === 'damaged' ? 'what could not be read is left out' : undefined;
 }
 
 function countServing(component: Component | undefined, target: string): Coverage | undefined {
-  const coverage = component && coverageOf(component, target);
+  const coverage = component?.coverage(target);
   return coverage?.total ? { served: coverage.served, total: coverage.total } : undefined;
 }
 

@@ -6,9 +6,9 @@ import { json } from '../../report/json.js';
 import { pageDataOf } from './collect.js';
 
 /** The size map: one page that needs no other file and no network. */
-export function renderHtml({ report, baseBuild }: Outcome): string {
+export function renderHtml(outcome: Outcome): string {
   // Names reach the page only as JSON, in which no `<` is left to end the element.
-  const data = json(pageDataOf(report, baseBuild?.inventory)).replaceAll('<', '\\u003c');
+  const data = json(pageDataOf(outcome)).replaceAll('<', '\\u003c');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
 <html lang="en">

@@ -1,7 +1,7 @@
 import { entryOf } from '../../util/collections.js';
 import { demangle, templateOf } from '../../demangle/demangle.js';
 import { PART_NAMES, type Bundle, type Image, type PartName } from '../../inventory/code.js';
-import { kernelsOf } from '../../build/kernels.js';
+import { stableNames } from '../../build/kernel-names.js';
 import type { Change } from '../../report/report.js';
 import { PART_LABELS } from '../tables/parts.js';
 import type { Cell, Label } from './page-data.js';
@@ -46,7 +46,9 @@ export class Labeller {
       parts.kernels += parts[part];
       parts[part] = 0;
     }
-    for (const { name, size } of merged.length > 0 ? [] : kernelsOf(bundle, image)) {
+    const names = stableNames(bundle);
+    for (const [row, size] of merged.length > 0 ? [] : (image.kernels?.size.entries() ?? [])) {
+      const name = names[image.kernels!.name[row]!]!;
       parts.kernels -= size;
       yield [this.labelOf(name), size];
     }

@@ -1,23 +1,30 @@
-import { entryOf } from '../../util/collections.js';
-import { listOf, plural } from '../../util/words.js';
+import { plural } from '../../util/words.js';
 
-/** How many items of each list one attempt at the comment may show, and what it has left out. */
+/** How much one attempt at the comment may show, and what it has said so far. */
 export class Allowance {
-  private readonly dropped = new Map<string, number>();
+  private readonly said = new Set<string>();
 
-  constructor(private readonly perList: number) {}
+  constructor(
+    readonly rows: number,
+    readonly errors: number,
+  ) {}
 
-  /** What a reader must act on gets more room than a table, and keeps some for longest. */
-  take<T>(items: readonly T[], noun: string, isVital = false): T[] {
-    const count = Math.floor(isVital ? 4 * this.perList : this.perList);
-    if (items.length > count) this.dropped.set(noun, entryOf(this.dropped, noun, () => 0) + items.length - count);
-    return items.slice(0, count);
+  /** Renders the first items of a list, and says how many more there are. `omitted` are not even in the list. */
+  some<T>(items: readonly T[], noun: string, render: (shown: T[]) => string[], omitted = 0, max = this.rows): string[] {
+    const shown = items.slice(0, max);
+    const more = items.length - shown.length + omitted;
+    const nouns = `${noun.replace(/y$/, 'ie')}s`;
+    const note = `_${plural(more, `more ${noun}`, `more ${nouns}`)} not shown._`;
+    return [...(shown.length > 0 ? render(shown) : []), ...(more > 0 ? [note] : [])];
   }
 
-  /** The line that says what was left out, if anything was. */
-  notice(): string[] {
-    if (this.dropped.size === 0) return [];
-    const what = listOf([...this.dropped].map(([noun, count]) => plural(count, noun)));
-    return [`_Left out to fit the size limit: ${what}. The JSON report has them all._`];
+  /** What a reader must act on gives way only to GitHub's own limit. */
+  vital<T>(items: readonly T[], noun: string, render: (shown: T[]) => string[]): string[] {
+    return this.some(items, noun, render, 0, this.errors);
+  }
+
+  /** The sentences that the comment does not have yet. */
+  unsaid(sentences: string[]): string[] {
+    return sentences.filter((sentence) => !this.said.has(sentence) && this.said.add(sentence));
   }
 }

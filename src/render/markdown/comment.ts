@@ -1,26 +1,42 @@
-import type { CommentOptions, Leg } from '../leg.js';
 import { plural, quote, shorten } from '../../util/words.js';
+import type { CommentOptions, Leg } from '../leg.js';
 import { ICONS, type Verdict, verdictOf } from '../verdict.js';
 import { Allowance } from './allowance.js';
-import { actionBlocks, comparedLine, detailBlocks, noteBlocks } from './leg.js';
+import { comparedLine, LegBlocks, noteBlocks } from './leg.js';
 import { folded, inline, table } from './markup.js';
 
 /** GitHub refuses a comment of more than 65,536 characters, and the Action adds its marker. */
 const MAX_COMMENT_BYTES = 65_000;
-/** About what a row takes, which sets how many the first attempt shows. */
-const BYTES_PER_ITEM = 650;
+/** What a reviewer will read. Only errors, or the legs of a matrix, may take a comment beyond it. */
+const SHORT_BYTES = 11_500;
+const BYTES_PER_MORE_LEG = 1_500;
+const ROWS_IN_COMMENT = 12;
+const ROWS_IN_SUMMARY = 200;
 
-/** The pull request comment: the verdict, what to do, the tables, and the rest folded. */
+/** The pull request comment: the verdict, what to do, the causes, the targets, and the rest folded. */
 export function renderComment(legs: Leg[], options: CommentOptions = {}): string {
   const { maxBytes = MAX_COMMENT_BYTES } = options;
   const verdict = overall(legs, options);
   const isMatrix = legs.length !== 1 || Boolean(options.absentLegs?.length);
-  for (let perList = maxBytes / BYTES_PER_ITEM; perList >= 0.25; perList /= 2) {
-    const allowance = new Allowance(perList);
+  const parts = legs.map((leg) => new LegBlocks(leg, options.headColumn));
+  const attempt = (rows: number, errors: number): string => {
+    const allowance = new Allowance(rows, errors);
     const blocks = isMatrix
-      ? matrixBlocks(legs, verdict, options, allowance)
-      : singleBlocks(legs[0]!, verdict, options, allowance);
-    const text = `${[...blocks, ...allowance.notice()].join('\n\n')}\n`;
+      ? matrixBlocks(parts, verdict, options, allowance)
+      : singleBlocks(parts[0]!, verdict, options, allowance);
+    return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  };
+
+  // Where far more than a comment fits, it is the job summary.
+  const isRoomy = maxBytes > 2 * MAX_COMMENT_BYTES;
+  const short = isRoomy ? maxBytes : Math.min(maxBytes, SHORT_BYTES + BYTES_PER_MORE_LEG * (legs.length - 1));
+  const most = isRoomy ? ROWS_IN_SUMMARY : ROWS_IN_COMMENT;
+  for (let rows = most; rows >= 2; rows = Math.floor(0.7 * rows)) {
+    const text = attempt(rows, Infinity);
+    if (Buffer.byteLength(text) <= short) return text;
+  }
+  for (let errors = 1024; errors >= 1; errors /= 2) {
+    const text = attempt(Number(errors > 16), errors);
     if (Buffer.byteLength(text) <= maxBytes) return text;
   }
   return `### ${title(verdict)}\n\n_All detail was left out to fit the size limit. The JSON report has it._\n`;
@@ -31,11 +47,8 @@ export function isNews(legs: Leg[], options: CommentOptions = {}): boolean {
   return overall(legs, options).isNews;
 }
 
-function overall(legs: Leg[], { absentLegs = [] }: CommentOptions): Verdict {
-  return verdictOf(
-    legs.map(({ report }) => report),
-    absentLegs.length,
-  );
+function overall(legs: Leg[], { absentLegs = [], threshold }: CommentOptions): Verdict {
+  return verdictOf(legs, absentLegs.length, threshold);
 }
 
 function title({ level, headline }: Verdict, name?: string): string {
@@ -43,28 +56,30 @@ function title({ level, headline }: Verdict, name?: string): string {
 }
 
 function singleBlocks(
-  leg: Leg,
+  part: LegBlocks,
   verdict: Verdict,
-  { commit, notes = [], headColumn }: CommentOptions,
+  { commit, notes = [] }: CommentOptions,
   allowance: Allowance,
 ): string[] {
+  const { leg } = part;
   const compared = comparedLine(commit ?? leg.report.commit, leg.base);
-  const actions = [...actionBlocks(leg, allowance), ...noteBlocks(notes, allowance)];
-  const details = detailBlocks(leg, allowance, headColumn);
+  const actions = [...part.actions(allowance), ...noteBlocks(notes, allowance)];
+  const details = [...part.causes(allowance), ...part.details(allowance)];
   if (verdict.isNews || !leg.report.comparison)
     return [`### ${title(verdict, leg.name)}${compared && `\n${compared}`}`, ...actions, ...details];
   return [`${title(verdict, leg.name)}${compared && ` · ${compared}`}`, ...actions, ...folded('Details', details)];
 }
 
 function matrixBlocks(
-  legs: Leg[],
+  parts: LegBlocks[],
   verdict: Verdict,
-  { commit, absentLegs = [], notes = [], headColumn }: CommentOptions,
+  { commit, absentLegs = [], notes = [], threshold }: CommentOptions,
   allowance: Allowance,
 ): string[] {
   const order = Object.keys(ICONS);
-  const judged = legs
-    .map((leg) => ({ leg, name: legName(leg.name ?? 'default'), ...verdictOf([leg.report]) }))
+  const legs = parts.map(({ leg }) => leg);
+  const judged = parts
+    .map((part) => ({ part, name: legName(part.leg.name ?? 'default'), ...verdictOf([part.leg], 0, threshold) }))
     .sort((a, b) => order.indexOf(a.level) - order.indexOf(b.level) || Number(b.isNews) - Number(a.isNews));
   const rows = [
     ...absentLegs.map((name) => [
@@ -73,18 +88,26 @@ function matrixBlocks(
     ]),
     ...judged.map(({ name, level, headline }) => [name, `${ICONS[level]} ${headline}`]),
   ];
-  const overview = table({ header: ['Leg', 'Result'], wordColumns: 2, rows: allowance.take(rows, 'leg row', true) });
+  const overview = allowance
+    .vital(rows, 'leg', (shown) => [table({ header: ['Leg', 'Result'], wordColumns: 2, rows: shown })])
+    .join('\n\n');
 
   const lines = new Set(legs.map(({ base }) => comparedLine(commit, base)));
   const compared = lines.size === 1 ? [...lines][0]! : comparedLine(commit, undefined);
-  const sections = allowance.take(judged, 'leg section', true).map(({ leg, name, level, isNews }) => {
-    const heading = `#### ${ICONS[level]} ${inline(name)}${lines.size > 1 ? `\n${comparedLine(undefined, leg.base)}` : ''}`;
-    const actions = actionBlocks(leg, allowance);
-    const details = detailBlocks(leg, allowance, headColumn);
+  const sections = judged.slice(0, allowance.errors).map(({ part, name, level, isNews }) => {
+    const heading = `#### ${ICONS[level]} ${inline(name)}${lines.size > 1 ? `\n${comparedLine(undefined, part.leg.base)}` : ''}`;
+    const actions = part.actions(allowance);
+    const causes = part.causes(allowance);
+    const details = part.details(allowance);
     const isOpen = isNews || actions.length > 0;
     return {
       isOpen,
-      blocks: [heading, ...actions, ...(level === 'failed' || !isOpen ? details : folded('Details', details))],
+      blocks: [
+        heading,
+        ...actions,
+        ...causes,
+        ...(level === 'failed' || !isOpen ? details : folded('Details', details)),
+      ],
     };
   });
   const quiet = sections.filter(({ isOpen }) => !isOpen);

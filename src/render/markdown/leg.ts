@@ -1,19 +1,22 @@
+import { needsAttention } from '../../report/finding.js';
+import { sum } from '../../util/collections.js';
+import { formatCount, plural, quote, shortCommit } from '../../util/words.js';
+import { explanationOf } from '../causes.js';
 import type { Leg } from '../leg.js';
-import type { Finding } from '../../report/finding.js';
-import { formatCount, quote, shortCommit } from '../../util/words.js';
+import { shortPaths } from '../short-paths.js';
+import { storiesOf, type Story } from '../stories.js';
 import { fileTable, folderTable } from '../tables/files.js';
 import { kernelTable, resourceTable } from '../tables/kernels.js';
 import { partTable } from '../tables/parts.js';
 import type { Dialect, Table } from '../tables/table.js';
 import { targetTable } from '../tables/targets.js';
-import { ICONS, isUnchecked, listToPaste, openFindings, tally } from '../verdict.js';
+import { ICONS, tally } from '../verdict.js';
 import type { Allowance } from './allowance.js';
-import { groupFindings, paragraph, waiversToCopy } from './findings.js';
+import { paragraph } from './findings.js';
 import { folded, inline, table, yamlBlock } from './markup.js';
+import { waiversFor } from './waivers.js';
 
-const UNFOLDED_FINDINGS = 10;
-const UNFOLDED_FILES = 12;
-const UNFOLDED_KERNELS = 5;
+const UNFOLDED_FINDINGS = 6;
 
 /** `9f3c2e1` against `a41b7d0` on main */
 export function comparedLine(commit: string | undefined, base: Leg['base']): string {
@@ -22,79 +25,126 @@ export function comparedLine(commit: string | undefined, base: Leg['base']): str
   return inline(commit ? `${shortCommit(commit)} ${against}`.trim() : against && `Compared ${against}`);
 }
 
-/** What the reader must act on. It is never folded, except for a long tail of findings. */
-export function actionBlocks({ report, notes = [] }: Leg, allowance: Allowance): string[] {
-  const paragraphs = allowance
-    .take(groupFindings(openFindings(report)), 'finding', true)
-    .map((group) => paragraph(group));
-  const loosened = allowance.take(report.comparison?.loosened ?? [], 'changed setting', true);
-  const list = listToPaste(report);
-  return [
-    ...paragraphs.slice(0, UNFOLDED_FINDINGS),
-    ...folded(
-      `More findings (${formatCount(paragraphs.length - UNFOLDED_FINDINGS)})`,
-      paragraphs.slice(UNFOLDED_FINDINGS),
-    ),
-    ...(loosened.length > 0
-      ? [`**⚠️ The check's settings changed since base:**\n${loosened.map((line) => `- ${inline(line)}`).join('\n')}`]
-      : []),
-    ...(isUnchecked(report) && list
-      ? [
-          '**⚠️ Coverage not checked.** There is no `targets` list and no base with GPU code to compare with, so a lost target would pass. To require what this build serves, add this to the step or to `.github/fatcheck.yml`:',
-          yamlBlock([`targets: ${list.slice(0, 2000)}`]),
-        ]
-      : []),
-    ...noteBlocks([...notes, ...report.notes], allowance),
-  ];
-}
-
 export function noteBlocks(notes: string[], allowance: Allowance): string[] {
-  return allowance.take(notes, 'note', true).map((note) => `ℹ️ ${inline(note)}`);
+  return allowance.vital(allowance.unsaid(notes), 'note', (shown) => shown.map((note) => `ℹ️ ${inline(note)}`));
 }
 
-/** The tables, and then the folded rest. */
-export function detailBlocks({ report, mapUrl, chart }: Leg, allowance: Allowance, head = 'PR'): string[] {
-  const dialect: Dialect = { head, marks: ICONS };
-  const show = (whole: Table, noun: string, from = 0, to?: number, isVital = false): string[] => {
-    const rows = allowance.take(whole.rows.slice(from, to), noun, isVital);
-    return rows.length === 0 ? [] : [table({ ...whole, rows })];
-  };
-  const section = (title: string, findings: Finding[]): string[] =>
-    folded(
-      `${title} (${formatCount(findings.length)})`,
-      allowance.take(groupFindings(findings), 'minor finding').map((group) => paragraph(group, false)),
-    );
+/** One leg's part of a comment. What it could show is gathered once, and each attempt takes as much as it may. */
+export class LegBlocks {
+  private readonly dialect: Dialect;
+  private readonly stories: Story[];
+  private readonly tables: Record<'targets' | 'files' | 'kernels' | 'resources' | 'parts' | 'folders', Table>;
+  private readonly waivers: string[][];
 
-  const open = openFindings(report);
-  const isOpen = new Set(open);
-  const rest = report.findings.filter((finding) => !isOpen.has(finding));
-  const unwaived = rest.filter(({ waived }) => waived === undefined);
-  const [files, kernels] = [fileTable(report, dialect), kernelTable(report)];
-  const map = mapUrl ? ` [Open the size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).` : '';
-  return [
-    ...show(targetTable(report, dialect), 'target row', 0, undefined, true),
-    ...show(files, 'file row', 0, UNFOLDED_FILES),
-    ...show(kernels, 'kernel row', 0, UNFOLDED_KERNELS),
-    `${tally(report)} Target and kernel sizes are unpacked bytes; file sizes are as shipped.${map}`,
-    ...folded('More files', show(files, 'file row', UNFOLDED_FILES)),
-    ...folded('More kernels that changed', show(kernels, 'kernel row', UNFOLDED_KERNELS)),
-    ...folded('Registers, spills, scratch and LDS', show(resourceTable(report), 'register row')),
-    ...folded('What the bytes are', show(partTable(report, dialect), 'size row')),
-    ...folded('Folders by target', show(folderTable(report), 'folder row')),
-    ...folded('Unchanged files', show(fileTable(report, dialect, false), 'file row')),
-    ...section(
-      'Already on base',
-      unwaived.filter(({ severity }) => severity !== 'notice'),
-    ),
-    ...section(
-      'Waived',
-      rest.filter(({ waived }) => waived !== undefined),
-    ),
-    ...section(
-      'Notices',
-      unwaived.filter(({ severity }) => severity === 'notice'),
-    ),
-    ...(chart ? folded(chart.title, [chart.markdown]) : []),
-    ...folded('Intended? A waiver to copy', waiversToCopy(open)),
-  ];
+  constructor(
+    readonly leg: Leg,
+    head = 'PR',
+  ) {
+    const dialect = { head, marks: ICONS, shortPath: shortPaths(leg), nameLength: 80 };
+    this.dialect = dialect;
+    this.stories = storiesOf(leg.findings);
+    this.tables = {
+      targets: targetTable(leg, dialect, true),
+      files: fileTable(leg, dialect),
+      kernels: kernelTable(leg, dialect),
+      resources: resourceTable(leg, dialect),
+      parts: partTable(leg, dialect),
+      folders: folderTable(leg, dialect),
+    };
+    this.waivers = waiversFor(leg.findings.filter(needsAttention), dialect.shortPath);
+  }
+
+  /** What the reader must act on. It is never folded, except for a long tail of findings. */
+  actions(allowance: Allowance): string[] {
+    const { report, isUnchecked, listToPaste, notes = [] } = this.leg;
+    const open = this.stories.filter(needsAttention);
+    const isVital = ({ severity, status }: Story): boolean => severity === 'error' || status === 'failing';
+    const paragraphs = [
+      ...this.paragraphs(open.filter(isVital), allowance, allowance.errors),
+      ...this.paragraphs(
+        open.filter((story) => !isVital(story)),
+        allowance,
+        Math.max(allowance.rows, 1),
+      ),
+    ];
+    const unchecked =
+      '**⚠️ Coverage not checked.** There is no `targets` list and no base with GPU code to compare with, so a lost target would pass.';
+    return [
+      ...paragraphs.slice(0, UNFOLDED_FINDINGS),
+      ...folded('More findings', paragraphs.slice(UNFOLDED_FINDINGS)),
+      ...allowance.vital(report.comparison?.loosened ?? [], 'changed setting', (shown) => [
+        `**⚠️ The check's settings changed since base:**\n${shown.map((line) => `- ${inline(line)}`).join('\n')}`,
+      ]),
+      ...(listToPaste.length > 0
+        ? [
+            ...allowance.unsaid([
+              `${unchecked} To require what this build serves, add this to the step or to \`.github/fatcheck.yml\`:`,
+            ]),
+            yamlBlock([`targets: ${listToPaste.slice(0, 100).join(';')}`]),
+          ]
+        : allowance.unsaid(
+            isUnchecked && report.passed ? [`${unchecked} Set \`targets\` to the GPUs that you ship.`] : [],
+          )),
+      ...noteBlocks([...notes, ...report.notes], allowance),
+    ];
+  }
+
+  causes(allowance: Allowance): string[] {
+    const why = explanationOf(this.leg);
+    if (!why) return [];
+    const remarks = allowance.unsaid(why.remarks).join(' ');
+    return [
+      `**${why.title}**\n${why.lines.map((line) => `- ${inline(line)}`).join('\n')}`,
+      ...(remarks ? [`<sub>${remarks}</sub>`] : []),
+    ];
+  }
+
+  /** The targets, and then the folded rest. */
+  details(allowance: Allowance): string[] {
+    const { report, mapUrl, chart } = this.leg;
+    const { targets, files, kernels, resources, parts, folders } = this.tables;
+    const show = (whole: Table, noun: string, max?: number): string[] =>
+      allowance.some(whole.rows, noun, (rows) => [table({ ...whole, rows })], whole.omitted, max);
+    const minor = (title: string, isOwn: (story: Story) => boolean): string[] => {
+      const stories = this.stories.filter(isOwn);
+      return folded(
+        `${title} (${formatCount(sum(stories, ({ findings }) => findings.length))})`,
+        this.paragraphs(stories, allowance, allowance.rows),
+      );
+    };
+    const few = report.comparison?.unlisted?.minor ?? 0;
+    const legend = [
+      tally(this.leg),
+      ...allowance.unsaid(['Target and kernel sizes are unpacked bytes; file sizes are as shipped.']),
+      ...(few > 0 ? [`${plural(few, 'kernel or file', 'kernels and files')} changed by only a few bytes.`] : []),
+      ...(mapUrl ? [`[Open the size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).`] : []),
+    ];
+    const waivers = allowance.some(this.waivers, 'waiver', (shown) => [
+      ...allowance.unsaid(['Add to `.github/fatcheck.yml`:']),
+      yamlBlock(['waivers:', ...shown.flat()]),
+    ]);
+    return [
+      ...show(targets, 'target row', Math.min(allowance.errors, Math.max(40, allowance.rows))),
+      legend.join(' '),
+      ...folded('Files', show(files, 'file')),
+      ...folded('Kernels', show(kernels, 'kernel family')),
+      ...folded('Registers, spills, scratch and LDS', show(resources, 'change', Math.ceil(allowance.rows / 2))),
+      ...folded('What the bytes are', allowance.rows < 2 ? [] : show(parts, 'label', Infinity)),
+      // With a base, the causes have told what changed in a folder.
+      ...folded('Folders by target', report.comparison ? [] : show(folders, 'folder row')),
+      ...minor('Already on base', ({ status }) => status === 'on-base'),
+      ...minor('Waived', ({ status }) => status === 'waived'),
+      ...minor('Notices', ({ status }) => status === 'minor'),
+      ...(chart ? folded(chart.title, [chart.markdown]) : []),
+      ...folded('Intended? A waiver to copy', waivers),
+    ];
+  }
+
+  /** What is left out is counted in findings, as the report has them. */
+  private paragraphs(stories: Story[], allowance: Allowance, max: number): string[] {
+    const omitted = sum(stories.slice(max), ({ findings }) => findings.length);
+    const render = (shown: Story[]): string[] =>
+      shown.map((story) => paragraph(story, this.dialect.shortPath, allowance));
+    return allowance.some(stories.slice(0, max), 'finding', render, omitted, max);
+  }
 }

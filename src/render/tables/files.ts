@@ -1,50 +1,61 @@
-import { distinct } from '../../util/collections.js';
-import { componentsOf } from '../../build/components.js';
-import { containerOf } from '../../util/paths.js';
-import type { FileChange, FileSizes, Report } from '../../report/report.js';
-import { componentSizes, folderShares, isNotable, packageSizes } from '../../build/sizes.js';
-import { byTarget } from '../../targets/target.js';
-import { formatCount, formatSize, quote, shorten } from '../../util/words.js';
-import { changeCells, type Dialect, sizeCell, type Table } from './table.js';
+import { rollup } from '../../build/size-rows.js';
+import type { Outcome } from '../../report/outcome.js';
+import { type FileChange, type FileSizes, isNotable } from '../../report/report.js';
+import { byTarget, processorOf } from '../../targets/target.js';
+import { distinct, groupBy, sum } from '../../util/collections.js';
+import { formatCount, formatSize } from '../../util/words.js';
+import { changeCells, type Dialect, pathCell, sizeCell, type Table } from './table.js';
 
-/** With a base, `changed` chooses between the rows that are news and the rest. */
-export function fileTable({ files, comparison }: Report, { head }: Dialect, changed = true): Table {
+/** With a base, the files that changed. */
+export function fileTable({ report: { comparison }, build }: Outcome, dialect: Dialect): Table {
   if (!comparison) {
-    const packages = [...packageSizes(files)].map(([{ path }, sizes]) => ({ path, sizes, units: '' }));
-    const components = componentsOf(files).map((each) => ({
-      path: each.path,
-      sizes: componentSizes(each),
-      units: formatCount(each.units.length),
+    const packages = [...build.packages].map(([{ path }, sizes]) => ({ path, sizes, units: '' }));
+    const components = build.components.map(({ path, sizes, units, traits }) => ({
+      path,
+      sizes,
+      units: traits.isFolder ? '' : formatCount(units.length),
     }));
     const rows = [...packages, ...components]
       .sort((a, b) => b.sizes.size - a.sizes.size)
-      .map(({ path, sizes, units }) => [pathCell(path), units, formatSize(sizes.size), ratio(sizes)]);
-    return { header: ['File', 'Units', 'Shipped', 'Compression'], wordColumns: 1, rows: changed ? rows : [] };
+      .map(({ path, sizes, units }) => [pathCell(path, dialect), units, formatSize(sizes.size), ratio(sizes)]);
+    return { header: ['File', 'Units', 'Shipped', 'Compression'], wordColumns: 1, rows };
   }
-  const rows = comparison.files
-    .filter((file) => isChanged(file) === changed)
-    .map(({ path, base, head }) => {
-      const ratios = distinct([base, head].map((sizes) => (sizes ? ratio(sizes) : '')).filter(Boolean));
-      const cells = changeCells({ base: base?.size ?? 0, head: head?.size ?? 0 });
-      return [`${pathCell(path)}${!base ? ' (new)' : !head ? ' (removed)' : ''}`, ...cells, ratios.join(' → ')];
-    });
-  return { header: ['File', 'Base', head, 'Change', 'Compression'], wordColumns: 1, rows };
+  const rows = comparison.files.filter(isChanged).map(({ path, base, head }) => {
+    const ratios = distinct([base, head].map((sizes) => (sizes ? ratio(sizes) : '')).filter(Boolean));
+    const cells = changeCells({ base: base?.size ?? 0, head: head?.size ?? 0 });
+    return [`${pathCell(path, dialect)}${!base ? ' (new)' : !head ? ' (removed)' : ''}`, ...cells, ratios.join(' → ')];
+  });
+  return {
+    header: ['File', 'Base', dialect.head, 'Change', 'Compression'],
+    wordColumns: 1,
+    rows,
+    omitted: comparison.unlisted?.files,
+  };
 }
 
 /** Only here is there a shipped size per target, since each file is for one. */
-export function folderTable({ files }: Report): Table {
-  const rows = componentsOf(files)
-    .filter(({ kind }) => kind === 'folder')
-    .flatMap((component) =>
-      [...folderShares(component)]
+export function folderTable({ build }: Outcome, dialect: Dialect): Table {
+  const rows = build.components
+    .filter(({ traits }) => traits.isFolder)
+    .flatMap(({ path, rows: sizes, files }) => {
+      const compressible = new Map(files.map((file) => [file.path, file.compressible ?? 0]));
+      return [...groupBy(sizes, ({ target = '' }) => processorOf(target))]
         .sort(([a], [b]) => byTarget(a, b))
-        .map(([target, { code, indexes, compressible }]) => [
-          pathCell(component.path),
-          target || 'all',
-          ...[code, indexes, code + indexes].map(sizeCell),
-          compressible > 0 ? `about ${formatSize(compressible)}` : '–',
-        ]),
-    );
+        .map(([target, own]) => {
+          const shares = rollup(own, ({ label }) => label === 'index');
+          const [code, indexes] = [false, true].map((isIndex) => Math.round(shares.get(isIndex)?.installed ?? 0)) as [
+            number,
+            number,
+          ];
+          const saving = sum(distinct(own.map((row) => row.path)), (file) => compressible.get(file)!);
+          return [
+            pathCell(path, dialect),
+            target || 'all',
+            ...[code, indexes, code + indexes].map(sizeCell),
+            saving > 0 ? `about ${formatSize(saving)}` : '–',
+          ];
+        });
+    });
   return {
     header: ['Folder', 'Target', 'Code objects', 'Indexes', 'Shipped', 'Compressing could save'],
     wordColumns: 2,
@@ -63,10 +74,4 @@ function isChanged({ base, head }: FileChange): boolean {
 
 function ratio({ stored, unpacked }: FileSizes): string {
   return stored > 0 && unpacked > 0 ? `${Math.max(1, unpacked / stored).toFixed(1)}×` : '';
-}
-
-/** A long package name would push out the member's own. */
-function pathCell(path: string): string {
-  const container = path.length > 100 ? (containerOf(path) ?? '') : '';
-  return quote(shorten(shorten(container, 30) + path.slice(container.length), 100));
 }

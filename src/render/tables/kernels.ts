@@ -1,8 +1,9 @@
 import { type Resource, RESOURCES } from '../../inventory/code.js';
-import { baseName } from '../../util/paths.js';
-import type { KernelChange, Report } from '../../report/report.js';
-import { formatChange, plural, quote, shorten } from '../../util/words.js';
-import type { Table } from './table.js';
+import type { Outcome } from '../../report/outcome.js';
+import type { KernelChange } from '../../report/report.js';
+import { distinct, groupBy } from '../../util/collections.js';
+import { formatChange, listOf, plural, quote, shorten } from '../../util/words.js';
+import { type Dialect, pathCell, type Table } from './table.js';
 
 const RESOURCE_LABELS: Record<Resource, string> = {
   sgprs: 'SGPRs',
@@ -13,44 +14,58 @@ const RESOURCE_LABELS: Record<Resource, string> = {
   lds: 'LDS bytes',
 };
 
-export function kernelTable({ comparison }: Report): Table {
+export function kernelTable({ report: { comparison }, build }: Outcome, dialect: Dialect): Table {
   const changes = comparison?.kernels ?? [];
-  const hasSeveralFiles =
-    comparison !== undefined && comparison.files.filter(({ deviceCode }) => deviceCode).length > 1;
+  const hasSeveralFiles = distinct([...build.components, ...changes].map(({ path }) => path)).length > 1;
   const rows = changes.map((change) => [
-    quote(shorten(change.name, 160)),
-    ...(hasSeveralFiles ? [quote(baseName(change.path) || change.path)] : []),
+    nameCell(change.name, dialect),
+    ...(hasSeveralFiles ? [pathCell(change.path, dialect)] : []),
     whatHappened(change),
-    formatChange(change.base, change.head),
+    change.base === change.head ? '–' : formatChange(change.base, change.head),
   ]);
-  return {
-    header: ['Kernel', ...(hasSeveralFiles ? ['In'] : []), 'What', 'Code size'],
-    wordColumns: hasSeveralFiles ? 3 : 2,
-    rows,
-  };
+  const header = ['Kernel', ...(hasSeveralFiles ? ['In'] : []), 'What', 'Code size'];
+  return { header, wordColumns: header.length - 1, rows, omitted: comparison?.unlisted?.kernels };
 }
 
-export function resourceTable({ comparison }: Report): Table {
-  const changes = comparison?.resources ?? [];
-  const columns = RESOURCES.filter((resource) => changes.some((change) => change.changes[resource]));
-  const rows = changes.map(({ name, target, changes }) => [
-    quote(shorten(name, 160)),
-    target,
-    ...columns.map((resource) => (changes[resource] ? `${changes[resource].base} → ${changes[resource].head}` : '')),
-  ]);
-  return {
-    header: ['Kernel', 'Target', ...columns.map((resource) => RESOURCE_LABELS[resource])],
-    wordColumns: 2,
-    rows,
-  };
+/** Targets on which a kernel changed alike share a row. */
+export function resourceTable({ report: { comparison } }: Outcome, dialect: Dialect): Table {
+  const all = comparison?.resources ?? [];
+  const columns = RESOURCES.filter((resource) => all.some(({ changes }) => changes[resource]));
+  const rows = [...groupBy(all, ({ path, name, changes }) => JSON.stringify([path, name, changes])).values()].map(
+    (group) => {
+      const { name, changes } = group[0]!;
+      return [
+        nameCell(name, dialect),
+        listOf(
+          group.map(({ target }) => target),
+          4,
+        ),
+        ...columns.map((resource) =>
+          changes[resource] ? `${changes[resource].base} → ${changes[resource].head}` : '',
+        ),
+      ];
+    },
+  );
+  const header = ['Kernel', 'Target', ...columns.map((resource) => RESOURCE_LABELS[resource])];
+  return { header, wordColumns: 2, rows, omitted: comparison?.unlisted?.resources };
 }
 
-function whatHappened({ added, removed, resized, base, head }: KernelChange): string {
-  if (added + removed + resized === 1) return added ? 'added' : removed ? 'removed' : head > base ? 'grew' : 'shrank';
+function nameCell(name: string, { nameLength }: Dialect): string {
+  // Every kernel returns void.
+  return quote(shorten(name.replace(/^void /, ''), nameLength));
+}
+
+function whatHappened({ added, removed, resized, renamed = 0, base, head }: KernelChange): string {
+  if (added + removed + resized + renamed === 1)
+    return added ? 'added' : removed ? 'removed' : renamed ? 'renamed' : head > base ? 'grew' : 'shrank';
   const parts = [
     added && `+${plural(added, 'instance')}`,
     removed && `−${plural(removed, 'instance')}`,
     resized && `${plural(resized, 'instance')} resized`,
+    renamed && `${plural(renamed, 'instance')} renamed`,
   ];
-  return parts.filter(Boolean).join(', ');
+  return parts
+    .filter(Boolean)
+    .join(', ')
+    .replace(/(?<=instances?\b.*) instances?\b/g, '');
 }

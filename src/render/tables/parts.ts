@@ -1,7 +1,7 @@
-import { sum } from '../../util/collections.js';
+import { countsKernelsOnly, rollup } from '../../build/size-rows.js';
 import { PART_NAMES, type PartName } from '../../inventory/code.js';
-import type { Report } from '../../report/report.js';
-import { allImages, hasUnlistedKernels } from '../../build/sizes.js';
+import type { Outcome } from '../../report/outcome.js';
+import { sum } from '../../util/collections.js';
 import { formatSize } from '../../util/words.js';
 import { changeCells, type Dialect, type Table } from './table.js';
 
@@ -14,9 +14,8 @@ export const PART_LABELS: Record<PartName, string> = {
   other: 'Padding and the rest',
 };
 
-export function partTable({ files, comparison }: Report, { head }: Dialect): Table {
-  const images = allImages(files);
-  const isListed = !hasUnlistedKernels(images);
+export function partTable({ report: { comparison }, build }: Outcome, { head }: Dialect): Table {
+  const isListed = !countsKernelsOnly(build);
   const label = (part: PartName): string => (part === 'shared' && !isListed ? 'Code and data' : PART_LABELS[part]);
   if (comparison) {
     const rows = comparison.parts
@@ -24,8 +23,9 @@ export function partTable({ files, comparison }: Report, { head }: Dialect): Tab
       .map((row) => [label(row.part), ...changeCells(row)]);
     return { header: ['Unpacked bytes', 'Base', head, 'Change'], wordColumns: 1, rows };
   }
-  const total = sum(images, ({ size }) => size);
-  const rows = PART_NAMES.map((part) => ({ part, size: sum(images, ({ parts }) => parts[part]) }))
+  const sizes = rollup(build.rows, (row) => row.label);
+  const total = sum(sizes.values(), ({ unpacked }) => unpacked);
+  const rows = PART_NAMES.map((part) => ({ part, size: sizes.get(part)?.unpacked ?? 0 }))
     .filter(({ size }) => size > 0)
     .map(({ part, size }) => [label(part), formatSize(size), `${Math.round((100 * size) / total)}%`]);
   return { header: ['Unpacked bytes', 'Size', 'Share'], wordColumns: 1, rows };

@@ -1,24 +1,35 @@
 // The tables that the text output and the comment share. In a cell, backticks mark a name.
-import type { Change } from '../../report/report.js';
-import { formatChange, formatSize } from '../../util/words.js';
+import { type Change, isNotable } from '../../report/report.js';
+import { formatChange, formatSize, quote, shorten } from '../../util/words.js';
+import { abridged, type ShortPath } from '../short-paths.js';
 
 export interface Table {
   header: string[];
   /** How many columns, from the left, hold words. The others hold numbers. */
   wordColumns: number;
   rows: string[][];
+  /** Rows that the report itself does not keep. */
+  omitted?: number;
 }
 
 /** What differs between a terminal and a comment. */
 export interface Dialect {
   head: string;
   marks: { passed: string; warning: string; failed: string };
+  shortPath: ShortPath;
+  /** The most characters of a kernel's name. */
+  nameLength: number;
 }
 
-export function changeCells({ base, head }: Change): string[] {
-  return [sizeCell(base), sizeCell(head), base === head ? '–' : formatChange(base, head)];
+export function changeCells(change: Change): string[] {
+  const { base, head } = change;
+  return [sizeCell(base), sizeCell(head), base === head ? '–' : isNotable(change) ? formatChange(base, head) : '≈'];
 }
 
 export function sizeCell(size: number): string {
   return size === 0 ? '–' : formatSize(size);
+}
+
+export function pathCell(path: string, { shortPath }: Dialect): string {
+  return quote(shorten(abridged(shortPath(path)), 100));
 }

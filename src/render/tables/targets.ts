@@ -1,56 +1,52 @@
-import { distinct, groupBy, sum } from '../../util/collections.js';
-import { componentsOf } from '../../build/components.js';
-import { coverageOf } from '../../build/coverage.js';
-import { GAP_RULES } from '../../report/finding.js';
-import { policies } from '../../settings/policy.js';
-import type { Report } from '../../report/report.js';
-import { targetSizes } from '../../build/sizes.js';
+import type { Outcome, TargetCoverage } from '../../report/outcome.js';
+import type { Change } from '../../report/report.js';
 import { productOf } from '../../targets/products.js';
-import { byTarget } from '../../targets/target.js';
-import { formatCount, shorten } from '../../util/words.js';
-import { isUnchecked, openFindings } from '../verdict.js';
+import { groupBy, sum } from '../../util/collections.js';
+import { listOf, shorten } from '../../util/words.js';
 import { changeCells, type Dialect, sizeCell, type Table } from './table.js';
 
-export function targetTable(report: Report, { head, marks }: Dialect): Table {
-  const { files, settings, comparison, findings } = report;
-  const sizes = targetSizes(files);
+type Row = TargetCoverage & Change;
+
+/** Up to this many targets each have a row even where rows are merged. */
+const MAX_UNMERGED = 5;
+/** A target with this share of all the change has a story of its own. */
+const SHARE_TO_STAND_ALONE = 0.25;
+const LEVELS = ['failed', 'warning'];
+
+/** With `merge`, targets with the same story share a row, and those that need attention come first. */
+export function targetTable({ report, build, coverage }: Outcome, { head, marks }: Dialect, merge = false): Table {
+  const { comparison } = report;
   const before = new Map(comparison?.targets.map(({ target, base }) => [target, base]));
-  const gaps = groupBy(
-    findings.filter(({ rule, target }) => target !== undefined && GAP_RULES.includes(rule)),
-    ({ target }) => target!,
-  );
-  const open = new Set(openFindings(report));
-  const policyFor = policies(settings);
-
-  /** A component counts where the target is asked of it or it has some, so that one that is exempt is no gap. */
-  const coverageCell = (target: string): string => {
-    const own = gaps.get(target) ?? [];
-    const flagged = new Set(own.map(({ path }) => path));
-    const counted = componentsOf(files)
-      .map((component) => ({ path: component.path, ...coverageOf(component, target) }))
-      .filter(({ path, served }) => served > 0 || flagged.has(path) || policyFor(path).targets?.includes(target));
-    const [served, total] = [sum(counted, (each) => each.served), sum(counted, (each) => each.total)];
-    if (total === 0 && own.length === 0) return before.has(target) && !sizes.has(target) ? 'not built' : '–';
-
-    let mark = served > 0 && !isUnchecked(report) ? marks.passed : '';
-    if (own.length > 0)
-      mark = own.some((each) => open.has(each) && each.severity === 'error') ? marks.failed : marks.warning;
-    return `${mark} ${total === 0 ? 'none' : `${formatCount(served)}/${formatCount(total)}`}`.trim();
-  };
-
-  const names = distinct([...sizes.keys(), ...before.keys(), ...(settings.targets ?? []), ...gaps.keys()]);
-  const rows = names.sort(byTarget).map((target) => {
-    const name = [shorten(target, 60), productOf(target)].filter(Boolean).join(' · ');
-    const size = sizes.get(target) ?? 0;
-    return [
-      name,
-      coverageCell(target),
-      ...(comparison ? changeCells({ base: before.get(target) ?? 0, head: size }) : [sizeCell(size)]),
-    ];
-  });
+  const rows = coverage.map((each): Row => ({
+    ...each,
+    base: before.get(each.target) ?? 0,
+    head: build.targets.get(each.target) ?? 0,
+  }));
+  const groups =
+    merge && rows.length > MAX_UNMERGED ? merged(rows, comparison !== undefined) : rows.map((row) => [row]);
   return {
     header: ['Target', 'Coverage', ...(comparison ? ['Base', head, 'Change'] : ['Unpacked'])],
     wordColumns: 2,
-    rows,
+    rows: groups.map((group) => {
+      const { target, level, remark } = group[0]!;
+      const names = group.map((row) => shorten(row.target, 60));
+      const sizes = { base: sum(group, (row) => row.base), head: sum(group, (row) => row.head) };
+      return [
+        group.length === 1 ? [names[0], productOf(target)].filter(Boolean).join(' · ') : listOf(names, 24),
+        [level && marks[level], remark].filter(Boolean).join(' ') || '–',
+        ...(comparison ? changeCells(sizes) : [sizeCell(sizes.head)]),
+      ];
+    }),
   };
+}
+
+function merged(rows: Row[], hasBase: boolean): Row[][] {
+  const changeOf = ({ base, head }: Change): number => Math.abs(head - base);
+  const gross = sum(rows, changeOf);
+  const storyOf = (row: Row): unknown =>
+    hasBase && changeOf(row) > SHARE_TO_STAND_ALONE * gross
+      ? row
+      : [row.level, row.remark, row.base === 0, row.head === 0].join();
+  const rank = ([row]: Row[]): number => (LEVELS.includes(row!.level!) ? LEVELS.indexOf(row!.level!) : LEVELS.length);
+  return [...groupBy(rows, storyOf).values()].sort((a, b) => rank(a) - rank(b) || a.length - b.length);
 }

@@ -1,17 +1,16 @@
+import { type FailOn, SEVERITIES } from '../report/finding.js';
+import { policies } from '../rules/policy.js';
+import { ruleOf } from '../rules/registry.js';
+import { describeWaiver, sameWaiver } from '../rules/waivers.js';
+import { isOlder } from '../targets/rocm.js';
 import { distinct } from '../util/collections.js';
-import type { FailOn } from '../report/finding.js';
 import { pathMatcher } from '../util/paths.js';
-import { policies } from '../settings/policy.js';
-import {
-  type Budget,
-  formatGrowth,
-  type Override,
-  sameWaiver,
-  type Settings,
-  describeWaiver,
-} from '../settings/settings.js';
-import { formatSize, listOf, quote } from '../util/words.js';
+import { formatGrowth, formatSize, listOf, quote } from '../util/words.js';
+import type { Override, Settings } from './settings.js';
 
+type Budget = Pick<Settings, 'maxSize' | 'maxGrowth' | 'maxFileSize'>;
+
+const LEVELS: string[] = [...SEVERITIES, 'off'];
 const STRICTNESS: FailOn[] = ['never', 'new', 'error', 'warning'];
 
 /** Each change since base that could let more through, as a sentence. */
@@ -19,10 +18,15 @@ export function loosenedSettings(base: Settings, head: Settings, components: str
   const lines: string[] = [];
   const dropped = base.targets?.filter((target) => !head.targets?.includes(target)) ?? [];
   if (dropped.length > 0) lines.push(`No longer in \`targets\`: ${listOf(dropped)}.`);
+  const anyCode = base.cubins?.filter((target) => !dropped.includes(target) && !head.cubins?.includes(target)) ?? [];
+  if (anyCode.length > 0) lines.push(`PTX is now enough for ${listOf(anyCode)}.`);
+  if (base.minRocm !== undefined && (head.minRocm === undefined || isOlder(base.minRocm, head.minRocm)))
+    lines.push(`\`min-rocm\` went from ${base.minRocm} to ${head.minRocm ?? 'none'}.`);
+  lines.push(...loweredRules(base, head));
   if (STRICTNESS.indexOf(head.failOn) < STRICTNESS.indexOf(base.failOn)) {
     lines.push(`\`fail-on\` went from \`${base.failOn}\` to \`${head.failOn}\`.`);
   }
-  if (base.kernels && !head.kernels) lines.push('`kernels` is now off, so spills are not checked.');
+  if (base.kernels && !head.kernels) lines.push('`kernels` is now off, so lost kernels and spills are not seen.');
   lines.push(...budgetChanges(base, head, ''));
   for (const glob of head.exclude) if (!base.exclude.includes(glob)) lines.push(`Newly excluded: ${quote(glob)}.`);
   for (const waiver of head.waivers) {
@@ -43,11 +47,21 @@ export function loosenedSettings(base: Settings, head: Settings, components: str
   return [...lines, ...changed.flatMap(({ changes }) => changes)];
 }
 
+function loweredRules(base: Settings, head: Settings): string[] {
+  return distinct([base, head].flatMap(({ rules = {} }) => Object.keys(rules))).flatMap((id) => {
+    const rule = ruleOf(id);
+    const [was, is] = [base.rules?.[id] ?? rule?.gravest ?? rule?.severity, head.rules?.[id] ?? rule?.severity];
+    return was && is && LEVELS.indexOf(is) > LEVELS.indexOf(was)
+      ? `The rule ${quote(id)} went from ${was} to ${is}.`
+      : [];
+  });
+}
+
 /** Overrides interact, so their order alone can weaken what is asked of a component. */
 function weakenedBy(base: Settings, head: Settings, paths: string[]): string[] {
   const [before, after] = [policies({ ...base, targets: head.targets }), policies(head)];
   return paths.filter((path) => {
-    const [was, is] = [before(path), after(path)];
+    const [was, is] = [before({ path }), after({ path })];
     return (is.anyBundle && !was.anyBundle) || was.targets?.some((target) => !is.targets?.includes(target));
   });
 }
@@ -71,15 +85,10 @@ function overrideChanges(path: string, base: Settings, head: Settings): string[]
 
 /** A tighter budget is shown too: bytes and percent do not compare, and a reviewer wants to see either. */
 function budgetChanges(base: Budget, head: Budget, where: string): string[] {
-  const shown = ({ maxSize, maxGrowth }: Budget): (string | undefined)[] => [
-    maxSize === undefined ? undefined : formatSize(maxSize),
-    maxGrowth && formatGrowth(maxGrowth),
-  ];
-  const [before, after] = [shown(base), shown(head)];
-  const differs = [base.maxSize !== head.maxSize, JSON.stringify(base.maxGrowth) !== JSON.stringify(head.maxGrowth)];
-  return ['max-size', 'max-growth'].flatMap((key, index) =>
-    before[index] !== undefined && differs[index]
-      ? [`\`${key}\`${where} went from ${before[index]} to ${after[index] ?? 'no limit'}.`]
-      : [],
-  );
+  const keys = { maxSize: 'max-size', maxGrowth: 'max-growth', maxFileSize: 'max-file-size' };
+  const shown = (limit: Budget[keyof Budget]): string =>
+    limit === undefined ? 'no limit' : typeof limit === 'number' ? formatSize(limit) : formatGrowth(limit);
+  return (Object.keys(keys) as (keyof Budget)[])
+    .filter((key) => base[key] !== undefined && JSON.stringify(base[key]) !== JSON.stringify(head[key]))
+    .map((key) => `\`${keys[key]}\`${where} went from ${shown(base[key])} to ${shown(head[key])}.`);
 }

@@ -1,0 +1,95 @@
+import type { Bundle } from '../inventory/code.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import type { FileSizes } from '../report/report.js';
+import { standInFor } from '../targets/serves.js';
+import { byTarget, type Vendor, vendorOf } from '../targets/target.js';
+import { distinct, memoised, once, sum } from '../util/collections.js';
+import { hidesCode } from './damage.js';
+import { KernelIndex } from './kernel-index.js';
+import { type SizeRow, sizeRowsOf } from './size-rows.js';
+import type { Claim, Defect } from './store.js';
+import type { Unit } from './unit.js';
+
+/** What findings name: a library, a folder of kernels, a split library with its archives. */
+export interface Component extends Claim {
+  /**
+   * `damaged`: part of it could not be read, so nothing can be said of what it lacks.
+   * `uninspected`: the release that scanned it did not open such files. `elsewhere`: its code was not in the scan.
+   */
+  state: 'read' | 'damaged' | 'uninspected' | 'elsewhere';
+  bundles: Bundle[];
+  /** What any of its units has, in the order for people. */
+  targets: string[];
+  vendors: Vendor[];
+  rows: SizeRow[];
+  sizes: FileSizes;
+  coverage(target: string): Coverage;
+  /** What its loader would trip over, for these targets or else for those that it has. */
+  defects(listed: readonly string[] | undefined): Defect[];
+  kernels(): KernelIndex;
+  /** False after `--no-kernels`, and for bitcode. */
+  listsKernels: boolean;
+}
+
+export interface Coverage {
+  served: number;
+  /** The readable units that need code for this target. */
+  total: number;
+  lacking: Unit[];
+  /** What serves some units in place of the target's own code, such as `gfx11-generic` or `PTX`. */
+  through?: string;
+}
+
+/** Works out all that follows from what a store has claimed. */
+export function componentOf(claim: Claim): Component {
+  const { units, files } = claim;
+  const bundles = units.flatMap((unit) => unit.bundles);
+  const isDamaged = units.some(({ unreadable }) => unreadable) || files.some(hidesCode);
+  const state = claim.state ?? (isDamaged ? 'damaged' : 'read');
+  const targets = distinct(units.flatMap((unit) => unit.targets)).sort(byTarget);
+  const rows = sizeRowsOf(claim);
+  const follow = memoised((list: string | undefined) => claim.follow?.(list?.split(' ').filter(Boolean)) ?? []);
+  return {
+    ...claim,
+    state,
+    bundles,
+    targets,
+    vendors: claim.vendors ?? distinct(targets.flatMap((target) => vendorOf(target) ?? [])),
+    rows,
+    sizes: {
+      size: Math.round(sum(rows, ({ installed }) => installed)),
+      stored: sum(bundles, ({ storedSize }) => storedSize),
+      unpacked: sum(rows, ({ unpacked }) => unpacked),
+    },
+    coverage: memoised((target: string) => coverageOf(claim, target)),
+    defects: (listed) => follow(listed?.join(' ')),
+    kernels: once(() => new KernelIndex(units)),
+    listsKernels:
+      state !== 'elsewhere' &&
+      bundles.every(({ images }) => images.every(({ kernels, kernelCount }) => kernels || kernelCount === 0)),
+  };
+}
+
+function coverageOf(claim: Claim, target: string): Coverage {
+  const judged = claim.units.filter((unit) => !unit.unreadable && unit.needs(target));
+  const lacking = judged.filter((unit) => !unit.serves(target));
+  const standIn = distinct(judged.map(({ targets }) => targets))
+    .map((targets) => standInFor(targets, target))
+    .find(Boolean);
+  return {
+    served: judged.length - lacking.length,
+    total: judged.length,
+    lacking,
+    through: claim.through?.(target) ?? standIn?.replace(/^compute_.*/, 'PTX').replace('amdgcnspirv', 'SPIR-V'),
+  };
+}
+
+/** The one file that these units are in, where the component has several that ship by themselves. */
+export function pathOfUnits({ path, members }: Component, units: Unit[]): string {
+  const holders = distinct(units.map(({ member }) => member));
+  return (members && holders.length === 1 ? holders[0]?.path : undefined) ?? path;
+}
+
+export function filesOf(components: Component[]): Set<FileRecord> {
+  return new Set(components.flatMap(({ files }) => files));
+}

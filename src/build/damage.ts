@@ -1,0 +1,49 @@
+import type { FaultRule, FileRecord } from '../inventory/inventory.js';
+import { isFor } from '../targets/serves.js';
+import { processorOf, targetInName, vendorOf } from '../targets/target.js';
+import { distinct } from '../util/collections.js';
+import { baseName } from '../util/paths.js';
+
+export function hidesCode({ faults }: FileRecord): boolean {
+  return faults?.some(({ rule }) => isHiding(rule)) ?? false;
+}
+
+/** A wrong totalSize and a damaged image leave every target known. Any other fault may hide some. */
+export function isHiding(rule: FaultRule): boolean {
+  return rule !== 'total-size' && rule !== 'corrupt-image';
+}
+
+/** What a file is, where a binary was to be expected: `empty`, `a Git LFS pointer`. */
+export function placeholderIn({ size, placeholder, unread }: FileRecord): string {
+  if (placeholder === 'lfs') return 'a Git LFS pointer';
+  return size === 0 ? 'empty' : (unread ?? 'not recognisable');
+}
+
+/** A loose code object or bundle with code for one processor. */
+export function isSingleTarget({ kind, bundles }: FileRecord): boolean {
+  if (kind !== 'device' || bundles.length === 0) return false;
+  return distinct(bundles.flatMap(({ images }) => images.map(({ target }) => processorOf(target)))).length <= 1;
+}
+
+/** The target in the name of a code object or index, by which its loader chooses it. */
+export function namedTarget({ path, kind }: FileRecord): string | undefined {
+  return kind === 'index' || /\.(co|hsaco)$/.test(path) ? targetInName(baseName(path)) : undefined;
+}
+
+/** The target that a single-target file holds, if its name says another processor. */
+export function misnamedAs(file: FileRecord): string | undefined {
+  const named = namedTarget(file);
+  const image = file.bundles[0]?.images[0];
+  // An entry ID that contradicts its code has a finding of its own.
+  const held = image?.compiledFor ? undefined : image?.target;
+  return named && held && isSingleTarget(file) && vendorOf(held) && !isFor(held, named) ? held : undefined;
+}
+
+/** Whether a finding already says that this code object is not what its name promises. */
+export function isAtFault(file: FileRecord): boolean {
+  return (
+    hidesCode(file) ||
+    misnamedAs(file) !== undefined ||
+    file.bundles.some(({ unreadable, images }) => unreadable || images.some(({ compiledFor }) => compiledFor))
+  );
+}

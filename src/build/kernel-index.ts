@@ -1,0 +1,74 @@
+import { type KernelTable, type Resource, RESOURCES } from '../inventory/code.js';
+import { sum } from '../util/collections.js';
+import { stableNames } from './kernel-names.js';
+import type { Unit } from './unit.js';
+
+/** One kernel for one target. Where several units hold it, the sizes add up and the resources are the worst. */
+export interface Kernel extends Partial<Record<Resource, number>> {
+  target: string;
+  size: number;
+  copies: number;
+}
+
+const NONE = -1;
+
+/**
+ * Finds a component's kernels by name. There may be millions, so it copies nothing out of the images' tables:
+ * it chains the rows that share a name, at twelve bytes a row.
+ */
+export class KernelIndex {
+  private readonly lastRow = new Map<string, number>();
+  private readonly images: { target: string; table: KernelTable }[] = [];
+  private readonly image: Int32Array;
+  private readonly position: Int32Array;
+  private readonly previous: Int32Array;
+
+  constructor(units: Unit[]) {
+    const bundles = units.flatMap((unit) => unit.bundles);
+    const count = sum(bundles, ({ images }) => sum(images, ({ kernels }) => kernels?.name.length ?? 0));
+    this.image = new Int32Array(count);
+    this.position = new Int32Array(count);
+    this.previous = new Int32Array(count);
+    let row = 0;
+    for (const bundle of bundles) {
+      const names = stableNames(bundle);
+      for (const { target, kernels: table } of bundle.images) {
+        if (!table) continue;
+        const image = this.images.push({ target, table }) - 1;
+        for (let position = 0; position < table.name.length; position++, row++) {
+          const name = names[table.name[position]!]!;
+          this.image[row] = image;
+          this.position[row] = position;
+          this.previous[row] = this.lastRow.get(name) ?? NONE;
+          this.lastRow.set(name, row);
+        }
+      }
+    }
+  }
+
+  names(): Iterable<string> {
+    return this.lastRow.keys();
+  }
+
+  has(name: string): boolean {
+    return this.lastRow.has(name);
+  }
+
+  /** One for each target that has it. */
+  get(name: string): Kernel[] {
+    const kernels: Kernel[] = [];
+    for (let row = this.lastRow.get(name) ?? NONE; row !== NONE; row = this.previous[row]!) {
+      const { target, table } = this.images[this.image[row]!]!;
+      const position = this.position[row]!;
+      let kernel = kernels.find((each) => each.target === target);
+      if (!kernel) kernels.push((kernel = { target, size: 0, copies: 0 }));
+      kernel.size += table.size[position]!;
+      kernel.copies++;
+      for (const resource of RESOURCES) {
+        const value = table[resource]?.[position] ?? NONE;
+        if (value > (kernel[resource] ?? NONE)) kernel[resource] = value;
+      }
+    }
+    return kernels.reverse();
+  }
+}

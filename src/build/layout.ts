@@ -1,0 +1,89 @@
+import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
+import { withoutTags } from '../targets/tags.js';
+import { distinct, groupBy, once } from '../util/collections.js';
+import { baseName, containerOf, containersOf, TOP_FOLDER } from '../util/paths.js';
+import { hidesCode } from './damage.js';
+import { Units } from './unit.js';
+
+/** Where a file lies once it is installed. */
+export interface Place {
+  /** The package that holds it. Absent on disk. */
+  container?: string;
+  /** The same for packages that are installed over each other. */
+  root: string;
+  folders: string[];
+  name: string;
+}
+
+/** The scanned files as a loader finds them. Every store works with it. */
+export class Layout {
+  readonly links: Link[];
+  readonly units = new Units();
+  private readonly files: Map<string, FileRecord>;
+  private readonly roots: Map<string, string>;
+  private readonly installed = once(
+    () => new Map([...this.files.values()].map((file) => [keyOf(this.placeOf(file.path)), file])),
+  );
+
+  constructor(
+    { files, links = [] }: Inventory,
+    readonly isExcluded: (path: string) => boolean,
+  ) {
+    this.links = links;
+    this.files = new Map(files.map((file) => [file.path, file]));
+    this.roots = rootsOf(distinct([...files, ...links].flatMap(({ path }) => containerOf(path) ?? [])));
+  }
+
+  /** A file that is compressed by itself lies where its compressed form does, under its own name. */
+  placeOf(path: string): Place {
+    const outer = containerOf(path);
+    const name = baseName(path);
+    if (
+      outer !== undefined &&
+      /\.(gz|xz|zstd?|bz2)$/.test(outer) &&
+      path === `${outer}!/${baseName(outer).replace(/\.\w+$/, '')}`
+    )
+      return { ...this.placeOf(outer), name };
+    const folders = path
+      .slice(outer === undefined ? 0 : outer.length + 2)
+      .split('/')
+      .slice(0, -1);
+    return { container: outer, root: outer === undefined ? '' : (this.roots.get(outer) ?? outer), folders, name };
+  }
+
+  /** The file at a path, or at that place in a package that is installed with the path's own. */
+  fileAt(path: string): FileRecord | undefined {
+    return this.files.get(path) ?? (path.includes('!/') ? this.installed().get(keyOf(this.placeOf(path))) : undefined);
+  }
+
+  /** Whether its neighbours may be in a part of a package that could not be read. */
+  isInDamagedPackage(path: string): boolean {
+    return containersOf(path).some((container) => this.files.has(container) && hidesCode(this.files.get(container)!));
+  }
+}
+
+export function folderPath({ container, folders }: Pick<Place, 'container' | 'folders'>): string {
+  return container === undefined ? folders.join('/') || TOP_FOLDER : `${container}!/${folders.join('/')}`;
+}
+
+export function pathIn(folder: string, name: string): string {
+  return folder === TOP_FOLDER ? name : `${folder.replace(/\/$/, '')}/${name}`;
+}
+
+function keyOf({ root, folders, name }: Place): string {
+  return [root, ...folders, name].join('/');
+}
+
+/**
+ * Packages are installed over each other when their names are equal apart from a tag; `generic` counts as one.
+ * Two of the very same name are alternatives, so there the folders that they lie in must agree as well.
+ */
+function rootsOf(containers: string[]): Map<string, string> {
+  const namesOf = (path: string): string => path.split('!/').map(baseName).join('!/');
+  const untagged = (path: string): string => withoutTags(path).replace(/[-_.]generic(?![a-z\d])/gi, '');
+  const areDistinct = (paths: string[]): boolean => new Set(paths.map(namesOf)).size === paths.length;
+  const sets = [...groupBy(containers, (path) => untagged(namesOf(path))).values()]
+    .flatMap((paths) => (areDistinct(paths) ? [paths] : [...groupBy(paths, untagged).values()]))
+    .flatMap((paths) => (areDistinct(paths) ? [paths] : paths.map((path) => [path])));
+  return new Map(sets.flatMap((paths) => paths.map((path) => [path, `${paths[0]}!`])));
+}

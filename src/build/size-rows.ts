@@ -1,0 +1,106 @@
+import { type Bundle, type Image, PART_NAMES, type PartName } from '../inventory/code.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { entryOf, sum } from '../util/collections.js';
+import { containerOf } from '../util/paths.js';
+import type { Claim } from './store.js';
+import type { Unit } from './unit.js';
+
+/** Every installed byte of a build is in exactly one row, so whatever is summed over rows adds up. */
+export interface SizeRow {
+  /** The file. */
+  path: string;
+  label: SizeLabel;
+  target?: string;
+  /** What a cause names it by, such as a Tensile problem type. */
+  group?: string;
+  /** Where the bytes of an image come from. */
+  origin?: { unit: Unit; bundle: Bundle; image: Image };
+  /** Bytes of images. 0 in other rows. */
+  unpacked: number;
+  /** Bytes on disk. A compressed bundle's are shared out by unpacked size, so this may be a fraction. */
+  installed: number;
+}
+
+/** `packed` is GPU code that is sized by file. `member` is a file without GPU code in a package that has some. */
+export type SizeLabel = PartName | 'index' | 'packed' | 'padding' | 'host' | 'host-debug' | 'member';
+
+export interface Totals {
+  unpacked: number;
+  installed: number;
+}
+
+/** Sums rows by a key. Rows whose key is undefined are left out. */
+export function rollup<Key>(rows: Iterable<SizeRow>, keyOf: (row: SizeRow) => Key | undefined): Map<Key, Totals> {
+  const totals = new Map<Key, Totals>();
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (key === undefined) continue;
+    const total = entryOf(totals, key, () => ({ unpacked: 0, installed: 0 }));
+    total.unpacked += row.unpacked;
+    total.installed += row.installed;
+  }
+  return totals;
+}
+
+/** Whether some kernels were only counted, so that their bytes are labelled `shared`. */
+export function countsKernelsOnly({ rows }: { rows: SizeRow[] }): boolean {
+  return rows.some(({ origin }) => origin?.image.kernelCount && !origin.image.kernels);
+}
+
+export function sizeRowsOf({ files, sharedFiles, units, sort }: Claim): SizeRow[] {
+  const unitOf = new Map(units.flatMap((unit) => unit.bundles.map((bundle) => [bundle, unit])));
+  const shared = new Set(sharedFiles);
+  const archives = new Set(files.filter(({ kind }) => kind === 'archive').map(({ path }) => path));
+  // An archive's size holds its members', so they are taken off its own row.
+  const inside = new Map<string | undefined, number>();
+  for (const { path, size } of archives.size > 0 ? files : []) {
+    if (archives.has(containerOf(path) ?? ''))
+      inside.set(containerOf(path), (inside.get(containerOf(path)) ?? 0) + size);
+  }
+
+  return files.flatMap((file) => {
+    const { target, group } = sort?.(file) ?? {};
+    const bundles = file.bundles.filter((bundle) => unitOf.has(bundle));
+    const rows = bundles.flatMap((bundle) => imageRows(file.path, group, unitOf.get(bundle)!, bundle));
+    const stored = sum(bundles, ({ storedSize }) => storedSize);
+    const size = shared.has(file) ? stored : file.size - (inside.get(file.path) ?? 0);
+    let left = size - sum(rows, ({ installed }) => installed);
+    const add = (label: SizeLabel, bytes: number, forTarget = target): void => {
+      left -= bytes;
+      if (Math.abs(bytes) >= 0.5)
+        rows.push({ path: file.path, label, target: forTarget, group, unpacked: 0, installed: bytes });
+    };
+
+    if (isHost(file)) {
+      add('padding', Math.min(left, Math.max(file.sectionSize ?? 0, stored) - (size - left)));
+      add('host-debug', Math.min(left, file.hostDebug ?? 0));
+    }
+    const packed = sum(file.pack ?? [], (each) => each.size);
+    for (const each of packed > 0 ? file.pack! : []) add('packed', (size * each.size) / packed, each.target);
+    add(restOf(file), left);
+    return rows;
+  });
+}
+
+function imageRows(path: string, group: string | undefined, unit: Unit, bundle: Bundle): SizeRow[] {
+  const unpacked = sum(bundle.images, ({ size }) => size);
+  const scale = bundle.compression || unpacked > bundle.storedSize ? bundle.storedSize / unpacked : 1;
+  return bundle.images.flatMap((image) => {
+    const origin = { unit, bundle, image };
+    const labels = PART_NAMES.filter((part) => image.parts[part] > 0);
+    // An empty image still has a row, so that its target is known.
+    return (labels.length > 0 ? labels : ['other' as const]).map((label) => {
+      const bytes = image.parts[label];
+      return { path, label, target: image.target, group, origin, unpacked: bytes, installed: bytes && bytes * scale };
+    });
+  });
+}
+
+function isHost({ kind }: FileRecord): boolean {
+  return kind === 'linked' || kind === 'object' || kind === 'archive';
+}
+
+function restOf(file: FileRecord): SizeLabel {
+  if (isHost(file)) return 'host';
+  return file.kind === 'index' ? 'index' : file.bundles.length > 0 ? 'padding' : 'packed';
+}

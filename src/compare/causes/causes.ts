@@ -1,0 +1,76 @@
+import type { Component } from '../../build/component.js';
+import type { SizeRow } from '../../build/size-rows.js';
+import type { Cause } from '../../report/report.js';
+import { groupBy, sum } from '../../util/collections.js';
+import { baseName, nameOf } from '../../util/paths.js';
+import { plural } from '../../util/words.js';
+import type { Diff } from '../diff.js';
+import type { MemberSides } from '../members.js';
+import { entriesOf } from './entries.js';
+import type { Entry } from './entry.js';
+import { LABELS, SEPARABLE } from './labels.js';
+
+const MAX_CAUSES = 12;
+/** Shares of all that changed, up or down. */
+const [SHARE_TO_STAND_ALONE, SHARE_TO_BE_NAMED] = [0.12, 0.005];
+const MAX_OF_ONE_KIND = 3;
+
+/** Why the installed size changed, the largest cause first. The last takes what is left, so they add up exactly. */
+export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
+  const entries = allEntries(diff, members)
+    .filter(({ bytes }) => Math.abs(bytes) >= 0.5)
+    .sort(byMagnitude);
+  const kinds = [...groupBy(entries, ({ kind }) => kind).values()];
+  // Thousands of families that rise and fall are not all news, so only what stands out counts beside their sum.
+  const gross = sum(kinds, (own) => Math.max(Math.abs(sum(own, ({ bytes }) => bytes)), Math.abs(own[0]!.bytes)));
+
+  const groups = kinds.flatMap((own) => {
+    const isLarge = ({ kind, bytes }: Entry): boolean =>
+      SEPARABLE.includes(kind) && Math.abs(bytes) >= SHARE_TO_STAND_ALONE * gross;
+    const alone = own.slice(0, MAX_OF_ONE_KIND).filter(isLarge);
+    return [...alone.map((entry) => [entry]), own.slice(alone.length)]
+      .filter((group) => group.length > 0)
+      .map((group) => ({ group, isRest: alone.length > 0, bytes: Math.round(sum(group, ({ bytes }) => bytes)) }));
+  });
+  const named = groups
+    .sort(byMagnitude)
+    .filter(({ bytes }) => bytes !== 0 && Math.abs(bytes) >= SHARE_TO_BE_NAMED * gross)
+    .slice(0, MAX_CAUSES - 1);
+
+  const isAlone = diff.head.components.length <= 1 && diff.base.components.length <= 1;
+  const causes = named.map(({ group, isRest, bytes }) => ({
+    label: LABELS[group[0]!.kind](group, { isRest, isAlone }),
+    bytes,
+  }));
+  const left = diff.head.installed - diff.base.installed - sum(causes, ({ bytes }) => bytes);
+  const count = Math.max(1, groups.length - named.length);
+  return left === 0 ? causes : [...causes, { label: `in ${plural(count, 'smaller cause')}`, bytes: left, count }];
+}
+
+function allEntries({ pairs, added, removed, unread }: Diff, members: MemberSides[]): Entry[] {
+  // A file that is left of one component may be part of another, and is booked once.
+  const booked = new Set<SizeRow>();
+  const take = ({ rows }: Component): SizeRow[] => rows.filter((row) => !booked.has(row) && booked.add(row));
+  const whole =
+    (kind: Entry['kind'], sign: number) =>
+    (component: Component): Entry => ({
+      kind,
+      where: nameOf(component.path),
+      bytes: sign * sum(take(component), ({ installed }) => installed),
+    });
+  return [
+    ...pairs.flatMap((pair) => entriesOf(pair, { base: take(pair.base), head: take(pair.head) })),
+    ...added.map(whole('file-added', 1)),
+    ...removed.map(whole('file-removed', -1)),
+    ...unread.map(whole('unread', -1)),
+    ...members.map(({ base, head }): Entry => ({
+      kind: !base ? 'file-added' : !head ? 'file-removed' : 'member',
+      where: baseName((head ?? base)!.path),
+      bytes: (head?.installed ?? 0) - (base?.installed ?? 0),
+    })),
+  ];
+}
+
+function byMagnitude(a: { bytes: number }, b: { bytes: number }): number {
+  return Math.abs(b.bytes) - Math.abs(a.bytes);
+}

@@ -1,0 +1,54 @@
+import type { Build } from '../build/build.js';
+import { countsKernelsOnly, rollup } from '../build/size-rows.js';
+import { PART_NAMES } from '../inventory/code.js';
+import type { Comparison } from '../report/report.js';
+import { byText, distinct, sum } from '../util/collections.js';
+import { causesOf } from './causes/causes.js';
+import type { Diff } from './diff.js';
+import { fileChanges } from './file-changes.js';
+import { kernelChanges, resourceChanges } from './kernel-changes.js';
+import { pairMembers } from './members.js';
+
+/** What a report keeps of a diff. */
+export function comparisonOf(diff: Diff, loosened: string[]): Comparison {
+  const { base, head } = diff;
+  const members = pairMembers(diff);
+  const [files, kernels, resources] = [fileChanges(diff, members), kernelChanges(diff), resourceChanges(diff)];
+  return {
+    size: { base: base.shipped, head: head.shipped },
+    installed: { base: base.installed, head: head.installed },
+    isRepackaged: isRepackaged(diff) || undefined,
+    causes: causesOf(diff, members),
+    targets: distinct([...base.targets.keys(), ...head.targets.keys()])
+      .sort(byText)
+      .map((target) => ({ target, base: base.targets.get(target) ?? 0, head: head.targets.get(target) ?? 0 })),
+    parts: partChanges(base, head),
+    files: files.rows,
+    kernels: kernels.rows,
+    resources: resources.rows,
+    unlisted: {
+      files: files.omitted,
+      kernels: kernels.omitted,
+      resources: resources.omitted,
+      minor: files.minor + kernels.minor,
+      renamed: sum(diff.pairs, (pair) => pair.kernels().renamed.size),
+    },
+    loosened,
+  };
+}
+
+/** Only one side is in packages, so their shipped sizes say nothing of each other. */
+export function isRepackaged({ base, head }: Diff): boolean {
+  return base.shipped > 0 && head.shipped > 0 && base.packages.size > 0 !== head.packages.size > 0;
+}
+
+/** Empty if only one side lists kernels, since their bytes would seem to have moved between labels. */
+function partChanges(base: Build, head: Build): Comparison['parts'] {
+  if (countsKernelsOnly(base) !== countsKernelsOnly(head)) return [];
+  const [before, after] = [base, head].map(({ rows }) => rollup(rows, ({ label }) => label));
+  return PART_NAMES.map((part) => ({
+    part,
+    base: before!.get(part)?.unpacked ?? 0,
+    head: after!.get(part)?.unpacked ?? 0,
+  }));
+}

@@ -1,0 +1,87 @@
+import type { Build } from '../build/build.js';
+import { type Component, componentOf } from '../build/component.js';
+import { hidesCode } from '../build/damage.js';
+import { Units } from '../build/unit.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { once } from '../util/collections.js';
+import { containersOf } from '../util/paths.js';
+import { pairComponents } from './pair-components.js';
+import { pairFiles } from './pair-files.js';
+import { type KernelPairs, pairKernels } from './pair-kernels.js';
+import { pairUnits, type UnitPairs } from './pair-units.js';
+import { findReplaced, type Replacement } from './replaced.js';
+
+/** Which part of the head is which part of the base. Files pair first, then components, their units and kernels. */
+export interface Diff {
+  base: Build;
+  head: Build;
+  /** Base to head. */
+  files: Map<FileRecord, FileRecord>;
+  pairs: ComponentPair[];
+  added: Component[];
+  removed: Component[];
+  /** Base's components whose files the head has but could not read, so that they are not known to be gone. */
+  unread: Component[];
+  /** Files that had GPU code, and are now something else under the same name. */
+  replaced: Replacement[];
+}
+
+export interface ComponentPair extends UnitPairs {
+  base: Component;
+  /** It has no units if the file is still there without device code. */
+  head: Component;
+  kernels(): KernelPairs;
+}
+
+/** A component on either side, or on both. */
+export interface Sides {
+  base?: Component;
+  head?: Component;
+}
+
+export function diffBuilds(base: Build, head: Build): Diff {
+  const files = pairFiles(base.inventory.files, head.inventory.files);
+  const replaced = findReplaced(base, head, files);
+  const matches = pairComponents(base.components, head.components, files);
+  const closed = new Set([
+    ...[...files].filter(([, to]) => to.skipped ?? to.unread ?? hidesCode(to)).map(([from]) => from.path),
+    ...replaced.map(({ from }) => from.path),
+  ]);
+  const isClosed = ({ path }: FileRecord): boolean => [path, ...containersOf(path)].some((each) => closed.has(each));
+
+  const diff: Diff = { base, head, files, pairs: [], added: [], removed: [], unread: [], replaced };
+  for (const from of base.components) {
+    const isUnread = from.files.some(isClosed);
+    const to = matches.get(from) ?? (isUnread ? undefined : remainsOf(from, files, head));
+    if (to)
+      diff.pairs.push({ base: from, head: to, ...pairUnits(from, to), kernels: once(() => pairKernels(from, to)) });
+    else (isUnread ? diff.unread : diff.removed).push(from);
+  }
+  const matched = new Set(matches.values());
+  const taken = new Set(diff.pairs.flatMap((pair) => (matched.has(pair.head) ? [] : pair.head.files)));
+  diff.added = head.components.filter((each) => !matched.has(each) && !each.files.every((file) => taken.has(file)));
+  return diff;
+}
+
+export function sidesOf({ pairs, added, removed }: Diff): Sides[] {
+  return [...pairs, ...added.map((head) => ({ head })), ...removed.map((base) => ({ base }))];
+}
+
+/** What a component's files are now, when they no longer form one: a CPU build, or a bundle with one target left. */
+function remainsOf(component: Component, pairs: Map<FileRecord, FileRecord>, head: Build): Component | undefined {
+  const { own, members, sharedFiles, traits } = component;
+  const files = (own ? [own] : (members ?? (sharedFiles ? [] : component.files))).flatMap(
+    (file) => pairs.get(file) ?? [],
+  );
+  if (files.length === 0) return undefined;
+  const bundles = files.flatMap((file) => file.bundles);
+  const units = new Units();
+  const remains = componentOf({
+    path: own ? files[0]!.path : component.path,
+    traits,
+    files,
+    units: traits.isFolder ? [units.of(bundles)] : bundles.map((bundle) => units.of([bundle])),
+  });
+  const paths = new Set(files.map(({ path }) => path));
+  return { ...remains, rows: head.rows.filter(({ path }) => paths.has(path)) };
+}

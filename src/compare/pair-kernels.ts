@@ -1,0 +1,90 @@
+import type { Component } from '../build/component.js';
+import type { Kernel, KernelIndex } from '../build/kernel-index.js';
+import { familyOf } from '../demangle/demangle.js';
+import { RESOURCES } from '../inventory/code.js';
+import { processorOf } from '../targets/target.js';
+import { groupBy, maxBy } from '../util/collections.js';
+
+export interface KernelPairs {
+  /** Both are empty where the other side's list is not whole. */
+  added: string[];
+  removed: string[];
+  /** The head's name to the base's. */
+  renamed: Map<string, string>;
+  /** Each kernel that both sides have, under the head's name. */
+  kept(): Iterable<{ name: string; base: Kernel[]; head: Kernel[] }>;
+}
+
+export function pairKernels(base: Component, head: Component): KernelPairs {
+  const [before, after] = [base.kernels(), head.kernels()];
+  const onlyIn = (side: KernelIndex, other: KernelIndex): string[] =>
+    [...side.names()].filter((name) => !other.has(name));
+  const [gone, fresh] = [onlyIn(before, after), onlyIn(after, before)];
+  const renamed = new Map<string, string>();
+  const oldNames = new Set<string>();
+  const left = (): [string[], string[]] => [
+    gone.filter((name) => !oldNames.has(name)),
+    fresh.filter((name) => !renamed.has(name)),
+  ];
+  const match = (keyOf: (name: string, side: KernelIndex) => string, mustBeAlone: boolean): void => {
+    const [from, to] = left();
+    if (from.length === 0 || to.length === 0) return;
+    const candidates = groupBy(from, (name) => keyOf(name, before));
+    for (const [key, names] of groupBy(to, (name) => keyOf(name, after))) {
+      const olds = (key && candidates.get(key)) || [];
+      if (mustBeAlone && (names.length > 1 || olds.length > 1)) continue;
+      for (const [index, old] of olds.slice(0, names.length).entries()) {
+        renamed.set(names[index]!, old);
+        oldNames.add(old);
+      }
+    }
+  };
+
+  const common = new Set(base.targets.filter((target) => head.targets.includes(target)));
+  // The same code under another name, within its family if possible. Then the one kernel whose parameters changed.
+  match((name, side) => prefixed(familyOf(name), fingerprint(side.get(name), common)), false);
+  match((name, side) => fingerprint(side.get(name), common), false);
+  match((name) => (name.startsWith('_Z') && !familyOf(name).includes('<') ? familyOf(name) : ''), true);
+
+  const [removed, added] = left();
+  return {
+    added: isWhole(base) ? added : [],
+    removed: isWhole(head) ? removed : [],
+    renamed,
+    *kept() {
+      for (const name of after.names()) {
+        const old = renamed.get(name) ?? name;
+        if (before.has(old)) yield { name, base: before.get(old), head: after.get(name) };
+      }
+    },
+  };
+}
+
+/** Whether a kernel that it does not list is known to be absent. */
+export function isWhole({ listsKernels, state }: Component): boolean {
+  return listsKernels && state === 'read';
+}
+
+/** Base's kernel for the same target, or else for the mode of that processor which spills most. */
+export function counterpartOf({ target }: Kernel, base: Kernel[]): Kernel | undefined {
+  return (
+    base.find((each) => each.target === target) ??
+    maxBy(
+      base.filter((each) => processorOf(each.target) === processorOf(target)),
+      ({ vgprSpills = 0, sgprSpills = 0 }) => vgprSpills + sgprSpills,
+    )
+  );
+}
+
+/** Size and resources on each target that both sides have. A report holds no hash of a kernel's code. */
+function fingerprint(kernels: Kernel[], targets: Set<string>): string {
+  return kernels
+    .filter(({ target, size }) => targets.has(target) && size > 0)
+    .map((kernel) => [kernel.target, kernel.size, ...RESOURCES.map((resource) => kernel[resource])].join())
+    .sort()
+    .join(' ');
+}
+
+function prefixed(prefix: string, key: string): string {
+  return key && `${prefix} ${key}`;
+}

@@ -1,0 +1,46 @@
+import { type Finding, WHOLE_SCAN } from '../../report/finding.js';
+import { ruleOf } from '../../rules/registry.js';
+import { vendorOf } from '../../targets/target.js';
+import { distinct, groupBy } from '../../util/collections.js';
+import { TOP_FOLDER } from '../../util/paths.js';
+import type { ShortPath } from '../short-paths.js';
+
+/** The config lines of the narrowest waivers that accept these findings. Damage is never intended, so it gets none. */
+export function waiversFor(findings: Finding[], shortPath: ShortPath): string[][] {
+  const waivable = findings.filter(({ rule }) => ruleOf(rule)?.kind !== 'damage');
+  const isNamed = ({ target }: Finding): boolean => vendorOf(target ?? '') !== undefined;
+  const groups = groupBy(waivable, (finding) =>
+    [finding.rule, finding.path, finding.cause, isNamed(finding)].join('\0'),
+  );
+  return [...groups.values()].map((group) => {
+    const { rule, path, cause } = group[0]!;
+    const targets = distinct(group.filter(isNamed).map(({ target }) => target));
+    return [
+      `  - rule: ${rule}`,
+      ...(path === WHOLE_SCAN ? [] : [`    path: '${globFor(path, shortPath(path))}'`]),
+      ...(targets.length > 0 ? [`    target: '${targets.join(' ')}'`] : []),
+      ...(cause && /^[a-z-]+$/.test(cause) ? [`    cause: ${cause}`] : []),
+      '    reason: Say why this is intended',
+    ];
+  });
+}
+
+/** Matches no namesake, and outlives the next version bump. */
+function globFor(path: string, end: string): string {
+  if (path === TOP_FOLDER) return path;
+  const isTop = end.endsWith('!/');
+  const stem = isTop ? end.slice(0, -2) : end;
+  const glob = stem
+    .split('/')
+    .map((name) =>
+      name
+        .replace(
+          /(?<=\.so)(\.\d+)+$|-[\da-f]{8}(?=\.)|\d+(\.\d+)+[\w+.]*?(?=[-_!]|\.[a-z]+(?![a-z\d])|$)|[^\w.+-]+/g,
+          '*',
+        )
+        .replace(/\*+/g, '*'),
+    )
+    .map((name) => (name.length > 150 ? `*${name.slice(-150)}`.replace(/\*+/, '*') : name))
+    .join('/');
+  return `${end === path ? '' : '**/'}${glob}${isTop ? '!/.' : ''}`;
+}

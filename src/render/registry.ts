@@ -1,0 +1,17 @@
+import { renderJson } from '../report/json.js';
+import type { Leg } from './leg.js';
+import { renderComment } from './markdown/comment.js';
+import { renderText } from './text.js';
+
+/** Gives its output in pieces, since a large one may not fit in one string. */
+export type Renderer = (leg: Leg, options: { color: boolean }) => Iterable<string> | Promise<Iterable<string>>;
+
+/** By the name that `--format` takes. */
+export const RENDERERS = {
+  text: (leg, { color }) => [renderText(leg, color)],
+  json: ({ report }) => renderJson(report),
+  markdown: (leg) => [renderComment([leg])],
+  html: async (leg) => [(await import('./html/page.js')).renderHtml(leg)],
+} satisfies Record<string, Renderer>;
+
+export type Format = keyof typeof RENDERERS;

@@ -1,0 +1,7 @@
+import type { HazardCause } from '../../report/finding.js';
+import type { Draft } from '../rule.js';
+
+/** A finding on a component, whose path the rule adds. */
+export interface Hazard extends Omit<Draft, 'path' | 'cause'> {
+  cause: HazardCause;
+}

@@ -1,0 +1,12 @@
+import type { FailOn, Finding, Status } from '../report/finding.js';
+import { ruleOf } from './registry.js';
+
+/** The one place that says whether a finding fails the check. */
+export function statusOf({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): Status {
+  if (waived !== undefined) return 'waived';
+  if (severity === 'notice') return 'minor';
+  const isNew = hasBase ? !onBase : ruleOf(rule)?.kind === 'damage';
+  const isFailing =
+    failOn === 'warning' || (severity === 'error' && (failOn === 'error' || (failOn === 'new' && isNew)));
+  return isFailing ? 'failing' : onBase ? 'on-base' : 'open';
+}

@@ -1,0 +1,58 @@
+// AOTriton's packs of Triton kernels, from which PyTorch runs flash and memory-efficient attention.
+import { hidesCode } from '../../build/damage.js';
+import type { Layout } from '../../build/layout.js';
+import type { Claim, Store, Traits } from '../../build/store.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { groupBy } from '../../util/collections.js';
+import { containerOf } from '../../util/paths.js';
+
+const FOLDER = /(?<=^|\/)aotriton\.images(?=\/)|(?=(?:^|\/)amd-gfx)/;
+
+const traits: Traits = {
+  isFolder: true,
+  demand: 'kept',
+  isCompiled: false,
+  codeName: 'AOTriton kernels',
+  howToBuild: (target) => `Build AOTriton for ${target} (\`AOTRITON_TARGET_ARCH\`), and package all its packs`,
+  effect: (gpu) =>
+    `PyTorch falls back to slower attention on ${gpu}, or fails at the first call if AOTriton was built for it.`,
+};
+
+export const aotriton: Store = {
+  claim(files, layout) {
+    const packs = files.filter(
+      (file) =>
+        file.pack ||
+        file.skipped === 'aotriton' ||
+        (file.path.includes('aotriton.images/') && hidesCode(file) && file.kind !== 'package'),
+    );
+    const folders = groupBy(packs, ({ path }) => {
+      const { root, folders: names, name } = layout.placeOf(folderOf(path));
+      return [root, ...names, name].join('/');
+    });
+    return [...folders.values()].map((members) => claimOf(members, layout));
+  },
+};
+
+function claimOf(packs: FileRecord[], layout: Layout): Claim {
+  const targets = packs.flatMap(({ pack = [] }) => pack.filter(({ size }) => size > 0).map(({ target }) => target));
+  const path = folderOf(packs[0]!.path);
+  const isUninspected = packs.some(({ skipped }) => skipped === 'aotriton');
+  const unreadable = isUninspected || packs.some((file) => hidesCode(file) || layout.isInDamagedPackage(file.path));
+  return {
+    path,
+    traits,
+    files: packs,
+    units: [{ ...layout.units.of([], [], targets), unreadable }],
+    state: isUninspected ? 'uninspected' : undefined,
+    sort: (file) => ({ group: /\/flash\/(\w+)/.exec(file.path)?.[1] }),
+  };
+}
+
+/** Up to `aotriton.images`. Packs that lie elsewhere belong to the folder above `amd-gfx…`, or to their own. */
+function folderOf(path: string): string {
+  const match = FOLDER.exec(path);
+  if (match) return path.slice(0, match.index + match[0].length) || './';
+  const outer = path.includes('.zip!/') ? containerOf(path)! : path;
+  return outer.slice(0, Math.max(0, outer.lastIndexOf('/'))).replace(/!$/, '!/') || './';
+}

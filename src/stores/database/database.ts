@@ -1,0 +1,59 @@
+// MIOpen's and rocFFT's databases. A kernel that is not in them is compiled at first use, which only takes time.
+import { folderPath, type Layout } from '../../build/layout.js';
+import type { Claim, Store, Traits } from '../../build/store.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { PROCESSORS } from '../../targets/processors.js';
+import { groupBy } from '../../util/collections.js';
+import { baseName } from '../../util/paths.js';
+
+const traitsOf = (library: string): Traits => ({
+  isFolder: true,
+  demand: 'none',
+  isCompiled: false,
+  codeName: `${library}'s kernel database`,
+  howToBuild: (target) => `Ship a database for ${target} if there is one`,
+  effect: (gpu) => `${library} compiles its kernels at first use on ${gpu}.`,
+});
+
+export const database: Store = {
+  claim(files, layout) {
+    const real = files.filter(({ placeholder }) => !placeholder);
+    const miopen = groupBy(
+      real.filter(({ database: kind, skipped }) => kind === 'miopen' || skipped === 'miopen'),
+      ({ path }) => {
+        const { root, folders } = layout.placeOf(path);
+        return [root, ...folders].join('/');
+      },
+    );
+    return [
+      ...[...miopen.values()].map((databases) => miopenClaim(databases, layout)),
+      // One file holds all processors.
+      ...real
+        .filter((file) => file.database === 'rocfft')
+        .map((file): Claim => ({ path: file.path, traits: traitsOf('rocFFT'), own: file, files: [file], units: [] })),
+    ];
+  },
+};
+
+function miopenClaim(files: FileRecord[], layout: Layout): Claim {
+  const targets = files.flatMap((file) => targetOf(file) ?? []);
+  return {
+    path: folderPath(layout.placeOf(files[0]!.path)),
+    traits: traitsOf('MIOpen'),
+    files,
+    units: [layout.units.of([], [], targets)],
+    pieces: files.map((file) => ({
+      role: baseName(file.path).replace(/\.kdb.*/, ''),
+      target: targetOf(file),
+      file,
+      effect: 'MIOpen compiles those kernels at first use, which is slow.',
+    })),
+    sort: (file) => ({ target: targetOf(file) }),
+  };
+}
+
+/** The count of compute units may follow with no separator, as in `gfx90a68`. */
+function targetOf({ path }: FileRecord): string | undefined {
+  const name = baseName(path);
+  return [name.slice(0, 7), name.slice(0, 6)].find((start) => PROCESSORS.has(start));
+}

@@ -1,0 +1,140 @@
+// A library whose device code rocm-kpack has moved into archives, one for each GPU.
+import { posix } from 'node:path';
+import type { Layout } from '../../build/layout.js';
+import type { Claim, Store, Traits } from '../../build/store.js';
+import { loadableImages, type Unit } from '../../build/unit.js';
+import type { Bundle } from '../../inventory/code.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { SPIRV, targetInName } from '../../targets/target.js';
+import { distinct, groupBy } from '../../util/collections.js';
+import { baseName } from '../../util/paths.js';
+import { listOf, quote } from '../../util/words.js';
+import { hazardsOf } from './hazards.js';
+import { searchOf } from './search.js';
+
+interface Entry {
+  archive: FileRecord;
+  bundle: Bundle;
+}
+
+const traits: Traits = {
+  isFolder: false,
+  demand: 'listed',
+  isCompiled: false,
+  howToBuild: (target) => `Scan the kpack archive for ${target} too, or build it`,
+};
+
+export const kpack: Store = {
+  /**
+   * The archives are often in another package, so one that does not lie where any library looks is matched by its
+   * file name. What is left forms components of its own.
+   */
+  claim(files, layout) {
+    const entries = groupBy(
+      files
+        .filter(({ kind }) => kind === 'kpack')
+        .flatMap((archive) => archive.bundles.map((bundle): Entry => ({ archive, bundle }))),
+      ({ bundle }) => bundle.owner?.library ?? '',
+    );
+    const unread = files.filter(
+      ({ kind, path, faults, bundles }) =>
+        faults && bundles.length === 0 && (kind === 'kpack' || path.endsWith('.kpack')),
+    );
+    const hosts = files
+      .filter((file) => file.kpack)
+      .map((file) => ({ file, own: entries.get(file.kpack!.library) ?? [], search: searchOf(file, layout) }));
+    const inPlace = new Set(hosts.flatMap(({ own, search }) => own.filter(({ archive }) => search.isInPlace(archive))));
+
+    const joined = new Set<Entry>();
+    const claims = hosts.map(({ file, own, search }): Claim => {
+      const found = own.filter(
+        (entry) => search.isInPlace(entry.archive) || (!inPlace.has(entry) && search.isNamed(entry.archive)),
+      );
+      for (const entry of found) joined.add(entry);
+      const damaged = unread.filter((archive) => search.isNamed(archive));
+      if (found.length === 0 && damaged.length === 0) return withoutArchives(file);
+      const sharedFiles = [...archivesOf(found), ...damaged];
+      return {
+        path: file.path,
+        traits,
+        own: file,
+        files: [file, ...sharedFiles],
+        sharedFiles,
+        units: unitsOf(found, file.kpack!.indexes, damaged, layout),
+        vendors: ['amd'],
+        follow: () => hazardsOf(file, archivesOf(found), search, layout),
+      };
+    });
+
+    for (const [library, all] of entries) {
+      const left = all.filter((entry) => !joined.has(entry));
+      if (left.length === 0) continue;
+      const indexes = distinct(left.map(indexOf)).sort((a, b) => a - b);
+      const path = hosts.some(({ file }) => file.path === library) ? `${left[0]!.archive.path}!/${library}` : library;
+      const sharedFiles = archivesOf(left);
+      const units = unitsOf(left, indexes, unread, layout);
+      claims.push({ path, traits, files: sharedFiles, sharedFiles, units, vendors: ['amd'] });
+    }
+    return claims;
+  },
+
+  prune: (file, isExcluded) => ({
+    ...file,
+    bundles: file.bundles.filter(
+      ({ owner }) => !owner || ![owner.library, posix.join(file.path, '../..', owner.library)].some(isExcluded),
+    ),
+  }),
+};
+
+function withoutArchives(file: FileRecord): Claim {
+  const places = listOf(file.kpack!.searchPaths.map(quote), 3) || 'none';
+  const absence = {
+    message: `Its GPU code is in kpack archives, and the scan has none that holds it. It looks for ${places}.`,
+    help: 'Add the device packages or the `.kpack` folder to the same scan.',
+  };
+  return {
+    path: file.path,
+    traits,
+    own: file,
+    files: [file],
+    units: [],
+    state: 'elsewhere',
+    absence,
+    vendors: ['amd'],
+  };
+}
+
+/** A damaged archive has a finding of its own, so the target in its name is not also called missing. */
+function unitsOf(entries: Entry[], indexes: number[], unread: FileRecord[], { units }: Layout): Unit[] {
+  const byIndex = groupBy(entries, indexOf);
+  // An entry that no wrapper asks for is never loaded, but it is still shipped.
+  return distinct([...indexes, ...byIndex.keys()]).map((index) => {
+    const own = byIndex.get(index) ?? [];
+    const damaged = [...unread, ...archivesOf(own.filter(({ bundle }) => bundle.unreadable))];
+    const named = damaged.map(({ path }) => targetInName(baseName(path)));
+    const bundles = own.map(({ bundle }) => bundle);
+    // The loader opens an archive only for the targets that it lists, and HIP never asks it for SPIR-V.
+    const images = bundles.flatMap(loadableImages).filter(({ target, unlisted }) => !unlisted && target !== SPIRV);
+    const unit = units.of(
+      bundles,
+      images,
+      named.flatMap((target) => target ?? []),
+    );
+    const isAsked = indexes.includes(index);
+    return {
+      ...unit,
+      needs: (target) => isAsked && (images.length === 0 ? target.startsWith('gfx') : unit.needs(target)),
+      unreadable: named.includes(undefined),
+      isUniform: true,
+      place: `wrapper ${index}`,
+    };
+  });
+}
+
+function indexOf({ bundle }: Entry): number {
+  return bundle.owner?.index ?? 0;
+}
+
+function archivesOf(entries: Entry[]): FileRecord[] {
+  return distinct(entries.map(({ archive }) => archive));
+}

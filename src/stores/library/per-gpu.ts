@@ -1,0 +1,52 @@
+// Plugins and extension modules that are built once for each GPU, and chosen by name at run time.
+import type { Layout } from '../../build/layout.js';
+import type { Claim } from '../../build/store.js';
+import { isFor } from '../../targets/serves.js';
+import { tagOf, targetsOfTag, withoutTags, withTagsStarred } from '../../targets/tags.js';
+import { groupBy, memoised } from '../../util/collections.js';
+
+/** Makes one component of the libraries whose paths differ only by a target. */
+export function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
+  const sets = groupBy(claims, (claim) => {
+    if (tagOf(claim.path) === undefined) return claim;
+    const { root, folders, name } = layout.placeOf(claim.path);
+    return `${root}${withoutTags([...folders, name].join('/'))}`;
+  });
+  return [...sets.values()].map((members) => (members.length === 1 ? members[0]! : join(members)));
+}
+
+function join(members: Claim[]): Claim {
+  const named = new Map(members.map((member) => [member, targetsOfTag(tagOf(member.path)!)]));
+  /** The members that are named for a GPU answer for it, else those that have it, else all. */
+  const answering = memoised((target: string): Claim[] => {
+    const gpu = target.replace(/-real$/, '');
+    const choices = [
+      members.filter((member) => named.get(member)!.includes(gpu)),
+      members.filter((member) => named.get(member)!.some((tag) => isFor(tag, gpu) && !tag.includes(':'))),
+      members.filter(({ units }) => units.some((unit) => unit.serves(target))),
+    ];
+    return choices.find((choice) => choice.length > 0) ?? members;
+  });
+  const { path, traits } = members[0]!;
+  return {
+    path: withTagsStarred(path),
+    traits: {
+      ...traits,
+      howToBuild: (target, isPartial) =>
+        isPartial
+          ? traits.howToBuild(target, true)
+          : `There is one such file for each GPU: build and install the one for ${target}`,
+    },
+    members: members.map(({ own }) => own!),
+    files: members.flatMap(({ files }) => files),
+    units: members.flatMap((member) =>
+      member.units.map((unit) => ({
+        ...unit,
+        member: member.own,
+        needs: (target: string) => unit.needs(target) && answering(target).includes(member),
+      })),
+    ),
+    pieces: members.flatMap((member) => named.get(member)!.map((target) => ({ role: '', target, file: member.own! }))),
+    follow: (listed) => members.flatMap((member) => member.follow?.(listed) ?? []),
+  };
+}

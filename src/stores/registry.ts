@@ -1,0 +1,10 @@
+import type { Store } from '../build/store.js';
+import { aotriton } from './aotriton/aotriton.js';
+import { database } from './database/database.js';
+import { folder } from './folder/folder.js';
+import { kpack } from './kpack/kpack.js';
+import { library } from './library/library.js';
+import { tensile } from './tensile/tensile.js';
+
+/** Each is offered the files that those before it have left, so the most particular come first. */
+export const STORES: readonly Store[] = [kpack, tensile, aotriton, database, library, folder];

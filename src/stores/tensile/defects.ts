@@ -1,0 +1,205 @@
+// Puts what the loader ran into in words: the file, what asks for it, the GPUs, what a user would see, the next step.
+import { placeholderIn } from '../../build/damage.js';
+import { folderPath, type Layout, pathIn } from '../../build/layout.js';
+import type { Defect } from '../../build/store.js';
+import { loadsAs } from '../../build/unit.js';
+import { withProduct } from '../../targets/products.js';
+import { byTarget, processorOf, targetInName } from '../../targets/target.js';
+import { distinct, groupBy } from '../../util/collections.js';
+import { formatCount, listOf, plural, quote } from '../../util/words.js';
+import type { Entry, Folder } from './folder.js';
+import type { Role, Trouble } from './loader.js';
+
+type Of<Kind> = Extract<Trouble, { kind: Kind }>;
+
+/** More findings of one kind than this, for the same GPUs, become one. */
+const MAX_SEPARATE = 5;
+const REBUILD =
+  'Package the whole folder from one build. To ship fewer GPUs, build for fewer: pruning by name breaks it.';
+
+export function effectOf(role: Role, library: Folder['library']): string {
+  const isLite = library !== 'rocBLAS';
+  const failure = isLite ? 'return an error' : 'return an error, or up to ROCm 6.1 compute nothing';
+  return {
+    master: isLite ? `Every ${library} product returns an error` : 'rocBLAS aborts at the first matrix product',
+    shard: `${library} crashes with a segfault when a product of that type is asked for`,
+    code: `The products that choose those kernels ${failure}`,
+    helpers: `The products that need its helper kernels ${failure}`,
+    mapping: 'Saved tunings, which ask for a solution by number, find nothing',
+    operations: 'The first softmax, layer norm or amax call ends the process',
+    'operation-code': 'Softmax, layer norm and amax calls return an error',
+    transform: '`hipblasLtMatrixTransform` returns an error',
+  }[role];
+}
+
+export function defectsOf(troubles: Trouble[], folder: Folder, layout: Layout, isListed: boolean): Defect[] {
+  const of = <Kind extends Trouble['kind']>(kind: Kind, keyOf: (trouble: Of<Kind>) => unknown): Of<Kind>[][] => [
+    ...groupBy(
+      troubles.filter((trouble): trouble is Of<Kind> => trouble.kind === kind),
+      keyOf,
+    ).values(),
+  ];
+  const absent = of('absent', ({ near, name }) => `${near.place.folders.join('/')}/${name}`).filter(
+    ([first]) => !layout.isExcluded(absentPath(first!)) && !layout.isInDamagedPackage(first!.near.path),
+  );
+  return [
+    ...of('unusable', ({ entry }) => entry).map((same) => unusable(same, folder)),
+    ...grouped(
+      absent.map((same) => missingFile(same, folder)),
+      folder,
+      'are missing',
+    ),
+    ...grouped(
+      of('no-kernels', ({ entry }) => entry).map((same) => missingKernels(same, folder)),
+      folder,
+      'lack kernels that their indexes name',
+    ),
+    ...of('no-entry', ({ entry, gpu }) => `${processorOf(gpu)} ${entry.path}`).map((same) =>
+      noEntry(same, folder, isListed),
+    ),
+    ...of('unfollowed', ({ entry }) => entry.file!.tensile?.unfollowed).map(unfollowed),
+    ...oddNames(folder),
+  ];
+}
+
+function missingFile(same: Of<'absent'>[], { library, isPartial }: Folder): Defect {
+  const { name, role, askedBy, refused } = same[0]!;
+  const gpus = gpusOf(same);
+  const isShared = isPartial && targetInName(name) === undefined;
+  const held = refused?.file!.bundles.flatMap(({ images }) => images.map(loadsAs)) ?? [];
+  const lead = refused
+    ? `${quote(name)} holds code for ${listOf(distinct(held)) || 'no GPU'}, which does not load on ${named(gpus)}.`
+    : `${quote(name)} is missing, and ${named(gpus)} ${gpus.length === 1 ? 'needs' : 'need'} it.`;
+  const asker = askedBy ? ` ${quote(askedBy.place.name)} asks for it.` : '';
+  return {
+    rule: 'missing-file',
+    severity: isShared ? 'notice' : role === 'mapping' ? 'warning' : 'error',
+    path: absentPath(same[0]!),
+    subject: name,
+    ...targetFields(gpus),
+    items: gpus.map((gpu) => `${name} ${gpu}`),
+    message: `${lead}${asker} ${effectOf(role, library)}.`,
+    help: isShared ? 'It may be in the package that all GPUs share. Add that package to the scan.' : REBUILD,
+  };
+}
+
+function missingKernels(same: Of<'no-kernels'>[], { library }: Folder): Defect {
+  const { entry, askedBy, role } = same[0]!;
+  const gpus = gpusOf(same);
+  const names = distinct(same.flatMap((each) => each.names));
+  return {
+    rule: 'missing-kernel',
+    path: entry.path,
+    subject: entry.place.name,
+    ...targetFields(gpus),
+    items: names.map((name) => `${entry.place.name} ${name}`),
+    message: `It lacks ${plural(names.length, 'kernel')} that ${quote(askedBy.place.name)} names for ${named(gpus)}. ${names.length === 1 ? 'That is' : 'One is'} ${quote(names[0]!)}. ${effectOf(role, library)}.`,
+    help: 'The index and the code object are from different builds. Build the folder again from clean, and package all of it.',
+  };
+}
+
+function unusable(same: Of<'unusable'>[], { library }: Folder): Defect {
+  const { entry, role } = same[0]!;
+  const gpus = gpusOf(same);
+  const damage = entry.file!.tensile?.damage;
+  const lead = damage ? `The index is damaged: ${damage}` : `It is ${placeholderIn(entry.file!)}, and no code object`;
+  return {
+    rule: 'corrupt-file',
+    path: entry.path,
+    targets: gpus,
+    items: [entry.place.name],
+    message: `${lead}. ${effectOf(role, library)} on ${named(gpus)}.`,
+    help: 'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
+  };
+}
+
+function noEntry(same: Of<'no-entry'>[], { library }: Folder, isListed: boolean): Defect {
+  const { entry, role, has } = same[0]!;
+  const [gpu] = gpusOf(same) as [string];
+  const what = role === 'master' ? 'solution' : role === 'transform' ? 'code' : 'operation';
+  const effect = role === 'master' ? `${library} finds no tuned kernel for any product` : effectOf(role, library);
+  const others = has.length > 0 ? ` It has only ${listOf(distinct(has).sort(byTarget), 12)}.` : '';
+  return {
+    rule: isListed ? 'missing-target' : 'uneven-targets',
+    path: entry.path,
+    subject: entry.place.name,
+    target: gpu,
+    units: 1,
+    items: [`${role} ${gpu}`],
+    message: `No ${what} for ${withProduct(gpu)}.${others} ${effect} there.`,
+    help: entry.target
+      ? 'Generate this file again, and check the step that copies or renames it.'
+      : 'This one file must hold every target. Check that the build does not write it once for each GPU, over the last.',
+  };
+}
+
+function unfollowed(same: Of<'unfollowed'>[]): Defect {
+  const entries = distinct(same.map(({ entry }) => entry));
+  const reason = entries[0]!.file!.tensile?.unfollowed;
+  const more = entries.length > 1 ? `, nor were ${formatCount(entries.length - 1)} more like it` : '';
+  return {
+    rule: 'not-inspected',
+    path: entries[0]!.path,
+    items: ['unfollowed'],
+    message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing unseen.`,
+    help: reason
+      ? 'Build with `Tensile_LIBRARY_FORMAT=msgpack`, or upgrade fatcheck for a newer format.'
+      : 'Scan the build again.',
+  };
+}
+
+function oddNames({ entries, path }: Folder): Defect[] {
+  const odd = entries.filter(({ place }) => /(sramecc|:).*\.(co|hsaco)$/.test(place.name));
+  if (odd.length === 0) return [];
+  return [
+    {
+      rule: 'runtime-hazard',
+      cause: 'file-name',
+      path,
+      units: odd.length,
+      items: odd.map(({ place }) => place.name),
+      message: `${plural(odd.length, 'code object')} ${odd.length === 1 ? 'has' : 'have'} \`sramecc\` or \`:\` in the name, such as ${quote(odd[0]!.place.name)}. The loader tries no such name, only the endings \`-xnack-\` and \`-xnack+\`.`,
+      help: "Leave `sramecc` out of the targets that Tensile is given, and keep its files' names when packaging.",
+    },
+  ];
+}
+
+function grouped(defects: Defect[], { path }: Folder, what: string): Defect[] {
+  const kinds = groupBy(defects, ({ severity, targets }) => `${severity} ${targets!.join()}`);
+  return [...kinds.values()].flatMap((group) => {
+    const [first] = group as [Defect];
+    if (group.length <= (first.severity === 'notice' ? 1 : MAX_SEPARATE)) return group;
+    const names = listOf(
+      group.map(({ subject }) => quote(subject!)),
+      3,
+    );
+    // The first is the gravest, since the loader opens a master before its shards.
+    const effect = first.message.slice(first.message.lastIndexOf('. ') + 2);
+    const message = `${formatCount(group.length)} files for ${named(first.targets!)} ${what}. They are ${names}. ${effect}`;
+    return {
+      ...first,
+      path,
+      subject: undefined,
+      units: group.length,
+      items: group.flatMap(({ items }) => items),
+      message,
+    };
+  });
+}
+
+function absentPath({ near, name }: { near: Entry; name: string }): string {
+  return pathIn(folderPath(near.place), name);
+}
+
+/** One name for each processor: the first mode that was tried, which is the usual one if that is hit. */
+function gpusOf(same: Trouble[]): string[] {
+  return [...groupBy(same, ({ gpu }) => processorOf(gpu)).values()].map(([first]) => first!.gpu).sort(byTarget);
+}
+
+function targetFields(gpus: string[]): Pick<Defect, 'target' | 'targets'> {
+  return { target: gpus.length === 1 ? gpus[0] : undefined, targets: gpus };
+}
+
+function named(gpus: string[]): string {
+  return listOf(gpus.map(withProduct), 4);
+}

@@ -1,0 +1,117 @@
+import { folderPath, type Layout, type Place } from '../../build/layout.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { isTagFolder, tagOf, withoutTags } from '../../targets/tags.js';
+import { targetInName } from '../../targets/target.js';
+import { entryOf, groupBy } from '../../util/collections.js';
+
+/** A name in a Tensile folder: a file, or a link to one. */
+export interface Entry {
+  path: string;
+  place: Place;
+  /** Absent for a link that leads to what was excluded. */
+  file?: FileRecord;
+  /** The target in its name, if it is one of Tensile's own files. */
+  target?: string;
+}
+
+/** One directory that a loader may take as its base. */
+export interface Directory {
+  /** The same for a flat folder and its subfolders. */
+  tree: string;
+  /** Its name, if it is the subfolder for one GPU. */
+  subfolder?: string;
+  /** Several packages may each bring a file of one name. */
+  entries: Map<string, Entry[]>;
+}
+
+/** A Tensile folder with its subfolders, and its parts in other packages. */
+export interface Folder {
+  path: string;
+  library: 'rocBLAS' | 'hipBLASLt' | 'hipSPARSELt';
+  directories: Directory[];
+  entries: Entry[];
+  /** All of it is in packages that are named after GPUs, so what they share may be in yet another. */
+  isPartial: boolean;
+}
+
+const INDEX = /^(Tensile|hipblaslt|hipsparselt)\w*Library.*\.(dat|yaml)(\.\w+)?$/;
+const CODE = /^(TensileLibrary|Kernels\.so-|extop_|hipblasltTransform).*\.(co|hsaco)$/;
+
+/** A folder is Tensile's if it holds an index, or holds its code objects and it or its parent is named `library`. */
+export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
+  const links = layout.links.flatMap(({ path, to }) => {
+    const file = to === undefined ? undefined : layout.fileAt(to);
+    return file || (to !== undefined && layout.isExcluded(to)) ? [{ path, file }] : [];
+  });
+  const entries = [...files.map((file) => ({ path: file.path, file })), ...links]
+    .filter(({ path }) => /\.(co|hsaco|dat|yaml)(\.\w+)?$/.test(path))
+    .filter(({ file }) => file?.kind !== 'package')
+    .map(({ path, file }): Entry => {
+      const place = layout.placeOf(path);
+      const isOwn = INDEX.test(place.name) || CODE.test(place.name);
+      return { path, place, file, target: isOwn ? targetInName(place.name) : undefined };
+    });
+  const isProof = ({ place: { name, folders } }: Entry): boolean =>
+    INDEX.test(name) || (CODE.test(name) && folders.slice(-2).includes('library'));
+  // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
+  const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
+  return lendSharedFiles([...groups.values()].filter((group) => group.some(isProof))).map(folderOf);
+}
+
+/** A package with only what all GPUs share is no folder by itself, where device packages of another name need it. */
+function lendSharedFiles(groups: Entry[][]): Entry[][] {
+  const inside = ([first]: Entry[]): string => treeOf(first!.place).join('/');
+  const isShared = (group: Entry[]): boolean =>
+    group.every(({ target, place }) => !target && place.container !== undefined);
+  const lent = new Set<Entry[]>();
+  const joined = groups.map((group) => {
+    const lenders =
+      isShared(group) || !isTagged(group)
+        ? []
+        : groups.filter((other) => isShared(other) && inside(other) === inside(group));
+    for (const lender of lenders) lent.add(lender);
+    const { root } = group[0]!.place;
+    return [...group, ...lenders.flat().map((entry) => ({ ...entry, place: { ...entry.place, root } }))];
+  });
+  return joined.filter((_, index) => !lent.has(groups[index]!));
+}
+
+function folderOf(entries: Entry[]): Folder {
+  const directories = new Map<string, Directory>();
+  for (const entry of entries) {
+    const { folders, name } = entry.place;
+    const tree = treeOf(entry.place);
+    const make = (): Directory => ({ tree: tree.join('/'), subfolder: folders[tree.length], entries: new Map() });
+    entryOf(entryOf(directories, folders.join('/'), make).entries, name, () => []).push(entry);
+  }
+  const { place } = entries.find(({ target }) => target) ?? entries[0]!;
+  return {
+    path: folderPath({ container: place.container, folders: treeOf(place) }),
+    library: libraryOf(treeOf(place), entries),
+    directories: [...directories.values()],
+    entries,
+    isPartial: isTagged(entries),
+  };
+}
+
+function treeOf({ folders }: Place): string[] {
+  return isTagFolder(folders.at(-1) ?? '') ? folders.slice(0, -1) : folders;
+}
+
+function isTagged(entries: Entry[]): boolean {
+  return [...new Set(entries.map(({ place }) => place.container ?? ''))].every((container) =>
+    container.split('!/').some((path) => tagOf(path.slice(path.lastIndexOf('/') + 1)) !== undefined),
+  );
+}
+
+/** By the folder's place, or else by the files that only TensileLite writes. */
+function libraryOf(folders: string[], entries: Entry[]): Folder['library'] {
+  const names = ['rocBLAS', 'hipBLASLt', 'hipSPARSELt'] as const;
+  for (const folder of folders.slice(-3).reverse()) {
+    const library = names.find((name) => name.toLowerCase() === folder.toLowerCase());
+    if (library) return library;
+  }
+  return entries.some(({ place }) => /^(TensileLite|hipblaslt|extop_)|\.zlib$/.test(place.name))
+    ? 'hipBLASLt'
+    : 'rocBLAS';
+}

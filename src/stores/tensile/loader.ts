@@ -1,0 +1,279 @@
+// What rocBLAS, hipBLASLt and hipSPARSELt open for one GPU in one mode (their tensile_host.cpp, and Tensile's
+// HipSolutionAdapter.cpp and PlaceholderLibrary.hpp). Names are matched exactly: there is no step to a generic.
+import { isAtFault } from '../../build/damage.js';
+import { loadableImages, loadsAs } from '../../build/unit.js';
+import type { Image } from '../../inventory/code.js';
+import type { TensileIndex, TensileRoute } from '../../inventory/store-files.js';
+import { serves } from '../../targets/serves.js';
+import { processorOf } from '../../targets/target.js';
+import { baseName } from '../../util/paths.js';
+import type { Directory, Entry, Folder } from './folder.js';
+
+/** The job that a file does, which decides what its loss means. */
+export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
+
+export type Trouble = { role: Role; gpu: string } & (
+  | { kind: 'absent'; name: string; near: Entry; askedBy?: Entry; refused?: Entry }
+  | { kind: 'unusable'; entry: Entry }
+  | { kind: 'unfollowed'; entry: Entry }
+  | { kind: 'no-entry'; entry: Entry; has: string[] }
+  | { kind: 'no-kernels'; entry: Entry; askedBy: Entry; names: string[] }
+);
+
+export interface Trace {
+  troubles: Trouble[];
+  opened: Set<Entry>;
+  /** The master has no tables that were tuned for this GPU. */
+  isFallbackOnly: boolean;
+  /** The files that not every build has. */
+  extras: { role: Role; entry: Entry }[];
+}
+
+const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
+
+/** `home` is a file of this GPU's own. Where packages bring files of one name, those of its package count. */
+export function trace(folder: Folder, directory: Directory, home: Entry, gpu: string): Trace {
+  const loader = new Loader(folder, directory, home, gpu);
+  loader.load();
+  return loader;
+}
+
+class Loader implements Trace {
+  readonly troubles: Trouble[] = [];
+  readonly opened = new Set<Entry>();
+  readonly extras: Trace['extras'] = [];
+  isFallbackOnly = false;
+  private readonly processor: string;
+  private readonly isLite: boolean;
+
+  constructor(
+    private readonly folder: Folder,
+    private readonly directory: Directory,
+    private readonly home: Entry,
+    private readonly gpu: string,
+  ) {
+    this.processor = processorOf(gpu);
+    this.isLite = folder.library !== 'rocBLAS';
+  }
+
+  load(): void {
+    const { processor } = this;
+    const stems = [`TensileLibrary_lazy_${processor}`, `TensileLibrary_${processor}`, 'TensileLibrary'];
+    const master = stems.map((stem) => this.findIndex(stem)).find(Boolean);
+    if (!master) this.absent('master', stems[this.usualLayout()] + this.usualEnding());
+    const helpers = this.openCode('helpers', `Kernels.so-000-${processor}`, '.hsaco');
+    if (master) this.loadMaster(master, helpers);
+    this.loadMapping();
+    this.loadOperations();
+    this.loadTransform();
+  }
+
+  private loadMaster(master: Entry, helpers: Entry | undefined): void {
+    const index = this.read('master', master);
+    if (!index?.routes) return;
+    const routes = this.routesOf(index);
+    const own = routes.filter((route) => route.processor !== undefined);
+    const has = index.routes.flatMap((route) =>
+      route.processor === undefined || isEmpty(route) ? [] : route.processor,
+    );
+    // A fallback row would hide that this is another GPU's master under this one's name.
+    const isAnothers = master.target !== undefined && own.length === 0 && has.length > 0;
+    if ((routes.every(isEmpty) && !index.unfollowed) || isAnothers)
+      return void this.troubles.push({ kind: 'no-entry', role: 'master', gpu: this.gpu, entry: master, has });
+
+    this.isFallbackOnly =
+      own.every(isEmpty) &&
+      !index.unfollowed &&
+      (has.length > 0 || routes.every((route) => !route.assembly && route.shards.every(isFallback)));
+    for (const prefix of new Set(routes.flatMap(({ shards }) => shards))) this.loadShard(prefix, master);
+    if (routes.some(({ assembly, source }) => assembly ?? source)) this.loadAllCode(master, index, helpers);
+  }
+
+  private loadShard(prefix: string, master: Entry): void {
+    const shard = this.findIndex(prefix);
+    if (!shard) return this.absent('shard', prefix + this.usualEnding(), master);
+    const index = this.read('shard', shard);
+    for (const kind of ['assembly', 'source'] as const) {
+      if (!index || !this.routesOf(index).some((route) => route[kind])) continue;
+      const isSource = kind === 'source' && !this.isLite;
+      const stem = isSource && prefix.endsWith('_fallback') ? `${prefix}_${this.processor}` : prefix;
+      const code = this.openCode('code', stem, isSource ? '.hsaco' : '.co', shard);
+      if (code) this.requireKernels('code', this.kernelsOf(index, kind), [code], shard);
+    }
+  }
+
+  /** Without shards, every code object that has the GPU in its name is loaded, and a kernel may be in any of them. */
+  private loadAllCode(master: Entry, index: TensileIndex, helpers: Entry | undefined): void {
+    const candidates = [...this.directory.entries.keys()]
+      .filter((name) => name.includes(this.processor) && name.endsWith('co') && !name.includes('Experimental'))
+      .map((name) => this.find(name)!);
+    const loaded = candidates.filter((entry) => this.imagesFor(entry).length > 0);
+    for (const entry of loaded) this.opened.add(entry);
+    const isWhole = !candidates.some(({ file }) => file && isAtFault(file));
+
+    if (this.routesOf(index).some(({ assembly }) => assembly)) {
+      const names = this.kernelsOf(index, 'assembly');
+      const stem = `TensileLibrary_${this.processor}`;
+      const isElsewhere = names
+        ? this.lacking(names, loaded)?.length === 0
+        : !this.find(`${stem}.co`) && loaded.some(({ path }) => /TensileLibrary[^/]*\.co$/.test(path));
+      const code = isElsewhere ? undefined : this.openCode('code', stem, '.co', master);
+      if (code && isWhole) this.requireKernels('code', names, [code, ...loaded], master);
+    }
+    if (helpers && isWhole) this.requireKernels('code', this.kernelsOf(index, 'source'), [helpers, ...loaded], master);
+  }
+
+  private loadMapping(): void {
+    const stem = `TensileLiteLibrary_lazy_${this.processor}_Mapping`;
+    const othersHaveTheirs = this.folder.entries.some(({ place }) => /_lazy_gfx.*_Mapping\./.test(place.name));
+    const entry = this.findIndex(othersHaveTheirs ? stem : 'TensileLiteLibrary_lazy_Mapping');
+    if (entry) this.read('mapping', entry);
+    else if (othersHaveTheirs) this.absent('mapping', stem + this.usualEnding());
+    if (entry) this.extras.push({ role: 'mapping', entry });
+  }
+
+  private loadOperations(): void {
+    const entry = this.findIndex(`hipblasltExtOpLibrary_${this.processor}`) ?? this.findIndex('hipblasltExtOpLibrary');
+    if (!entry) return;
+    const all = this.read('operations', entry)?.operations;
+    const own = all?.filter(({ processor }) => processor === this.processor);
+    const isLeftOut = own?.length === 0 && !this.find(`extop_${this.processor}.co`);
+    if (!isLeftOut) this.extras.push({ role: 'operations', entry });
+    if (own?.length === 0 && !isLeftOut) {
+      const has = all!.map(({ processor }) => processor);
+      this.troubles.push({ kind: 'no-entry', role: 'operations', gpu: this.gpu, entry, has });
+    }
+    for (const { file, kernels } of own ?? []) {
+      const [, stem = '', ending = ''] = /^(.*?)(\.\w+)?$/s.exec(baseName(file))!;
+      const code = this.openCode('operation-code', stem, ending, entry);
+      if (code) this.requireKernels('operation-code', kernels, [code], entry);
+    }
+  }
+
+  private loadTransform(): void {
+    const entry = this.find(`hipblasltTransform_${this.processor}.hsaco`) ?? this.find('hipblasltTransform.hsaco');
+    if (!entry) return;
+    this.opened.add(entry);
+    this.extras.push({ role: 'transform', entry });
+    const { file } = entry;
+    if (!file || isAtFault(file) || this.imagesFor(entry).length > 0) return;
+    const has = file.bundles.flatMap(loadableImages).map(loadsAs);
+    const common = { role: 'transform' as const, gpu: this.gpu, entry };
+    this.troubles.push(
+      file.bundles.length === 0 ? { kind: 'unusable', ...common } : { kind: 'no-entry', has, ...common },
+    );
+  }
+
+  /** Tries the name with each xnack suffix until HIP accepts one. Undefined if there is none whose kernels are known. */
+  private openCode(role: Role, stem: string, ending: string, askedBy?: Entry): Entry | undefined {
+    const tried = XNACK_TRIES.flatMap((suffix) => this.find(stem + suffix + ending) ?? []);
+    const accepted = tried.find((entry) => this.imagesFor(entry).length > 0);
+    if (accepted) {
+      this.opened.add(accepted);
+      return accepted.file!.faults || isAtFault(accepted.file!) ? undefined : accepted;
+    }
+    const mode = this.gpu.includes('xnack+') ? '-xnack+' : '-xnack-';
+    const meant = this.find(stem + mode + ending) ?? this.find(stem + ending);
+    if (meant && (!meant.file || isAtFault(meant.file))) return undefined;
+    if (meant?.file!.bundles.length === 0) this.troubles.push({ kind: 'unusable', role, gpu: this.gpu, entry: meant });
+    else
+      this.absent(
+        role,
+        meant?.place.name ?? stem + (tried.length > 0 || this.hasModes(ending) ? mode : '') + ending,
+        askedBy,
+        meant,
+      );
+    return undefined;
+  }
+
+  private requireKernels(role: Role, names: string[] | undefined, holders: Entry[], askedBy: Entry): void {
+    const lacking = names && this.lacking(names, holders);
+    if (lacking?.length)
+      this.troubles.push({ kind: 'no-kernels', role, gpu: this.gpu, entry: holders[0]!, askedBy, names: lacking });
+  }
+
+  /** Undefined where the scan did not list kernels. */
+  private lacking(names: string[], holders: Entry[]): string[] | undefined {
+    const held = new Set<string>();
+    for (const entry of holders) {
+      for (const image of this.imagesFor(entry)) {
+        if (!image.kernels && image.kernelCount !== 0) return undefined;
+        const { kernelNames } = entry.file!.bundles.find(({ images }) => images.includes(image))!;
+        for (const name of image.kernels?.name ?? []) held.add(kernelNames![name]!);
+      }
+    }
+    return names.filter((name) => !held.has(name));
+  }
+
+  private read(role: Role, entry: Entry): TensileIndex | undefined {
+    this.opened.add(entry);
+    const { file } = entry;
+    if (!file || file.faults) return undefined;
+    const kind = file.tensile?.damage
+      ? 'unusable'
+      : !file.tensile || file.tensile.unfollowed
+        ? 'unfollowed'
+        : undefined;
+    if (kind) this.troubles.push({ kind, role, gpu: this.gpu, entry });
+    return kind === 'unusable' ? undefined : file.tensile;
+  }
+
+  private routesOf({ routes = [] }: TensileIndex): TensileRoute[] {
+    return routes.filter(({ processor }) => processor === undefined || processor === this.processor);
+  }
+
+  private kernelsOf(index: TensileIndex, kind: 'assembly' | 'source'): string[] | undefined {
+    const numbers = new Set(this.routesOf(index).flatMap((route) => route[kind]?.kernels ?? []));
+    return index.kernelNames && [...numbers].map((number) => index.kernelNames![number]!);
+  }
+
+  private imagesFor({ file }: Entry): Image[] {
+    return (file?.bundles ?? []).flatMap(loadableImages).filter((image) => serves([loadsAs(image)], this.gpu));
+  }
+
+  /** TensileLite tries `.dat.zlib` and then `.dat`. The other endings are those of YAML builds and patched loaders. */
+  private findIndex(stem: string): Entry | undefined {
+    const endings = [...(this.isLite ? ['.dat.zlib'] : []), '.dat', '.yaml', '.dat.zst', '.dat.zstd', '.dat.gz'];
+    const found = endings.flatMap((ending) => this.find(stem + ending) ?? []);
+    return (
+      found.slice(0, 2).find(({ file, path }) => !file?.tensile?.damage && /\.dat(\.zlib)?$/.test(path)) ?? found[0]
+    );
+  }
+
+  private find(name: string): Entry | undefined {
+    const entries = this.directory.entries.get(name);
+    return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
+  }
+
+  private absent(role: Role, name: string, askedBy?: Entry, refused?: Entry): void {
+    this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.home, askedBy, refused });
+  }
+
+  // An absent file is named as its neighbours suggest.
+
+  /** Lazy, separate or merged. */
+  private usualLayout(): 0 | 1 | 2 {
+    const has = (pattern: RegExp): boolean => this.folder.entries.some(({ place }) => pattern.test(place.name));
+    if (has(/_lazy_|_Type_/)) return 0;
+    return has(/^TensileLibrary_gfx\w+\.(dat|yaml)/) ? 1 : has(/^TensileLibrary_gfx\w+\.co$/) ? 2 : 0;
+  }
+
+  private usualEnding(): string {
+    const endings = this.folder.entries.map(({ place }) => /^Tensile.*?(\.dat(\.zlib)?|\.yaml)$/.exec(place.name)?.[1]);
+    return endings.find((ending) => ending && (this.isLite || ending !== '.dat.zlib')) ?? '.dat';
+  }
+
+  private hasModes(ending: string): boolean {
+    return [...this.directory.entries.keys()].some(
+      (name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending),
+    );
+  }
+}
+
+function isEmpty({ shards, assembly, source }: TensileRoute): boolean {
+  return shards.length === 0 && !assembly && !source;
+}
+
+function isFallback(prefix: string): boolean {
+  return prefix.includes('fallback');
+}

@@ -1,0 +1,169 @@
+// The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which their loaders read through indexes.
+import { isSingleTarget } from '../../build/damage.js';
+import type { Layout } from '../../build/layout.js';
+import type { Claim, Piece, Store, Traits } from '../../build/store.js';
+import { loadableImages, loadsAs, type Unit } from '../../build/unit.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { serves } from '../../targets/serves.js';
+import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
+import { distinct, groupBy, memoised } from '../../util/collections.js';
+import { baseName } from '../../util/paths.js';
+import { quote } from '../../util/words.js';
+import { defectsOf, effectOf } from './defects.js';
+import { type Directory, type Entry, findFolders, type Folder } from './folder.js';
+import { type Trace, trace } from './loader.js';
+
+export const tensile: Store = {
+  claim(files, layout) {
+    const free = new Set(files);
+    const folders = findFolders(files, layout);
+    // A file belongs to the folder that it lies in before any that links to it.
+    const lying = folders.map((folder) =>
+      take(
+        folder.entries.filter(({ path, file }) => path === file?.path),
+        free,
+      ),
+    );
+    return folders.map((folder, index) => claimOf(folder, [...lying[index]!, ...take(folder.entries, free)], layout));
+  },
+};
+
+/** A bundle of several targets that is not Tensile's own is left to be judged by itself. */
+function take(entries: Entry[], free: Set<FileRecord>): FileRecord[] {
+  return entries.flatMap(({ file, place }) => {
+    const isForeign =
+      file?.bundles.length && !isSingleTarget(file) && !/^(Tensile|Kernels|extop|hipblaslt)/.test(place.name);
+    return file && !isForeign && free.delete(file) ? [file] : [];
+  });
+}
+
+function claimOf(folder: Folder, files: FileRecord[], layout: Layout): Claim {
+  const own = groupBy(
+    folder.entries.filter(({ target }) => target),
+    ({ target }) => processorOf(target!),
+  );
+  const unit = unitOf(own, files, layout);
+  const tracesOf = memoised((gpu: string): Trace[] =>
+    basesOf(folder, own.get(processorOf(gpu)) ?? [], gpu).map(([directory, home]) =>
+      trace(folder, directory, home, gpu),
+    ),
+  );
+  const follow = (listed?: readonly string[]): Trace[] => gpusToFollow(unit.targets, own, listed).flatMap(tracesOf);
+  const targetOf = new Map(folder.entries.map(({ file, target }) => [file, target]));
+  return {
+    path: folder.path,
+    traits: traitsOf(folder),
+    files,
+    units: [unit],
+    vendors: ['amd'],
+    pieces: gpusToFollow(unit.targets, own).flatMap((gpu) => piecesOf(tracesOf(gpu), gpu, folder)),
+    follow: (listed) =>
+      defectsOf(
+        follow(listed).flatMap(({ troubles }) => troubles),
+        folder,
+        layout,
+        listed !== undefined,
+      ),
+    through: (gpu) =>
+      tracesOf(gpu).some(({ isFallbackOnly }) => isFallbackOnly) ? 'fallback kernels only' : undefined,
+    sort: (file) => ({ target: targetOf.get(file), group: groupOf(baseName(file.path)) }),
+    unreached() {
+      const traces = follow();
+      if (traces.some(({ troubles }) => troubles.some(({ role }) => role === 'master' || role === 'shard'))) return [];
+      const opened = new Set(traces.flatMap((each) => [...each.opened].map(({ file }) => file)));
+      return files.filter((file) => !opened.has(file) && baseName(file.path).startsWith('TensileLibrary'));
+    },
+  };
+}
+
+function traitsOf({ library }: Folder): Traits {
+  return {
+    isFolder: true,
+    demand: 'listed',
+    isCompiled: false,
+    codeName: 'Tensile kernels',
+    howToBuild: (target) =>
+      `Build ${library} for ${target}, and package its master index, ${quote(`Kernels.so-000-${processorOf(target)}*.hsaco`)} and the rest of its files`,
+    effect: (gpu) => `${effectOf('master', library)} on ${gpu}.`,
+  };
+}
+
+/** A processor counts if it has a file of its own. Whether all the others are there is for the loader to tell. */
+function unitOf(own: Map<string, Entry[]>, files: FileRecord[], layout: Layout): Unit {
+  const targets = [...own].flatMap(([processor, entries]) => {
+    // Assembly kernels run in any mode and have no suffix, so the source kernels decide which modes are served.
+    const helpers = entries
+      .filter(({ place }) => place.name.startsWith('Kernels.so'))
+      .flatMap(({ file }) => file?.bundles.flatMap(loadableImages).map(loadsAs) ?? []);
+    const modes = [...helpers, ...entries.map(({ target }) => target!).filter((target) => target.includes(':'))];
+    const served = modes.filter((target) => processorOf(target) === processor);
+    return served.length > 0 ? served : [processor];
+  });
+  const bundles = files.flatMap((file) => file.bundles);
+  const unit = layout.units.of(bundles, [], targets);
+  return {
+    ...unit,
+    serves: (gpu) => own.has(processorOf(gpu)) && serves(unit.targets, gpu),
+    needs: (gpu) => vendorOf(gpu) === 'amd',
+    unreadable: files.some(({ path }) => layout.isInDamagedPackage(path)),
+    isUniform: false,
+  };
+}
+
+/** A bare processor stands for its usual mode, and for `xnack+` too where some of its files have that. */
+function gpusToFollow(targets: string[], own: Map<string, Entry[]>, listed?: readonly string[]): string[] {
+  const usual = [...own.keys()].flatMap((processor) =>
+    serves(targets, processor) ? processor : targets.filter((target) => processorOf(target) === processor),
+  );
+  return distinct(
+    (listed ?? usual).flatMap((gpu) => {
+      const target = parseTarget(gpu);
+      if (target?.vendor !== 'amd' || !own.has(target.processor)) return [];
+      const hasOtherMode =
+        !target.xnack && own.get(target.processor)!.some((entry) => entry.target!.includes('xnack+'));
+      return hasOtherMode ? [gpu, formatTarget({ ...target, xnack: '+' })] : [gpu];
+    }),
+  );
+}
+
+/** A subfolder for the GPU replaces the flat folder altogether. One for an early revision is a base of its own. */
+function basesOf({ directories }: Folder, own: Entry[], gpu: string): [Directory, Entry][] {
+  const processor = processorOf(gpu);
+  const mode = gpu.includes('xnack+') ? 'xnack+' : 'xnack-';
+  return [...groupBy(directories, ({ tree }) => tree).values()].flatMap((tree) => {
+    const homeIn = ({ entries }: Directory): Entry | undefined =>
+      own.find((entry) => entries.get(entry.place.name)?.includes(entry));
+    const home = tree.map(homeIn).find(Boolean);
+    if (!home) return [];
+    const chosen = [`${processor}-${mode}`, processor, undefined]
+      .map((name) => tree.find(({ subfolder }) => subfolder === name))
+      .find(Boolean);
+    const revisions = tree.filter(({ subfolder }) => subfolder?.startsWith(`${processor}v`));
+    const bases = chosen && (homeIn(chosen) || revisions.length === 0) ? [chosen, ...revisions] : revisions;
+    // Its files are in a subfolder that the loader does not take, such as a family's.
+    const astray: Directory = { tree: tree[0]!.tree, entries: new Map() };
+    return (bases.length > 0 ? bases : [astray]).map((base): [Directory, Entry] => [
+      base,
+      homeIn(base) ?? {
+        ...home,
+        place: {
+          ...home.place,
+          folders: [...base.tree.split('/').filter(Boolean), ...(base.subfolder ? [base.subfolder] : [])],
+        },
+      },
+    ]);
+  });
+}
+
+function piecesOf(traces: Trace[], target: string, { library }: Folder): Piece[] {
+  return traces
+    .flatMap(({ extras }) => extras)
+    .flatMap(({ role, entry: { file } }) =>
+      file ? [{ role, target, file, effect: `${effectOf(role, library)}.` }] : [],
+    );
+}
+
+/** `Experimental` or the problem type, such as `Type_HH`. */
+function groupOf(name: string): string | undefined {
+  return name.includes('Experimental') ? 'Experimental' : /Type_[A-Z\d]+(_HPA)?/.exec(name)?.[0];
+}

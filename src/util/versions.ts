@@ -1,0 +1,24 @@
+const VERSION = /^(v|b|r|a|d|rc|dev|post|rocm|cu|fc|el)?\d+((a|b|rc)\d+)?$|^(g|git)?[\da-f]{7,64}$|^[\da-z]{32}$/;
+const COMPRESSION = /^(gz|xz|zst|zlib|bz2)$/;
+
+/** Leaves out versions, dates, commit and auditwheel hashes, the glibc tag and the choice of compressor. Targets stay. */
+export function withoutVersions(path: string): string {
+  const isKept = (word: string): boolean => word !== '' && !VERSION.test(word) && !COMPRESSION.test(word);
+  return path
+    .replace(/\b(sm|compute)_(?=\d)|(?<=_)(sm|compute)_(?=\d)/g, '$1$2')
+    .replace(/\.tgz\b/g, '.tar')
+    .replace(/-manylinux[\w.]{0,99}?_(x86_64|aarch64|ppc64le)(?=\.whl)/g, '-linux_$1')
+    .split('/')
+    .map((name) =>
+      name
+        .split(/[-_.+~!]+/)
+        .filter(isKept)
+        .join('-'),
+    )
+    .join('/');
+}
+
+/** Also the numbers that end a word, as in `librocrand1` or `cp312`. */
+export function withoutNumbers(path: string): string {
+  return path.replace(/[a-z\d]+/gi, (word) => (/^(gfx|sm\d)/.test(word) ? word : word.replace(/(?<!\d)\d+$/, '')));
+}
