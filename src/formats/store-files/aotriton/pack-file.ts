@@ -16,8 +16,8 @@ import { AKS2_MAGIC, type PackEntry, type PackHeader, readEntries, readPackHeade
 /** From AOTriton 0.13, packs are the members of `amd-<pack>/<family>/<kernel>.zip`, named `key=value;key=value`. */
 const IN_KERNEL_ZIP = /(^|\/)amd-gfx\w+\/\w+\/\w+\.zip!\/(?<member>[^!]*)$/;
 const ARCH_IN_NAME = /(?:--Arch_|;;arch=)(gfx[\da-z-]{3,20})$/;
-/** The cost of an unpacked byte. Code that repeats itself this much decodes quickly, for xz. */
-const COST = 3;
+/** What one unpacked byte of xz costs, in the units of a task. */
+const COST = 6;
 
 /** AOTriton's compressed packs of code objects. One whose magic is gone is still known by its name. */
 export const aotritonPack: Format = {

@@ -38,8 +38,8 @@ function readKnownVersion(reader: IndexReader, { kernels, isShard }: Options): T
     if (key === 'solutions') found.solutions = readSolutionList(reader, kernels);
     else if (key === 'library') found.tree = new Tree(reader);
     else if (key === 'format_version') {
-      found.version = reader.count();
-      if (!(found.version! <= NEWEST_VERSION)) throw corrupt('its format_version is no known number');
+      found.version = reader.count() ?? Infinity;
+      if (found.version > NEWEST_VERSION) throw corrupt('its format_version is no known number');
     } else {
       places[key] = reader.offset;
       reader.skip();
