@@ -1,24 +1,20 @@
 import { styleText } from 'node:util';
 import { type Finding, WHOLE_SCAN } from '../report/finding.js';
-import { formatCount } from '../util/words.js';
 import { explanationOf } from './causes.js';
-import { logText, visible } from './escape.js';
+import { logText } from './escape.js';
 import type { Leg } from './leg.js';
 import { shortPaths } from './short-paths.js';
 import { storiesOf } from './stories.js';
 import { fileTable, folderTable } from './tables/files.js';
 import { kernelTable, resourceTable } from './tables/kernels.js';
 import { partTable } from './tables/parts.js';
-import type { Dialect, Table } from './tables/table.js';
+import type { Dialect } from './tables/table.js';
 import { targetTable } from './tables/targets.js';
+import { type Paint, renderTable } from './text-table.js';
 import { tally, verdictOf } from './verdict.js';
-
-type Style = Parameters<typeof styleText>[0];
-type Paint = (style: Style, text: string) => string;
 
 const MARKS = { passed: '✓', warning: '!', failed: '✗' };
 const COLOURS = { error: 'red', failed: 'red', warning: 'yellow', notice: 'cyan', passed: 'green' } as const;
-const MAX_ROWS = 30;
 
 /** The causes and tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
 export function renderText(leg: Leg, color = false): string {
@@ -68,28 +64,4 @@ export function renderFinding(
     logText(`  ${message}`),
     paint('dim', logText(waived === undefined ? `  → ${help}` : `  Waived: ${waived}`)),
   ];
-}
-
-function renderTable(
-  { header, wordColumns, rows, omitted = 0, maxRows = MAX_ROWS }: Table & { maxRows?: number },
-  paint: Paint,
-): string[] {
-  if (rows.length === 0) return [];
-  const cells = [header, ...rows.slice(0, maxRows)].map((row) => row.map((cell) => visible(cell.replaceAll('`', ''))));
-  const widths = header.map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]!.length), 0));
-  const [first, ...rest] = cells.map((row) =>
-    logText(
-      row
-        .map((cell, column) => (column < wordColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!)))
-        .join('  ')
-        .trimEnd(),
-    ),
-  );
-  const marked = rest.map((line) =>
-    line.replace(/(?<= {2})[✓!✗](?= |$)/, (mark) =>
-      paint(mark === '✓' ? 'green' : mark === '!' ? 'yellow' : 'red', mark),
-    ),
-  );
-  const more = Math.max(0, rows.length - maxRows) + omitted;
-  return [paint('bold', first!), ...marked, ...(more > 0 ? [paint('dim', `… and ${formatCount(more)} more`)] : [])];
 }

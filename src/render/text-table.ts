@@ -1,0 +1,33 @@
+import type { styleText } from 'node:util';
+import { formatCount } from '../util/words.js';
+import { logText, visible } from './escape.js';
+import type { Table } from './tables/table.js';
+
+export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
+
+const MAX_ROWS = 30;
+
+/** Aligned lines for a terminal. None for a table without rows. */
+export function renderTable(
+  { header, wordColumns, rows, omitted = 0, maxRows = MAX_ROWS }: Table & { maxRows?: number },
+  paint: Paint,
+): string[] {
+  if (rows.length === 0) return [];
+  const cells = [header, ...rows.slice(0, maxRows)].map((row) => row.map((cell) => visible(cell.replaceAll('`', ''))));
+  const widths = header.map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]!.length), 0));
+  const [first, ...rest] = cells.map((row) =>
+    logText(
+      row
+        .map((cell, column) => (column < wordColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!)))
+        .join('  ')
+        .trimEnd(),
+    ),
+  );
+  const marked = rest.map((line) =>
+    line.replace(/(?<= {2})[✓!✗](?= |$)/, (mark) =>
+      paint(mark === '✓' ? 'green' : mark === '!' ? 'yellow' : 'red', mark),
+    ),
+  );
+  const more = Math.max(0, rows.length - maxRows) + omitted;
+  return [paint('bold', first!), ...marked, ...(more > 0 ? [paint('dim', `… and ${formatCount(more)} more`)] : [])];
+}
