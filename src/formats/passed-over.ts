@@ -51,7 +51,7 @@ export const misnamed: Format = {
   kind: 'other',
   headOnly: true,
   matches(head, path) {
-    if (hasMagic(head, 'version') && placeholderOf(ByteSource.ofBytes(head)) && mayBeBinary(path)) return true;
+    if (placeholderOf(ByteSource.ofBytes(head)) === 'lfs' && mayBeBinary(path)) return true;
     const isPromised = DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !TEXT.test(head.toString()));
     return isPromised && !NO_GPU_CODE.some((magic) => hasMagic(head, magic));
   },

@@ -128,6 +128,7 @@ function looksHalfWritten({ faults, skipped }: FileRecord): boolean {
   return faults !== undefined || skipped === 'misnamed';
 }
 
+/** Inode numbers are left out, since some network file systems do not keep them steady. */
 function isSame(stats: BigIntStats, other: BigIntStats | undefined): boolean {
-  return stats.ino === other?.ino && stats.size === other.size && stats.mtimeNs === other.mtimeNs;
+  return stats.size === other?.size && stats.mtimeNs === other.mtimeNs;
 }

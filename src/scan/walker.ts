@@ -26,7 +26,7 @@ export interface WalkOptions {
   onImage?: (record: FileRecord, image: Image, bytes: ByteSource) => void;
 }
 
-/** Where a file lies. The path is the one that it would have if no container image were around it. */
+/** Where a file lies. Inside a container image, the path still names the layer. */
 interface Position {
   path: string;
   depth: number;
