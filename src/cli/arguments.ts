@@ -2,10 +2,10 @@ import { parseArgs } from 'node:util';
 import { type Format, RENDERERS } from '../render/registry.js';
 import type { GivenSettings } from '../settings/load.js';
 import { parseChoice } from '../settings/values.js';
-import { UserError } from '../util/errors.js';
+import { messageOf, UserError } from '../util/errors.js';
 import { suggestion } from '../util/words.js';
 
-const COMMANDS = ['scan', 'diff', 'extract'] as const;
+const COMMANDS = ['scan', 'diff', 'explain', 'extract'] as const;
 const FORMATS = Object.keys(RENDERERS) as Format[];
 const MAX_JOBS = 256;
 const SEE_HELP = 'See "fatcheck --help".';
@@ -20,12 +20,13 @@ const VALUE_FLAGS: Record<string, readonly string[]> = {
   'max-size': ['scan', 'diff'],
   'max-growth': ['scan', 'diff'],
   'max-file-size': ['scan', 'diff'],
-  'min-rocm': ['scan', 'diff'],
+  'min-rocm': ['scan', 'diff', 'explain'],
   jobs: COMMANDS,
   format: ['scan', 'diff'],
-  output: ['scan', 'diff'],
+  output: ['scan', 'diff', 'explain'],
   out: ['extract'],
-  target: ['extract'],
+  target: ['explain', 'extract'],
+  kernel: ['explain'],
 };
 const SWITCHES = ['no-kernels', 'help', 'version'];
 
@@ -39,6 +40,7 @@ export interface Invocation {
   output?: string;
   out?: string;
   target?: string;
+  kernel?: RegExp;
 }
 
 export function parseArguments(args: string[]): Invocation | 'help' | 'version' {
@@ -46,7 +48,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
   if (flags.has('help') || words[0] === 'help') return 'help';
   if (flags.has('version')) return 'version';
   const [name, ...paths] = words;
-  if (name === undefined) throw new UserError(`Give a command: scan, diff or extract. ${SEE_HELP}`);
+  if (name === undefined) throw new UserError(`Give a command: scan, diff, explain or extract. ${SEE_HELP}`);
   const command = parseChoice(name, COMMANDS, 'The command');
 
   for (const flag of flags.keys()) {
@@ -65,6 +67,8 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
     throw new UserError(`"diff" needs two paths, the base and the head, but got ${paths.length}.`);
   if (paths.length === 0) throw new UserError(`"${command}" needs a file, folder or package. ${SEE_HELP}`);
   if (command === 'extract' && !flags.has('out')) throw new UserError('"extract" needs --out, the folder to write to.');
+  if (flags.has('kernel') && flags.has('no-kernels'))
+    throw new UserError('--kernel needs the kernels that --no-kernels leaves out. Give only one of them.');
 
   const last = (flag: string): string | undefined => flags.get(flag)?.at(-1);
   // Each list is checked by itself, so that an empty one does not hide behind another.
@@ -90,6 +94,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
     output: last('output'),
     out: last('out'),
     target: list('target'),
+    kernel: parsePattern(last('kernel')),
   };
 }
 
@@ -124,4 +129,15 @@ function parseJobs(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text.trim()) && Number(text) >= 1) return Math.min(Number(text), MAX_JOBS);
   throw new UserError(`--jobs must be a whole number from 1 up, not "${text}".`);
+}
+
+function parsePattern(text: string | undefined): RegExp | undefined {
+  try {
+    return text === undefined ? undefined : new RegExp(text);
+  } catch (error) {
+    const cause = messageOf(error).split(': ').at(-1)!.toLowerCase();
+    throw new UserError(
+      `--kernel "${text}" is not a regular expression: ${cause}. To match one of ( ) [ ] * + ?, put a backslash before it.`,
+    );
+  }
 }

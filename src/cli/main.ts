@@ -3,7 +3,7 @@ import version from 'inline:version';
 import { causeOf, isOutOfDescriptors, messageOf, UserError } from '../util/errors.js';
 import { logText } from '../render/escape.js';
 import { parseArguments } from './arguments.js';
-import { commands } from './commands.js';
+import { commands } from './commands/registry.js';
 import { print } from './output.js';
 import { USAGE } from './usage.js';
 

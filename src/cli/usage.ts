@@ -3,6 +3,9 @@ export const USAGE = `fatcheck checks the GPU code in libraries, folders and pac
 Usage
   fatcheck scan <path...> [--base REPORT]     check a build, or a saved report again
   fatcheck diff <base> <head>                 each side is a path or a saved JSON report
+  fatcheck explain <path...> [--target T] [--kernel REGEX]
+                                              what is large, what spills, and what would save
+                                              space, in a build or a saved report
   fatcheck extract <path...> --out DIR [--target T]
                                               write each image to a file of its own
 Options
@@ -16,11 +19,12 @@ Options
   --min-rocm VERSION    the oldest ROCm that must load the build, such as 6.2
   --no-kernels          do not list kernels: faster, and a smaller report
   --jobs N              threads to use; default: one per core, up to 8
-  --format FORMAT       text (default), json, markdown or html
+  --format FORMAT       text (default), json, markdown, html or junit
   --output FILE         write there instead of to stdout
   -h, --help            show this text
   -v, --version         show the version
 
 Exit codes
   0 passed    1 a finding at or above --fail-on    2 could not do the job
+  explain and extract exit 1 if the input is damaged or has nothing to show
 `;

@@ -1,4 +1,5 @@
 import { renderJson } from '../report/json.js';
+import { renderJunit } from './junit.js';
 import type { Leg } from './leg.js';
 import { renderComment } from './markdown/comment.js';
 import { renderText } from './text.js';
@@ -12,6 +13,7 @@ export const RENDERERS = {
   json: ({ report }) => renderJson(report),
   markdown: (leg) => [renderComment([leg])],
   html: async (leg) => [(await import('./html/page.js')).renderHtml(leg)],
+  junit: renderJunit,
 } satisfies Record<string, Renderer>;
 
 export type Format = keyof typeof RENDERERS;

@@ -1,0 +1,207 @@
+// The steps that would make a build smaller, each with what it saves and how to take it.
+import type { Build } from '../build/build.js';
+import type { Component } from '../build/component.js';
+import { rollup } from '../build/size-rows.js';
+import type { Bundle, Image } from '../inventory/code.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import { ccobSupport, fallbackSupport, isOlder } from '../targets/rocm.js';
+import { byTarget, processorOf, vendorOf } from '../targets/target.js';
+import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
+import { baseName } from '../util/paths.js';
+import { listOf, plural, quote } from '../util/words.js';
+import { exactly, type Range, total, whenCompressed, withoutDebugInfo, withoutImages } from './estimates.js';
+import { mergersIn } from './generics.js';
+
+export interface Savings {
+  /** Largest first. */
+  steps: Step[];
+  /** What dropping each processor would save. Empty if the build has only one. */
+  dropping: Map<string, Range>;
+}
+
+export interface Step {
+  /** An instruction without a full stop. */
+  what: string;
+  /** The paths of the components that it changes. Absent for a step that concerns the whole build. */
+  where?: string[];
+  /** Sentences, with flags in backticks. */
+  how: string;
+  /** What the figure does not count. */
+  remark?: string;
+  saves: Range;
+  /** It is worked out from a model, rather than from the sizes of files and sections. */
+  isEstimate: boolean;
+  /** The ROCm release that it needs, if `min-rocm` is older. */
+  ruledOutBefore?: string;
+}
+
+/** A bundle, and those of its images that were asked about. */
+interface Asked {
+  component: Component;
+  file: FileRecord;
+  bundle: Bundle;
+  images: Image[];
+}
+
+type IsAsked = (target: string | undefined) => boolean;
+
+export function savingsOf(build: Build, isAsked: IsAsked, minRocm?: string): Savings {
+  const bundles = build.components.flatMap((component) => askedIn(component, isAsked));
+  const dropping = droppingSaves(build, bundles, isAsked);
+  const steps = [
+    ...debugInfo(bundles),
+    hostDebugInfo(build, isAsked),
+    ...compression(bundles, minRocm),
+    ...generics(build, isAsked, minRocm),
+    ...largestTarget(dropping),
+    unreachedFiles(build, isAsked),
+  ];
+  const middle = ({ saves }: Step): number => saves.least + saves.most;
+  return { steps: steps.filter(({ saves }) => saves.most >= 1).sort((a, b) => middle(b) - middle(a)), dropping };
+}
+
+function askedIn(component: Component, isAsked: IsAsked): Asked[] {
+  const own = new Set(component.bundles);
+  return component.files
+    .flatMap((file) =>
+      file.bundles
+        .filter((bundle) => own.has(bundle) && !bundle.unreadable)
+        .map((bundle) => ({ component, file, bundle, images: bundle.images.filter(({ target }) => isAsked(target)) })),
+    )
+    .filter(({ images }) => images.length > 0);
+}
+
+function pathsOf(items: { component: Component }[]): string[] {
+  return distinct(items.map(({ component }) => component.path));
+}
+
+function debugInfo(bundles: Asked[]): Step[] {
+  const withDebug = bundles.filter(({ images }) => images.some(({ parts }) => parts.debug > 0));
+  return [...groupBy(withDebug, ({ images }) => vendorOf(images[0]!.target) === 'nvidia')].map(([isNvidia, group]) => ({
+    what: `Leave out ${isNvidia ? 'CUDA' : 'GPU'} debug info`,
+    where: pathsOf(group),
+    how: `${isNvidia ? 'Drop `-G` and `-lineinfo`' : 'Pass `-Xarch_device -g0`'}. Stripping the host file does not remove it.`,
+    saves: total(group.map(({ bundle, images }) => withoutDebugInfo(bundle, images))),
+    isEstimate: true,
+  }));
+}
+
+function hostDebugInfo({ rows }: Build, isAsked: IsAsked): Step {
+  return {
+    what: "Strip the host code's debug info",
+    how: 'Run `strip --strip-debug`, or ship it in a debug package.',
+    saves: exactly(
+      sum(rows, ({ label, target, installed }) => (label === 'host-debug' && isAsked(target) ? installed : 0)),
+    ),
+    isEstimate: false,
+  };
+}
+
+function compression(bundles: Asked[], minRocm?: string): Step[] {
+  // Clang does not compress the bundles of rdc objects, and OffloadBinaries have no such form.
+  const plain = bundles.filter(
+    ({ component: { traits }, bundle: { format, images } }) =>
+      (format === 'plain' || (format === 'code-object' && traits.isFolder)) &&
+      images.every(({ target }) => vendorOf(target) === 'amd'),
+  );
+  const [since, newestSince] = [ccobSupport(2).loadedFrom!, ccobSupport(3).loadedFrom!];
+  const needs =
+    minRocm && isOlder(minRocm, newestSince)
+      ? `For ROCm ${minRocm}, also set \`COMPRESSED_BUNDLE_FORMAT_VERSION=2\`.`
+      : `It needs ROCm ${since}, or ${newestSince} if the compiler writes CCOB version 3.`;
+  return [...groupBy(plain, ({ component }) => component.traits.isFolder)].map(([isFolder, group]) => {
+    const hasDebug = group.some(({ images }) => images.some(({ parts }) => parts.debug > 0));
+    const how = isFolder
+      ? 'Wrap each with `clang-offload-bundler --compress`, if HIP loads them.'
+      : 'Pass `--offload-compress`.';
+    return {
+      what: `Compress ${plural(group.length, isFolder ? 'code object' : 'bundle')}`,
+      where: pathsOf(group),
+      how: `${how} ${needs}`,
+      remark: hasDebug ? 'This leaves out debug info, which shrinks too unless it is compressed already.' : undefined,
+      saves: total(group.map(({ file, bundle, images }) => whenCompressed(bundle, images, file.kind !== 'device'))),
+      isEstimate: true,
+      ruledOutBefore: minRocm && isOlder(minRocm, since) ? since : undefined,
+    };
+  });
+}
+
+/** Only for code that a compiler bundles. Loaders that choose a file by the GPU's name, as Tensile's does, open no generic. */
+function generics({ components }: Build, isAsked: IsAsked, minRocm?: string): Step[] {
+  const mergers = components
+    .filter(({ traits }) => traits.isCompiled)
+    .flatMap((component) =>
+      component.units.flatMap((unit) =>
+        mergersIn(unit).map((merger) => ({
+          ...merger,
+          component,
+          unit,
+          since: fallbackSupport(merger.generic, /\.(dll|exe|pyd|lib)$/i.test(component.path)).loadedFrom,
+        })),
+      ),
+    )
+    .filter(({ images, since }) => since && images.some(({ target }) => isAsked(target)));
+
+  return [...groupBy(mergers, ({ generic, since }) => `${generic} ${since}`).values()].map((group) => {
+    const { generic, since } = group[0]!;
+    const replaced = distinct(group.flatMap(({ images }) => images.map(({ target }) => processorOf(target))));
+    const saved = group.flatMap(({ unit, spared }) =>
+      unit.bundles.flatMap((bundle) => {
+        const images = bundle.images.filter((image) => spared.includes(image));
+        return images.length > 0 ? withoutImages(bundle, images) : [];
+      }),
+    );
+    return {
+      what: `Build ${generic} for ${listOf(replaced.filter((name) => name !== generic).sort(byTarget))}`,
+      where: pathsOf(group),
+      how: `Pass \`--offload-arch=${generic} -mcode-object-version=6\`. It needs ROCm ${since}, and may run slower.`,
+      saves: total(saved),
+      isEstimate: true,
+      ruledOutBefore: minRocm && isOlder(minRocm, since!) ? since : undefined,
+    };
+  });
+}
+
+/** A processor takes with it its images, its indexes and packs, and any library that was built for it alone. */
+function droppingSaves({ rows, components }: Build, bundles: Asked[], isAsked: IsAsked): Map<string, Range> {
+  if (distinct(rows.flatMap(({ target }) => (target ? processorOf(target) : []))).length < 2) return new Map();
+  const parts = new Map<string, Range[]>();
+  const add = (processor: string, range: Range): unknown => entryOf(parts, processor, () => []).push(range);
+  const alone = new Set(components.flatMap(({ members = [] }) => members));
+
+  for (const [file, own] of groupBy(bundles, (each) => each.file)) {
+    const processors = distinct(file.bundles.flatMap(({ images }) => images.map(({ target }) => processorOf(target))));
+    if (processors.length === 1 && (alone.has(file) || file.kind === 'device')) add(processors[0]!, exactly(file.size));
+    else
+      for (const { bundle, images } of own)
+        for (const [processor, dropped] of groupBy(images, ({ target }) => processorOf(target)))
+          add(processor, withoutImages(bundle, dropped));
+  }
+  const byFile = rollup(rows, ({ label, target }) =>
+    (label === 'index' || label === 'packed') && target && isAsked(target) ? processorOf(target) : undefined,
+  );
+  for (const [processor, { installed }] of byFile) add(processor, exactly(installed));
+  return new Map([...parts].map(([processor, ranges]) => [processor, total(ranges)]));
+}
+
+function largestTarget(dropping: Map<string, Range>): Step[] {
+  const [processor, saves] = maxBy(dropping, ([, { least, most }]) => least + most) ?? [];
+  if (!processor || !saves) return [];
+  const flags =
+    vendorOf(processor) === 'nvidia' ? '`CMAKE_CUDA_ARCHITECTURES` or `-gencode`' : '`GPU_TARGETS` or `--offload-arch`';
+  const what = `Drop ${processor}${dropping.size > 1 ? ', the largest target' : ''}`;
+  return [{ what, how: `Take it out of ${flags}, if no user needs it.`, saves, isEstimate: true }];
+}
+
+function unreachedFiles({ components }: Build, isAsked: IsAsked): Step {
+  const files = components
+    .flatMap(({ unreached, sort }) => unreached?.().filter((file) => isAsked(sort?.(file).target)) ?? [])
+    .sort((a, b) => b.size - a.size);
+  const names = files.map(({ path }) => quote(baseName(path)));
+  return {
+    what: `Leave out ${plural(files.length, 'file')} that no index reaches`,
+    how: `No GPU's loader opens ${listOf(names, 3)}.`,
+    saves: exactly(sum(files, ({ size }) => size)),
+    isEstimate: false,
+  };
+}

@@ -1,0 +1,285 @@
+// The text of `fatcheck explain`. What to do comes last, where a terminal leaves it in view.
+import { styleText } from 'node:util';
+import { countsKernelsOnly, rollup, type SizeLabel, type SizeRow } from '../build/size-rows.js';
+import { demangle } from '../demangle/demangle.js';
+import type { Range } from '../explain/estimates.js';
+import type { Explanation } from '../explain/explain.js';
+import type { KernelGroup } from '../explain/kernels.js';
+import type { Step } from '../explain/savings.js';
+import type { Outcome } from '../report/outcome.js';
+import { withProduct } from '../targets/products.js';
+import { processorOf } from '../targets/target.js';
+import { byText, sum } from '../util/collections.js';
+import { formatCount, formatSize, listOf, plural, shorten } from '../util/words.js';
+import { logText } from './escape.js';
+import { abridged, shortPaths } from './short-paths.js';
+import { PART_LABELS } from './tables/parts.js';
+import type { Table } from './tables/table.js';
+import { type Paint, renderTable } from './text-table.js';
+import { renderFinding } from './text.js';
+
+const LABELS: Record<SizeLabel, string> = {
+  ...PART_LABELS,
+  debug: 'GPU debug info',
+  metadata: 'Kernel metadata',
+  symbols: 'GPU symbols',
+  padding: PART_LABELS.other,
+  index: 'Tensile indexes',
+  packed: 'Kernel packs and databases',
+  host: 'Host code and data',
+  'host-debug': 'Host debug info',
+  member: 'Files without GPU code',
+};
+const MAX_ROWS = 8;
+const MAX_TARGETS = 40;
+const MAX_FINDINGS = 5;
+const NAME_LENGTH = 64;
+const SIGNATURE_LENGTH = 1000;
+/** A step that saves less than this share of the bytes is not worth a line. */
+const LEAST_SHARE = 0.001;
+/** A range is told by its middle if both ends are within this share of it. */
+const TOLERANCE = 0.1;
+
+export function renderExplanation(explanation: Explanation, outcome: Outcome, color = false): string {
+  const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
+  const { kernel, rows } = explanation;
+  const blocks = kernel
+    ? [...kernelBlocks(explanation, paint), ...matchBlocks(explanation, paint)]
+    : [
+        ...sizeBlocks(explanation, outcome, paint),
+        ...kernelBlocks(explanation, paint),
+        savingsBlock(explanation, outcome, paint),
+      ];
+  return `${[...(rows.length > 0 ? blocks : []), ...caveats(explanation, outcome, paint)]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+/** Each table is one sum over the same rows, so each adds up to the heading. */
+function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, paint: Paint): string[][] {
+  const { build } = outcome;
+  const installed = installedIn(rows);
+  const shipped = build.shipped === build.installed ? '' : `, ${formatSize(build.shipped)} as shipped`;
+  const heading = targets
+    ? `${formatSize(installed)} of the ${formatSize(build.installed)} installed is for ${listOf(targets)}`
+    : `${formatSize(installed)} installed${shipped}`;
+
+  const isCounted = countsKernelsOnly(build);
+  const byKind = sizeTable('Kind', rows, ({ label }) =>
+    label === 'shared' && isCounted ? 'GPU code and data' : LABELS[label],
+  );
+  const shortPath = shortPaths(outcome);
+  const owners = new Map(
+    build.components.flatMap(({ path, rows: own }) => {
+      const name = shorten(abridged(shortPath(path)), 100);
+      return own.map((row) => [row, name]);
+    }),
+  );
+  const byComponent = sizeTable('Component', rows, (row) => owners.get(row) ?? 'Other files', MAX_ROWS);
+  const byTarget = sizeTable(
+    'Target',
+    rows,
+    ({ target }) => (target ? processorOf(target) : 'Common to all'),
+    MAX_TARGETS,
+  );
+  // As a rule, dropping a target saves what it takes, and the column would only repeat that.
+  const taken = rollup(rows, ({ target }) => target && processorOf(target));
+  const hasDropping = [...savings.dropping].some(([processor, { least, most }]) => {
+    const { installed: own } = taken.get(processor)!;
+    return isWide({ least: Math.min(least, own), most: Math.max(most, own) });
+  });
+  const withDropping: Table = {
+    ...byTarget,
+    header: [...byTarget.header, ...(hasDropping ? ['Dropping it saves'] : [])],
+    rows: byTarget.rows.map(([name, ...cells]) => {
+      const saves = savings.dropping.get(name!);
+      return [withProduct(name!), ...cells, ...(hasDropping ? [saves ? formatRange(saves, true) : ''] : [])];
+    }),
+  };
+  const isCompressed = rows.some(({ origin }) => origin?.bundle.compression);
+  return [
+    [
+      paint('bold', logText(heading)),
+      ...(isCompressed ? [paint('dim', "A compressed bundle's bytes are shared out by unpacked size.")] : []),
+    ],
+    ...[byComponent, byKind, withDropping]
+      .filter((table) => table === byKind || table.rows.length > 1)
+      .map((table) => renderTable({ ...table, maxRows: Infinity }, paint)),
+  ];
+}
+
+function sizeTable(title: string, rows: SizeRow[], keyOf: (row: SizeRow) => string, maxRows = Infinity): Table {
+  const all = [...rollup(rows, keyOf)]
+    .map(([name, { installed }]) => ({ name, installed }))
+    .filter(({ installed }) => installed >= 0.5)
+    .sort((a, b) => b.installed - a.installed || byText(a.name, b.name));
+  const rest = all.length > maxRows + 1 ? all.splice(maxRows) : [];
+  if (rest.length > 0) all.push({ name: `${formatCount(rest.length)} more`, installed: installedIn(rest) });
+  const whole = installedIn(all);
+  return {
+    header: [title, 'Installed', 'Share'],
+    wordColumns: 1,
+    rows: all.map(({ name, installed }) => [name, formatSize(installed), formatShare(installed, whole)]),
+  };
+}
+
+function kernelBlocks({ kernels, kernel: pattern }: Explanation, paint: Paint): string[][] {
+  const { count, families, spilling } = kernels;
+  if (count === 0) return pattern ? [[logText(`No kernel matches ${String(pattern)}.`)]] : [];
+  const size = sum(families, (family) => family.size);
+  const largest = {
+    header: ['Family', 'Kernels', 'Code', 'Share'],
+    wordColumns: 1,
+    omitted: Math.max(0, families.length - MAX_ROWS),
+    rows: families
+      .slice(0, MAX_ROWS)
+      .map((each) => [
+        shorten(each.name, NAME_LENGTH),
+        formatCount(each.count),
+        formatSize(each.size),
+        formatShare(each.size, size),
+      ]),
+  };
+  const worst = {
+    header: ['Family', 'Worst on', 'Kernels', 'VGPR spills', 'SGPR spills', 'Scratch'],
+    wordColumns: 2,
+    omitted: Math.max(0, spilling.length - MAX_ROWS),
+    rows: spilling
+      .slice(0, MAX_ROWS)
+      .map(({ name, spillCount, worst: { target, vgprSpills = 0, sgprSpills = 0, scratch = 0 } }) => [
+        shorten(name, NAME_LENGTH),
+        target,
+        ...[spillCount, vgprSpills, sgprSpills].map(formatCount),
+        formatSize(scratch),
+      ]),
+  };
+
+  const subject = `${plural(count, 'kernel')}${pattern ? ` that ${count === 1 ? 'matches' : 'match'} ${String(pattern)}` : ''}`;
+  return [
+    [
+      paint('bold', logText(`${subject}, with ${formatSize(size)} of own code over all targets, unpacked`)),
+      ...renderTable(largest, paint),
+    ],
+    [paint('bold', spillHeading(kernels)), ...renderTable(worst, paint)],
+  ];
+}
+
+function spillHeading({ families, spilling }: Explanation['kernels']): string {
+  const [count, costly] = [sum(spilling, (each) => each.spillCount), sum(spilling, (each) => each.vgprSpillCount)];
+  const cost =
+    costly > 0 ? `${formatCount(costly)} of them VGPRs, which go to slow memory` : 'but only SGPRs, which costs little';
+  if (count > 0) return `${plural(count, 'kernel spills', 'kernels spill')} registers, ${cost}`;
+  return families.some(({ worst }) => worst.vgprSpills !== undefined)
+    ? 'No kernel says that it spills registers'
+    : 'This code does not say whether its kernels spill registers';
+}
+
+/** Instances of a template differ somewhere in a long name, so each name gets a line to itself. */
+function matchBlocks({ kernels }: Explanation, paint: Paint): string[][] {
+  const block = (title: string, matches: KernelGroup[]): string[] =>
+    matches.length > 0 ? [paint('bold', title), ...matches.flatMap((match) => describeMatch(match, paint))] : [];
+  const further = kernels.spillingMatches.filter((match) => !kernels.matches.includes(match));
+  return [block('The largest kernels', kernels.matches), block('Other kernels that spill most', further)];
+}
+
+function describeMatch({ name, size, worst }: KernelGroup, paint: Paint): string[] {
+  const { target, vgprs, sgprs, vgprSpills, sgprSpills, scratch, lds } = worst;
+  const facts = [
+    vgprs && plural(vgprs, 'VGPR'),
+    sgprs && plural(sgprs, 'SGPR'),
+    vgprSpills && plural(vgprSpills, 'VGPR spill'),
+    sgprSpills && plural(sgprSpills, 'SGPR spill'),
+    scratch && `${formatSize(scratch)} of scratch`,
+    lds && `${formatSize(lds)} of LDS`,
+  ].filter(Boolean);
+  return [
+    logText(shorten(demangle(name), SIGNATURE_LENGTH)),
+    paint(
+      'dim',
+      logText(`  ${formatSize(size)}${facts.length > 0 ? `; at worst, on ${target}: ${facts.join(', ')}` : ''}`),
+    ),
+  ];
+}
+
+function savingsBlock({ savings, rows }: Explanation, outcome: Outcome, paint: Paint): string[] {
+  const { report, build } = outcome;
+  const shortPath = shortPaths(outcome);
+  const titleOf = ({ what, where }: Step): string =>
+    where && build.components.length > 1
+      ? `${what} in ${listOf(
+          where.map((path) => abridged(shortPath(path))),
+          2,
+        )}`
+      : what;
+  const least = LEAST_SHARE * installedIn(rows);
+  const worthwhile = savings.steps.filter(({ saves }) => saves.most >= least);
+  const open = worthwhile.filter(({ ruledOutBefore }) => !ruledOutBefore);
+  const amountOf = ({ saves, isEstimate }: Step): string => formatRange(saves, isEstimate);
+  const width = Math.max(0, ...open.map((step) => amountOf(step).length));
+  const ranges = [...open.map(({ saves }) => saves), ...savings.dropping.values()];
+  const remarks = [
+    ...(open.length > 1 ? ['The steps overlap, so their savings do not add up.'] : []),
+    ...(open.some(({ isEstimate }) => isEstimate) ? ['A figure with "about" is an estimate.'] : []),
+    ...(ranges.some(isWide)
+      ? ['Only a rebuild narrows a range: compressed targets share bytes, and similar GPUs nearly all.']
+      : []),
+  ];
+  return [
+    paint('bold', open.length > 0 ? 'What would save space' : 'No step was found that would save space'),
+    ...open.flatMap((step) => [
+      logText(`${amountOf(step).padStart(width)}  ${titleOf(step)}`),
+      ...[`→ ${step.how}`, ...(step.remark ? [`  ${step.remark}`] : [])].map((line) =>
+        paint('dim', logText(`${' '.repeat(width)}  ${line}`)),
+      ),
+    ]),
+    ...worthwhile
+      .filter(({ ruledOutBefore }) => ruledOutBefore)
+      .map((step) =>
+        logText(
+          `Not with min-rocm ${report.settings.minRocm}: ${titleOf(step)} (${amountOf(step)}, needs ${step.ruledOutBefore}).`,
+        ),
+      ),
+    ...remarks.map((remark) => paint('dim', remark)),
+  ];
+}
+
+function caveats({ unread, kernels }: Explanation, outcome: Outcome, paint: Paint): string[][] {
+  const shortPath = shortPaths(outcome);
+  const unlisted = kernels.unlisted.map(({ path }) => abridged(shortPath(path)));
+  const more = unread.length - MAX_FINDINGS;
+  return [
+    unlisted.length > 0
+      ? [
+          logText(`There is no kernel detail for ${listOf(unlisted, 3)}.`),
+          paint(
+            'dim',
+            '  → Explain the build itself, without `--no-kernels`. Bitcode and SPIR-V never list their kernels.',
+          ),
+        ]
+      : [],
+    unread.length > 0 && outcome.build.rows.length > 0
+      ? [paint('bold', 'Not everything could be read, so the figures may be too low')]
+      : [],
+    ...unread.slice(0, MAX_FINDINGS).map((finding) => renderFinding(finding, paint)),
+    more > 0 ? [`"fatcheck scan" shows ${plural(more, 'more finding')} like these.`] : [],
+  ];
+}
+
+function formatRange(range: Range, isEstimate: boolean): string {
+  const { least, most } = range;
+  if (!isWide(range)) return `${isEstimate ? 'about ' : ''}${formatSize((least + most) / 2)}`;
+  return least === 0 ? `up to ${formatSize(most)}` : `${formatSize(least)} to ${formatSize(most)}`;
+}
+
+function isWide({ least, most }: Range): boolean {
+  return most - least > TOLERANCE * (most + least);
+}
+
+function formatShare(part: number, whole: number): string {
+  return part > 0 && part < whole / 200 ? '<1%' : `${Math.round((100 * part) / (whole || 1))}%`;
+}
+
+function installedIn(rows: { installed: number }[]): number {
+  return sum(rows, ({ installed }) => installed);
+}

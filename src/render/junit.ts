@@ -1,0 +1,168 @@
+// JUnit XML. A CI server follows a test from build to build by its name, so names hold no version and no offset.
+import type { Component } from '../build/component.js';
+import { type JudgedFinding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
+import type { Outcome } from '../report/outcome.js';
+import { type Policy, policies } from '../rules/policy.js';
+import { overlap } from '../targets/serves.js';
+import { byTarget } from '../targets/target.js';
+import { distinct, groupBy, maxBy } from '../util/collections.js';
+import { baseName, TOP_FOLDER } from '../util/paths.js';
+import { withoutNumbers, withoutVersions } from '../util/versions.js';
+import { logText } from './escape.js';
+import { renderFinding } from './text.js';
+
+interface TestCase {
+  /** A component's path, or that of findings which are in none. */
+  path: string;
+  /** A target, or the rule of a finding that names none. */
+  topic: string;
+  findings: JudgedFinding[];
+  /** Its component's code could not all be seen. */
+  isUnread?: boolean;
+}
+
+export function* renderJunit({ build, report, findings }: Outcome): Generator<string> {
+  const policyFor = policies(report.settings);
+  const byPath = groupBy(findings, homeFinder(build.components));
+  const components = new Map(build.components.map((component) => [component.path, component]));
+  const paths = distinct([...components.keys(), ...byPath.keys()]);
+  const cases = paths.flatMap((path) => {
+    const [component, own] = [components.get(path), byPath.get(path) ?? []];
+    const targets = component ? targetsToTest(component, policyFor(component)) : [];
+    const isUnread = component && component.state !== 'read';
+    return [...targetCases(path, targets, own).map((each) => ({ ...each, isUnread })), ...otherCases(path, own)];
+  });
+
+  const classNames = lastingNames(paths);
+  const unique = numberRepeats();
+  const verdicts = cases.map(verdictOf);
+  const count = (tag: string): number => verdicts.filter((verdict) => verdict?.tag === tag).length;
+  const totals = { name: 'fatcheck', tests: cases.length, failures: count('failure'), errors: 0 };
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n';
+  yield `<testsuites${attributes(totals)}>\n  <testsuite${attributes({ ...totals, skipped: count('skipped') })}>\n`;
+  for (const [index, { path, topic, findings: own }] of cases.entries()) {
+    const classname = classNames.get(path)!;
+    const verdict = verdicts[index];
+    const others = own.filter(({ status }) => status !== 'failing');
+    const children = [
+      ...(verdict ? [element(verdict.tag, verdict.attributes, verdict.findings)] : []),
+      ...(others.length > 0 ? [element('system-out', {}, others)] : []),
+    ];
+    const start = `    <testcase${attributes({ classname, name: unique(`${classname}: ${logText(topic)}`) })}`;
+    yield children.length > 0 ? `${start}>\n${children.join('')}    </testcase>\n` : `${start}/>\n`;
+  }
+  yield '  </testsuite>\n</testsuites>\n';
+}
+
+/** Gives the path of the component that a finding is in, even if it names a file that is missing, or else its own. */
+function homeFinder(components: Component[]): (finding: JudgedFinding) => string {
+  const homes = new Map([
+    ...components.flatMap(({ path, files, sharedFiles }) =>
+      files.filter((file) => !sharedFiles?.includes(file)).map((file) => [file.path, path] as const),
+    ),
+    ...components.map(({ path }) => [path, path] as const),
+  ]);
+  const folders = components.filter(({ traits }) => traits.isFolder).map(({ path }) => path);
+  const holds = (folder: string, path: string): boolean =>
+    folder === TOP_FOLDER ? path !== WHOLE_SCAN : path.startsWith(folder.replace(/\/?$/, '/'));
+  return ({ path, rule }) => {
+    const around = rule === 'missing-file' ? folders.filter((folder) => holds(folder, path)) : [];
+    return homes.get(path) ?? maxBy(around, ({ length }) => length) ?? path;
+  };
+}
+
+/** Those that it has, and those that it is asked to serve. */
+function targetsToTest({ targets, traits, coverage }: Component, { targets: listed = [] }: Policy): string[] {
+  const asked = traits.demand === 'listed' ? listed.filter((target) => coverage(target).served > 0) : [];
+  return distinct([...targets, ...asked]);
+}
+
+/** A finding for `gfx90a` goes to the cases of that GPU's modes, unless there is a case of that very name. */
+function targetCases(path: string, targets: string[], findings: JudgedFinding[]): TestCase[] {
+  const topicsOf = (finding: JudgedFinding): string[] =>
+    targetsOf(finding).flatMap((named) => {
+      const isAbsent = finding.rule === 'missing-target' || finding.rule === 'lost-target';
+      const modes = isAbsent || targets.includes(named) ? [] : targets.filter((target) => overlap(target, named));
+      return modes.length > 0 ? modes : [named];
+    });
+  const named = groupBy(
+    findings.flatMap((finding) => distinct(topicsOf(finding)).map((topic) => ({ topic, finding }))),
+    ({ topic }) => topic,
+  );
+  return distinct([...targets, ...named.keys()])
+    .sort(byTarget)
+    .map((topic) => ({ path, topic, findings: named.get(topic)?.map(({ finding }) => finding) ?? [] }));
+}
+
+function otherCases(path: string, findings: JudgedFinding[]): TestCase[] {
+  return findings
+    .filter((finding) => targetsOf(finding).length === 0)
+    .map((finding) => {
+      const file = finding.path === path ? undefined : withoutVersions(baseName(finding.path));
+      return { path, topic: [finding.rule, finding.cause, file].filter(Boolean).join(' '), findings: [finding] };
+    });
+}
+
+interface Verdict {
+  tag: 'failure' | 'skipped';
+  attributes: Record<string, string>;
+  findings: JudgedFinding[];
+}
+
+/** Undefined for a pass. What does not fail the check, but is known to be wrong or was not seen, is skipped. */
+function verdictOf({ findings, isUnread }: TestCase): Verdict | undefined {
+  const failing = findings.filter(({ status }) => status === 'failing');
+  if (failing[0])
+    return { tag: 'failure', attributes: { type: failing[0].rule, message: failing[0].message }, findings: failing };
+  const skipped = (message: string): Verdict => ({ tag: 'skipped', attributes: { message }, findings: [] });
+  const excused = findings.find(({ severity }) => severity === 'error');
+  if (excused) return skipped(excused.waived === undefined ? excused.message : `Waived: ${excused.waived}`);
+  return isUnread ? skipped('Not all of its code could be read.') : undefined;
+}
+
+/** Debian renames a package with its soname, so a package loses its numbers too, unless those tell it from another. */
+function lastingNames(paths: string[]): Map<string, string> {
+  const nameOf = (path: string, ofPackage: (name: string) => string): string => {
+    if (path === WHOLE_SCAN) return 'whole scan';
+    const parts = path.split('!/').map(withoutVersions);
+    const names = [...parts.slice(0, -1).map(ofPackage), parts.at(-1)!].flatMap((part) => part.split('/'));
+    return logText(names.filter(Boolean).join('/')) || TOP_FOLDER;
+  };
+  const unique = numberRepeats();
+  return new Map(
+    [...groupBy(paths, (path) => nameOf(path, withoutNumbers))].flatMap(([name, alike]) =>
+      alike.map((path) => [path, unique(alike.length === 1 ? name : nameOf(path, (same) => same))]),
+    ),
+  );
+}
+
+/** Gives `name`, then `name (2)`, and so on. */
+function numberRepeats(): (name: string) => string {
+  const counts = new Map<string, number>();
+  return function unique(name): string {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : unique(`${name} (${count})`);
+  };
+}
+
+function element(tag: string, values: Record<string, string>, findings: JudgedFinding[]): string {
+  const text = findings.flatMap((finding) => renderFinding(finding).map(xmlText)).join('\n');
+  return `      <${tag}${attributes(values)}${text ? `>${text}</${tag}>` : '/>'}\n`;
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${xmlText(String(value))}"`)
+    .join('');
+}
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** XML 1.0 cannot hold U+FFFE or U+FFFF in any form. A CI server may take `[[ATTACHMENT|path]]` for a file to show. */
+function xmlText(text: string): string {
+  return logText(text)
+    .replace(/[\ufffe\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16)}`)
+    .replace(/\[(?=\[ATTACHMENT\|)/g, '[ ')
+    .replace(/[&<>"]/g, (character) => ENTITIES[character]!);
+}
