@@ -15,5 +15,7 @@ const MAX_SIGNATURE = 100;
 export function nameOfKernel(mangled: string): string {
   // Every kernel returns void.
   const name = demangle(mangled).replace(/^void /, '');
-  return shorten(name.length > MAX_SIGNATURE && name !== mangled ? familyOf(mangled) : name, MAX_SIGNATURE);
+  if (name.length <= MAX_SIGNATURE) return name;
+  // After the tile size, Tensile's names go on with hundreds of tuning parameters.
+  return shorten(name === mangled ? name.replace(/(_MT[\dx]+_).*/, '$1…') : familyOf(mangled), MAX_SIGNATURE);
 }

@@ -1,7 +1,7 @@
 import type { Component } from '../build/component.js';
 import type { Kernel } from '../build/kernel-index.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
-import { RESOURCES } from '../inventory/code.js';
+import { type Resource, RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
 import { byText, entryOf, sum } from '../util/collections.js';
 import type { ComponentPair, Diff } from './diff.js';
@@ -85,14 +85,14 @@ function* wholly(state: 'added' | 'removed', component: Component, names: Iterab
   }
 }
 
-/** Spills first, then scratch, since those cost the most speed. */
+/** What rose comes before what fell. Within each, spills come first and then scratch, since those cost the most speed. */
 export function resourceChanges({ pairs }: Diff): Ranked<ResourceChange> {
-  const weight = ({ changes }: ResourceChange, resource: (typeof RESOURCES)[number]): number =>
-    Math.abs((changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0));
+  const rise = ({ changes }: ResourceChange, resource: Resource): number =>
+    (changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0);
   const order = ['vgprSpills', 'sgprSpills', 'scratch', 'vgprs', 'lds', 'sgprs'] as const;
-  const { rows, omitted } = firstRows(changedResources(pairs), (a, b) =>
-    order.reduce((result, resource) => result || weight(b, resource) - weight(a, resource), 0),
-  );
+  const compare = (a: ResourceChange, b: ResourceChange, sign: number): number =>
+    order.reduce((result, each) => result || Math.max(0, sign * rise(b, each)) - Math.max(0, sign * rise(a, each)), 0);
+  const { rows, omitted } = firstRows(changedResources(pairs), (a, b) => compare(a, b, 1) || compare(a, b, -1));
   return { rows: rows.map((row) => ({ ...row, name: demangle(row.name) })), omitted };
 }
 

@@ -30,7 +30,7 @@ export const registerSpill: Rule = {
   kind: 'advice',
   severity: 'warning',
   needsBase: true,
-  alsoOn: (targets) => `Kernels spill more on ${targets} too.`,
+  alsoOn: (targets) => `There are more spills on ${targets} too.`,
   *check({ diff }) {
     if (!diff) return;
     for (const pair of diff.pairs)
@@ -90,7 +90,7 @@ function* newSpills(
         target: kernel.target,
         name,
         isNew: true,
-        what: `is new and spills ${counts.join(' and ')}`,
+        what: `spills ${counts.join(' and ')}`,
         cost: costOf(kernel),
       };
     }
@@ -120,15 +120,18 @@ function* describe(component: Component, all: Worse[]): Generator<Draft> {
   for (const [target, kernels] of groupBy(all, (kernel) => kernel.target)) {
     const { name, what } = maxBy(kernels, ({ cost }) => cost)!;
     const fresh = kernels.filter(({ isNew }) => isNew).length;
-    const among =
-      kernels.length > 1 && fresh > 0 ? `, ${fresh === kernels.length ? 'all' : formatCount(fresh)} of them new` : '';
+    const isOne = kernels.length === 1;
+    const lead =
+      fresh === kernels.length
+        ? `${plural(fresh, 'new kernel spills', 'new kernels spill')} on ${target}.`
+        : `${plural(kernels.length, 'kernel spills', 'kernels spill')} more on ${target}${fresh > 0 ? `, ${formatCount(fresh)} of them new` : ''}.`;
     yield {
       path: component.path,
       component,
       target,
       units: kernels.length,
       compared: true,
-      message: `${plural(kernels.length, 'kernel')} ${kernels.length === 1 ? 'spills' : 'spill'} more on ${target}${among}. ${kernels.length > 1 ? 'At worst, ' : ''}${quote(nameOfKernel(name))} ${what}.`,
+      message: `${lead} ${isOne ? '' : 'At worst there, '}${quote(nameOfKernel(name))} ${what}.`,
       help: 'What does not fit in registers goes to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
     };
   }

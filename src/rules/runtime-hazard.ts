@@ -1,7 +1,26 @@
+import type { HazardCause } from '../report/finding.js';
+import { distinct } from '../util/collections.js';
+import { listOf } from '../util/words.js';
 import { inAnyScan } from './hazards/in-any-scan.js';
 import { onOldestRocm } from './hazards/oldest-rocm.js';
 import { newerVersions, sinceBase } from './hazards/since-base.js';
 import type { Rule } from './rule.js';
+
+const HEADLINES: Record<HazardCause, string> = {
+  'ccob-version': 'a CCOB version that not every ROCm loads',
+  'magic-in-stream': 'a bundle that trips some loaders',
+  'bundle-size': 'a bundle too large to load',
+  'code-object-version': 'needs a newer ROCm',
+  stripped: 'stripped code objects',
+  'generic-target': 'a generic target that may not load',
+  spirv: 'needs a newer ROCm',
+  'entry-id': 'entry IDs that do not load',
+  'file-name': 'file names that do not load',
+  'kpack-path': 'kpack archives out of reach',
+  'kpack-overlay': 'a partial kpack archive',
+  'ptx-only': 'PTX in place of a cubin',
+  'fatbin-compression': 'needs a newer driver',
+};
 
 export const runtimeHazard: Rule = {
   title: 'runtime hazard',
@@ -10,7 +29,7 @@ export const runtimeHazard: Rule = {
   gravest: 'error',
   remark: 'may not load',
   headline: (findings) =>
-    findings.some(({ severity }) => severity === 'error') ? 'will not load everywhere' : 'may not load everywhere',
+    listOf(distinct(findings.map(({ cause }) => HEADLINES[cause as HazardCause] ?? 'a runtime hazard')), 2),
   *check({ build, diff, settings: { minRocm }, policyFor }) {
     for (const component of build.components) {
       const { targets } = policyFor(component);

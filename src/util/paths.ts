@@ -41,8 +41,16 @@ function matcherOf(patterns: string[]): (path: string) => boolean {
   return patterns.length === 0 ? () => false : picomatch(patterns, { dot: true, nonegate: true });
 }
 
-/** The last name of a path. A folder's own name, often `library`, needs its parent's. */
+/** The last name of a path. A folder's own name, often `library`, needs its parent's, and so does a version. */
 export function nameOf(path: string): string {
+  if (path === TOP_FOLDER) return path;
   const names = path.replace(/!?\/$/, '').split('/');
-  return path === TOP_FOLDER ? path : names.slice(/^(library|lib|db)$/.test(names.at(-1)!) ? -2 : -1).join('/');
+  return names
+    .slice(
+      Math.max(
+        0,
+        names.findLastIndex((name) => !/^(library|lib|db|[\d.]+)$/.test(name)),
+      ),
+    )
+    .join('/');
 }

@@ -48,6 +48,17 @@ export function describeStoreCode(rows: Record<'base' | 'head', SizeRow[]>, proc
   return [counts, largestPart(base, head)].filter(Boolean).join('; ');
 }
 
+/** A kernel that is there for two modes counts once, where names tell. */
+function countKernels(rows: SizeRow[]): number {
+  const names = new Set<string>();
+  let unnamed = 0;
+  for (const { bundle, image } of distinct(rows.flatMap(({ origin }) => origin ?? []))) {
+    for (const name of image.kernels?.name ?? []) names.add(bundle.kernelNames![name]!);
+    if (!image.kernels) unnamed += image.kernelCount ?? 0;
+  }
+  return names.size + unnamed;
+}
+
 /** By the groups of the store's files where it has any, and else by the families of their kernels. */
 function largestPart(base: SizeRow[], head: SizeRow[]): string {
   const total = sum(head, ({ installed }) => installed) - sum(base, ({ installed }) => installed);

@@ -1,3 +1,8 @@
+import type { SizeRow } from '../../build/size-rows.js';
+
+export type Side = 'base' | 'head';
+export type Rows = Record<Side, SizeRow[]>;
+
 /** What a person did. */
 export type Kind =
   | 'target-added'

@@ -44,10 +44,12 @@ export const LABELS: Record<Kind, Label> = {
   },
   code: (entries) => `GPU code${place(entries)}`,
   shared: (entries) => `device functions and data${place(entries)}`,
-  tables: (entries) => `kernels' symbols and metadata${place(entries)}`,
+  tables: (entries) => `symbols and metadata${place(entries)}`,
   debug: (entries) => `debug info${place(entries)}`,
-  compression: (entries) =>
-    entries.length === 1 ? withDetail(`compression${place(entries)}`, entries[0]!) : `compression${place(entries)}`,
+  compression(entries) {
+    const label = `${sum(entries, ({ bytes }) => bytes) > 0 ? 'less' : 'more'} compression${place(entries)}`;
+    return entries.length === 1 ? withDetail(label, entries[0]!) : label;
+  },
   index: (entries, { isAlone }) => `Tensile indexes${isAlone ? '' : place(entries)}`,
   host: (entries) => `host code and data${place(entries)}`,
   'host-debug': (entries) => `the host's debug info${place(entries)}`,

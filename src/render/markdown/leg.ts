@@ -8,7 +8,7 @@ import { storiesOf, type Story } from '../stories.js';
 import { fileTable, folderTable } from '../tables/files.js';
 import { kernelTable, resourceTable } from '../tables/kernels.js';
 import { partTable } from '../tables/parts.js';
-import type { Dialect, Table } from '../tables/table.js';
+import { type Dialect, leftOut, type Table } from '../tables/table.js';
 import { targetTable } from '../tables/targets.js';
 import { ICONS, tally } from '../verdict.js';
 import type { Allowance } from './allowance.js';
@@ -103,8 +103,8 @@ export class LegBlocks {
   details(allowance: Allowance): string[] {
     const { report, mapUrl, chart } = this.leg;
     const { targets, files, kernels, resources, parts, folders } = this.tables;
-    const show = (whole: Table, noun: string, max?: number): string[] =>
-      allowance.some(whole.rows, noun, (rows) => [table({ ...whole, rows })], whole.omitted, max);
+    const show = (whole: Table, noun: string, max = allowance.rows): string[] =>
+      allowance.some(whole.rows.slice(0, max), noun, (rows) => [table({ ...whole, rows })], leftOut(whole, max), max);
     const minor = (title: string, isOwn: (story: Story) => boolean): string[] => {
       const stories = this.stories.filter(isOwn);
       return folded(

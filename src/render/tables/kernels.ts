@@ -2,7 +2,7 @@ import { type Resource, RESOURCES } from '../../inventory/code.js';
 import type { Outcome } from '../../report/outcome.js';
 import type { KernelChange } from '../../report/report.js';
 import { distinct, groupBy } from '../../util/collections.js';
-import { formatChange, listOf, plural, quote, shorten } from '../../util/words.js';
+import { formatChange, formatCount, listOf, plural, quote, shorten } from '../../util/words.js';
 import { type Dialect, pathCell, type Table } from './table.js';
 
 const RESOURCE_LABELS: Record<Resource, string> = {
@@ -13,6 +13,8 @@ const RESOURCE_LABELS: Record<Resource, string> = {
   scratch: 'Scratch bytes',
   lds: 'LDS bytes',
 };
+
+const MAX_INSTANCES = 6;
 
 export function kernelTable({ report: { comparison }, build }: Outcome, dialect: Dialect): Table {
   const changes = comparison?.kernels ?? [];
@@ -27,32 +29,44 @@ export function kernelTable({ report: { comparison }, build }: Outcome, dialect:
   return { header, wordColumns: header.length - 1, rows, omitted: comparison?.unlisted?.kernels };
 }
 
-/** Targets on which a kernel changed alike share a row. */
+/** Targets on which a kernel changed alike share a row. Of a long list, each template shows only its worst instance. */
 export function resourceTable({ report: { comparison } }: Outcome, dialect: Dialect): Table {
   const all = comparison?.resources ?? [];
-  const columns = RESOURCES.filter((resource) => all.some(({ changes }) => changes[resource]));
-  const rows = [...groupBy(all, ({ path, name, changes }) => JSON.stringify([path, name, changes])).values()].map(
-    (group) => {
-      const { name, changes } = group[0]!;
-      return [
-        nameCell(name, dialect),
-        listOf(
-          group.map(({ target }) => target),
-          4,
-        ),
-        ...columns.map((resource) =>
-          changes[resource] ? `${changes[resource].base} → ${changes[resource].head}` : '',
-        ),
-      ];
-    },
-  );
-  const header = ['Kernel', 'Target', ...columns.map((resource) => RESOURCE_LABELS[resource])];
-  return { header, wordColumns: 2, rows, omitted: comparison?.unlisted?.resources };
+  let groups = [...groupBy(all, ({ path, name, changes }) => JSON.stringify([path, name, changes])).values()];
+  if (groups.length > MAX_INSTANCES) {
+    const families = groupBy(groups, ([first]) => withoutParameters(first!.name).replace(/<.*|_MT\d.*/, ''));
+    groups = [...families.values()].map(([worst]) => worst!);
+  }
+  const columns = RESOURCES.filter((resource) => groups.some(([first]) => first!.changes[resource]));
+  const rows = groups.map((group) => {
+    const { name, changes } = group[0]!;
+    return [
+      nameCell(name, dialect),
+      listOf(
+        group.map(({ target }) => target),
+        4,
+      ),
+      ...columns.map((resource) => (changes[resource] ? `${changes[resource].base} → ${changes[resource].head}` : '')),
+    ];
+  });
+  return {
+    header: ['Kernel', 'Target', ...columns.map((resource) => RESOURCE_LABELS[resource])],
+    wordColumns: 2,
+    rows,
+    weights: groups.map((group) => group.length),
+    omitted: all.length - groups.flat().length + (comparison?.unlisted?.resources ?? 0),
+  };
 }
 
+/** Template arguments tell instances apart, so the parameters are the first to go. */
 function nameCell(name: string, { nameLength }: Dialect): string {
   // Every kernel returns void.
-  return quote(shorten(name.replace(/^void /, ''), nameLength));
+  const whole = name.replace(/^void /, '');
+  return quote(shorten(whole.length > nameLength ? withoutParameters(whole) : whole, nameLength));
+}
+
+function withoutParameters(name: string): string {
+  return name.replaceAll('(anonymous namespace)::', '').replace(/(?<=[>\w])\([^]*\)$/, '');
 }
 
 function whatHappened({ added, removed, resized, renamed = 0, base, head }: KernelChange): string {
@@ -60,12 +74,9 @@ function whatHappened({ added, removed, resized, renamed = 0, base, head }: Kern
     return added ? 'added' : removed ? 'removed' : renamed ? 'renamed' : head > base ? 'grew' : 'shrank';
   const parts = [
     added && `+${plural(added, 'instance')}`,
-    removed && `−${plural(removed, 'instance')}`,
-    resized && `${plural(resized, 'instance')} resized`,
-    renamed && `${plural(renamed, 'instance')} renamed`,
+    removed && (added ? `${formatCount(removed)} removed` : `−${plural(removed, 'instance')}`),
+    resized && `${formatCount(resized)} resized`,
+    renamed && `${formatCount(renamed)} renamed`,
   ];
-  return parts
-    .filter(Boolean)
-    .join(', ')
-    .replace(/(?<=instances?\b.*) instances?\b/g, '');
+  return parts.filter(Boolean).join(', ');
 }

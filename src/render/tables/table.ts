@@ -1,5 +1,6 @@
 // The tables that the text output and the comment share. In a cell, backticks mark a name.
 import { type Change, isNotable } from '../../report/report.js';
+import { sum } from '../../util/collections.js';
 import { formatChange, formatSize, quote, shorten } from '../../util/words.js';
 import { abridged, type ShortPath } from '../short-paths.js';
 
@@ -8,8 +9,15 @@ export interface Table {
   /** How many columns, from the left, hold words. The others hold numbers. */
   wordColumns: number;
   rows: string[][];
-  /** Rows that the report itself does not keep. */
+  /** How many items each row stands for. Default: one. */
+  weights?: number[];
+  /** Items that have no row, most of them because the report itself does not keep them. */
   omitted?: number;
+}
+
+/** How many items are not shown when only the first rows are. */
+export function leftOut({ rows, weights, omitted = 0 }: Table, shown: number): number {
+  return omitted + sum(rows.keys(), (row) => (row < shown ? 0 : (weights?.[row] ?? 1)));
 }
 
 /** What differs between a terminal and a comment. */

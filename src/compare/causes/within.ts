@@ -1,0 +1,122 @@
+// What changed inside the targets and units that both sides have.
+import type { Component } from '../../build/component.js';
+import { stableNames } from '../../build/kernel-names.js';
+import { countsKernelsOnly, type SizeLabel, type SizeRow } from '../../build/size-rows.js';
+import { familyOf } from '../../demangle/demangle.js';
+import type { Bundle } from '../../inventory/code.js';
+import { processorOf } from '../../targets/target.js';
+import { entryOf, sum } from '../../util/collections.js';
+import type { ComponentPair } from '../diff.js';
+import { describeCompression, describeFamily, describeStoreCode } from './details.js';
+import type { Entry, Kind, Rows, Side } from './entry.js';
+
+/** A part of a row's bytes, from 0 to 1, and what it is put down to. */
+type Share = [kind: Kind, name: string | undefined, share: number];
+
+interface Account {
+  kind: Kind;
+  name?: string;
+  unpacked: Record<Side, number>;
+  installed: Record<Side, number>;
+}
+
+const KINDS: Record<SizeLabel, Kind> = {
+  kernels: 'family',
+  metadata: 'family',
+  symbols: 'family',
+  shared: 'shared',
+  debug: 'debug',
+  other: 'padding',
+  padding: 'padding',
+  index: 'index',
+  packed: 'store',
+  host: 'host',
+  member: 'host',
+  'host-debug': 'host-debug',
+};
+
+/** About what a kernel's symbols and metadata take besides its name, which they hold several times. */
+const TABLE_WEIGHT = 150;
+
+/** A change of unpacked size is valued at the head's compression, and what that leaves over is put down to compression. */
+export function changesWithin(pair: ComponentPair, rows: Rows, where: string): Entry[] {
+  const isRepacked = isCompressed(pair.base) !== isCompressed(pair.head);
+  let byCompression = 0;
+  const entries = accountsOf(pair, rows).map(({ kind, name, unpacked, installed }): Entry => {
+    const change = installed.head - installed.base;
+    const isOnBothSides = unpacked.base > 0 && unpacked.head > 0;
+    let bytes = isOnBothSides ? ((unpacked.head - unpacked.base) * installed.head) / unpacked.head : change;
+    if (kind === 'padding') bytes = isRepacked ? 0 : change;
+    byCompression += change - bytes;
+    if (kind === 'family') return { kind, where, bytes, name, detail: () => describeFamily(pair, name!) };
+    if (kind !== 'store') return { kind, where, bytes };
+    const code = pair.head.traits.codeName ?? 'GPU code';
+    return {
+      kind,
+      where,
+      bytes,
+      name: name ? `${code} for ${name}` : code,
+      detail: () => describeStoreCode(rows, name),
+    };
+  });
+  const kind = isRepacked || isCompressed(pair.head) ? 'compression' : 'padding';
+  return [...entries, { kind, where, bytes: byCompression, detail: () => describeCompression(pair) }];
+}
+
+function accountsOf(pair: ComponentPair, rows: Rows): Account[] {
+  const accounts = new Map<Kind, Map<string | undefined, Account>>();
+  const { codeName } = pair.head.traits;
+  const isSplit = !countsKernelsOnly(pair.base) && !countsKernelsOnly(pair.head);
+  // A renamed kernel is booked under its new name on both sides, which nets it out.
+  const newNames = new Map([...pair.kernels().renamed].map(([name, old]) => [old, name]));
+
+  for (const side of ['base', 'head'] as const) {
+    const byFamily = familySplitter(side === 'base' ? newNames : new Map());
+    const sharesOf = (row: SizeRow): Share[] => {
+      const kind = KINDS[row.label];
+      if (kind === 'debug' || kind === 'index') return [[kind, undefined, 1]];
+      if (codeName) return [['store', row.target && processorOf(row.target), 1]];
+      if (row.origin && (!isSplit || row.origin.image.kernelCount === undefined)) return [['code', undefined, 1]];
+      return kind === 'family' ? byFamily(row) : [[kind, undefined, 1]];
+    };
+    for (const row of rows[side]) {
+      for (const [kind, name, share] of sharesOf(row)) {
+        const blank = (): Account => ({ kind, name, unpacked: { base: 0, head: 0 }, installed: { base: 0, head: 0 } });
+        const account = entryOf(
+          entryOf(accounts, kind, () => new Map()),
+          name,
+          blank,
+        );
+        account.unpacked[side] += share * row.unpacked;
+        account.installed[side] += share * row.installed;
+      }
+    }
+  }
+  return [...accounts.values()].flatMap((byName) => [...byName.values()]);
+}
+
+/** Shares an image's code out among its kernels by their size, and its symbols and metadata by their names. */
+function familySplitter(newNames: Map<string, string>): (row: SizeRow) => Share[] {
+  // A bundle's rows follow each other.
+  let known: { bundle: Bundle; families: string[] } | undefined;
+  return ({ label, origin }) => {
+    const { bundle, image } = origin!;
+    if (!image.kernels) return [['tables', undefined, 1]];
+    if (known?.bundle !== bundle)
+      known = { bundle, families: stableNames(bundle).map((name) => familyOf(newNames.get(name) ?? name)) };
+
+    const weights = new Map<string, number>();
+    for (const [row, name] of image.kernels.name.entries()) {
+      const weight = label === 'kernels' ? image.kernels.size[row]! : TABLE_WEIGHT + bundle.kernelNames![name]!.length;
+      weights.set(known.families[name]!, (weights.get(known.families[name]!) ?? 0) + weight);
+    }
+    const total = sum(weights.values(), (weight) => weight);
+    return total === 0
+      ? [['code', undefined, 1]]
+      : [...weights].map(([family, weight]) => ['family', family, weight / total]);
+  };
+}
+
+function isCompressed({ bundles }: Component): boolean {
+  return bundles.some(({ compression }) => compression);
+}
