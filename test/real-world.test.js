@@ -20,6 +20,7 @@ import {
   zip,
 } from './support/build/index.js';
 import { diff, expectRefusal, folderWith, reportOf, run, scan, sides } from './support/cli.js';
+import { alarmsOf } from './support/report.js';
 import { GOOD, libraryOf, tensileFiles, TWO, UNEVEN } from './support/samples.js';
 
 const CDNA = ['gfx942'];
@@ -27,10 +28,6 @@ const LIST = ['--targets', TWO.join()];
 const cuda = (...targets) => cudaLibrary([cudaUnit(targets, ['gemm'])]);
 const archive = (target, ...libraries) =>
   kpack(libraries.map((library) => ({ library, target, image: codeObject(target, ['gemm']) })));
-const alarms = ({ findings }) =>
-  findings
-    .filter(({ severity }) => severity !== 'notice')
-    .map(({ rule, path, target }) => [rule, path, target].filter(Boolean).join(' '));
 
 describe('pairing', () => {
   test.each([
@@ -84,7 +81,7 @@ describe('pairing', () => {
       ['removed-file foo/_C.so'],
     ],
   ])('%s', async (_, base, head, expected) => {
-    expect(alarms(await diff(base, head))).toEqual(expected);
+    expect(alarmsOf(await diff(base, head))).toEqual(expected);
   });
 });
 
@@ -98,7 +95,7 @@ test.each([
   [['sm_90', 'compute_90'], ['sm_90'], ['compute_90']],
   [['sm_120'], ['sm_120a'], ['sm_121']],
 ])('going from %j to %j loses %j', async (before, after, lost) => {
-  expect(alarms(await diff({ 'a.so': cuda(...before) }, { 'a.so': cuda(...after) }))).toEqual(
+  expect(alarmsOf(await diff({ 'a.so': cuda(...before) }, { 'a.so': cuda(...after) }))).toEqual(
     lost.map((target) => `lost-target a.so ${target}`),
   );
 });
@@ -116,7 +113,7 @@ test('a spill is seen when a processor is split into its modes', async () => {
     '--targets',
     'gfx942',
   );
-  expect(alarms(report)).toEqual(['register-spill . gfx942:xnack-']);
+  expect(alarmsOf(report)).toEqual(['register-spill ./ gfx942:xnack-']);
 });
 
 describe('split and per-GPU packages', () => {
@@ -127,7 +124,7 @@ describe('split and per-GPU packages', () => {
     const wheels = (nameOf) =>
       Object.fromEntries(TWO.map((target, index) => [nameOf(target, index), zip(tensileFiles('library', target))]));
     expect(
-      alarms(
+      alarmsOf(
         await scan(
           wheels((target) => `device_${target}-7.0.whl`),
           ...LIST,
@@ -135,7 +132,7 @@ describe('split and per-GPU packages', () => {
       ),
     ).toEqual([]);
     expect(
-      alarms(
+      alarmsOf(
         await scan(
           wheels((_, index) => `p-cp31${index}.whl`),
           ...LIST,
@@ -151,14 +148,14 @@ describe('split and per-GPU packages', () => {
       '.kpack/demo_lib_gfx942.kpack': archive('gfx942', 'lib/libdemo.so', 'test/bench'),
       '.kpack/demo_lib_gfx1100.kpack': archive('gfx1100', 'lib/libdemo.so'),
     };
-    expect(alarms(await scan(tree, ...LIST))).toEqual(['missing-target test/bench gfx1100']);
-    expect(alarms(await scan(tree, ...LIST, '--exclude', '**/test/**'))).toEqual([]);
+    expect(alarmsOf(await scan(tree, ...LIST))).toEqual(['missing-target test/bench gfx1100']);
+    expect(alarmsOf(await scan(tree, ...LIST, '--exclude', '**/test/**'))).toEqual([]);
   });
 
   test('archives do not stand in for a library that is gone or has no GPU code', async () => {
     const base = { ...HOST, ...ARCHIVE };
-    expect(alarms(await diff(base, { ...ARCHIVE, 'other.so': hostOnly() }))).toEqual(['removed-file lib/libdemo.so']);
-    expect(alarms(await diff(base, { ...ARCHIVE, 'lib/libdemo.so': hostOnly() }))).toEqual([
+    expect(alarmsOf(await diff(base, { ...ARCHIVE, 'other.so': hostOnly() }))).toEqual(['removed-file lib/libdemo.so']);
+    expect(alarmsOf(await diff(base, { ...ARCHIVE, 'lib/libdemo.so': hostOnly() }))).toEqual([
       'lost-target lib/libdemo.so gfx942',
     ]);
   });
@@ -170,34 +167,34 @@ describe('split and per-GPU packages', () => {
       '--targets',
       'gfx942,gfx950,gfx1100',
     );
-    expect(alarms(report)).toEqual([
+    expect(alarmsOf(report)).toEqual([
       'corrupt-file .kpack/demo_lib_gfx950.kpack',
       'missing-target lib/libdemo.so gfx1100',
     ]);
   });
 
   test("external AMD code does not hide the loss of NVIDIA's", async () => {
-    expect(alarms(await diff({ ...HOST, 'a.so': GOOD, 'cu.so': cuda('sm_90') }, { ...HOST, 'a.so': GOOD }))).toContain(
-      'lost-target . sm_90',
-    );
+    expect(
+      alarmsOf(await diff({ ...HOST, 'a.so': GOOD, 'cu.so': cuda('sm_90') }, { ...HOST, 'a.so': GOOD })),
+    ).toContain('lost-target . sm_90');
   });
 });
 
 test('a wrong entry ID in a Tensile file is one finding', async () => {
   const file = ccob(bundle([[entryId('gfx1100'), codeObject('gfx942')]]));
-  expect(alarms(await scan({ 'T_gfx942.co': file }, '--targets', 'gfx942'))).toEqual([
+  expect(alarmsOf(await scan({ 'T_gfx942.co': file }, '--targets', 'gfx942'))).toEqual([
     'target-mismatch T_gfx942.co gfx1100',
   ]);
 });
 
 test('a cubin for another SM than its entry names is a mismatch', async () => {
   const report = await scan({ 'a.fatbin': fatbin([{ target: 'sm_90', image: cubin('sm_80') }]) });
-  expect(alarms(report)).toEqual(['target-mismatch a.fatbin sm_90']);
+  expect(alarmsOf(report)).toEqual(['target-mismatch a.fatbin sm_90']);
 });
 
 test('a cubin without a section table is damaged', async () => {
   const report = await scan({ 'a.cubin': overwrite(cubin('sm_80'), 40, Buffer.alloc(8)) });
-  expect(alarms(report)).toEqual(['corrupt-image a.cubin']);
+  expect(alarmsOf(report)).toEqual(['corrupt-image a.cubin']);
 });
 
 test('a folder in a tar may declare a size', async () => {
@@ -210,20 +207,20 @@ test('a sparse tar member with a long map is unsupported, not damage', async () 
   const archive = tar({ sparse: { type: 'S', data: Buffer.alloc(1024, 1) }, 'a.so': GOOD });
   // The size leaves out the block that continues the map.
   const report = await scan({ 'p.tar': resealTar(overwrite(archive, 124, '00000001000')) });
-  expect(alarms(report)).toEqual(['unsupported-format p.tar', 'unsupported-format p.tar!/sparse']);
+  expect(alarmsOf(report)).toEqual(['unsupported-format p.tar', 'unsupported-format p.tar!/sparse']);
 });
 
 test("a tar that is cut after a long name's record is cut short", async () => {
   const whole = tar({ 'a.so': GOOD, [`${'long/'.repeat(25)}b.so`]: GOOD });
   const cut = whole.subarray(0, whole.indexOf('././@LongLink') + 1024);
-  expect(alarms(await scan({ 'p.tar': cut }))).toEqual(['corrupt-file p.tar']);
+  expect(alarmsOf(await scan({ 'p.tar': cut }))).toEqual(['corrupt-file p.tar']);
 });
 
 test('a waived unreadable file does not let a CPU build pass', async () => {
   const config = 'waivers: [{ rule: unsupported-format, reason: only text }]';
   const report = await scan({ 'a.so': hostOnly(), 'notes.bz2': 'BZh91AY&SY', '.github/fatcheck.yml': config });
   expect(report.passed).toBe(false);
-  expect(alarms(report)).toContain('no-device-code .');
+  expect(alarmsOf(report)).toContain('no-device-code .');
 });
 
 describe('overrides', () => {
@@ -243,7 +240,7 @@ describe('overrides', () => {
   test('a member narrows its generic, and a path that matches nothing is pointed out', async () => {
     const config = 'targets: gfx11-generic\noverrides: [{ path: a.so, targets: gfx1100 }, { path: typo, max-size: 1 }]';
     const report = await scan({ 'a.so': libraryOf({ gemm: CDNA }), '.github/fatcheck.yml': config });
-    expect(alarms(report)).toEqual(['missing-target a.so gfx1100']);
+    expect(alarmsOf(report)).toEqual(['missing-target a.so gfx1100']);
     expect(report.notes).toEqual([expect.stringContaining('`typo`')]);
   });
 });

@@ -114,7 +114,7 @@ function describe(component: Component, target: string, absences: Absence[], isL
     severity: isLost ? 'error' : 'warning',
     compared: isLost,
     items: names.map((name) => `${target} ${name}`),
-    message: `${count}${where} ${verb} ${isLost ? 'gone' : 'absent'} for ${target}, while other targets ${isLost ? 'keep' : 'have'} ${names.length === 1 ? 'it' : 'them'}. Launching ${kernelList(names)} aborts on ${gpuName(target)}.`,
+    message: `${count}${where} ${verb} ${isLost ? 'gone' : 'absent'} for ${target}, while other targets ${isLost ? 'keep' : 'have'} ${names.length === 1 ? 'it' : 'them'}. On ${gpuName(target)}, a launch of ${kernelList(names)} would abort.`,
     help: `${GUARDS} If it is never launched there, waive this.`,
   };
 }

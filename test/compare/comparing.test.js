@@ -265,16 +265,15 @@ describe('files pair', () => {
     ['nightly-2026-04-30/a.so', 'nightly-2026-05-01/a.so'],
     ['librocrand1_5.3.3-4_amd64.zip!/librocrand.so.1.1', 'librocrand2_6.1.0-1_amd64.zip!/librocrand.so.2.0'],
     ['build-9f3c2e1/a.so', 'build-a41b7d0/a.so'],
+    ['lib/libdemo_gfx1100.so', 'lib/libdemo_gfx942.so'],
   ])('%s with %s', async (base, head) => {
     expect(findingsOf(await diffInProcess(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([
       `lost-target ${head} gfx1100`,
     ]);
   });
 
-  test.each([
-    ['lib/libfoo.so', 'lib/libbar.so'],
-    ['lib/libdemo_gfx1100.so', 'lib/libdemo_gfx942.so'],
-  ])('but not %s with %s', async (base, head) => {
+  test('but not libraries of other names', async () => {
+    const [base, head] = ['lib/libfoo.so', 'lib/libbar.so'];
     expect(findingsOf(await diffInProcess(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([`removed-file ${base}`]);
   });
 
@@ -330,8 +329,8 @@ describe('what got worse since base', () => {
     expect(rulesOf(await compare(of(), library([unit(TWO, ['gemm'])]), '--no-kernels'))).toEqual(['compression-lost']);
   });
 
-  test('a Tensile file that was compressed is bare', async () => {
-    const tree = (bytes) => ({ 'library/TensileLibrary_gfx942.co': bytes });
+  test('a code object that was compressed is bare', async () => {
+    const tree = (bytes) => ({ 'kernels/gemm_gfx942.co': bytes });
     expect(rulesOf(await diff(tree(ccob(unit(CDNA))), tree(codeObject('gfx942'))))).toEqual(['compression-lost']);
   });
 
@@ -348,8 +347,8 @@ describe('what got worse since base', () => {
     ['as many', { vgprSpills: 9 }, { vgprSpills: 9 }],
     ['fewer', { vgprSpills: 9 }, { vgprSpills: 2 }],
     ['unknown on base', { vgprSpills: null }, { vgprSpills: 2 }],
-    ['in a new kernel', {}, { name: 'fresh', vgprSpills: 2 }],
-    ['scratch, not spills', {}, { scratch: 400 }],
+    ['in a kernel that was renamed', { vgprSpills: 2 }, { name: 'fresh', vgprSpills: 2 }],
+    ['more of the scratch that it had', { scratch: 16 }, { scratch: 400 }],
   ])('spills that are %s are no finding', async (_, base, head) => {
     expect((await compareInProcess(spilling(base), spilling(head))).findings).toEqual([]);
   });

@@ -14,14 +14,14 @@ test('the verdict comes first, then what to do, then the tables', async () => {
   const comment = await markdown(fixtures, DEMO);
   expect(verdictOf(comment)).toMatch(/❌.*gfx1100.*\+[\d.]+ KiB \(\+[\d.]+%\)/);
   expect(unfolded(comment)).toMatch(
-    /1 of 4 units.*gemv_batched<.*RX 7900.*--offload-arch.*\| *Target.*3\/4.*\| *File.*×/s,
+    /`gemv.hip` lost.*gemv_batched<.*RX 7900.*--offload-arch.*Why \+.*\| *Target.*3 of 4/s,
   );
   for (const words of [/unpacked/i, /shipped/i, /4 bundles/]) expect(comment).toMatch(words);
 });
 
 test.each(['markdown', 'text'])("%s groups a template's new instances in one row", async (format) => {
   const { stdout } = await run(fixtures, [...DEMO, '--format', format]);
-  expect(stdout.split('\n').filter((line) => line.includes('attn_fwd'))).toEqual([
+  expect(stdout.split('\n').filter((line) => /^(\| `)?rocfoo::attn_fwd/.test(line))).toEqual([
     expect.stringMatching(/attn_fwd<…>.*\+4 instances/),
   ]);
   expect(stdout).not.toContain('_ZN');
@@ -88,7 +88,7 @@ test('it stays within the size of a comment, keeps the verdict and says what it 
   const comment = await commentOn(treeOf(GOOD), treeOf(libraryOf({ gemm: ['gfx942'] })));
   expect(comment.length).toBeLessThan(65_536);
   expect(verdictOf(comment)).toMatch(/❌.*gfx1100/);
-  expect(comment).toMatch(/[\d,]+ more|left out|not shown|dropped/i);
+  expect(comment).toMatch(/and 399 more files/);
   expect(comment.split('<details>')).toHaveLength(comment.split('</details>').length);
 });
 

@@ -1,10 +1,8 @@
-import { encode } from '@msgpack/msgpack';
-import { deflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { bundle, ccob, codeObject, entryId, library, spirv, tar, unit, zip, zstd } from '../support/build/index.js';
+import { bundle, ccob, codeObject, entryId, library, spirv, tar, unit, zip } from '../support/build/index.js';
 import { diff, expectRefusal, folderWith, run, scan } from '../support/cli.js';
 import { findingsOf, rulesOf } from '../support/report.js';
-import { GOOD, libraryOf, tensileFiles, TWO, UNEVEN } from '../support/samples.js';
+import { codeObjects, GOOD, libraryOf, TWO, UNEVEN } from '../support/samples.js';
 
 const LIST = ['--targets', TWO.join()];
 const missingIn = ({ findings }) =>
@@ -20,7 +18,8 @@ test.each([
   ['gfx90a:xnack+', 'gfx90a:xnack+', 'gfx90a gfx90a:xnack-'],
   ['gfx90a:xnack+ gfx90a:xnack-', 'gfx90a gfx90a:xnack+ gfx90a:xnack-', 'gfx908'],
   ['gfx942:sramecc+', 'gfx942 gfx942:sramecc+ gfx942:xnack+', 'gfx942:sramecc-'],
-  ['gfx942:sramecc-:xnack-', 'gfx942 gfx942:xnack-', 'gfx942:sramecc+ gfx942:xnack+'],
+  ['gfx942:sramecc-:xnack-', 'gfx942:sramecc-', 'gfx942 gfx942:xnack- gfx942:sramecc+'],
+  ['gfx906:sramecc-', 'gfx906', 'gfx906:sramecc+'],
   ['gfx9-generic', 'gfx900 gfx906 gfx90c gfx9-generic', 'gfx908 gfx90a gfx942'],
   ['gfx9-4-generic', 'gfx942 gfx950:xnack+', 'gfx90a gfx906'],
   ['gfx9-4-generic:xnack+', 'gfx942:xnack+', 'gfx942 gfx950:xnack-'],
@@ -122,14 +121,14 @@ describe('one fault is not also a gap', () => {
   test.each([
     ['a mislabelled image', { 'a.so': library([mislabelled, unit(TWO)]) }, 'target-mismatch'],
     [
-      'a misnamed Tensile file',
-      { ...tensileFiles('lib', 'gfx942'), 'lib/TensileLibrary_gfx1100.co': codeObject('gfx942') },
+      'a misnamed code object',
+      { ...codeObjects('lib', 'gfx942'), 'lib/gemm_gfx1100.co': codeObject('gfx942') },
       'target-mismatch',
     ],
     ['an unsupported bundle', { 'a.so': library([ccob(unit(TWO), { version: 4 }), unit(TWO)]) }, 'unsupported-format'],
     [
-      'a Tensile folder in a cut package',
-      { 'p.tar': tar({ ...tensileFiles('lib', 'gfx942'), ...tensileFiles('lib', 'gfx1100') }).subarray(0, 6500) },
+      'a folder in a cut package',
+      { 'p.tar': tar({ ...codeObjects('lib', 'gfx942'), ...codeObjects('lib', 'gfx1100') }).subarray(0, 6500) },
       'corrupt-file',
     ],
   ])('%s', async (_, tree, rule) => {
@@ -188,12 +187,12 @@ describe('unexpected-target', () => {
 });
 
 describe('a folder of single-target files is one component', () => {
-  const FLAT = 'lib/rocblas/library';
-  const flat = { ...tensileFiles(FLAT, 'gfx942'), ...tensileFiles(FLAT, 'gfx1100') };
-  const nested = { ...tensileFiles(`${FLAT}/gfx942`, 'gfx942'), ...tensileFiles(`${FLAT}/gfx1100/deep/er`, 'gfx1100') };
+  const FLAT = 'lib/kernels';
+  const flat = { ...codeObjects(FLAT, 'gfx942'), ...codeObjects(FLAT, 'gfx1100') };
+  const nested = { ...codeObjects(`${FLAT}/gfx942`, 'gfx942'), ...codeObjects(`${FLAT}/gfx1100/deep/er`, 'gfx1100') };
   const modes = {
-    ...tensileFiles(`${FLAT}/gfx90a-xnack+`, 'gfx90a:xnack+'),
-    ...tensileFiles(`${FLAT}/gfx90a-xnack-`, 'gfx90a:xnack-'),
+    ...codeObjects(`${FLAT}/gfx90a-xnack+`, 'gfx90a:xnack+'),
+    ...codeObjects(`${FLAT}/gfx90a-xnack-`, 'gfx90a:xnack-'),
   };
 
   test.each([
@@ -208,24 +207,24 @@ describe('a folder of single-target files is one component', () => {
   });
 
   test.each([
-    ['flat', tensileFiles(FLAT, 'gfx942')],
-    ['nested', tensileFiles(`${FLAT}/gfx942`, 'gfx942')],
+    ['flat', codeObjects(FLAT, 'gfx942')],
+    ['nested', codeObjects(`${FLAT}/gfx942`, 'gfx942')],
   ])('%s, it lacks a target that the library and another folder have', async (_, tree) => {
-    const other = { ...tensileFiles('lib/hipblaslt', 'gfx942'), ...tensileFiles('lib/hipblaslt', 'gfx1100') };
+    const other = { ...codeObjects('lib/hipblaslt', 'gfx942'), ...codeObjects('lib/hipblaslt', 'gfx1100') };
     const report = await scan({ ...tree, ...other, 'lib/librocblas.so': GOOD }, ...LIST);
     expect(findingsOf(report)).toEqual([`missing-target ${FLAT} gfx1100`]);
   });
 
   test('a damaged file is not also a missing target', async () => {
     const tree = {
-      ...tensileFiles(FLAT, 'gfx942'),
-      [`${FLAT}/TensileLibrary_gfx1100.co`]: ccob(unit(['gfx1100'])).subarray(0, 500),
+      ...codeObjects(FLAT, 'gfx942'),
+      [`${FLAT}/gemm_gfx1100.co`]: ccob(unit(['gfx1100'])).subarray(0, 500),
     };
     expect(rulesOf(await scan(tree, ...LIST))).toEqual([expect.stringMatching(/^corrupt-/)]);
   });
 
   test.each([
-    ['a target is gone', flat, tensileFiles(FLAT, 'gfx942'), [`lost-target ${FLAT} gfx1100`]],
+    ['a target is gone', flat, codeObjects(FLAT, 'gfx942'), [`lost-target ${FLAT} gfx1100`]],
     ['the files moved into subfolders', flat, nested, []],
     ['one file is gone', { ...flat, [`${FLAT}/extra_gfx942.co`]: codeObject('gfx942') }, flat, []],
   ])('against a base: %s', async (_, base, head, findings) => {
@@ -233,43 +232,13 @@ describe('a folder of single-target files is one component', () => {
   });
 
   test.each([
-    ['Kernels.so-000-gfx942.hsaco', codeObject('gfx90a'), ['target-mismatch']],
-    ['TensileLibrary_gfx942.co', ccob(unit(['gfx90a'])), ['target-mismatch']],
-    ['TensileLibrary_gfx942.co', ccob(bundle([[entryId('gfx942'), codeObject('gfx90a')]])), ['target-mismatch']],
-    ['TensileLibrary_Type_HH_fallback_gfx90a-xnack-.hsaco', codeObject('gfx90a:xnack-'), []],
-    ['Kernels.so-000-gfx11-generic.hsaco', codeObject('gfx11-generic'), []],
-    ['TensileLibrary_gfx1250-strict.co', codeObject('gfx1250-strict'), []],
+    ['helpers-gfx942.hsaco', codeObject('gfx90a'), ['target-mismatch']],
+    ['gemm_gfx942.co', ccob(unit(['gfx90a'])), ['target-mismatch']],
+    ['gemm_gfx942.co', ccob(bundle([[entryId('gfx942'), codeObject('gfx90a')]])), ['target-mismatch']],
+    ['gemm_fallback_gfx90a-xnack-.hsaco', codeObject('gfx90a:xnack-'), []],
+    ['helpers-gfx11-generic.hsaco', codeObject('gfx11-generic'), []],
+    ['gemm_gfx1250-strict.co', codeObject('gfx1250-strict'), []],
   ])('the name %s is checked against the contents (%#)', async (name, bytes, rules) => {
     expect(rulesOf(await scan({ [`${FLAT}/${name}`]: bytes }))).toEqual(rules);
-  });
-
-  describe('index files', () => {
-    const index = Buffer.from(
-      encode({ solutions: Array(2000).fill({ name: 'Cijk_Ailk_Bljk_SB_MT128x128x16' }), library: {} }),
-    );
-    const name = `${FLAT}/TensileLibrary_lazy_gfx942.dat`;
-
-    test.each([
-      ['', index],
-      ['.zlib', deflateSync(index)],
-      ['.zst', zstd(index)],
-    ])('.dat%s counts toward the shipped size', async (suffix, bytes) => {
-      const { comparison, findings } = await diff(flat, { ...flat, [name + suffix]: bytes });
-      expect(comparison.size.head - comparison.size.base).toBe(bytes.length);
-      expect(findings).toEqual([]);
-    });
-
-    test('do not stand in for code', async () => {
-      const report = await scan({ ...tensileFiles(FLAT, 'gfx1100'), [name]: index }, ...LIST);
-      expect(findingsOf(report)).toEqual([`missing-target ${FLAT} gfx942`]);
-    });
-
-    test('say what compression would save, as bare code objects do', async () => {
-      const { files } = await scan({ ...flat, [name]: index });
-      const savingOf = (suffix) => files.find(({ path }) => path.endsWith(suffix)).compressible ?? 0;
-      expect(savingOf('.dat')).toBeGreaterThan(index.length * 0.9);
-      expect(savingOf('.hsaco')).toBeGreaterThan(0);
-      expect(savingOf('.co')).toBe(0);
-    });
   });
 });

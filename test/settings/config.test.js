@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ar, ccob, concat, flip, hostOnly, library, object, unit, zip } from '../support/build/index.js';
 import { expectRefusal, folderWith, reportOf, run, scan, sides } from '../support/cli.js';
 import { unfolded } from '../support/comment.js';
-import { findingsOf, pathsWithCode, rulesOf } from '../support/report.js';
+import { alarmsOf, findingsOf, pathsWithCode, rulesOf } from '../support/report.js';
 import { GOOD, libraryOf, tensileFiles, TWO, UNEVEN } from '../support/samples.js';
 import { writeTree } from '../support/tree.js';
 
@@ -157,7 +157,7 @@ describe('overrides', () => {
       ['missing-target lib/hipblaslt/library gfx950'],
     ],
   ])('targets %s', async (_, text, files, findings) => {
-    expect(findingsOf(await configured(text, files))).toEqual(findings);
+    expect(alarmsOf(await configured(text, files))).toEqual(findings);
   });
 
   test.each([

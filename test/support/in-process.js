@@ -10,8 +10,13 @@ export async function diffInProcess(base, head) {
   return asJson(fatcheck.check(await inspect(head), {}, await inspect(base)));
 }
 
-function inspect(tree) {
-  return fatcheck.inspect(['.'], { root: folderWith(tree) });
+/** With any settings, and a base if there is one. */
+export async function checkInProcess(head, settings = {}, base) {
+  return asJson(fatcheck.check(await inspect(head, settings), settings, base && (await inspect(base, settings))));
+}
+
+function inspect(tree, { exclude, kernels } = {}) {
+  return fatcheck.inspect(['.'], { root: folderWith(tree), exclude, kernels });
 }
 
 function asJson(report) {

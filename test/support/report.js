@@ -7,6 +7,11 @@ export function findingsOf(report) {
   return report.findings.map(({ rule, path, target }) => [rule, path, target].filter(Boolean).join(' ')).sort();
 }
 
+/** The same, without notices. */
+export function alarmsOf({ findings }) {
+  return findingsOf({ findings: findings.filter(({ severity }) => severity !== 'notice') });
+}
+
 export function bundlesOf(report) {
   return report.files.flatMap((file) => file.bundles);
 }

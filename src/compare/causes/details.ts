@@ -41,9 +41,7 @@ export function describeStoreCode(rows: Record<'base' | 'head', SizeRow[]>, proc
       ({ target, label }) => label !== 'index' && label !== 'debug' && (target && processorOf(target)) === processor,
     ),
   ) as [SizeRow[], SizeRow[]];
-  const [before, after] = [base, head].map((side) =>
-    sum(distinct(side.map(({ origin }) => origin?.image)), (image) => image?.kernelCount ?? 0),
-  ) as [number, number];
+  const [before, after] = [countKernels(base), countKernels(head)];
   const counts = before === after ? '' : `${formatCount(before)} → ${formatCount(after)}`;
   return [counts, largestPart(base, head)].filter(Boolean).join('; ');
 }
