@@ -12,7 +12,7 @@ export function isZero(bytes: Buffer): boolean {
 
 /** The offset of the first byte in `from..to` that is not zero, or `to`. */
 export function skipZeros(source: ByteSource, from: number, to = source.size): number {
-  for (let at = from, step = 4096; at < to; at += step, step = Math.min(2 * step, CHUNK_SIZE)) {
+  for (let at = from, step = 64; at < to; at += step, step = Math.min(8 * step, CHUNK_SIZE)) {
     const bytes = source.peek(at, Math.min(step, to - at));
     if (!isZero(bytes)) return at + bytes.findIndex((byte) => byte !== 0);
   }

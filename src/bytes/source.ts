@@ -3,12 +3,20 @@ import { causeOf, UserError } from '../util/errors.js';
 import { checkLimit, corrupt } from './format-error.js';
 
 export const CHUNK_SIZE = 2 ** 20;
+/** Headers are read a few fields at a time, and a system call costs as much as copying this many bytes. */
+const READ_AHEAD = 2048;
+const SCRATCH_SIZE = 16 * 2 ** 20;
+
+type Allocate = (length: number) => Buffer;
+
+let scratch: Buffer | undefined;
 
 /** Where the bytes are: in a file, or in memory. */
 export interface Store {
   /** Set for a file. Threads share descriptors, so a worker can read it without a copy. */
   readonly fd?: number;
-  read(position: number, length: number): Buffer;
+  /** `allocate` gives the buffer for bytes that must be copied. */
+  read(position: number, length: number, allocate?: Allocate): Buffer;
   /** How far the scan has come, for showing progress. */
   reached: number;
 }
@@ -22,7 +30,7 @@ export class ByteSource {
   ) {}
 
   static ofFile(fd: number, size: number, name: string): ByteSource {
-    return new ByteSource({ fd, reached: 0, read: (at, length) => readFully(fd, at, length, name) }, 0, size);
+    return new ByteSource(fileStore(fd, size, name), 0, size);
   }
 
   static ofBytes(bytes: Uint8Array): ByteSource {
@@ -33,6 +41,26 @@ export class ByteSource {
   slice(offset: number, length = Math.max(0, this.size - offset), what = 'data'): ByteSource {
     this.check(offset, length, what);
     return new ByteSource(this.store, this.start + offset, length);
+  }
+
+  /**
+   * The same window, whose reads go into one buffer that the thread reuses: that saves mapping and collecting a new one
+   * for each table. What was read is overwritten after the next call of this, so use it with no `await` in between.
+   */
+  transient(): ByteSource {
+    const { store } = this;
+    if (store.fd === undefined) return this;
+    let used = 0;
+    const allocate: Allocate = (length) => {
+      if (used + length > SCRATCH_SIZE) return Buffer.allocUnsafe(length);
+      scratch ??= Buffer.allocUnsafeSlow(SCRATCH_SIZE);
+      return scratch.subarray(used, (used += length));
+    };
+    return new ByteSource(
+      { reached: 0, read: (at, length) => store.read(at, length, allocate) },
+      this.start,
+      this.size,
+    );
   }
 
   /** The result may be shared with the store: do not write to it. */
@@ -69,8 +97,26 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-function readFully(fd: number, position: number, length: number, name: string): Buffer {
-  const buffer = Buffer.allocUnsafe(length);
+function fileStore(fd: number, size: number, name: string): Store {
+  let ahead: Buffer = Buffer.alloc(0);
+  let aheadStart = 0;
+  return {
+    fd,
+    reached: 0,
+    read(position, length, allocate) {
+      if (length > READ_AHEAD / 2)
+        return readFully(fd, position, allocate?.(length) ?? Buffer.allocUnsafe(length), name);
+      if (position < aheadStart || position + length > aheadStart + ahead.length) {
+        ahead = readFully(fd, position, Buffer.allocUnsafe(Math.min(READ_AHEAD, size - position)), name);
+        aheadStart = position;
+      }
+      return ahead.subarray(position - aheadStart, position - aheadStart + length);
+    },
+  };
+}
+
+function readFully(fd: number, position: number, buffer: Buffer, name: string): Buffer {
+  const { length } = buffer;
   try {
     for (let done = 0; done < length;) {
       const count = readSync(fd, buffer, done, length - done, position + done);

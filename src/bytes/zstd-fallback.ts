@@ -1,11 +1,10 @@
 // zstd for a Node that has none of its own.
 import { decompress, Decompress } from 'fzstd';
 import xxhash from 'xxhash-wasm';
-import { messageOf } from '../util/errors.js';
 import { corrupt } from './format-error.js';
 import { asBuffer, type ByteSource, CHUNK_SIZE } from './source.js';
 import { breathe } from './stream.js';
-import type { Frame } from './zstd-frames.js';
+import { type Frame, narrowedHeader } from './zstd-frames.js';
 
 /** fzstd's streaming class moves its whole window for each block, so a frame not far above its window goes in one piece. */
 const ONE_PIECE_WINDOWS = 8;
@@ -26,7 +25,7 @@ export async function* unpackInScript(data: ByteSource, frame: Frame): AsyncGene
     await breathe();
   }
   if (hash && Number(hash.digest() & 0xffffffffn) !== data.read(data.size - 4, 4).readUInt32LE(0)) {
-    throw corrupt('its zstd data fails its checksum');
+    throw undecodable();
   }
 }
 
@@ -41,22 +40,21 @@ function* inBlocks(data: ByteSource, frame: Frame): Generator<Uint8Array> {
   // Small steps, because each four bytes of input can become a whole block.
   for (let at = 0; at < data.size; at += 2048) {
     const bytes = Uint8Array.from(data.peek(at, 2048));
-    if (at === 0) narrowWindow(bytes, frame);
+    if (at === 0) bytes.set(narrowedHeader(data, frame));
     guarded(() => decoder.push(bytes, at + 2048 >= data.size));
     yield* blocks.splice(0);
   }
 }
 
-/** A compressor that reads from a pipe declares its full window even for a few bytes. */
-function narrowWindow(header: Uint8Array, { window, maxSize }: Frame): void {
-  const log = Math.max(17, Math.ceil(Math.log2(maxSize)));
-  if ((header[4]! & 0x20) === 0 && 2 ** log < window) header[5] = (log - 10) << 3;
-}
-
 function guarded<T>(decode: () => T): T {
   try {
     return decode();
-  } catch (error) {
-    throw corrupt(`its zstd data does not decode (${messageOf(error)})`);
+  } catch {
+    throw undecodable();
   }
+}
+
+/** In the words that node:zlib's errors get, so that every Node gives the same report. */
+function undecodable(): Error {
+  return corrupt('its zstd data does not decode or fails its checksum');
 }

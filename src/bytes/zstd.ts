@@ -1,21 +1,19 @@
 import zlib from 'node:zlib';
 import { sum } from '../util/collections.js';
-import { UserError } from '../util/errors.js';
-import { checkLimit, corrupt } from './format-error.js';
+import { codeOf, UserError } from '../util/errors.js';
+import { formatSize } from '../util/words.js';
+import { checkLimit, corrupt, FormatError } from './format-error.js';
 import { skipZeros } from './search.js';
-import { ByteSource } from './source.js';
+import type { ByteSource } from './source.js';
 import { type Opened, spool } from './spool.js';
 import { exactly } from './stream.js';
 import { asFormatError, chunkOption, decodeWith } from './zlib.js';
-import { type Frame, measureZstd } from './zstd-frames.js';
+import { MAX_AT_ONCE, releaseSpare, unpackAtOnce } from './zstd-at-once.js';
+import { type Frame, measureZstd, narrowedHeader } from './zstd-frames.js';
 
 const HAS_NATIVE_ZSTD = 'createZstdDecompress' in zlib;
 const MAX_WINDOW_LOG = 31;
 const NATIVE_PARAMS = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
-const MAX_AT_ONCE = 96 * 2 ** 20;
-
-/** Every Node that has zstd has this method. */
-type Detachable = ArrayBuffer & { transfer(length: number): ArrayBuffer };
 
 /** Unpacks a source that holds zstd frames and at most zero padding. */
 export async function* unzstd(source: ByteSource): AsyncGenerator<Buffer> {
@@ -57,35 +55,33 @@ export async function* unpackFrames(source: ByteSource, frames: readonly Frame[]
   }
 }
 
-/**
- * Unpacks a lone frame of moderate size in one call, which spares libzstd its window and a copy: a third of the CPU time.
- * Undefined for anything else, which must be streamed.
- */
-export function unpackAtOnce(source: ByteSource, frames: readonly Frame[]): Opened | undefined {
+/** Unpacks a lone frame of moderate size the quick way. Undefined for anything else, which must be streamed. */
+export function unpackWhole(source: ByteSource, frames: readonly Frame[]): Opened | undefined {
   const [frame] = frames;
   const size = frame?.contentSize ?? Infinity;
   if (!HAS_NATIVE_ZSTD || !frame || frames.length > 1 || Math.max(size, frame.length) > MAX_AT_ONCE) return undefined;
   checkWindow(frame);
-  const input = source.read(frame.offset, frame.length);
-  let output: Buffer;
   try {
-    output = zlib.zstdDecompressSync(input, { chunkSize: size + zlib.constants.Z_MIN_CHUNK, params: NATIVE_PARAMS });
+    return unpackAtOnce(source.slice(frame.offset, frame.length), size, { params: NATIVE_PARAMS });
   } catch (error) {
     throw asFormatError(error, 'zstd');
   }
-  return {
-    source: ByteSource.ofBytes(output),
-    close() {
-      // Left to the garbage collector, several such buffers would pile up. A small one lies in Node's shared pool.
-      if (output.byteOffset === 0 && size > Buffer.poolSize) (output.buffer as Detachable).transfer(0);
-    },
-  };
 }
 
 function checkWindow({ window, maxSize }: Frame): void {
   checkLimit('window', window > 2 ** MAX_WINDOW_LOG ? window : Math.min(window, maxSize));
 }
 
-function unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
-  return decodeWith(zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS }), data, 'zstd');
+async function* unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
+  const window = Math.min(frame.window, frame.maxSize);
+  if (frame.maxSize > MAX_AT_ONCE) releaseSpare();
+  const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS });
+  const header = narrowedHeader(data, frame);
+  decoder.write(header);
+  try {
+    yield* decodeWith(decoder, data.slice(header.length), 'zstd');
+  } catch (error) {
+    if (codeOf(decoder.errored) !== 'ZSTD_error_memory_allocation') throw error;
+    throw new FormatError('limit', `its zstd window of ${formatSize(window)} needs more memory than there is`);
+  }
 }

@@ -47,6 +47,7 @@ export interface ElfSegment {
   type: number;
   offset: number;
   address: number;
+  physicalAddress: number;
   /** The bytes that the file holds of it. */
   size: number;
 }
@@ -216,8 +217,7 @@ export class Elf implements Encoding {
     const type = cursor.u32();
     // Only the 64-bit class has its flags here.
     if (this.wordSize === 8) cursor.u32();
-    const fields = { offset: cursor.word(), address: cursor.word(), physical: cursor.word(), size: cursor.word() };
-    return { type, ...fields };
+    return { type, offset: cursor.word(), address: cursor.word(), physicalAddress: cursor.word(), size: cursor.word() };
   }
 
   // 64-bit:  name:u32  info:u8  other:u8  section:u16  value:u64  size:u64

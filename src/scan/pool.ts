@@ -1,15 +1,20 @@
 import { Worker } from 'node:worker_threads';
 import type { ByteSource } from '../bytes/source.js';
 import { breathe } from '../bytes/stream.js';
+import { releaseSpare } from '../bytes/zstd-at-once.js';
 import type { ReadOptions, Task } from '../formats/format.js';
 import { sum } from '../util/collections.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { receiveError, type Reply, type Request, sendSource } from './messages.js';
 
-/** The work that pays for starting one more worker, in the units of a task's cost. */
-const COST_PER_WORKER = 48 * 2 ** 20;
+/** The work that pays for one more worker, which must start and compile its code anew, in the units of a task's cost. */
+const COST_PER_WORKER = 128 * 2 ** 20;
 /** A cheaper task is done sooner than it is sent. */
 const MIN_COST_TO_SEND = 32 * 1024;
+/** The work that workers may miss, while this thread is busy with a task, before one more takes its place. */
+const MAX_MISSED_COST = 2 * COST_PER_WORKER;
+/** A worker with less than this to do may be given its next task already. */
+const SHORT_COST = 2 ** 20;
 const [MIN_REQUESTS, MAX_REQUESTS] = [2, 64];
 
 interface Job {
@@ -27,12 +32,17 @@ interface Lane {
   jobs: Map<number, Job>;
 }
 
-/** Runs tasks on this thread and on up to `jobs - 1` workers, which start only when there is enough to do. */
+/**
+ * Runs up to `jobs` tasks at once: on this thread, and on workers that start only when there is enough to do.
+ * This thread also finds the tasks. Where they come a few at a time, as from a folder of files, its own tasks leave
+ * the workers idle, so it soon hands them all over.
+ */
 export class Pool {
   private queue: (Job | undefined)[] = [];
   private next = 0;
   private readonly lanes: Lane[] = [];
   private totalCost = 0;
+  private missedCost = 0;
   private lastId = 0;
   /** The cost of the task that this thread is running. */
   private costHere: number | undefined;
@@ -57,13 +67,19 @@ export class Pool {
   }
 
   async close(): Promise<void> {
+    releaseSpare();
     await Promise.all(this.lanes.map(({ worker }) => worker.removeAllListeners('exit').terminate()));
+  }
+
+  private get hasHandedOver(): boolean {
+    return this.missedCost > MAX_MISSED_COST;
   }
 
   private dispatch(): void {
     for (let job; (job = this.queue[this.next]); this.queue[this.next++] = undefined) {
       if (this.failure) job.reject(this.failure);
-      else if (this.costHere === undefined) void this.runHere(job);
+      else if (this.costHere === undefined && (!this.hasHandedOver || job.cost < MIN_COST_TO_SEND))
+        void this.runHere(job);
       else if (!this.send(job)) return;
     }
     this.queue = [];
@@ -74,24 +90,31 @@ export class Pool {
     this.costHere = job.cost;
     try {
       await breathe();
+      this.countMissed(job);
       job.resolve(await job.task.run(job.source, job.args, job.options));
     } catch (error) {
       job.reject(error);
     }
     this.costHere = undefined;
+    if (this.hasHandedOver) releaseSpare();
     this.dispatch();
   }
 
-  /** A task here may block this thread, so each worker is given enough to last until it is over. */
+  private countMissed({ cost }: Job): void {
+    if (this.lanes.length > 0 && this.queue.length === 0)
+      this.missedCost += Math.max(0, cost - Math.min(...this.lanes.map(loadOf)));
+  }
+
   private laneWithRoom(): Lane | undefined {
-    const load = ({ jobs }: Lane): number => sum(jobs.values(), ({ cost }) => cost);
-    const [lane] = this.lanes.toSorted((a, b) => load(a) - load(b));
+    const [lane] = this.lanes.toSorted((a, b) => loadOf(a) - loadOf(b));
     if (lane?.jobs.size === 0) return lane;
-    if (this.lanes.length < this.jobs - 1 && this.totalCost >= COST_PER_WORKER * (this.lanes.length + 1))
+    const maxLanes = this.hasHandedOver ? this.jobs : this.jobs - 1;
+    if (this.lanes.length < maxLanes && this.totalCost >= COST_PER_WORKER * (this.lanes.length + 1))
       return this.addLane();
-    return lane && (lane.jobs.size < MIN_REQUESTS || (load(lane) < this.costHere! && lane.jobs.size < MAX_REQUESTS))
-      ? lane
-      : undefined;
+    if (!lane || lane.jobs.size >= MAX_REQUESTS) return undefined;
+    if (this.hasHandedOver) return loadOf(lane) < SHORT_COST ? lane : undefined;
+    // A task here may block this thread, so each worker is given enough to last until it is over.
+    return lane.jobs.size < MIN_REQUESTS || loadOf(lane) < this.costHere! ? lane : undefined;
   }
 
   private send(job: Job): boolean {
@@ -134,4 +157,8 @@ export class Pool {
     lane.jobs.clear();
     this.dispatch();
   }
+}
+
+function loadOf({ jobs }: Lane): number {
+  return sum(jobs.values(), ({ cost }) => cost);
 }

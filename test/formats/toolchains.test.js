@@ -143,7 +143,7 @@ test.each([
 });
 
 describe('packages', () => {
-  const UNSUPPORTED = ['bcj.tar.xz', 'bzip2.zip', 'demo.tar.bz2', 'encrypted.zip'];
+  const UNSUPPORTED = ['bcj.tar.xz', 'encrypted.zip'];
   const expected = images
     .filter(({ file }) => file === 'libs/packed.so')
     .map(({ target, size }) => `${target} ${size}`);

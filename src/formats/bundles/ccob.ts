@@ -3,15 +3,17 @@
 // Sizes are u32 up to version 2 and u64 in version 3. Version 1 has no totalSize.
 // The hash is the start of the MD5 of the unpacked bundle, and the only integrity check that there is.
 import { createHash } from 'node:crypto';
+import { inflateSync, type Zlib } from 'node:zlib';
 import { Cursor } from '../../bytes/cursor.js';
 import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
+import { LIMITS } from '../../bytes/limits.js';
 import { occurrences } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { drain, exactly } from '../../bytes/stream.js';
-import { inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
+import { chunkOption, inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
-import { isDoubtful, needsNewerNode, unpackAtOnce, unpackFrames } from '../../bytes/zstd.js';
+import { isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
@@ -21,6 +23,9 @@ import { readUnpackedBundle } from './plain.js';
 const MAGIC = 'CCOB';
 const HEADER_SIZES = [undefined, 20, 24, 32];
 const HASH_SIZE = 8;
+/** A zlib stream that is still going after this many bytes is believed. */
+const MAX_ZLIB_TRIAL = 2 ** 31;
+const MAX_SMALL_ZLIB = 65_536;
 const METHODS = ['zlib', 'zstd'] as const;
 
 interface Stream {
@@ -61,7 +66,7 @@ export const ccobTask: Task<Stream, Decoded> = {
     let unpacked: Opened | undefined;
     try {
       unpacked = await unpack(data, stream);
-      const magicInStream = !occurrences(data, [MAGIC]).next().done || undefined;
+      const magicInStream = !occurrences(data.transient(), [MAGIC]).next().done || undefined;
       return { ...readUnpackedBundle(unpacked.source, options).finish({ magicInStream }), isWhole: true };
     } catch (error) {
       return { ...undecodable(error), isWhole: unpacked !== undefined };
@@ -79,7 +84,7 @@ function readHeader(source: ByteSource) {
 
   const cursor = new Cursor(source.read(0, headerSize, 'its header'));
   return {
-    ...readStart(cursor),
+    version: readStart(cursor).version,
     totalSize: readTotalSize(cursor, version),
     uncompressedSize: readSize(cursor, version),
     hash: cursor.bytes(HASH_SIZE).toString('hex'),
@@ -101,9 +106,32 @@ function readSize(cursor: Cursor, version: number): bigint {
   return version === 1 || version === 2 ? BigInt(cursor.u32()) : cursor.exactU64();
 }
 
-function zlibLength(source: ByteSource, uncompressedSize: bigint): Promise<number> {
+async function zlibLength(source: ByteSource, uncompressedSize: bigint): Promise<number> {
+  const size = Number(uncompressedSize);
   checkClaim(uncompressedSize, MAX_DEFLATE_RATIO * source.size, false);
-  return measureZlib(source, Number(uncompressedSize), 'uncompressedSize');
+  // A zlib stream does not state its size, so only its end can show that a size past the limit is false.
+  if (size > LIMITS.bundle.max) {
+    let unpacked = 0;
+    for await (const { length } of exactly(inflate(source, size), size, 'uncompressedSize')) {
+      if ((unpacked += length) > MAX_ZLIB_TRIAL) checkLimit('bundle', size);
+    }
+  }
+  return smallZlibLength(source, size) ?? measureZlib(source, size, 'uncompressedSize');
+}
+
+/** Setting up a stream takes ten times as long as inflating a small bundle. Undefined if it takes a stream to tell. */
+function smallZlibLength(source: ByteSource, size: number): number | undefined {
+  if (size > MAX_SMALL_ZLIB) return undefined;
+  try {
+    const options = { info: true, maxOutputLength: size, ...chunkOption(size) };
+    const { buffer, engine } = inflateSync(source.peek(0, size + 256), options) as unknown as {
+      buffer: Buffer;
+      engine: Zlib;
+    };
+    return buffer.length === size ? engine.bytesWritten : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stream): Promise<Opened> {
@@ -115,11 +143,17 @@ async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stre
       sum(frames, ({ maxSize }) => maxSize),
       isExact,
     );
+    checkLimit('bundle', size);
   }
-  const whole = frames && unpackAtOnce(data, frames);
+  const whole = frames && unpackWhole(data, frames);
   if (whole) {
-    await drain(verified(exactly(whole.source.chunks(), size, 'uncompressedSize'), hash));
-    return whole;
+    try {
+      await drain(verified(exactly(whole.source.chunks(), size, 'uncompressedSize'), hash));
+      return whole;
+    } catch (error) {
+      whole.close();
+      throw error;
+    }
   }
   try {
     const chunks = frames ? unpackFrames(data, frames) : inflate(data, size);
@@ -139,7 +173,6 @@ function checkClaim(declared: bigint, bound: number, isExact: boolean): void {
       isExact ? bound : undefined,
     );
   }
-  checkLimit('bundle', Number(declared));
 }
 
 async function* verified(chunks: Chunks, declared: string): AsyncGenerator<Buffer> {

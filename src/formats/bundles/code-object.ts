@@ -4,7 +4,7 @@ import type { ByteSource } from '../../bytes/source.js';
 import { Elf, ELF_MAGIC, EM_AMDGPU } from '../elf.js';
 import type { FileContext, Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
-import { Contents, type Decoded } from './contents.js';
+import { Contents, type Decoded, readingCost } from './contents.js';
 
 export const bareCodeObject: BundleReader = {
   format: 'code-object',
@@ -19,7 +19,7 @@ export const bareCodeObject: BundleReader = {
 };
 
 export function decodeCodeObject(source: ByteSource, file: FileContext): Promise<Decoded> {
-  return file.run(codeObjectTask, source, undefined, file.options.kernels ? source.size / 8 : 0);
+  return file.run(codeObjectTask, source, undefined, readingCost(source, file.options));
 }
 
 export const codeObjectTask: Task<undefined, Decoded> = {

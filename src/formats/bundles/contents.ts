@@ -10,6 +10,7 @@ import { faultOf, type FileContext, type ReadOptions } from '../format.js';
 import { sourceNames } from '../hints.js';
 import { completeParts, type ImageFacts, type Kernel } from '../images/facts.js';
 import { readImage } from '../images/image.js';
+import { NameTable } from '../images/name-table.js';
 
 /** What decoding one bundle gives. */
 export interface Decoded {
@@ -25,17 +26,20 @@ export type Label = Partial<Pick<Image, 'target' | 'id' | 'triple' | 'offloadKin
 /** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
 export class Contents {
   private readonly images: { image: Image; kernels: Kernel[] | undefined }[] = [];
+  private readonly names: NameTable | false;
   private readonly faults: Fault[] = [];
   private readonly sources: string[] = [];
   private hasReadDwarf = false;
   private unreadable = false;
 
-  constructor(private readonly options: ReadOptions) {}
+  constructor(private readonly options: ReadOptions) {
+    this.names = options.kernels && new NameTable();
+  }
 
   add(source: ByteSource, label: Label, declared?: 'ptx' | 'lto-ir'): void {
     let facts: ImageFacts = { fileType: 'unknown', parts: {} };
     try {
-      facts = readImage(source, this.options.kernels, declared);
+      facts = readImage(source.transient(), this.names, declared);
       if (facts.forHost && vendorOf(label.target ?? '')) throw corrupt('it is an ELF file for a CPU');
     } catch (error) {
       const subject = label.target ? `The ${quote(label.target)} image` : 'The image';
@@ -82,10 +86,7 @@ export class Contents {
   }
 
   finish(extra: Partial<Decoded['bundle']> = {}): Decoded {
-    const names = new Set<string>();
-    for (const { kernels } of this.images) for (const { name } of kernels ?? []) names.add(name);
-    const kernelNames = [...names].sort(byText);
-    const indexes = new Map(kernelNames.map((name, index) => [name, index]));
+    const { kernelNames, indexes } = this.sortedNames();
     const images = this.images
       .map(({ image, kernels }) => (kernels?.length ? { ...image, kernels: tableOf(kernels, indexes) } : image))
       .sort((a, b) => byText(a.target, b.target));
@@ -95,11 +96,34 @@ export class Contents {
         unreadable: this.unreadable || undefined,
         sources: sourceNames(this.sources),
         images,
-        kernelNames: names.size ? kernelNames : undefined,
+        kernelNames: kernelNames.length > 0 ? kernelNames : undefined,
       },
       faults: this.faults,
     };
   }
+
+  /** The kernels' names, and for each number in the name table the index of its name. */
+  private sortedNames(): { kernelNames: string[]; indexes: Map<number, number> } {
+    const { names } = this;
+    if (!names) return { kernelNames: [], indexes: new Map() };
+    const ids = new Set<number>();
+    for (const { kernels } of this.images) for (const { name } of kernels ?? []) ids.add(name);
+    const named = Array.from(ids, (id) => ({ id, text: names.textOf(id) })).sort((a, b) => byText(a.text, b.text));
+    names.close();
+    const kernelNames: string[] = [];
+    const indexes = new Map<number, number>();
+    for (const { id, text } of named) {
+      // Bytes that are not UTF-8 can make two names read the same.
+      if (text !== kernelNames.at(-1)) kernelNames.push(text);
+      indexes.set(id, kernelNames.length - 1);
+    }
+    return { kernelNames, indexes };
+  }
+}
+
+/** Of images that are not compressed, only the notes and symbols are read, which are a small part of the bytes. */
+export function readingCost(images: ByteSource, { kernels }: ReadOptions): number {
+  return kernels ? images.size / 12 : 0;
 }
 
 export function undecodable(error: unknown): Decoded {
@@ -132,14 +156,13 @@ function narrowed(target: string, facts: ImageFacts): string | undefined {
   return result === target ? undefined : result;
 }
 
-function tableOf(kernels: Kernel[], indexes: Map<string, number>): KernelTable {
-  const rows = kernels
-    .map((kernel) => ({ kernel, index: indexes.get(kernel.name)! }))
-    .sort((a, b) => a.index - b.index);
-  const table: KernelTable = { name: rows.map(({ index }) => index), size: rows.map(({ kernel }) => kernel.size) };
-  for (const resource of RESOURCES) {
-    const column = rows.map(({ kernel }) => kernel[resource] ?? null);
+function tableOf(kernels: Kernel[], indexes: Map<number, number>): KernelTable {
+  const rows = kernels.map(({ name, size, resources }) => ({ index: indexes.get(name)!, size, resources }));
+  rows.sort((a, b) => a.index - b.index);
+  const table: KernelTable = { name: rows.map(({ index }) => index), size: rows.map(({ size }) => size) };
+  RESOURCES.forEach((resource, index) => {
+    const column = rows.map(({ resources }) => resources[index] ?? null);
     if (column.some((value) => value !== null)) table[resource] = column;
-  }
+  });
   return table;
 }

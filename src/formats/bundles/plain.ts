@@ -9,7 +9,7 @@ import type { ByteSource } from '../../bytes/source.js';
 import { quote } from '../../util/words.js';
 import type { ReadOptions, Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
-import { Contents, type Decoded } from './contents.js';
+import { Contents, type Decoded, readingCost } from './contents.js';
 import { type Container, parseEntryId } from './entry-id.js';
 
 export const PLAIN_MAGIC = '__CLANG_OFFLOAD_BUNDLE__';
@@ -30,9 +30,8 @@ export const plain: BundleReader = {
   magic: PLAIN_MAGIC,
   measure(source) {
     const table = readTable(source);
-    // Only the notes and symbols are read, which are a small part of the bytes.
-    const cost = (file: { options: ReadOptions }): number => (file.options.kernels ? table.end / 8 : 0);
-    return { size: table.end, decode: (file) => file.run(plainTask, source.slice(0, table.end), table, cost(file)) };
+    const whole = source.slice(0, table.end);
+    return { size: whole.size, decode: (file) => file.run(plainTask, whole, table, readingCost(whole, file.options)) };
   },
 };
 

@@ -20,8 +20,12 @@ export interface Region {
   pointersOnly?: boolean;
 }
 
-type Found = { placement: Placement; decoded: Promise<Decoded> | Decoded } | { stray: Fault };
+/** A function stands for decoding that has not started. */
+type Decoding = Promise<Decoded> | Decoded | (() => Promise<Decoded>);
+type Found = { placement: Placement; decoded: Decoding } | { stray: Fault };
 
+/** Later bundles are decoded only once all are counted, so that a file past the limit is refused quickly. */
+const DECODED_AT_ONCE = 1000;
 /** How many magics a search for the next bundle tries, so that a file full of them stays quick. */
 const MAX_GUESSES = 64;
 /** A CCOB whose first bytes did not compress shows its own plain magic within this many bytes. */
@@ -31,6 +35,8 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
   const walk = new Walk(region, file);
   try {
     await walk.run();
+    for (const each of walk.found)
+      if ('decoded' in each && typeof each.decoded === 'function') each.decoded = each.decoded();
   } finally {
     // Tasks read from the source, so all must end before the caller closes it.
     await Promise.allSettled(walk.found.map(async (each) => ('decoded' in each ? each.decoded : undefined)));
@@ -43,7 +49,7 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
       if (previousIsSound) file.fault(each.stray);
       continue;
     }
-    const decoded = await each.decoded;
+    const decoded = await (each.decoded as Promise<Decoded> | Decoded);
     recordBundle(file, each.placement, decoded);
     previousIsSound = decoded.faults.every(({ rule }) => rule === 'total-size');
   }
@@ -71,6 +77,8 @@ class Walk {
 
   async run(): Promise<void> {
     const { source, pointers } = this;
+    const earlier = this.file.record.bundles.length;
+    checkLimit('bundles', earlier + pointers.length);
     // With no wrapper to say so, a section that is all zeros has still lost its first bundle.
     if (pointers.length === 0 && skipZeros(source, 0) === source.size) pointers.push(0);
     for (let position = 0; ;) {
@@ -82,7 +90,7 @@ class Walk {
       if (start >= source.size) return;
       if (start === pointer) pointers.pop();
       while (this.anchors.length > 0 && this.anchors.at(-1)! <= start) this.anchors.pop();
-      checkLimit('bundles', this.found.length + 1);
+      checkLimit('bundles', earlier + this.found.length + 1);
 
       const reader = this.readerAt(start);
       if (reader) {
@@ -116,14 +124,18 @@ class Walk {
     }
 
     const { size, version, compression } = extent;
-    const decoding = extent.decode(this.file);
-    // Its failure is thrown when the walk is over.
-    decoding.catch(() => {});
     const kind = { format, version, compression };
-    if (declared === undefined || declared === BigInt(size)) return this.add(kind, start, start + size, decoding);
+    const decode = (): Promise<Decoded> => extent.decode(this.file);
+    if (declared === undefined || declared === BigInt(size)) {
+      if (this.found.length >= DECODED_AT_ONCE) return this.add(kind, start, start + size, decode);
+      const decoding = decode();
+      // Its failure is thrown when the walk is over.
+      decoding.catch(() => {});
+      return this.add(kind, start, start + size, decoding);
+    }
 
     // Either the size field or the data is wrong. Data that decodes is right.
-    const { bundle, faults, isWhole } = await decoding;
+    const { bundle, faults, isWhole } = await decode();
     if (bundle.unreadable && !isWhole)
       return this.add(kind, start, await this.resumeAfter(start, size, declared), { bundle, faults });
     const message = `The bundle declares a totalSize of ${declared} bytes, but its header and data measure ${size}.`;
@@ -163,12 +175,7 @@ class Walk {
     );
   }
 
-  private add(
-    kind: Omit<Placement, 'offset' | 'storedSize'>,
-    start: number,
-    end: number,
-    decoded: Promise<Decoded> | Decoded,
-  ): number {
+  private add(kind: Omit<Placement, 'offset' | 'storedSize'>, start: number, end: number, decoded: Decoding): number {
     this.found.push({ placement: { ...kind, offset: this.region.offset + start, storedSize: end - start }, decoded });
     return end;
   }

@@ -4,10 +4,12 @@ import { Cursor } from '../../bytes/cursor.js';
 import { alignUp, cString } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
-import type { Resource } from '../../inventory/code.js';
+import { type Resource, RESOURCES } from '../../inventory/code.js';
 import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
-import type { Kernel } from './facts.js';
+import { stemEnd } from './amdgpu-symbols.js';
+import { type Kernel, newKernel } from './facts.js';
+import type { NameTable } from './name-table.js';
 
 const NOTE_HEADER_SIZE = 12;
 const METADATA = 'AMDGPU 32';
@@ -22,20 +24,25 @@ const RESOURCE_KEYS: Record<Resource, string> = {
   scratch: '.private_segment_fixed_size',
   lds: '.group_segment_fixed_size',
 };
-const FIELDS = Object.keys(RESOURCE_KEYS) as Resource[];
-const KERNEL_KEYS = [...Object.values(RESOURCE_KEYS), '.symbol', '.name'];
+const KERNEL_KEYS = [...RESOURCES.map((resource) => RESOURCE_KEYS[resource]), '.symbol', '.name', '.args'];
+const [SYMBOL, NAME, ARGUMENTS] = ['.symbol', '.name', '.args'].map((key) => KERNEL_KEYS.indexOf(key));
+/** MessagePack writes a string of up to 31 bytes as 0xa0 plus its length, and then the bytes. */
+const SHORT_STRING = 0xa0;
+const KEYS_BY_LENGTH = Array.from({ length: 32 }, (_, length) =>
+  KERNEL_KEYS.map((key, index) => ({ index, bytes: Buffer.from(key) })).filter(({ bytes }) => bytes.length === length),
+);
 const TOP_KEYS = ['amdhsa.kernels'];
 
 /** Undefined if there is no metadata note. Sizes are left for the symbol table. */
-export function kernelsInNotes(elf: Elf): Kernel[] | undefined {
+export function kernelsInNotes(elf: Elf, names: NameTable): Kernel[] | undefined {
   let kernels: Kernel[] | undefined;
   for (const { kind, data } of notesOf(elf)) {
     if (kind !== METADATA) continue;
     kernels ??= [];
-    const reader = new MsgpackReader(data, 'its metadata note');
+    const reader = new MetadataReader(data, 'its metadata note');
     for (let keys = reader.mapLength(); keys > 0; keys--) {
       if (reader.key(TOP_KEYS) < 0) reader.skip();
-      else for (let count = reader.arrayLength(); count > 0; count--) kernels.push(readKernel(reader));
+      else for (let count = reader.arrayLength(); count > 0; count--) kernels.push(reader.kernel(names));
     }
   }
   return kernels;
@@ -59,18 +66,55 @@ export function targetInNotes(elf: Elf): string | undefined {
   return fromVersion;
 }
 
-function readKernel(reader: MsgpackReader): Kernel {
-  const kernel: Kernel = { name: '', size: 0 };
-  for (let keys = reader.mapLength(); keys > 0; keys--) {
-    const index = reader.key(KERNEL_KEYS);
-    if (index < 0) reader.skip();
-    else if (index < FIELDS.length) kernel[FIELDS[index]!] = reader.count();
-    // `.name` may be a source-level name; `.symbol` always leads to the code.
-    else if (index === FIELDS.length) kernel.name = reader.string().replace(/\.kd$/, '');
-    else if (kernel.name) reader.skip();
-    else kernel.name = reader.string();
+/** It is given a whole note, so its window never moves. */
+class MetadataReader extends MsgpackReader {
+  private lastArgumentsStart = 0;
+  private lastArgumentsEnd = 0;
+
+  kernel(names: NameTable): Kernel {
+    const kernel = newKernel(0);
+    let start = 0;
+    let end = 0;
+    for (let keys = this.mapLength(); keys > 0; keys--) {
+      const key = this.kernelKey();
+      if (key >= 0 && key < RESOURCES.length) kernel.resources[key] = this.count() ?? null;
+      // `.name` may be a source-level name; `.symbol` always leads to the code.
+      else if (key === SYMBOL || (key === NAME && start === end)) {
+        const length = this.stringLength();
+        start = this.at;
+        this.at += length;
+        end = key === SYMBOL ? stemEnd(this.window, start, this.at) : this.at;
+      } else if (key === ARGUMENTS) this.skipArguments();
+      else this.skip();
+    }
+    kernel.name = names.idOf(this.window, start, end);
+    return kernel;
   }
-  return kernel;
+
+  /** Argument lists are most of a note, and most equal the one before, which is quicker to compare than to parse. */
+  private skipArguments(): void {
+    const { window, at, lastArgumentsStart: start, lastArgumentsEnd: end } = this;
+    const sameEnd = at + end - start;
+    if (end > start && sameEnd <= window.length && window.compare(window, start, end, at, sameEnd) === 0)
+      this.at = sameEnd;
+    else this.skip();
+    this.lastArgumentsStart = at;
+    this.lastArgumentsEnd = this.at;
+  }
+
+  /** As `key(KERNEL_KEYS)`, but several times faster. */
+  private kernelKey(): number {
+    const { window, at } = this;
+    const length = (window[at] ?? 0) - SHORT_STRING;
+    if (length < 0 || length >= KEYS_BY_LENGTH.length) return this.key(KERNEL_KEYS);
+    this.at += 1 + length;
+    for (const { index, bytes } of KEYS_BY_LENGTH[length]!) {
+      let same = 0;
+      while (same < length && window[at + 1 + same] === bytes[same]) same++;
+      if (same === length) return index;
+    }
+    return -1;
+  }
 }
 
 function* notesOf(elf: Elf): Generator<{ kind: string; data: Buffer }> {

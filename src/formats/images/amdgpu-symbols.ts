@@ -1,9 +1,11 @@
 // What the symbol table of an AMDGPU code object tells: its kernels, the size of their code, and its variables.
 // A kernel's descriptor starts with  ldsSize:u32  scratchSize:u32  argumentsSize:u32  reserved:u32  entryOffset:i64
 import { cString, hasMagic } from '../../bytes/fields.js';
+import { checkLimit } from '../../bytes/format-error.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { type Elf, type ElfSection, type ElfSymbol, SHF, SHN_UNDEF, STB_LOCAL, STT } from '../elf.js';
-import type { Kernel } from './facts.js';
+import { type Kernel, newKernel } from './facts.js';
+import type { NameTable } from './name-table.js';
 
 export const DESCRIPTOR_SIZE = 64;
 const ENTRY_OFFSET_FIELD = 16;
@@ -20,14 +22,16 @@ const COMPILER_MADE =
 type Code = Pick<ElfSymbol, 'section' | 'value' | 'size'>;
 
 export class Symbols {
-  private readonly names: Buffer;
+  private readonly strings: Buffer;
+  /** The bytes of all names looked at. Symbols may share a name, so the size of the table does not bound the work. */
+  private nameBytes = 0;
 
   constructor(
     private readonly elf: Elf,
     private readonly table: ElfSection,
   ) {
-    const names = elf.namesOf(table);
-    this.names = names.read(0, names.size);
+    const source = elf.namesOf(table);
+    this.strings = source.read(0, source.size);
   }
 
   kernelSymbols(): ElfSymbol[] {
@@ -40,39 +44,39 @@ export class Symbols {
   }
 
   /** For a code object with no metadata note. */
-  kernels(): Kernel[] {
-    return this.kernelSymbols().map((symbol) => ({ name: this.kernelName(symbol), size: 0 }));
+  kernels(names: NameTable): Kernel[] {
+    return this.kernelSymbols().map((symbol) => newKernel(this.kernelName(symbol, names)));
   }
 
   /** Fills in the size of each kernel's code, and gives the size of all functions, kernels included. */
-  measure(kernels: Kernel[]): number {
-    const functions = this.functions();
+  measure(kernels: Kernel[], names: NameTable): number {
+    const functions = this.functions(names);
     const unnamed = kernels.filter(({ name }) => !functions.has(name));
     const all = [...functions.values()];
-    if (unnamed.length > 0) this.followDescriptors(unnamed, functions, all);
+    if (unnamed.length > 0) this.followDescriptors(unnamed, functions, all, names);
     if (all.some(({ size }) => size === 0)) this.estimateSizes(all);
     for (const kernel of kernels) kernel.size = functions.get(kernel.name)?.size ?? 0;
     return sum(all, ({ size }) => size);
   }
 
-  private functions(): Map<string, Code> {
-    const functions = new Map<string, Code>();
+  private functions(names: NameTable): Map<number, Code> {
+    const functions = new Map<number, Code>();
     this.elf.eachSymbol(this.table, [STT.func, STT_KERNEL_V2], (symbol) => {
       if (symbol.section === SHN_UNDEF) return;
       // A size that no section could hold is as good as none.
       if (symbol.size > this.elf.source.size) symbol.size = 0;
-      functions.set(cString(this.names, symbol.name), symbol);
+      functions.set(names.idOf(this.strings, symbol.name, this.nameEnd(symbol)), symbol);
     });
     return functions;
   }
 
   /** The loader needs only a kernel's descriptor, so the symbol of its code may have been stripped. */
-  private followDescriptors(kernels: Kernel[], functions: Map<string, Code>, all: Code[]): void {
+  private followDescriptors(kernels: Kernel[], functions: Map<number, Code>, all: Code[], names: NameTable): void {
     const wanted = new Set(kernels.map(({ name }) => name));
     const byAddress = new Map(all.map((code) => [code.value, code]));
     const codeSections = this.elf.sections.filter(({ stored, flags }) => stored && flags & SHF.code);
     for (const descriptor of this.kernelSymbols()) {
-      const name = this.kernelName(descriptor);
+      const name = this.kernelName(descriptor, names);
       const value = wanted.has(name) ? this.entryOf(descriptor) : undefined;
       if (value === undefined) continue;
       const section = codeSections.find(
@@ -113,14 +117,28 @@ export class Symbols {
     }
   }
 
-  private isDescriptor({ name, size }: ElfSymbol): boolean {
-    const suffix = size === DESCRIPTOR_SIZE ? this.names.indexOf(0, name) - DESCRIPTOR_SUFFIX.length : -1;
-    return suffix > name && hasMagic(this.names, DESCRIPTOR_SUFFIX, suffix);
+  private isDescriptor(symbol: ElfSymbol): boolean {
+    if (symbol.size !== DESCRIPTOR_SIZE) return false;
+    const end = this.nameEnd(symbol);
+    return stemEnd(this.strings, symbol.name, end) < end;
   }
 
-  private kernelName({ name }: ElfSymbol): string {
-    return cString(this.names, name).replace(/\.kd$/, '');
+  private kernelName(symbol: ElfSymbol, names: NameTable): number {
+    return names.idOf(this.strings, symbol.name, stemEnd(this.strings, symbol.name, this.nameEnd(symbol)));
   }
+
+  private nameEnd({ name }: ElfSymbol): number {
+    const nul = this.strings.indexOf(0, name);
+    const end = nul < 0 ? Math.max(name, this.strings.length) : nul;
+    checkLimit('table', (this.nameBytes += end - name));
+    return end;
+  }
+}
+
+/** Where a kernel's name ends in that of its descriptor. */
+export function stemEnd(bytes: Buffer, start: number, end: number): number {
+  const suffix = end - DESCRIPTOR_SUFFIX.length;
+  return suffix > start && hasMagic(bytes, DESCRIPTOR_SUFFIX, suffix) ? suffix : end;
 }
 
 /** The variables that a host can register: those that the loader can find by name, and that a person declared. */

@@ -8,6 +8,7 @@ import { kernelsInNotes, targetInNotes } from './amdgpu-notes.js';
 import { countVariables, DESCRIPTOR_SIZE, Symbols } from './amdgpu-symbols.js';
 import { sourcesInDwarf } from './dwarf.js';
 import { type ImageFacts, sectionSizes } from './facts.js';
+import type { NameTable } from './name-table.js';
 
 const OSABI_HSA = 64;
 const PROCESSOR_MASK = 0xff;
@@ -17,7 +18,7 @@ const MODES: (Mode | undefined)[] = [undefined, undefined, '-', '+'];
 /** These have one xnack mode, whichever flag the compiler sets. */
 const FIXED_XNACK = /^gfx12-?5/;
 
-export function readCodeObject(elf: Elf, listKernels: boolean): ImageFacts {
+export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
   const version = elf.header.osAbi === OSABI_HSA ? elf.header.abiVersion + 2 : undefined;
   const [symtab, dynsym] = [elf.sectionOfType(SHT.symtab), elf.sectionOfType(SHT.dynsym)];
   const { code, data, debug, metadata, symbols: symbolBytes } = sectionSizes(elf);
@@ -34,11 +35,11 @@ export function readCodeObject(elf: Elf, listKernels: boolean): ImageFacts {
   };
 
   // Only .symtab has the functions that kernels call; .dynsym is smaller and enough for counting.
-  const table = listKernels ? (symtab ?? dynsym) : (dynsym ?? symtab);
+  const table = names ? (symtab ?? dynsym) : (dynsym ?? symtab);
   const symbols = table && new Symbols(elf, table);
-  if (listKernels) {
-    const kernels = kernelsInNotes(elf) ?? symbols?.kernels() ?? [];
-    const functions = Math.min(code, symbols?.measure(kernels) ?? 0);
+  if (names) {
+    const kernels = kernelsInNotes(elf, names) ?? symbols?.kernels(names) ?? [];
+    const functions = Math.min(code, symbols?.measure(kernels, names) ?? 0);
     const own = sum(kernels, ({ size }) => size);
     const descriptors = Math.min(data, DESCRIPTOR_SIZE * kernels.length);
     const shared = Math.max(0, functions - own) + data - descriptors;

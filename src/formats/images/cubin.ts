@@ -4,9 +4,10 @@ import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { sum } from '../../util/collections.js';
-import type { Resource } from '../../inventory/code.js';
+import { type Resource, RESOURCES } from '../../inventory/code.js';
 import { type Elf, SHN_UNDEF, SHT, STT } from '../elf.js';
-import { type ImageFacts, type Kernel, sectionSizes } from './facts.js';
+import { type ImageFacts, type Kernel, newKernel, sectionSizes } from './facts.js';
+import type { NameTable } from './name-table.js';
 
 const STO_ENTRY = 0x10;
 const OSABI_CUDA_13 = 65;
@@ -21,35 +22,36 @@ const ATTRIBUTES = new Map<number, Resource>([
   [0x11, 'scratch'],
 ]);
 
-export function readCubin(elf: Elf, listKernels: boolean): ImageFacts {
+export function readCubin(elf: Elf, names: NameTable | false): ImageFacts {
   const { flags, osAbi, abiVersion } = elf.header;
   if (flags === 0) throw corrupt('its ELF header names no processor');
   const number = (osAbi === OSABI_CUDA_13 ? flags >> 8 : flags) & 0xff;
   const { code, data, debug, metadata, symbols } = sectionSizes(elf);
-  const kernels = kernelsOf(elf);
-  const own = listKernels ? sum(kernels, ({ size }) => size) : 0;
+  const kernels = kernelsOf(elf, names);
+  const own = names ? sum(kernels, ({ size }) => size) : 0;
   return {
     fileType: 'cubin',
     target: `sm_${number}`,
     isTargetCertain: KNOWN_ABIS.includes(`${osAbi} ${abiVersion}`),
     kernelCount: kernels.length,
-    kernels: listKernels ? kernels : undefined,
+    kernels: names ? kernels : undefined,
     parts: { kernels: own, shared: code - own + data, debug, metadata, symbols },
   };
 }
 
-function kernelsOf(elf: Elf): Kernel[] {
+function kernelsOf(elf: Elf, names: NameTable | false): Kernel[] {
   const table = elf.sectionOfType(SHT.symtab);
   if (!table) return [];
-  const strings = elf.namesOf(table);
-  const names = strings.read(0, strings.size);
+  const source = elf.namesOf(table);
+  const strings = source.read(0, source.size);
   const byName = new Map(elf.sections.map((each) => [each.name, each]));
   const kernels = new Map<number, Kernel>();
   elf.eachSymbol(table, [STT.func], (symbol, index) => {
     if (!(symbol.other & STO_ENTRY) || symbol.section === SHN_UNDEF) return;
-    const name = cString(names, symbol.name);
-    const lds = Math.min(2 ** 32, byName.get(`.nv.shared.${name}`)?.size ?? 0);
-    kernels.set(index, { name, size: Math.min(symbol.size, elf.source.size), lds });
+    const name = cString(strings, symbol.name);
+    const kernel = newKernel(names ? names.idOf(Buffer.from(name)) : 0, Math.min(symbol.size, elf.source.size));
+    kernel.resources[RESOURCES.indexOf('lds')] = Math.min(2 ** 32, byName.get(`.nv.shared.${name}`)?.size ?? 0);
+    kernels.set(index, kernel);
   });
 
   const info = byName.get('.nv.info');
@@ -60,7 +62,7 @@ function kernelsOf(elf: Elf): Kernel[] {
     const end = cursor.offset + length;
     const resource = length === 8 ? ATTRIBUTES.get(id) : undefined;
     const kernel = kernels.get(cursor.u32());
-    if (resource && kernel) kernel[resource] = cursor.u32();
+    if (resource && kernel) kernel.resources[RESOURCES.indexOf(resource)] = cursor.u32();
     cursor.seek(end);
   }
   return [...kernels.values()];

@@ -1,4 +1,4 @@
-import { type FileType, PART_NAMES, type Parts, type Resource } from '../../inventory/code.js';
+import { type FileType, PART_NAMES, type Parts, RESOURCES } from '../../inventory/code.js';
 import { type Elf, type ElfSection, SHF, SHT } from '../elf.js';
 
 /** What an image's own bytes say. */
@@ -21,10 +21,19 @@ export interface ImageFacts {
   readSources?: () => string[] | undefined;
 }
 
-export interface Kernel extends Partial<Record<Resource, number>> {
-  name: string;
+export interface Kernel {
+  /** Its number in the bundle's NameTable. */
+  name: number;
   size: number;
+  /** In the order of RESOURCES, and null where it states none. */
+  resources: (number | null)[];
 }
+
+export function newKernel(name: number, size = 0): Kernel {
+  return { name, size, resources: NO_RESOURCES.slice() };
+}
+
+const NO_RESOURCES = RESOURCES.map(() => null);
 
 /** Gives `other` whatever has no label, so that the parts add up to `size` even if sections overlap. */
 export function completeParts(labelled: Partial<Parts>, size: number): Parts {

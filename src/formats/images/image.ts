@@ -5,6 +5,7 @@ import { Elf, EM_AMDGPU, EM_CUDA, isElf } from '../elf.js';
 import { readCodeObject } from './amdgpu.js';
 import { readCubin } from './cubin.js';
 import type { ImageFacts } from './facts.js';
+import { NameTable } from './name-table.js';
 import { readPtx } from './ptx.js';
 
 /** Raw, or behind the wrapper header that some targets add. */
@@ -12,21 +13,29 @@ export function isBitcode(head: Buffer): boolean {
   return hasMagic(head, 'BC\xc0\xde') || hasMagic(head, '\xde\xc0\x17\x0b');
 }
 
-/** PTX has no magic and LTO-IR is obfuscated, so their container must say so in `declared`. */
-export function readImage(source: ByteSource, listKernels: boolean, declared?: 'ptx' | 'lto-ir'): ImageFacts {
+/**
+ * `listKernels` may be a table for the kernels' names, which the images of one bundle share.
+ * PTX has no magic and LTO-IR is obfuscated, so their container must say so in `declared`.
+ */
+export function readImage(
+  source: ByteSource,
+  listKernels: boolean | NameTable,
+  declared?: 'ptx' | 'lto-ir',
+): ImageFacts {
   if (declared === 'lto-ir') return { fileType: 'lto-ir', parts: {} };
+  const names = listKernels === true ? new NameTable() : listKernels;
   const head = source.peek(0, 4);
   if (isBitcode(head)) return { fileType: 'bitcode', parts: {} };
   if (hasMagic(head, '\x03\x02\x23\x07')) return { fileType: 'spirv', parts: {} };
   if (!isElf(head)) {
-    if (declared === 'ptx') return readPtx(source, listKernels);
+    if (declared === 'ptx') return readPtx(source, names);
     throw corrupt(source.size === 0 ? 'it is empty' : 'it is no ELF code object, bitcode or SPIR-V');
   }
 
   const elf = new Elf(source);
   if (elf.sections.length === 0) throw corrupt('it has no section table');
   elf.checkSegments();
-  if (elf.header.machine === EM_AMDGPU) return readCodeObject(elf, listKernels);
-  if (elf.header.machine === EM_CUDA) return readCubin(elf, listKernels);
+  if (elf.header.machine === EM_AMDGPU) return readCodeObject(elf, names);
+  if (elf.header.machine === EM_CUDA) return readCubin(elf, names);
   return { fileType: 'elf', parts: {}, forHost: true };
 }

@@ -2,7 +2,8 @@
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import type { PartName } from '../../inventory/code.js';
-import type { ImageFacts, Kernel } from './facts.js';
+import { type ImageFacts, newKernel } from './facts.js';
+import type { NameTable } from './name-table.js';
 
 interface Statement {
   directive: string;
@@ -14,9 +15,9 @@ interface Statement {
 const START =
   /^\s*(?:\.(?:visible|extern|weak|common)\s+)*\.(entry|func|global|const|shared|local|section)\b\s*([^\s({;]*)/;
 
-export function readPtx(source: ByteSource, listKernels: boolean): ImageFacts {
+export function readPtx(source: ByteSource, names: NameTable | false): ImageFacts {
   const parts = { kernels: 0, shared: 0, debug: 0, metadata: 0, symbols: 0, other: 0 };
-  const kernels: Kernel[] = [];
+  const entries: Statement[] = [];
   let hasVersion = false;
   let open: Statement | undefined;
   let depth = 0;
@@ -37,13 +38,14 @@ export function readPtx(source: ByteSource, listKernels: boolean): ImageFacts {
     if (depth > 0 || !(open.hasBody || (code.includes(';') && !/^\s*\.pragma/.test(code)))) continue;
 
     const part = partOf(open);
-    if (part === 'kernels') kernels.push({ name: open.name, size: open.size });
-    parts[part === 'kernels' && !listKernels ? 'shared' : part] += open.size;
+    if (part === 'kernels') entries.push(open);
+    parts[part === 'kernels' && !names ? 'shared' : part] += open.size;
     open = undefined;
     depth = 0;
   }
   if (!hasVersion) throw corrupt('it is marked as PTX, but has no .version directive');
-  return { fileType: 'ptx', parts, kernelCount: kernels.length, kernels: listKernels ? kernels : undefined };
+  const kernels = names ? entries.map(({ name, size }) => newKernel(names.idOf(Buffer.from(name)), size)) : undefined;
+  return { fileType: 'ptx', parts, kernelCount: entries.length, kernels };
 }
 
 function partOf({ directive, name, hasBody }: Statement): PartName {
