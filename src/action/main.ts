@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { messageOf, UserError } from '../util/errors.js';
 import { connect } from './api.js';
 import { readInputs } from './inputs.js';
@@ -5,6 +6,9 @@ import { debug, fail } from './log.js';
 import { reportMode } from './modes/report.js';
 import { scanMode } from './modes/scan.js';
 import { currentRun } from './run.js';
+
+// By default V8 lets the heap grow to several times what is in use. With two large builds that is gigabytes.
+setFlagsFromString('--heap-growing-percent=10');
 
 try {
   process.chdir(process.env.GITHUB_WORKSPACE ?? '.');

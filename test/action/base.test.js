@@ -244,6 +244,7 @@ describe('the `baseline` file', () => {
     const step = await github.scan(github.pullRun(), 'packed', { baseline: 'base.json' }, { files });
     expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('`base.json` is not used')] });
     expect(step.outputs['size-delta']).toBe('');
+    expect(github.comment).not.toContain(step.workspace);
   });
 
   test.for([{ mode: 'report' }, { artifact: 'wheel' }])(

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { offsetsOf, patch } from '../support/build/index.js';
+import { bundle, codeObject, entryId, library, offsetsOf, patch } from '../support/build/index.js';
+import { lazy, shardName } from '../support/build/tensile.js';
 import { fixture } from '../support/fixtures.js';
 import { SERVER_URL } from '../support/github/runner.js';
+import { under } from '../support/tree.js';
 import { filesOf, reportOf, rulesOf, short, test, verdict } from './harness.js';
 
 test('a push, a PR that loses a target, and its fix leave one comment, first red and then green', async ({
@@ -65,6 +67,22 @@ test('the outputs describe the build, and the workspace is left as it was', asyn
   expect(readdirSync(step.workspace)).toEqual(['lib']);
 });
 
+test('`missing-targets` has the targets that lack a file or a kernel, where that is an error', async ({ github }) => {
+  const tensile = lazy(['gfx90a', 'gfx1030', 'gfx1100']);
+  delete tensile[`${shardName('S', 'gfx90a')}.co`];
+  tensile[`${shardName('S', 'gfx1030')}.co`] = codeObject('gfx1030', ['other']);
+  const uneven = bundle([
+    [entryId('gfx942'), codeObject('gfx942', ['a', 'b'])],
+    [entryId('gfx950'), codeObject('gfx950', ['a'])],
+  ]);
+  const files = { ...under('lib/rocblas/library', tensile), 'lib/libdemo.so': library([uneven]) };
+  const step = await github.step(github.push(), { path: 'lib' }, { files });
+  expect(reportOf(step).findings).toContainEqual(
+    expect.objectContaining({ rule: 'missing-kernel', severity: 'warning' }),
+  );
+  expect(step.outputs['missing-targets']).toBe('gfx1030;gfx90a');
+});
+
 test('the size map is zipped and linked, and all that is stored is kept for retention-days', async ({ github }) => {
   const run = github.push();
   const { summary } = await github.scan(run, 'packed', { 'retention-days': 3 });
@@ -124,11 +142,14 @@ test('the budget and kernel inputs reach the check', async ({ github }) => {
   const step = await github.scan(github.pullRun(), 'plain', {
     'max-size': '1 GiB',
     'max-growth': '100 B',
+    'max-file-size': '1 MB',
+    'min-rocm': '7.10',
     kernels: 'false',
   });
   expect(step.code).toBe(1);
   expect(rulesOf(step)).toContain('size-budget');
   expect(reportOf(step).settings).toMatchObject({ maxSize: 2 ** 30, maxGrowth: { bytes: 100 }, kernels: false });
+  expect(reportOf(step).settings).toMatchObject({ maxFileSize: 1e6, minRocm: '7.10' });
   expect(reportOf(step).files[0].bundles[0].kernelNames).toBeUndefined();
 });
 

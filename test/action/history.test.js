@@ -14,6 +14,7 @@ test('each push carries the sizes forward, so they outlive their artifacts', asy
   for (const artifact of github.artifactsOf(first)) artifact.expired = true;
   await github.scan(github.pullRun(), 'grown');
   expect(lineIn(github.comment)).toEqual(['packed', 'plain', 'grown'].map(kibOf));
+  expect(github.comment).toContain(`["${short(first)}", `);
   expect(github.comment).toMatch(new RegExp(`<details>[^]*last 3 builds[^]*From .* at \`${short(first)}\``));
 });
 

@@ -8,7 +8,7 @@ import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { LEG_FILE, REPORT_FILE } from '../artifacts/leg-file.js';
 import { hasDeviceCode } from '../artifacts/store.js';
-import { expandPaths } from '../paths.js';
+import { expandPaths, reportedName } from '../paths.js';
 
 /** A file or folder, and the path that the report has for it. */
 export interface Named {
@@ -27,7 +27,11 @@ export async function readGivenBaseline(lines: string[], head: Head): Promise<In
   const paths = expandPaths(lines, 'baseline').map(reportInDownload);
   if (paths.some(isReport)) {
     if (paths.length > 1) throw new UserError('It names a report and other files.');
-    const report = await loadReport(paths[0]!);
+    const [path] = paths as [string];
+    const report = await loadReport(path).catch((error: unknown) => {
+      // The message goes into the comment, where the runner's folders mean nothing.
+      throw error instanceof UserError ? new UserError(error.message.replaceAll(path, reportedName(path))) : error;
+    });
     if (hasDeviceCode(report)) return report;
   } else {
     const inventory = await head.scan(namedLike(head.inputs, paths));

@@ -1,11 +1,14 @@
 // The size history. Each build copies its baseline's series and adds a point, so the series outlives the artifacts.
 import type { Leg } from '../../render/leg.js';
 import type { Outcome } from '../../report/outcome.js';
+import { distinct } from '../../util/collections.js';
 import { formatChange, formatSize, shortCommit } from '../../util/words.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import type { Baseline } from '../base/baseline.js';
 
 const MAX_POINTS = 100;
+/** More commits than this overlap as labels. */
+const MAX_LABELS = 9;
 
 type History = NonNullable<LegFile['history']>;
 
@@ -25,7 +28,9 @@ export function chartOf(history: History = []): Leg['chart'] {
   const [unit, bytes] = largest < 2 ** 20 ? ['KiB', 2 ** 10] : ['MiB', 2 ** 20];
   const values = points.map(({ size }) => Number((size / bytes).toFixed(2)));
   // The margin keeps a tiny change from filling the chart.
-  const [low, high] = [Math.floor(0.95 * Math.min(...values)), Math.floor(1.05 * Math.max(...values)) + 1];
+  const [low, high] = [Math.floor(0.99 * Math.min(...values)), Math.floor(1.01 * Math.max(...values)) + 1];
+  const labels = distinct(points.map(({ commit }) => `"${commit.slice(0, 7)}"`));
+  const isLabelled = labels.length === points.length && labels.length <= MAX_LABELS;
   const lines = [
     // Mail shows no chart.
     `From ${formatSize(first.size)} at ${shortCommit(first.commit)} to ${formatSize(last.size)} at ${shortCommit(last.commit)}: ${formatChange(first.size, last.size)}.`,
@@ -37,7 +42,7 @@ export function chartOf(history: History = []): Leg['chart'] {
     "  themeVariables: { xyChart: { plotColorPalette: '#2f81f7' } }",
     '---',
     'xychart-beta',
-    `  x-axis "Builds, ending with this one" 1 --> ${points.length}`,
+    `  x-axis "Builds, ending with this one" ${isLabelled ? `[${labels.join(', ')}]` : `1 --> ${points.length}`}`,
     `  y-axis "${unit}" ${low} --> ${high}`,
     `  line [${values.join(', ')}]`,
     '```',

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setOutput } from '@actions/core';
 import { byText, distinct, sum } from '../../util/collections.js';
-import type { Finding } from '../../report/finding.js';
+import { type Finding, targetsOf } from '../../report/finding.js';
 import { jobFolder } from '../temp.js';
 import { commentText } from './comment.js';
 import type { Verdict } from './verdict.js';
@@ -21,7 +21,7 @@ export async function setOutputs(verdict: Verdict, reportPath: string): Promise<
     size: sum(verdict.legs, ({ build }) => build.shipped),
     'size-delta': changes.length > 0 ? sum(changes, ({ base, head }) => head - base) : '',
     targets: targetList(verdict.legs.flatMap(({ build }) => [...build.targets.keys()])),
-    'missing-targets': targetList(missing.flatMap(({ target }) => target ?? [])),
+    'missing-targets': targetList(missing.flatMap(targetsOf)),
   };
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
 }
