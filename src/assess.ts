@@ -5,15 +5,16 @@ import { comparisonOf } from './compare/comparison.js';
 import { type Diff, diffBuilds } from './compare/diff.js';
 import { completeOlderBase } from './compare/older-base.js';
 import type { Inventory } from './inventory/inventory.js';
-import { type Finding, SEVERITIES, targetsOf } from './report/finding.js';
+import { type Finding, SEVERITIES } from './report/finding.js';
 import type { Outcome } from './report/outcome.js';
 import { type Report, SCHEMA_VERSION } from './report/report.js';
+import { coverageByTarget } from './rules/coverage.js';
 import { RULE_IDS, type RuleId } from './rules/ids.js';
 import { judge } from './rules/judge.js';
+import { listThatPasses } from './rules/list-to-paste.js';
 import { notesOn } from './rules/notes.js';
 import { markOnBase } from './rules/on-base.js';
 import { statusOf } from './rules/status.js';
-import { coverageByTarget, listThatPasses } from './rules/summary.js';
 import { loosenedSettings } from './settings/loosened.js';
 import type { Settings } from './settings/settings.js';
 import { STORES } from './stores/registry.js';
@@ -77,27 +78,8 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
   const isUnchecked = !settings.targets && !comparison?.size.base;
   const coverage = coverageByTarget(report, build, findings, isUnchecked);
 
-  // What fails with no list too is not the list's doing, unless it can be left out with its GPU.
-  const old = new Set(
-    findings
-      .filter((finding) => targetsOf(finding).length === 0 && finding.severity === 'error')
-      .map(({ rule, path }) => `${rule} ${path}`),
-  );
-  const failures = (targets: string[]): string[][] =>
-    [...judge(build, { ...settings, targets }).findings.keys()]
-      .filter(
-        (finding) => statusOf(finding, 'error', false) === 'failing' && !old.has(`${finding.rule} ${finding.path}`),
-      )
-      .map(targetsOf);
-  return {
-    report,
-    findings,
-    build,
-    diff,
-    coverage,
-    isUnchecked,
-    listToPaste: isUnchecked ? listThatPasses(build, failures) : [],
-  };
+  const listToPaste = isUnchecked ? listThatPasses(build, settings, findings) : [];
+  return { report, findings, build, diff, coverage, isUnchecked, listToPaste };
 }
 
 function scannerOf(scan: Inventory | Report): string {

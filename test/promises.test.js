@@ -28,24 +28,33 @@ test('the exports', () => {
 
 test('the commands and flags', async () => {
   const { stdout } = await run(folderWith(), ['--help']);
-  expect([...stdout.matchAll(/^ {2}fatcheck (\w+)/gm)].map(([, name]) => name)).toEqual(['scan', 'diff', 'extract']);
+  expect([...stdout.matchAll(/^ {2}fatcheck (\w+)/gm)].map(([, name]) => name)).toEqual([
+    'scan',
+    'diff',
+    'explain',
+    'extract',
+  ]);
   expect([...new Set(stdout.match(/--[a-z-]+/g))].join(' ')).toBe(
     '--base --out --target --targets --exclude --config --fail-on --max-size --max-growth --no-kernels --jobs --format --output --help --version',
   );
 });
 
 test('the config keys', () => {
-  expect(fieldsOf(schemaOf('config')).join(' ')).toBe(
-    'targets exclude fail-on kernels max-size max-growth ' +
+  expect(
+    fieldsOf(schemaOf('config'))
+      .filter((key) => !key.startsWith('rules.'))
+      .join(' '),
+  ).toBe(
+    'targets exclude fail-on kernels max-size max-growth max-file-size min-rocm rules ' +
       'overrides overrides.path overrides.coverage overrides.targets overrides.max-size overrides.max-growth ' +
-      'waivers waivers.rule waivers.path waivers.target waivers.reason',
+      'waivers waivers.rule waivers.path waivers.target waivers.cause waivers.reason',
   );
 });
 
 test('the rule ids', () => {
   expect(schemaOf('config').properties.waivers.items.properties.rule.enum.join(' ')).toBe(
     'total-size corrupt-bundle corrupt-image corrupt-file unsupported-format limit-exceeded no-device-code ' +
-      'target-mismatch missing-target lost-target size-budget external-code uneven-targets removed-file ' +
+      'target-mismatch missing-file missing-target lost-target missing-kernel size-budget external-code uneven-targets removed-file ' +
       'compression-lost link-limit register-spill runtime-hazard debug-info unexpected-target not-built not-inspected',
   );
 });

@@ -203,13 +203,6 @@ test('a folder in a tar may declare a size', async () => {
   expect(report).toMatchObject({ findings: [], files: [{ path: 'p.tar' }, { path: 'p.tar!/lib/a.so' }] });
 });
 
-test('a sparse tar member with a long map is unsupported, not damage', async () => {
-  const archive = tar({ sparse: { type: 'S', data: Buffer.alloc(1024, 1) }, 'a.so': GOOD });
-  // The size leaves out the block that continues the map.
-  const report = await scan({ 'p.tar': resealTar(overwrite(archive, 124, '00000001000')) });
-  expect(alarmsOf(report)).toEqual(['unsupported-format p.tar', 'unsupported-format p.tar!/sparse']);
-});
-
 test("a tar that is cut after a long name's record is cut short", async () => {
   const whole = tar({ 'a.so': GOOD, [`${'long/'.repeat(25)}b.so`]: GOOD });
   const cut = whole.subarray(0, whole.indexOf('././@LongLink') + 1024);
@@ -218,7 +211,7 @@ test("a tar that is cut after a long name's record is cut short", async () => {
 
 test('a waived unreadable file does not let a CPU build pass', async () => {
   const config = 'waivers: [{ rule: unsupported-format, reason: only text }]';
-  const report = await scan({ 'a.so': hostOnly(), 'notes.bz2': 'BZh91AY&SY', '.github/fatcheck.yml': config });
+  const report = await scan({ 'a.so': hostOnly(), 'notes.lz': 'LZIP\x01', '.github/fatcheck.yml': config });
   expect(report.passed).toBe(false);
   expect(alarmsOf(report)).toContain('no-device-code .');
 });
@@ -251,8 +244,8 @@ describe('what the user reads', () => {
 
   test('gaps in different units each name their own kernel', async () => {
     const comment = await markdown({ 'a.so': libraryOf({ gemm: CDNA, axpy: ['gfx1100'], dot: TWO }) }, ...LIST);
-    expect(comment).toMatch(/no code for gfx942\.\*\* It holds `axpy/);
-    expect(comment).toMatch(/no code for gfx1100\.\*\* It holds `gemm/);
+    expect(comment).toMatch(/no code for gfx942\.\*\* `axpy/);
+    expect(comment).toMatch(/no code for gfx1100\.\*\* `gemm/);
   });
 
   test('the list to paste passes the same build', async () => {

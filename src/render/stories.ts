@@ -2,7 +2,7 @@
 import type { JudgedFinding } from '../report/finding.js';
 import { ruleOf } from '../rules/registry.js';
 import { gpuName, productOf, withProduct } from '../targets/products.js';
-import { byTarget } from '../targets/target.js';
+import { byTarget, vendorOf } from '../targets/target.js';
 import { distinct, groupBy, maxBy } from '../util/collections.js';
 import { listOf } from '../util/words.js';
 
@@ -28,7 +28,7 @@ export function storiesOf(findings: JudgedFinding[]): Story[] {
 
 function keyOf(finding: JudgedFinding): unknown {
   const { rule, severity, status, waived, path, target, message } = finding;
-  if (target === undefined) return finding;
+  if (target === undefined || target.length > 60 || !vendorOf(target)) return finding;
   const words = ruleOf(rule)?.alsoOn ? '' : retold(message, target, { full: '\0', name: '\0', product: '\0' });
   return [rule, severity, status, waived, path, words].join('\0');
 }

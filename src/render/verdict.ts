@@ -24,6 +24,10 @@ export function verdictOf(outcomes: readonly Outcome[], absentLegs = 0, threshol
   const hasError = open.some(({ severity }) => severity === 'error');
   const concerns = [
     ...phrasesFor(open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning'))),
+    // The Action fails a leg with no finding when it must have a baseline and has none.
+    ...(outcomes.some(({ report, findings }) => !report.passed && !findings.some(({ status }) => status === 'failing'))
+      ? ['no baseline']
+      : []),
     ...(absentLegs > 0 ? [`${plural(absentLegs, 'leg')} not reported`] : []),
     ...(comparisons.some(({ loosened }) => loosened.length > 0) ? ['settings changed'] : []),
     ...(outcomes.some(({ isUnchecked }) => isUnchecked) && !hasError ? ['coverage not checked'] : []),

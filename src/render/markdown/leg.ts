@@ -117,7 +117,7 @@ export class LegBlocks {
       tally(this.leg),
       ...allowance.unsaid(['Target and kernel sizes are unpacked bytes; file sizes are as shipped.']),
       ...(few > 0 ? [`${plural(few, 'kernel or file', 'kernels and files')} changed by only a few bytes.`] : []),
-      ...(mapUrl ? [`[Open the size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).`] : []),
+      ...(mapUrl ? [`[Size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).`] : []),
     ];
     const waivers = allowance.some(this.waivers, 'waiver', (shown) => [
       ...allowance.unsaid(['Add to `.github/fatcheck.yml`:']),

@@ -1,0 +1,85 @@
+// What every output says of each target, worked out once from the build and the findings.
+import type { Build } from '../build/build.js';
+import type { Coverage } from '../build/component.js';
+import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
+import type { TargetCoverage } from '../report/outcome.js';
+import type { Report } from '../report/report.js';
+import type { Settings } from '../settings/settings.js';
+import { overlap, REAL, serves } from '../targets/serves.js';
+import { byTarget } from '../targets/target.js';
+import { distinct, sum } from '../util/collections.js';
+import { formatCount } from '../util/words.js';
+import { policies } from './policy.js';
+import { ruleOf } from './registry.js';
+
+/** The rules whose findings a count of units shows. */
+const COUNTED = ['missing-target', 'lost-target', 'uneven-targets'];
+
+export function coverageByTarget(
+  { settings, comparison }: Report,
+  build: Build,
+  findings: JudgedFinding[],
+  isUnchecked: boolean,
+): TargetCoverage[] {
+  const relevant = findings.filter(({ rule, severity }) => severity !== 'notice' && ruleOf(rule)?.remark !== undefined);
+  const sized = distinct([...build.targets.keys(), ...(comparison?.targets.map(({ target }) => target) ?? [])]);
+  // `gfx90a` needs no row of its own beside `gfx90a:xnack-`.
+  const hasRow = (target: string): boolean => sized.some((each) => overlap(each, target) && serves([each], target));
+  const asked = [...(settings.targets ?? []), ...relevant.flatMap(({ target }) => target ?? [])];
+  const coverageOf = counter(build, settings);
+
+  return distinct([...sized, ...asked.filter((target) => !hasRow(target))])
+    .sort(byTarget)
+    .map((target): TargetCoverage => {
+      const own = relevant.filter((finding) => concerns(finding, target));
+      const counted = coverageOf(target, own);
+      const [served, total] = [sum(counted, (each) => each.served), sum(counted, (each) => each.total)];
+      const share = served > 0 && served < total ? `${formatCount(served)} of ${formatCount(total)}` : '';
+
+      const worst = own.find(({ status }) => status === 'failing') ?? own.find(needsAttention) ?? own[0];
+      if (worst) return flagged(target, worst, share);
+      if (served === 0)
+        return { target, remark: !build.targets.has(target) && sized.includes(target) ? 'not built' : 'not needed' };
+      const through = distinct(counted.flatMap((each) => each.through ?? []));
+      return {
+        target,
+        level: isUnchecked ? undefined : 'passed',
+        remark: [share, ...through.map(inWords)].filter(Boolean).join(', '),
+      };
+    });
+}
+
+/** An error that names no GPU may concern any, while a warning of that kind is no news of a single one. */
+function concerns(finding: JudgedFinding, target: string): boolean {
+  const targets = targetsOf(finding);
+  return targets.length > 0
+    ? targets.some((each) => overlap(each, target))
+    : finding.severity === 'error' && !finding.targets;
+}
+
+/** A component counts where the target is asked of it or it has some, so that one that is exempt is no gap. */
+function counter(build: Build, settings: Settings): (target: string, findings: JudgedFinding[]) => Coverage[] {
+  const policyFor = policies(settings);
+  const components = build.components.filter(({ traits }) => traits.demand === 'listed');
+  return (target, findings) => {
+    const named = new Set(findings.filter(({ rule }) => COUNTED.includes(rule)).map(({ path }) => path));
+    return components.flatMap((component) => {
+      const { targets, cubins } = policyFor(component);
+      const coverage = component.coverage(cubins.includes(target) ? target + REAL : target);
+      return coverage.served > 0 || named.has(component.path) || targets?.includes(target) ? coverage : [];
+    });
+  };
+}
+
+function flagged(target: string, { rule, severity, status }: JudgedFinding, share: string): TargetCoverage {
+  const what = (COUNTED.includes(rule) && share) || ruleOf(rule)!.remark!;
+  return {
+    target,
+    level: status === 'failing' || (status === 'open' && severity === 'error') ? 'failed' : 'warning',
+    remark: `${what}${status === 'waived' ? ', waived' : status === 'on-base' ? ', as on base' : ''}`,
+  };
+}
+
+function inWords(through: string): string {
+  return through.includes(' ') ? through : `through ${through}`;
+}

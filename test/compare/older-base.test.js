@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { concat, noise } from '../support/build/index.js';
+import * as t from '../support/build/tensile.js';
+import { folderWith, reportOf } from '../support/cli.js';
+import { fatcheck } from '../support/library.js';
+import { OLDER_BUILDS, olderReport } from '../support/older-builds.js';
+import { findingsOf } from '../support/report.js';
+
+const stored = (name) => readFileSync(olderReport(name), 'utf8');
+async function against(name, tree) {
+  const head = await fatcheck.inspect(['.'], { root: folderWith(tree) });
+  return fatcheck.check(head, { failOn: 'new', maxGrowth: { bytes: 0 } }, fatcheck.parseReport(stored(name)));
+}
+const newsOf = ({ findings }) =>
+  findingsOf({ findings: findings.filter(({ severity, onBase }) => severity !== 'notice' && !onBase) });
+
+test.each(Object.entries(OLDER_BUILDS))(
+  'against 1.0.0, the unchanged build "%s" shows no growth, loss or news',
+  async (name, tree) => {
+    expect(fatcheck.parseReport(stored(name))).toEqual(JSON.parse(stored(name)));
+    const report = await against(name, tree);
+    const { size, installed, causes, kernels } = report.comparison;
+    expect({ passed: report.passed, news: newsOf(report), causes, kernels }).toEqual({
+      passed: true,
+      news: [],
+      causes: [],
+      kernels: [],
+    });
+    expect([size.base, installed.base]).toEqual([size.head, installed.head]);
+  },
+);
+
+test('what 1.0.0 did see can still be lost, or grow', async () => {
+  const { tensile, stores } = OLDER_BUILDS;
+  expect(newsOf(await against('tensile', t.remove(tensile, 'lazy_gfx90a')))).toEqual([
+    'missing-file hipblaslt/library/TensileLibrary_lazy_gfx90a.dat gfx90a',
+  ]);
+  expect(
+    newsOf(await against('stores', { ...stores, 'db/gfx942.kdb': concat(stores['db/gfx942.kdb'], noise(9)) })),
+  ).toEqual(['size-budget .']);
+});
+
+test('a report of 1.0.0 that is judged again says whose scan it is, and that its indexes were not followed', async () => {
+  const report = await reportOf(folderWith(), ['scan', olderReport('tensile')]);
+  expect(report.tool).toMatchObject({ name: 'fatcheck', scannedBy: '1.0.0' });
+  expect(report.findings).toMatchObject([{ rule: 'not-inspected', help: 'Scan the build again.' }]);
+});

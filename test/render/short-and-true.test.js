@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { codeObject, hostOnly, library, splitLibrary, unit, zip } from '../support/build/index.js';
+import * as t from '../support/build/tensile.js';
+import { folderWith, reportOf, run, sides } from '../support/cli.js';
+import { unfolded } from '../support/comment.js';
+import { GOOD, libraryOf, TWO } from '../support/samples.js';
+import { under, writeTree } from '../support/tree.js';
+
+const MANY = ['gfx900', 'gfx906', 'gfx908', 'gfx90a', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1101'];
+const markdown = async (folder, ...args) => (await run(folder, [...args, '--format', 'markdown'])).stdout;
+const commentOn = (base, head, ...flags) => markdown(sides(base, head), 'diff', 'base', 'head', ...flags);
+const cellOf = (comment, target) => new RegExp(`^\\| ${target}\\b[^|]*\\| ([^|]*) \\|`, 'm').exec(comment)[1];
+const one = (targets, kernels) => ({ 'a.so': library([unit(targets, kernels)]) });
+
+test.each([
+  ['a CPU build', { 'a.so': GOOD, 'b.so': GOOD }, { 'a.so': GOOD, 'b.so': hostOnly() }, '❌ lost'],
+  ['a removed library', { 'a.so': GOOD, 'b.so': GOOD }, { 'a.so': GOOD }, '⚠️ file removed'],
+  ['a cut library', { 'a.so': GOOD, 'b.so': GOOD }, { 'a.so': GOOD, 'b.so': GOOD.subarray(0, 5000) }, '❌ damaged'],
+  [
+    'a generic',
+    { 'a.so': GOOD },
+    { 'a.so': libraryOf({ gemm: ['gfx942', 'gfx11-generic'] }) },
+    '✅ through gfx11-generic',
+  ],
+  [
+    'a shared index that is gone',
+    under('library', t.lazy()),
+    under('library', t.remove(t.lazy(), /fallback\.dat/)),
+    '❌ file missing',
+  ],
+])("with %s, gfx1100's cell does not mislead", async (_, base, head, cell) => {
+  expect(cellOf(await commentOn(base, head), 'gfx1100')).toBe(cell);
+});
+
+test('targets with the same story are one paragraph, one row and one waiver', async () => {
+  const comment = await commentOn(one(MANY, ['k']), one(MANY.slice(0, 2), ['k']));
+  expect(comment.match(/^\*\*❌.*/gm)).toEqual([
+    expect.stringContaining('lost gfx908, gfx90a, gfx942, gfx1030, gfx1100 and gfx1101.'),
+  ]);
+  expect(comment.match(/^\|.*❌.*/gm)).toHaveLength(1);
+  expect(comment.match(/- rule:/g)).toHaveLength(1);
+});
+
+test('a large upgrade is short, repeats no sentence, and counts what it leaves out', async () => {
+  const side = (size, vgprSpills, count) =>
+    Object.fromEntries(
+      Array.from({ length: 30 }, (_, i) => [
+        `opt/rocm/lib/a/long/way/down/libpart_${'abcdefghijklmnopqrstuvwxyzABCD'[i]}.so`,
+        library([
+          unit(
+            MANY.slice(0, 3),
+            Array.from({ length: count }, (_, j) => ({ name: `kernel_${i}_${j}_x`, size, vgprSpills })),
+          ),
+        ]),
+      ]),
+    );
+  const comment = await commentOn(side(256, 0, 1), side(512, 9, 11));
+  expect(Buffer.byteLength(comment)).toBeLessThan(12_000);
+  expect(comment).not.toContain('way/down');
+  const sentences = comment.match(/(?<=^|\. |\*\* )[A-Z][^.|\n]{30,}\./gm);
+  expect(sentences.length).toBeGreaterThan(5);
+  expect(sentences).toEqual([...new Set(sentences)]);
+  expect(unfolded(comment).match(/^- [+−]/gm).length).toBeLessThanOrEqual(5);
+  const shown = comment.match(/^\| `kernel_.*\| (added|grew) \|/gm).length;
+  expect(comment).toContain(`${30 * 11 - shown} more kernel families`);
+});
+
+test.each([
+  ['VGPRs', { vgprs: 32 }, { vgprs: 250 }],
+  ['a few bytes', { size: 20_000 }, { size: 20_004 }],
+])('"no change" is not said when %s changed', async (_, before, after) => {
+  const kernel = (fields) => one(TWO, [{ name: 'k', ...fields }]);
+  expect(await commentOn(kernel(before), kernel(after))).not.toContain('no change');
+  expect(await commentOn(kernel(before), kernel(before))).toContain('no change');
+});
+
+test('a unit with no source file is named by a kernel', async () => {
+  const comment = await commentOn(
+    { 'a.so': libraryOf({ gemm: TWO, axpy: TWO }) },
+    { 'a.so': libraryOf({ gemm: TWO, axpy: ['gfx942'] }) },
+  );
+  expect(comment.split('\n')[0]).toContain('`axpy` lost gfx1100');
+});
+
+describe('the waiver that is offered covers its finding and no other', () => {
+  const NARROW = libraryOf({ gemm: ['gfx942'] });
+  test.each([
+    ['the top folder', { 'k.co': codeObject('gfx942') }, { 'b.so': NARROW }],
+    [
+      'the top folder of a package',
+      { 'p-1.0.whl': zip({ 'k.co': codeObject('gfx942') }) },
+      { 'p-1.0.whl': zip({ 'k.co': codeObject('gfx942'), 'b.so': NARROW }) },
+    ],
+    ['one of two namesakes', { 'x/a.so': NARROW, 'y/a.so': GOOD }, { 'y/a.so': NARROW }],
+    [
+      'a folder under a version',
+      under('rocblas/4.4/library', t.lazy(['gfx942'])),
+      under('other/library', t.lazy(['gfx942'])),
+    ],
+  ])('%s', async (_, tree, more) => {
+    const folder = folderWith(tree);
+    const args = ['scan', '.', '--targets', TWO.join()];
+    const [offered] = /^waivers:\n(.+\n)+?(?=`{3})/m.exec(await markdown(folder, ...args));
+    writeTree(folder, { '.github/fatcheck.yml': offered, ...more });
+    const { findings } = await reportOf(folder, args);
+    expect(findings.map(({ waived }) => waived !== undefined).sort((a, b) => a - b)).toEqual([false, true]);
+  });
+});
+
+test.each([
+  ['libraries that share no target', { 'a.so': libraryOf({ k: ['gfx942'] }), 'b.so': libraryOf({ k: ['gfx1100'] }) }],
+  ['a split library without its archives', { 'a.so': GOOD, 'lib/libdemo.so': splitLibrary([0]) }],
+])('no list is offered for %s, since any would fail', async (_, tree) => {
+  const comment = await markdown(folderWith(tree), 'scan', '.');
+  expect(comment).toContain('Coverage not checked');
+  expect(comment).not.toMatch(/^targets:/m);
+});
