@@ -164,7 +164,8 @@ const RECIPES = {
   'resealed-saved.tar.gz': (layer) =>
     gzip(tar(withText(dockerSave({ layers: [LINKS, UPPER_LAYER, LINKS] }), 'manifest.json', layer))),
   'umoci.tar': (layer) => layer(unpacked('umoci.tar')),
-  'content.aks2': (layer) => layer(aks2(PACKED, { content: layer })),
+  'content.aks2': (layer) =>
+    layer(aks2({ ...PACKED, 'k--Arch_gfx90a': layer(codeObject('gfx90a')) }, { content: layer })),
   'aotriton.whl': (layer) =>
     zip({ 'amd-gfx942/flash/attn_fwd.zip': layer(zip({ 'Q=fp16': layer(aks2(PACKED)) }, { method: 0 })) }),
   ...indexRecipes(),
@@ -172,7 +173,7 @@ const RECIPES = {
 
 /** One index of each kind that Tensile's layouts have, plain and deflated. */
 function indexRecipes() {
-  const folders = [tensile.merged(), tensile.lazy(), tensile.lite()];
+  const folders = [tensile.merged(), tensile.lazy(), tensile.lite(), tensile.lite(['gfx942'], { version: 2 })];
   const indexes = folders
     .flatMap(Object.entries)
     .filter(([name]) => name.endsWith('.dat') && !name.includes('gfx1100'));

@@ -20,7 +20,7 @@ import {
 } from '../support/build/index.js';
 import { folderWith } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
-import { scanInProcess } from '../support/in-process.js';
+import { diffInProcess, scanInProcess } from '../support/in-process.js';
 import { fatcheck } from '../support/library.js';
 import { findingsOf, pathsWithCode, targetsOf } from '../support/report.js';
 import { GOOD, TWO } from '../support/samples.js';
@@ -251,6 +251,15 @@ describe('the other files of an image', () => {
     expect(faultsOf(inventory)).toEqual([]);
     expect(inventory.files.flatMap((file) => file.unread ?? [])).toContainEqual(expect.stringMatching(unread));
     expect(faultsOf(await inspect({ p: tar({ [name]: bytes }) }))).not.toEqual([]);
+  });
+
+  test('many broken archives are one notice, and one that had device code on base fails', async () => {
+    const broken = Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`data/${i}.tgz`, cutTar]));
+    const head = imageOf({ 'a.so': GOOD, ...broken });
+    expect((await scanInProcess(head)).findings).toMatchObject([{ rule: 'not-inspected', severity: 'notice' }]);
+    const base = imageOf({ 'a.so': GOOD, ...broken, 'data/7.tgz': gzip(tar({ 'b.so': SHORT })) });
+    const errors = (await diffInProcess(base, head)).findings.filter(({ severity }) => severity === 'error');
+    expect(errors).toMatchObject([{ path: expect.stringContaining('i!/data/7.tgz') }]);
   });
 
   test.each([

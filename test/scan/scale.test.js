@@ -160,7 +160,7 @@ describe('a claim that holds together and passes a limit names the limit', () =>
     ['spooled', () => zstd(tar({ 'a.so': concat(GOOD, zeros(33 * GiB)) }))],
     ['unpacked', () => concat(zstd(tarHeaderFor(129 * GiB)), Array(129).fill(zstd(zeros(GiB))))],
     ['unpacked', () => zip(Array.from({ length: 129 }, (_, i) => [`${i}.so`, startOfGiB]))],
-    ['unpacked', () => concat(Array(130).fill(zstd(concat(tarHeaderFor(GiB), zeros(GiB)))))],
+    ['unpacked', () => concat(Array(130).fill(zstd(concat(tarHeaderFor(GiB), zeros(GiB)), { contentSize: null })))],
     ['dictionary', () => xz(Buffer.alloc(65 * MiB), { dictionary: 30 })],
     ['table', () => codeObject('gfx942', ['k'], { notes: zeros(600 * MiB) })],
   ])('%s (%#)', async (limit, build) => {

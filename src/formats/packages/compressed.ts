@@ -32,7 +32,7 @@ const METHODS: Method[] = [
   {
     matches: isZstd,
     unpack: unzstd,
-    minSize: (source) => sum(measureZstd(source).frames, ({ contentSize }) => contentSize ?? 0),
+    minSize: (source) => sum(measureZstd(source).frames, (frame) => frame.minSize),
   },
   // A bzip2 stream starts with a block, or if it is empty with its end.
   {
