@@ -1,9 +1,10 @@
 import type { Build } from '../build/build.js';
 import { type Component, componentOf } from '../build/component.js';
 import { hidesCode } from '../build/damage.js';
+import type { SizeRow } from '../build/size-rows.js';
 import { Units } from '../build/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { once } from '../util/collections.js';
+import { groupBy, once } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';
 import { pairComponents } from './pair-components.js';
 import { pairFiles } from './pair-files.js';
@@ -49,10 +50,12 @@ export function diffBuilds(base: Build, head: Build): Diff {
   ]);
   const isClosed = ({ path }: FileRecord): boolean => [path, ...containersOf(path)].some((each) => closed.has(each));
 
+  const rowsByPath = once(() => groupBy(head.rows, ({ path }) => path));
+
   const diff: Diff = { base, head, files, pairs: [], added: [], removed: [], unread: [], replaced };
   for (const from of base.components) {
     const isUnread = from.files.some(isClosed);
-    const to = matches.get(from) ?? (isUnread ? undefined : remainsOf(from, files, head));
+    const to = matches.get(from) ?? (isUnread ? undefined : remainsOf(from, files, rowsByPath()));
     if (to)
       diff.pairs.push({ base: from, head: to, ...pairUnits(from, to), kernels: once(() => pairKernels(from, to)) });
     else (isUnread ? diff.unread : diff.removed).push(from);
@@ -68,7 +71,11 @@ export function sidesOf({ pairs, added, removed }: Diff): Sides[] {
 }
 
 /** What a component's files are now, when they no longer form one: a CPU build, or a bundle with one target left. */
-function remainsOf(component: Component, pairs: Map<FileRecord, FileRecord>, head: Build): Component | undefined {
+function remainsOf(
+  component: Component,
+  pairs: Map<FileRecord, FileRecord>,
+  rows: Map<string, SizeRow[]>,
+): Component | undefined {
   const { own, members, sharedFiles, traits } = component;
   const files = (own ? [own] : (members ?? (sharedFiles ? [] : component.files))).flatMap(
     (file) => pairs.get(file) ?? [],
@@ -82,6 +89,6 @@ function remainsOf(component: Component, pairs: Map<FileRecord, FileRecord>, hea
     files,
     units: traits.isFolder ? [units.of(bundles)] : bundles.map((bundle) => units.of([bundle])),
   });
-  const paths = new Set(files.map(({ path }) => path));
-  return { ...remains, rows: head.rows.filter(({ path }) => paths.has(path)) };
+  // Its bytes are those that the head counts, so that the causes add up.
+  return { ...remains, rows: files.flatMap(({ path }) => rows.get(path) ?? []) };
 }

@@ -32,7 +32,7 @@ export function findReplaced(base: Build, head: Build, pairs: Map<FileRecord, Fi
       if (outermost === undefined) continue;
       const from = byPath.get(outermost)!;
       const entry = entryOf(found, from, () => ({ from, to: successors.get(from)!, components: [], targets: [] }));
-      entry.components = distinct([...entry.components, component]);
+      if (entry.components.at(-1) !== component) entry.components.push(component);
       entry.targets = distinct([...entry.targets, ...(file === component.own ? component.targets : targetsIn(file))]);
     }
   }

@@ -25,7 +25,10 @@ export function explanationOf({ report: { comparison }, build }: Outcome): Expla
   const change = installed.head - installed.base;
   const isCompressed = build.components.some(({ bundles }) => bundles.some(({ compression }) => compression));
   return {
-    title: `Why ${formatDelta(change)}${change === size.head - size.base ? '' : ' installed'}`,
+    title:
+      change === 0
+        ? 'What changed'
+        : `Why ${formatDelta(change)}${change === size.head - size.base ? '' : ' installed'}`,
     lines: shown.map(({ label, bytes }) => `${formatDelta(bytes)} ${label}`),
     remarks: [
       ...(unlisted?.renamed

@@ -1,5 +1,5 @@
 import type { Outcome } from '../report/outcome.js';
-import { distinct, groupBy } from '../util/collections.js';
+import { distinct, groupBy, memoised } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
 
 export type ShortPath = (path: string) => string;
@@ -8,17 +8,24 @@ export type ShortPath = (path: string) => string;
 export function shortPaths({ build, report }: Outcome): ShortPath {
   const known = [build.inventory.files, build.components, report.findings, report.comparison?.files ?? []];
   const namesakes = groupBy(distinct(known.flatMap((items) => items.map(({ path }) => path))), nameOf);
+  const sharersOf = memoised((name: string) =>
+    groupBy(
+      (namesakes.get(name) ?? []).flatMap((path) => endsOf(path).map((end) => ({ end, path }))),
+      ({ end }) => end,
+    ),
+  );
   return (path) => {
-    const names = path.split('/');
-    let others = (namesakes.get(nameOf(path)) ?? []).filter((other) => other !== path);
-    // The top folder of a package ends in a slash.
-    for (let count = nameOf(path).split('/').length + Number(path.endsWith('/')); count < names.length; count++) {
-      const end = names.slice(-count).join('/');
-      others = others.filter((other) => other === end || other.endsWith(`/${end}`));
-      if (others.length === 0) return end;
-    }
-    return path;
+    const sharers = sharersOf(nameOf(path));
+    return endsOf(path).find((end) => (sharers.get(end) ?? []).every((each) => each.path === path)) ?? path;
   };
+}
+
+/** From its name to the whole path. */
+function endsOf(path: string): string[] {
+  const names = path.split('/');
+  // The top folder of a package ends in a slash.
+  const shortest = Math.min(names.length, nameOf(path).split('/').length + Number(path.endsWith('/')));
+  return Array.from({ length: names.length - shortest + 1 }, (_, more) => names.slice(-shortest - more).join('/'));
 }
 
 /** For people: the folders between the one that tells it apart and its name are left out too, if that saves much. */

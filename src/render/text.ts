@@ -41,7 +41,7 @@ export function renderText(leg: Leg, color = false): string {
         ]
       : [],
     ...tables.map((table) => renderTable(table, paint)),
-    ...storiesOf(findings).flatMap((story) => story.paths.map((path) => renderFinding({ ...story, path }, paint))),
+    ...storiesOf(findings).map((story) => renderFinding(story, paint, story.paths)),
     remarks.map(logText),
     [
       paint('dim', `${tally(leg)} Target sizes are unpacked bytes; file sizes are as shipped.`),
@@ -57,10 +57,14 @@ export function renderText(leg: Leg, color = false): string {
 export function renderFinding(
   { rule, severity, path, message, help, waived, onBase }: Finding,
   paint: Paint = (_, text) => text,
+  paths = [path],
 ): string[] {
   const label = waived === undefined ? paint(['bold', COLOURS[severity]], severity) : paint('dim', 'waived');
   return [
-    `${label} ${logText(`[${rule}]${path === WHOLE_SCAN ? '' : ` ${path}`}${onBase ? ' (already on base)' : ''}`)}`,
+    ...paths.map(
+      (each) =>
+        `${label} ${logText(`[${rule}]${each === WHOLE_SCAN ? '' : ` ${each}`}${onBase ? ' (already on base)' : ''}`)}`,
+    ),
     logText(`  ${message}`),
     paint('dim', logText(waived === undefined ? `  → ${help}` : `  Waived: ${waived}`)),
   ];

@@ -2,7 +2,7 @@ import type { Build } from '../build/build.js';
 import { isHiding } from '../build/damage.js';
 import type { Diff } from '../compare/diff.js';
 import { FAULT_RULES } from '../inventory/inventory.js';
-import type { Finding } from '../report/finding.js';
+import type { Finding, Severity } from '../report/finding.js';
 import type { Settings, Waiver } from '../settings/settings.js';
 import { entryOf } from '../util/collections.js';
 import { RULE_IDS, type RuleId } from './ids.js';
@@ -35,20 +35,9 @@ export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers
     const level = settings.rules?.[id];
     if (level === 'off') continue;
     for (const draft of draftsOf(id, context)) {
-      const {
-        component,
-        compared: _compared,
-        items: _items,
-        key: _key,
-        weight: _weight,
-        severity,
-        path,
-        message,
-        help,
-        ...rest
-      } = draft;
-      const usual = severity ?? RULES[id].severity;
-      const finding: Finding = { rule: id, severity: level ?? usual, path, message, help, ...rest };
+      const { component, path } = draft;
+      const usual = draft.severity ?? RULES[id].severity;
+      const finding = findingOf(id, level ?? usual, draft);
       const paths = path === component?.path ? [path, ...(component.members ?? []).map((file) => file.path)] : [path];
       const covering = waivers.filter((waiver) => waiver.covers(finding, paths));
       for (const waiver of covering) waiver.isUsed = true;
@@ -67,15 +56,18 @@ export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers
   return { findings, unusedWaivers: waivers.filter(({ isUsed }) => !isUsed).map(({ waiver }) => waiver) };
 }
 
+function findingOf(rule: RuleId, severity: Severity, draft: Draft): Finding {
+  const { path, message, help, target, targets, subject, cause, units, offset, declared, measured } = draft;
+  return { rule, severity, path, message, help, target, targets, subject, cause, units, offset, declared, measured };
+}
+
 function* draftsOf(id: RuleId, context: Context): Generator<Draft> {
-  yield* RULES[id].check?.(context) ?? [];
+  const rule = RULES[id];
+  yield* rule.check?.(context) ?? [];
   for (const component of context.build.components) {
-    for (const { rule, ...defect } of component.defects(context.policyFor(component).targets)) {
-      if (rule !== id) continue;
-      const isLost =
-        rule === 'uneven-targets' &&
-        context.reported(['lost-target'], defect.path).some(({ target }) => target === defect.target);
-      if (!isLost) yield { ...defect, component };
+    for (const { rule: own, ...defect } of component.defects(context.policyFor(component).targets)) {
+      const draft = own === id && (rule.review ? rule.review(defect, component, context) : defect);
+      if (draft) yield { ...draft, component };
     }
   }
 }

@@ -27,6 +27,8 @@ export interface Rule {
   alsoOn?(targets: string): string;
   /** Besides this, it gets the defects that the stores report under its id. */
   check?(context: Context): Iterable<Draft>;
+  /** Weighs such a defect by what a store cannot know. Undefined drops it. */
+  review?(defect: Draft, component: Component, context: Context): Draft | undefined;
 }
 
 export interface Context {

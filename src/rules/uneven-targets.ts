@@ -11,6 +11,8 @@ export const unevenTargets: Rule = {
   severity: 'warning',
   remark: 'incomplete',
   headline: (findings) => gapHeadline(findings, ['lacks', 'lack'], 'absent'),
+  review: (defect, _, context) =>
+    isAmong(context.reported(['lost-target'], defect.path), defect.target!) ? undefined : defect,
   *check(context) {
     for (const component of context.build.components) {
       const { targets, anyBundle } = context.policyFor(component);

@@ -1,6 +1,6 @@
 // The kinds of value that settings have. Each knows how it is read, what an editor should accept, and how it is stored.
 import type * as z from 'zod';
-import { parseRequirements, parseTargetList } from '../targets/list.js';
+import { expand, parseRequirements, parseTargetList } from '../targets/list.js';
 import type { Growth } from './settings.js';
 import type { Value } from './value.js';
 import { parseChoice, parseGrowth, parseRelease, parseSize, parseSwitch } from './values.js';
@@ -86,7 +86,12 @@ export const targets: Type<string[]> = {
 
 /** One target for each member of a family or list, joined by spaces. */
 export const someTargets: Type<string> = {
-  read: (value) => (targets.read(value) ?? value.as(parseTargetList)).join(' '),
+  read(value) {
+    // A program may name any target that a finding has, such as `lto_90`.
+    if (typeof value.data === 'string' && /^\S+$/.test(value.data) && !expand(value.data.toLowerCase()))
+      return value.data;
+    return (targets.read(value) ?? value.as(parseTargetList)).join(' ');
+  },
   typed: word,
   stored: (z) => z.string(),
 };

@@ -175,7 +175,7 @@ describe('a damaged archive is one finding, and is not blamed for its targets', 
   const edited = (editToc, scheme) => bytesOf({ editToc, scheme });
   const first = (table) => table.toc['lib/libdemo.so#0'].gfx1100;
   const holding = (image) =>
-    kpack([image, codeObject('gfx1100')].map((each, index) => ({ index, target: 'gfx1100', image: each })));
+    kpack([image, codeObject('gfx1100', ['kernel1'])].map((each, index) => ({ index, target: 'gfx1100', image: each })));
   const CORRUPT = 'corrupt-bundle|corrupt-file';
   test.each([
     ['version 2', 'unsupported-format', bytesOf({ version: 2 })],
@@ -194,7 +194,7 @@ describe('a damaged archive is one finding, and is not blamed for its targets', 
     ['a frame past the end', CORRUPT, patch(good, 68, 4, 2 ** 30)],
     ['a frame with no magic', CORRUPT, flip(good, 72)],
     ['an image of no known kind', 'corrupt-image', holding(noise(200))],
-    ['an image for another processor', 'target-mismatch', holding(codeObject('gfx1101'))],
+    ['an image for another processor', 'target-mismatch', holding(codeObject('gfx1101', ['kernel0']))],
   ])('%s', async (_, rules, bytes) => {
     const report = await scanInProcess({ ...HOST, ...ARCHIVES, '.kpack/demo_lib_gfx1100.kpack': bytes }, TWO);
     expect(rulesOf(report)).toEqual([expect.stringMatching(`^(${rules})$`)]);

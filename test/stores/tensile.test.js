@@ -96,6 +96,12 @@ describe('missing-file', () => {
     ]);
   });
 
+  test("a family's name is a subfolder that no loader takes only under library/", async () => {
+    const folder = under('gfx110X-all', t.lazy(['gfx1100']));
+    expect((await checkInProcess(under('artifacts', folder))).findings).toEqual([]);
+    expect(rulesOf(await rocblas(folder, {}))).toEqual(['missing-file', 'missing-file']);
+  });
+
   test('groups many', async () => {
     const shards = Array.from({ length: 9 }, (_, i) => [t.TRUE, t.placeholder(`TensileLibrary_Type_${i}_gfx1100`)]);
     const master = t.index([], t.rows('Hardware', [[t.hardware('gfx1100'), t.rows('Problem', shards)]]));
@@ -254,6 +260,13 @@ describe('packages', () => {
       LISTED,
     );
     expect(findings).toMatchObject([{ rule: 'missing-file', severity: 'notice' }]);
+  });
+
+  test("a shared file that base's package had is missing after all", async () => {
+    const wheel = (folder) => ({ 'dist-gfx110X.zip': zip(under(ROCBLAS, folder)) });
+    const whole = t.lazy(['gfx1100']);
+    const { findings } = await checkInProcess(wheel(t.remove(whole, FALLBACK)), {}, wheel(whole));
+    expect(findings).toMatchObject([{ rule: 'missing-file', severity: 'error' }]);
   });
 
   test.each([

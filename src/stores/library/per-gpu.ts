@@ -10,7 +10,8 @@ export function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
   const sets = groupBy(claims, (claim) => {
     if (tagOf(claim.path) === undefined) return claim;
     const { root, folders, name } = layout.placeOf(claim.path);
-    return `${root}${withoutTags([...folders, name].join('/'))}`;
+    // auditwheel gives each library a hash of its own.
+    return `${root}${withoutTags([...folders, name.replace(/-[\da-f]{8}(?=\.so)/, '')].join('/'))}`;
   });
   return [...sets.values()].map((members) => (members.length === 1 ? members[0]! : join(members)));
 }

@@ -94,8 +94,12 @@ function folderOf(entries: Entry[]): Folder {
   };
 }
 
+/** Without the subfolder for one GPU. A family's name is one only under `library`, and elsewhere just a place. */
 function treeOf({ folders }: Place): string[] {
-  return isTagFolder(folders.at(-1) ?? '') ? folders.slice(0, -1) : folders;
+  const name = folders.at(-1) ?? '';
+  const isSubfolder =
+    isTagFolder(name) && (folders.at(-2) === 'library' || /^gfx[\da-f]{3,4}(v\d|-strict|-xnack[+-])?$/.test(name));
+  return isSubfolder ? folders.slice(0, -1) : folders;
 }
 
 function isTagged(entries: Entry[]): boolean {
