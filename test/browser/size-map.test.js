@@ -1,28 +1,31 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hostOnly, library, unit } from '../support/build/index.js';
+import { codeObject, hostOnly, KiB, library, unit } from '../support/build/index.js';
+import { lazy } from '../support/build/tensile.js';
 import { folderWith, reportOf, sides } from '../support/cli.js';
 import { fixtures } from '../support/fixtures.js';
-import { openPage, rowsOf } from './browser.js';
+import { BROWSERS, drawn, rowsOf, searchFor, textsOf, untilSearched, useBrowser } from './browser.js';
 
 const DIFF = ['diff', 'base', 'head'];
+const SCAN = ['scan', '.'];
 const BOTH = ['gfx942', 'gfx1100'];
-const KIB = 1024;
 
-const attention = (n, size = 16 * KIB) => ({ name: `_ZN2ns8attn_fwdILi${n}EEEvPf`, size });
-const scale = { name: '_Z5scalePf', size: 32 * KIB };
+const attention = (n, size = 16 * KiB) => ({ name: `_ZN2ns8attn_fwdILi${n}EEEvPf`, size });
+const scale = { name: '_Z5scalePf', size: 32 * KiB };
 const norm = (size) => ({ name: '_Z4normPf', size });
+const range = (length, make) => Array.from({ length }, (_, index) => make(index));
+const oneLibrary = (kernels, options) => ({ 'a.so': library([unit(['gfx942'], kernels, options)]) });
 
 /** attn_fwd gains two instances, norm shrinks, scale loses gfx1100, and a library goes. */
 function changedBuild() {
   return sides(
     {
-      'libdemo.so.1.2': library([unit(BOTH, [attention(1), norm(32 * KIB)]), unit(BOTH, [scale])]),
-      'libold.so': library([unit(['gfx942'], [{ name: 'retired', size: 8 * KIB }])]),
+      'libdemo.so.1.2': library([unit(BOTH, [attention(1), norm(32 * KiB)]), unit(BOTH, [scale])]),
+      'libold.so': library([unit(['gfx942'], [{ name: 'retired', size: 8 * KiB }])]),
     },
     {
       'libdemo.so.1.3': library([
-        unit(BOTH, [attention(1), attention(2), attention(3), norm(24 * KIB)]),
+        unit(BOTH, [attention(1), attention(2), attention(3), norm(24 * KiB)]),
         unit(['gfx942'], [scale]),
       ]),
     },
@@ -31,159 +34,243 @@ function changedBuild() {
 
 const tile = (page, name) => page.locator('.tile', { has: page.locator(`:scope > .caption > b:text-is("${name}")`) });
 const trail = (page) => page.locator('.trail').innerText();
-const names = async (page) => (await rowsOf(page, '.list')).map(([name]) => name);
+const names = (page) => textsOf(page, '.list .name button');
+const press = (page, name) => page.locator('.explorer').getByRole('button', { name }).first().click();
+const measure = (page, label) => page.getByLabel('Measure').selectOption({ label });
 
-describe('against a base', () => {
-  test('compiled libraries show the verdict, the finding and the lost target', async () => {
-    const page = await openPage(join(fixtures, 'builds'), DIFF);
-    expect(await page.locator('h1').innerText()).toMatch(/^✗ GPU code: gfx1100 lost in 1 unit/);
-    expect(await page.locator('.findings').innerText()).toMatch(/librocfoo\.so\.1\.3.*gfx1100[^]*lost-target/);
-    const [[path, ...cells], ...others] = await rowsOf(page, '.grid');
-    expect([path, others]).toEqual(['lib/librocfoo.so.1.3', []]);
-    expect(cells.map((cell) => cell.match(/^\S \S+( was \S+)?/)[0])).toEqual(['✗ 3/4 was 4/4', '✓ 4/4', '✓ 4/4']);
+describe.each(BROWSERS)('%s', (browser) => {
+  const openPage = useBrowser(browser);
+
+  describe('against a base', () => {
+    test('compiled libraries show the verdict, the finding, the causes and the lost target', async () => {
+      const page = await openPage(join(fixtures, 'builds'), DIFF);
+      expect(await page.locator('h1').innerText()).toMatch(/^✗ GPU code: [^`]*gfx1100/);
+      expect((await textsOf(page, '.findings li'))[0]).toMatch(/^error librocfoo\.so\.1\.3: .*gfx1100.*lost-target/);
+      expect((await textsOf(page, 'h2')).join()).toMatch(/^Why [+−].*,Coverage,Size map$/);
+      const cards = await textsOf(page, '.cards li');
+      expect(cards.map((card) => card.match(/✗ \d of \d|✓/)[0])).toEqual(['✗ 3 of 4', '✓', '✓']);
+    });
+
+    test('the table ranks changes over all targets, with instances grouped', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      expect((await rowsOf(page, '.list')).slice(0, 4).map((row) => row.join(' | '))).toEqual([
+        'ns::attn_fwd<…> 3 instances, 2 new · libdemo.so.1.3 · 2 targets | 32.0 KiB | 96.0 KiB | +64.0 KiB (+200.0%)',
+        'scale(float*) libdemo.so.1.3 · gfx942 · 1 gone from gfx1100 | 64.0 KiB | 32.0 KiB | −32.0 KiB (−50.0%)',
+        'norm(float*) libdemo.so.1.3 · 2 targets | 64.0 KiB | 48.0 KiB | −16.0 KiB (−25.0%)',
+        'retired libold.so · gfx942 | 8.0 KiB | 0 B | −8.0 KiB (removed)',
+      ]);
+    });
+
+    test('rows are sorted by the change that they show, or by the column that is chosen', async () => {
+      const build = sides(
+        oneLibrary([attention(1, 64 * KiB), norm(8 * KiB)]),
+        oneLibrary([attention(2, 60 * KiB), norm(16 * KiB)]),
+      );
+      const page = await openPage(build, DIFF);
+      await measure(page, 'Kernel code only');
+      expect(await names(page)).toEqual(['norm(float*)', 'ns::attn_fwd<…>']);
+      await press(page, 'Now');
+      expect(await names(page)).toEqual(['ns::attn_fwd<…>', 'norm(float*)']);
+      await press(page, 'Now');
+      expect(await names(page)).toEqual(['norm(float*)', 'ns::attn_fwd<…>']);
+    });
+
+    test('tiles are coloured by change, and what is gone has one', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      const colours = (name) => tile(page, name).evaluateAll((tiles) => tiles.map((each) => each.classList[2]));
+      expect(await colours('norm(float*)')).toEqual(['plunged', 'plunged']);
+      expect(await colours('scale(float*)')).toEqual(['same', 'removed']);
+      await page.getByLabel('Area shows what changed').check();
+      expect(await colours('scale(float*)')).toEqual(['removed']);
+    });
+
+    test('merged tiles and removed code add up to their heading', async () => {
+      const kernels = (prefix, count, size) => range(count, (index) => ({ name: `${prefix}${index}`, size }));
+      const page = await openPage(sides(oneLibrary(kernels('a', 2048, 96)), oneLibrary(kernels('b', 1536, 64))), DIFF);
+      await measure(page, 'Kernel code only');
+      expect(await page.locator('.total').innerText()).toContain('96.0 KiB unpacked −96.0 KiB');
+      const changes = await page.locator('.map > .tile').evaluateAll((tiles) =>
+        tiles.map((each) => {
+          each.dispatchEvent(new MouseEvent('mouseover'));
+          return document.querySelector('.pointed b span').innerText;
+        }),
+      );
+      const inKiB = (text) => parseFloat(text.replace('−', '-')) / (text.includes('KiB') ? 1 : KiB);
+      expect(changes.reduce((total, text) => total + inKiB(text), 0)).toBeCloseTo(-96, 0);
+    });
+
+    test('the grid has a total for each target, and a cell opens its component and target', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      const rows = await rowsOf(page, '.grid');
+      expect(rows.map(([name]) => name)).toEqual(['libdemo.so.1.3', 'libold.so removed', 'Total']);
+      const cards = await textsOf(page, '.cards li');
+      for (const [column, total] of rows[2].slice(1).entries()) expect(cards[column].slice(-total.length)).toBe(total);
+      await page.locator('.grid tbody td.failed button').first().click();
+      expect(await trail(page)).toBe('Everything › libdemo.so.1.3 › gfx1100');
+      expect((await rowsOf(page, '.list')).find(([name]) => name.startsWith('scale')).at(-1)).toBe(
+        '−32.0 KiB (removed)',
+      );
+    });
+
+    test('the causes lead to a map of the same change', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      const [title] = await textsOf(page, 'h2');
+      await page.getByText('Show this change in the map').click();
+      expect(await page.locator('.total').innerText()).toContain(`installed ${title.replace('Why ', '')}`);
+      await page.locator('.causes').getByRole('button', { name: 'ns::attn_fwd<…>' }).click();
+      expect(await names(page)).toEqual([2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`));
+    });
   });
 
-  test('the table ranks changes over all targets, with instances grouped', async () => {
-    const page = await openPage(changedBuild(), DIFF);
-    expect((await rowsOf(page, '.list')).slice(0, 4)).toEqual([
-      [
-        'ns::attn_fwd<…> 3 instances, 2 new',
-        'libdemo.so.1.3',
-        '2 targets',
-        '32.0 KiB',
-        '96.0 KiB',
-        '+64.0 KiB (+200.0%)',
-      ],
-      ['scale(float*)', 'libdemo.so.1.3', 'gfx942 1 gone from gfx1100', '64.0 KiB', '32.0 KiB', '−32.0 KiB (−50.0%)'],
-      ['norm(float*)', 'libdemo.so.1.3', '2 targets', '64.0 KiB', '48.0 KiB', '−16.0 KiB (−25.0%)'],
-      ['retired', 'libold.so', '–', '8.0 KiB', '0 B', '−8.0 KiB (removed)'],
-    ]);
+  describe('without a base', () => {
+    test('areas follow sizes, and the bytes outside kernels make up the total', async () => {
+      const folder = folderWith(oneLibrary([scale], { debug: 64 * KiB }));
+      const [{ size }] = (await reportOf(folder, SCAN)).files[0].bundles[0].images;
+      const page = await openPage(folder, SCAN);
+      expect(await page.locator('.total').innerText()).toContain(`${(size / KiB).toFixed(1)} KiB unpacked`);
+      const areaOf = (locator) => locator.evaluate((element) => element.clientWidth * element.clientHeight);
+      const debug = await areaOf(tile(page, 'Debug info'));
+      expect(debug / (await areaOf(tile(page, 'scale(float*)')))).toBeCloseTo(2, 1);
+      expect(debug / (await areaOf(page.locator('.map')))).toBeGreaterThan(0.55);
+      await measure(page, 'Kernel code only');
+      expect(await names(page)).toEqual(['scale(float*)']);
+    });
+
+    test.each([
+      [[], /^! GPU code: coverage not checked/, /^gfx942 [^✓✗]*$/],
+      [['--targets', 'gfx942'], /^✓ GPU code: 1 target covered/, /^gfx942 .*✓/],
+      [['--targets', 'gfx942,gfx1201'], /^✗ GPU code: .*gfx1201/, /^gfx1201 .*required ✗/],
+    ])('the verdict and the first target with %j', async (flags, verdict, card) => {
+      const page = await openPage(folderWith(oneLibrary()), [...SCAN, ...flags]);
+      expect(await page.locator('h1').innerText()).toMatch(verdict);
+      expect((await textsOf(page, '.cards li'))[0]).toMatch(card);
+    });
+
+    test('a scan with no device code shows its finding and no map', async () => {
+      const page = await openPage(folderWith({ 'a.so': hostOnly() }), SCAN);
+      expect(await page.locator('.findings').first().innerText()).toContain('no-device-code');
+      expect(await page.locator('.map').count()).toBe(0);
+    });
   });
 
-  test('tiles are coloured by change, and what is gone shows when area is change', async () => {
-    const page = await openPage(changedBuild(), DIFF);
-    const colours = (name) => tile(page, name).evaluateAll((tiles) => tiles.map((each) => each.classList[2]));
-    expect(await colours('<2>(float*)')).toEqual(['added', 'added']);
-    expect(await colours('norm(float*)')).toEqual(['plunged', 'plunged']);
-    expect(await colours('scale(float*)')).toEqual(['same']);
-    await page.getByLabel('Area shows what changed').check();
-    expect(await colours('scale(float*)')).toEqual(['removed']);
-    expect(await colours('libold.so')).toEqual(['removed']);
-    expect(await colours('<1>(float*)')).toEqual([]);
+  describe('finding a kernel', () => {
+    test('a tile zooms in, and Back, a reload and the trail all keep their word', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      await tile(page, 'norm(float*)').first().click();
+      const inside = 'Everything › libdemo.so.1.3 › gfx942 › norm(float*)';
+      expect(await trail(page)).toBe(inside);
+      await page.locator('.trail').getByText('gfx942').click();
+      expect(await names(page)).toContain('scale(float*)');
+      await page.evaluate(() => history.back());
+      await expect.poll(() => trail(page), { timeout: 30_000 }).toBe(inside);
+      await page.reload();
+      await drawn(page);
+      expect(await trail(page)).toBe(inside);
+    });
+
+    test('a URL that the page did not write shows everything', async () => {
+      const page = await openPage(changedBuild(), DIFF, { hash: '#in=kernel.999&in=x&measure=y&sort=z' });
+      expect(await trail(page)).toBe('Everything');
+      expect(await names(page)).toContain('retired');
+    });
+
+    test('the keyboard alone searches, opens a kernel and returns', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      await page.keyboard.press('/');
+      await page.keyboard.type('ATTN gfx1100');
+      await untilSearched(page, 'ATTN gfx1100');
+      expect(await names(page)).toEqual([2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`));
+      while ((await page.locator('.name :focus').count()) === 0) await page.keyboard.press('Tab');
+      await page.keyboard.press('Enter');
+      expect(await trail(page)).toBe('Everything › ns::attn_fwd<2>(float*)');
+      await page.keyboard.press('Escape');
+      expect(await trail(page)).toBe('Everything');
+    });
+
+    test('search leaves the zoom, and takes a name as a message has it', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      await press(page, 'retired');
+      for (const [query, found] of [
+        ['scale(float*)', ['scale(float*)']],
+        ['`ns::attn_fwd<…>`', [2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`)],
+        ['void ns::at…<3>(float*)', ['ns::attn_fwd<3>(float*)']],
+        [`${attention(2).name}.kd`, ['ns::attn_fwd<2>(float*)']],
+        ['no such kernel', []],
+      ]) {
+        await searchFor(page, query);
+        expect(await names(page), query).toEqual(found);
+      }
+      expect(await page.locator('.map').innerText()).toBe('Nothing matches.');
+    });
+
+    test("Tensile's code objects and indexes are found by name", async () => {
+      const files = lazy();
+      const tree = Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`library/${name}`, bytes]));
+      const page = await openPage(folderWith(tree), SCAN);
+      for (const ending of ['gfx90a.co', 'lazy_gfx1100.dat']) {
+        const name = Object.keys(files).find((each) => each.endsWith(ending));
+        await searchFor(page, name);
+        expect(await names(page)).toEqual([name]);
+      }
+    });
+
+    test('instances with long names show the part that differs', async () => {
+      const padding = '22a_long_parameter_name_'.repeat(8);
+      const kernels = ['Li1ELi2E', 'Li2ELi1E', 'Li2ELi2E'].map((own) => `_Z4gemmI${padding}${own}${padding}EvPf`);
+      const page = await openPage(folderWith(oneLibrary(kernels)), SCAN);
+      await press(page, 'gemm<…>');
+      expect(await names(page)).toEqual(['gemm<… 1 …', 'gemm<… 2, 1 …', 'gemm<… 2, 2 …']);
+    });
+
+    test('among 20,000 of one size, every merged tile opens into fewer, down to one kernel', async () => {
+      const kernels = range(20_000, (index) => ({ name: `_Z1kILi${index}EEvPf`, size: 16 }));
+      const page = await openPage(folderWith({ 'k_gfx942.co': codeObject('gfx942', kernels) }), SCAN);
+      await measure(page, 'Kernel code only');
+      expect(await page.locator('.total').innerText()).toContain('20,000 distinct kernels');
+      expect(await page.locator('body *').count()).toBeLessThan(2000);
+      await page.getByRole('button', { name: 'Show more (19,975 left)' }).click();
+      expect(await names(page)).toHaveLength(225);
+      const count = async () => parseInt((await page.locator('.total').innerText()).replace(',', ''));
+      for (let before = 20_000; before > 1; before = await count()) {
+        await page.locator('.tile').first().click();
+        expect(await count()).toBeLessThan(before / 4);
+      }
+      expect(await page.locator('.whole').innerText()).toMatch(/gfx942 › .*k<\d+>\(float\*\)$/);
+    });
   });
 
-  test('a base without kernels does not make every kernel new', async () => {
-    const build = { 'libdemo.so': library([unit(BOTH, [scale])]) };
-    const base = await reportOf(folderWith(build), ['scan', '.', '--no-kernels']);
-    const page = await openPage(folderWith({ ...build, 'base.json': JSON.stringify(base) }), [
-      'scan',
-      'libdemo.so',
-      '--base',
-      'base.json',
-    ]);
-    expect(new Set((await rowsOf(page, '.list')).map((row) => row.at(-1)))).toEqual(new Set(['no change']));
-  });
-});
-
-describe('without a base', () => {
-  test('areas follow sizes, and the bytes outside kernels make up the total', async () => {
-    const folder = folderWith({ 'a.so': library([unit(['gfx942'], [scale], { debug: 64 * KIB })]) });
-    const [{ size }] = (await reportOf(folder, ['scan', '.'])).files[0].bundles[0].images;
-    const page = await openPage(folder, ['scan', '.']);
-    expect(await page.locator('.total').innerText()).toContain(`${(size / KIB).toFixed(1)} KiB unpacked`);
-    const areaOf = async (locator) => locator.evaluate((element) => element.clientWidth * element.clientHeight);
-    const whole = await areaOf(page.locator('.map'));
-    expect((await areaOf(tile(page, 'Debug info'))) / (await areaOf(tile(page, 'scale(float*)')))).toBeCloseTo(2, 1);
-    expect((await areaOf(tile(page, 'Debug info'))) / whole).toBeGreaterThan(0.55);
-    await page.getByLabel('Kernel code only').check();
-    expect(await names(page)).toEqual(['scale(float*)']);
-  });
-
-  test.each([
-    [[], /^! GPU code: coverage not checked/],
-    [['--targets', 'gfx942'], /^✓ GPU code: 1 target covered/],
-    [['--targets', 'gfx942,gfx1201'], /^✗ GPU code: gfx1201 missing/],
-  ])('the verdict with %j', async (flags, verdict) => {
-    const page = await openPage(folderWith({ 'a.so': library([unit(['gfx942'])]) }), ['scan', '.', ...flags]);
-    expect(await page.locator('h1').innerText()).toMatch(verdict);
-  });
-
-  test('a required target that nothing was built for has a column', async () => {
-    const folder = folderWith({ 'a.so': library([unit(['gfx942'])]) });
-    const page = await openPage(folder, ['scan', '.', '--targets', 'gfx942,gfx1201']);
-    expect(await page.locator('.grid thead th').nth(1).innerText()).toMatch(/^gfx1201[^]*required$/);
-    expect((await rowsOf(page, '.grid'))[0][1]).toBe('✗ 0/1');
-  });
-
-  test('a scan with no device code shows its finding and no map', async () => {
-    const page = await openPage(folderWith({ 'a.so': hostOnly() }), ['scan', '.']);
-    expect(await page.locator('.findings').innerText()).toContain('no-device-code');
-    expect(await page.locator('.map').count()).toBe(0);
-  });
-});
-
-describe('finding a kernel', () => {
-  test('a tile zooms in, and the trail zooms out', async () => {
-    const page = await openPage(changedBuild(), DIFF);
-    await tile(page, '<2>(float*)').first().click();
-    expect(await trail(page)).toBe('Everything › libdemo.so.1.3 › gfx942 › ns::attn_fwd<…> › ns::attn_fwd<2>(float*)');
-    await page.locator('.trail').getByText('gfx942').click();
-    expect(await names(page)).toContain('scale(float*)');
-  });
-
-  test('the keyboard alone searches, opens a template and returns', async () => {
-    const page = await openPage(changedBuild(), DIFF);
-    await page.keyboard.press('/');
-    await page.keyboard.type('ATTN gfx1100');
-    expect((await rowsOf(page, '.list')).map((row) => row.slice(0, 3))).toEqual([
-      ['ns::attn_fwd<…> 3 instances, 2 new', 'libdemo.so.1.3', 'gfx1100'],
-    ]);
-    for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
-    expect(await names(page)).toEqual([2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`));
-    await page.keyboard.press('Escape');
-    expect(await trail(page)).toBe('Everything › libdemo.so.1.3');
-    await page.getByRole('searchbox').fill('no such kernel');
-    expect(await page.locator('.map').innerText()).toBe('Nothing matches.');
-  });
-
-  test('a cell of the grid opens that component and target', async () => {
-    const page = await openPage(changedBuild(), DIFF);
-    await page.locator('.grid td.error button').first().click();
-    expect(await trail(page)).toBe('Everything › libdemo.so.1.3 › gfx1100');
-    expect((await rowsOf(page, '.list')).find(([name]) => name === 'scale(float*)').at(-1)).toBe('−32.0 KiB (removed)');
-  });
-
-  test('among 88,000, the page stays small and search finds the one', async () => {
-    const units = Array.from({ length: 44 }, (_, u) =>
-      unit(
-        BOTH,
-        Array.from({ length: 1000 }, (_, i) => ({ name: `_Z4k_${u + 10}ILi${i}EEvPf`, size: 16 + (i % 64) })),
-      ),
+  test('at 640 px, a row has its name and its change in sight, and no long path', async () => {
+    const deep = (tree) =>
+      Object.fromEntries(['liba.so', 'libb.so'].map((name) => [`${'folder/'.repeat(20)}${name}`, tree['a.so']]));
+    const build = sides(
+      deep(oneLibrary([norm(KiB)])),
+      deep(oneLibrary([norm(KiB), { name: 'k'.repeat(110), size: 64 * KiB }])),
     );
-    const page = await openPage(folderWith({ 'a.so': library(units) }), ['scan', '.']);
-    expect(await page.locator('.total').innerText()).toContain('44,000 distinct kernels');
-    await page.getByLabel('Kernel code only').check();
-    expect(await page.locator('body *').count()).toBeLessThan(10_000);
-    await page.getByRole('button', { name: 'Show more (19 left)' }).click();
-    expect(await names(page)).toHaveLength(44);
-    await page.getByRole('searchbox').fill('k_53<999>');
-    expect(await names(page)).toEqual(['k_53<…> 1 instance']);
+    const page = await openPage(build, DIFF, { width: 640 });
+    const { x, width } = await page.locator('.list tbody td:last-child').first().boundingBox();
+    expect(x + width).toBeLessThanOrEqual(640);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(640);
+    expect(await page.locator('body').innerText()).not.toContain('folder/folder');
+  });
+
+  test('names stay text', async () => {
+    const kernel = '</script><!--<img src=x onerror=alert(1)>';
+    const folder = folderWith({ "<img>&amp;'`.so": library([unit(['gfx942'], [kernel, 'left\u202eright'])]) });
+    const page = await openPage(folder, [...SCAN, '--targets', 'gfx1100']);
+    expect(await names(page)).toEqual(expect.arrayContaining([kernel, 'left\\u202eright']));
+    expect((await textsOf(page, '.findings code'))[0]).toBe("<img>&amp;'`.so");
+    expect(await page.locator('img').count()).toBe(0);
   });
 });
 
-test('names stay text', async () => {
-  const kernel = '</script><!--<img src=x onerror=alert(1)>';
-  const folder = folderWith({ "a&amp;'`.so": library([unit(['gfx942'], [kernel, 'left\u202eright'])]) });
-  const page = await openPage(folder, ['scan', '.', '--targets', 'gfx1100']);
-  expect(await names(page)).toEqual(expect.arrayContaining([kernel, 'left\\u202eright']));
-  expect((await rowsOf(page, '.grid'))[0][0]).toBe("a&amp;'`.so");
-  expect(await page.locator('img').count()).toBe(0);
-});
+describe.each(BROWSERS)('%s with a dark colour scheme', (browser) => {
+  const openPage = useBrowser(browser, { isDark: true });
 
-test('the page follows a dark colour scheme', async () => {
-  const page = await openPage(changedBuild(), DIFF, { colorScheme: 'dark' });
-  const brightness = (property) =>
-    page.evaluate((name) => Math.max(...getComputedStyle(document.body)[name].match(/\d+/g).map(Number)), property);
-  expect(await brightness('backgroundColor')).toBeLessThan(50);
-  expect(await brightness('color')).toBeGreaterThan(200);
+  test('the page follows it', async () => {
+    const page = await openPage(changedBuild(), DIFF);
+    const brightness = (property) =>
+      page.evaluate((name) => Math.max(...getComputedStyle(document.body)[name].match(/\d+/g).map(Number)), property);
+    expect(await brightness('backgroundColor')).toBeLessThan(50);
+    expect(await brightness('color')).toBeGreaterThan(200);
+  });
 });

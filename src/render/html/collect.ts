@@ -1,77 +1,81 @@
-import type { Component } from '../../build/component.js';
 import { type Sides, sidesOf } from '../../compare/diff.js';
-import type { Finding } from '../../report/finding.js';
+import { WHOLE_SCAN } from '../../report/finding.js';
 import type { Outcome } from '../../report/outcome.js';
-import { ruleOf } from '../../rules/registry.js';
-import { productOf } from '../../targets/products.js';
-import { byTarget } from '../../targets/target.js';
-import { distinct, groupBy } from '../../util/collections.js';
+import { sum } from '../../util/collections.js';
+import { listOf, plural, quote } from '../../util/words.js';
+import { explanationOf } from '../causes.js';
+import { abridged, shortPaths } from '../short-paths.js';
+import { type Story, storiesOf } from '../stories.js';
 import { verdictOf } from '../verdict.js';
-import type { Cell, Coverage, PageData } from './page-data.js';
-import { Labeller, type BundledImage } from './sizes.js';
+import { cellsOf, targetsOf } from './cells.js';
+import { detailsOf } from './details.js';
+import type { ComponentData, PageData, Path, StoryData } from './page-data.js';
+
+const MAX_STORIES = 1000;
+const MAX_PATHS = 50;
 
 export function pageDataOf(outcome: Outcome): PageData {
-  const { report, build, diff } = outcome;
+  const { build, diff } = outcome;
   const sides: Sides[] = diff ? sidesOf(diff) : build.components.map((head) => ({ head }));
-  const pairs = sides.map((pair) => ({
-    ...pair,
-    path: (pair.head ?? pair.base)!.path,
-    baseImages: imagesByTarget(pair.base),
-    headImages: imagesByTarget(pair.head),
-  }));
-  const required = report.settings.targets ?? [];
-  const built = pairs.flatMap(({ baseImages, headImages }) => [...baseImages.keys(), ...headImages.keys()]);
-  const gaps = report.findings.filter(({ rule, waived }) => ruleOf(rule)?.kind === 'gap' && waived === undefined);
-  const gapsAt = groupBy(gaps, ({ path, target }) => `${target} ${path}`);
-  // A wide grid scrolls, so the columns that decide the verdict come first.
-  const ranks = [gaps.flatMap(({ target }) => target ?? []), required, built];
-  const targets = distinct(ranks.flatMap((names) => distinct(names).sort(byTarget)));
-  const labeller = new Labeller();
+  const unread = diff?.unread ?? [];
+  const shortPath = shortPaths(outcome);
+  const named = (path: string): Path => ({ path, shortPath: abridged(shortPath(path)) });
+
+  const targets = targetsOf(outcome);
+  const rows: Sides[] = [...sides, ...unread.map((base) => ({ base }))];
+  const components = cellsOf(outcome, rows, targets).map((cells, index): ComponentData => {
+    const { base, head } = rows[index]!;
+    const state = index < sides.length ? { remark: remarkOn({ head }) } : UNREAD;
+    return { ...named((head ?? base)!.path), ...state, cells };
+  });
+  const stories = storiesOf(outcome.findings);
+  const { details, omissions } = detailsOf(outcome, sides, components.length);
+  const unreadNames = unread.map(({ path }) => quote(named(path).shortPath));
 
   return {
     hasBase: diff !== undefined,
     verdict: verdictOf([outcome]),
-    shipped: report.comparison?.size,
-    findings: report.findings,
-    notes: notesOf(outcome),
-    targets: targets.map((name) => ({ name, product: productOf(name), required: required.includes(name) })),
-    components: pairs.map((pair) => ({
-      path: pair.path,
-      remark: remarkOn(pair),
-      cells: targets.map((target) => ({
-        coverage: countServing(pair.head, target),
-        baseCoverage: countServing(pair.base, target),
-        severity: worstOf(gapsAt.get(`${target} ${pair.path}`) ?? []),
-        ...labeller.sizesOf(pair.baseImages.get(target) ?? [], pair.headImages.get(target) ?? []),
-      })),
-    })),
-    labels: labeller.labels,
+    totals: {
+      shipped: { base: diff?.base.shipped ?? 0, head: build.shipped },
+      installed: { base: diff?.base.installed ?? 0, head: build.installed },
+      unpacked: { base: sum(targets, ({ base }) => base), head: sum(targets, ({ head }) => head) },
+    },
+    findings: stories.slice(0, MAX_STORIES).map((story) => storyData(story, named)),
+    notes: notesOf(outcome, stories.slice(MAX_STORIES)),
+    explanation: explanationOf(outcome),
+    targets,
+    components,
+    omissions: [
+      ...(unread.length > 0 ? [`The map leaves out ${listOf(unreadNames, 3)}, which could not be read.`] : []),
+      ...omissions,
+    ],
+    details,
   };
 }
 
-function imagesByTarget(component?: Component): Map<string, BundledImage[]> {
-  const bundles = component?.bundles ?? [];
-  const images = bundles.flatMap((bundle) => bundle.images.map((image) => ({ bundle, image })));
-  return groupBy(images, ({ image }) => image.target);
-}
-
-function notesOf({ report, listToPaste }: Outcome): string[] {
-  const list = listToPaste.join(';');
-  const advice = `With no base and no list of targets, a lost target would go unseen. To require these, set \`targets: ${list}\`.`;
-  return [...(list ? [advice] : []), ...(report.comparison?.loosened ?? []), ...report.notes];
-}
+const UNREAD = { remark: 'could not be read', isUnread: true } as const;
 
 function remarkOn({ head }: Sides): string | undefined {
   if (!head) return 'removed';
-  if (head.state === 'elsewhere') return 'its code is in kpack archives that were not scanned';
+  if (head.state === 'elsewhere') return 'its code is in archives that were not scanned';
   return head.state === 'damaged' ? 'what could not be read is left out' : undefined;
 }
 
-function countServing(component: Component | undefined, target: string): Coverage | undefined {
-  const coverage = component?.coverage(target);
-  return coverage?.total ? { served: coverage.served, total: coverage.total } : undefined;
+function storyData(story: Story, named: (path: string) => Path): StoryData {
+  const { rule, severity, status, message, help, waived, onBase } = story;
+  const all = story.paths.filter((path) => path !== WHOLE_SCAN);
+  const paths = all.slice(0, MAX_PATHS).map(named);
+  return { rule, severity, status, message, help, waived, onBase, paths, morePaths: all.length - paths.length };
 }
 
-function worstOf(findings: Finding[]): Cell['severity'] {
-  return (['error', 'warning'] as const).find((severity) => findings.some((finding) => finding.severity === severity));
+function notesOf({ report, listToPaste }: Outcome, leftOut: Story[]): string[] {
+  const list = listToPaste.join(';');
+  const advice = `With no base and no list of targets, a lost target would go unseen. To require these, set \`targets: ${list}\`.`;
+  const more = sum(leftOut, ({ findings }) => findings.length);
+  return [
+    ...(list ? [advice] : []),
+    ...(report.comparison?.loosened ?? []),
+    ...report.notes,
+    ...(more > 0 ? [`The JSON report has ${plural(more, 'more finding')}.`] : []),
+  ];
 }

@@ -1,57 +1,93 @@
-import type { Finding } from '../../report/finding.js';
-import type { PartName } from '../../inventory/code.js';
+import type { SizeLabel } from '../../build/size-rows.js';
+import type { JudgedFinding } from '../../report/finding.js';
+import type { TargetCoverage } from '../../report/outcome.js';
 import type { Change } from '../../report/report.js';
+import type { Explanation } from '../causes.js';
 import type { Verdict } from '../verdict.js';
 
 /** What the page's script is given, as JSON. Without a base, every `base` size is 0. */
 export interface PageData {
   hasBase: boolean;
   verdict: Verdict;
-  /** The files with device code, as shipped. Known only with a base. */
-  shipped?: Change;
-  findings: Finding[];
+  totals: Record<'shipped' | 'installed' | 'unpacked', Change>;
+  findings: StoryData[];
   notes: string[];
+  explanation?: Explanation;
   targets: TargetData[];
   components: ComponentData[];
-  labels: Label[];
+  /** What the map leaves out, in sentences. */
+  omissions: string[];
+  details: { [Name in keyof Details]: Packed };
 }
 
-export interface TargetData {
-  name: string;
+export interface StoryData extends Pick<
+  JudgedFinding,
+  'rule' | 'severity' | 'status' | 'message' | 'help' | 'waived' | 'onBase'
+> {
+  paths: Path[];
+  morePaths: number;
+}
+
+export interface Path {
+  path: string;
+  shortPath: string;
+}
+
+/** The coverage and the unpacked code of one target. */
+export interface Cell extends Change, Omit<TargetCoverage, 'target'> {
+  /** The code is sized by file, so these are bytes as stored, and in no total. */
+  isPacked?: true;
+}
+
+export interface TargetData extends Cell {
+  target: string;
   product?: string;
   required: boolean;
 }
 
-export interface ComponentData {
-  path: string;
+export interface ComponentData extends Path {
   /** Why its row may look empty. */
   remark?: string;
-  /** One for each of `targets`. */
-  cells: Cell[];
+  /** It is on base and could not be read now, so it has no change to show. */
+  isUnread?: true;
+  /** One for each of `targets`, or null where there is nothing to say. */
+  cells: (Cell | null)[];
 }
 
-/** One component's code for one target. */
-export interface Cell {
-  /** Absent where the target is not judged. */
-  coverage?: Coverage;
-  baseCoverage?: Coverage;
-  /** The worst finding about this component and target. */
-  severity?: 'error' | 'warning';
-  /** Indexes into `labels`, with the unpacked bytes of each. */
-  label: number[];
-  base: number[];
-  head: number[];
-}
+/** A list in pieces. Each is a JSON array, gzipped and in base64. */
+export type Packed = string[];
 
-export interface Coverage {
-  served: number;
-  total: number;
+/** What the map is drawn from. */
+export interface Details {
+  families: string[];
+  labels: Label[];
+  places: Place[];
 }
 
 /** A kernel, or one kind of the bytes that belong to no kernel. */
 export interface Label {
   text: string;
-  part: PartName;
-  kernel?: true;
-  template?: string;
+  /** An index into `families`. */
+  family: number;
+  /** Absent for a kernel. */
+  part?: SizeLabel;
+  /** What a renamed kernel was called on base. */
+  was?: string;
+}
+
+/** What one file holds for one target. In a library, the file is a source file where the binary tells. */
+export interface Place {
+  /** An index into `components`, or one past its end for the files that are in none. */
+  component: number;
+  /** Empty for bytes that are for no one target. */
+  target: string;
+  /** A kind of file, such as a Tensile problem type. Empty for most. */
+  group: string;
+  file: string;
+  /** The installed bytes that one byte of its images takes. */
+  scale: Change;
+  /** Indexes into `labels`, with the bytes of each: unpacked for images, and otherwise as installed. */
+  label: number[];
+  base: number[];
+  head: number[];
 }

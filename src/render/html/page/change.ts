@@ -28,5 +28,7 @@ export function describeChange({ base, head }: Change): string {
 
 export function drawChange(change: Change): HTMLElement {
   const direction = trendOf(change) === 'same' ? 'quiet' : change.head > change.base ? 'up' : 'down';
-  return el(`span.${direction}`, describeChange(change));
+  // The share may go on a line of its own.
+  const [bytes, share] = describeChange(change).split(/(?= \()/);
+  return el(`span.${direction}`, bytes, share && el('span.share', share));
 }

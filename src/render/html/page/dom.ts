@@ -27,11 +27,21 @@ export function input(
   return element;
 }
 
-/** Fills `list` with the first items, and returns the button that adds more. */
-export function paged<T>(list: HTMLElement, items: T[], first: number, draw: (item: T) => HTMLElement): HTMLElement {
+/** Backticks mark names. */
+export function marked(text: string): Child[] {
+  return text.split('`').map((piece, index) => (index % 2 === 1 ? el('code', piece) : piece));
+}
+
+/** Fills `list` with the first items, and returns the button that shows more. `draw` gets all that are shown. */
+export function paged<T>(
+  list: HTMLElement,
+  items: T[],
+  first: number,
+  draw: (shown: T[]) => HTMLElement[],
+): HTMLElement {
   let shown = 0;
   const show = (count: number): void => {
-    list.append(...items.slice(shown, (shown += count)).map(draw));
+    list.replaceChildren(...draw(items.slice(0, (shown += count))));
     more.hidden = shown >= items.length;
     more.textContent = `Show more (${formatCount(items.length - shown)} left)`;
   };

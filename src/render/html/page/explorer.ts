@@ -1,17 +1,23 @@
+import type { Change } from '../../../report/report.js';
 import { formatSize, plural, shorten } from '../../../util/words.js';
 import { drawChange, TRENDS } from './change.js';
-import { button, el, input } from './dom.js';
-import { groupOf, LEVELS, nameAt, search, within, type Focus, type Group, type Slice } from './slices.js';
+import { Controls } from './controls.js';
+import { button, el, marked } from './dom.js';
+import { type Found, search } from './search.js';
+import { groupOf, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
 import { drawTable } from './table.js';
 import { drawTiles } from './treemap.js';
+import { hashOf, type View, viewFrom } from './view.js';
+import { isRun, nameOfStep, type Step, within } from './zoom.js';
 
+/** Each is also a class in the style sheet. */
 const PARTS = {
-  kernels: 'Kernel code',
-  shared: 'Shared functions and data',
-  debug: 'Debug info',
-  metadata: 'Metadata',
-  symbols: 'Symbols',
-  other: 'The rest, or mixed',
+  'part-kernels': 'Kernel code',
+  'part-shared': 'Shared functions and data',
+  'part-debug': 'Debug info',
+  'part-metadata': 'Metadata and indexes',
+  'part-symbols': 'Symbols',
+  'part-other': 'The rest, or mixed',
 };
 
 const HINT = 'Point at a tile for its full name. Click to zoom in; Escape zooms out.';
@@ -19,35 +25,32 @@ const HINT = 'Point at a tile for its full name. Click to zoom in; Escape zooms 
 /** The map and its table, with the search and the zoom that narrow both. */
 export class Explorer {
   readonly element: HTMLElement;
+  private readonly controls: Controls;
   private readonly trail = el('nav.trail');
   private readonly total = el('p.total');
+  private readonly whole = el('p.whole.code');
   private readonly map = el('div.map');
   private readonly pointed = el('p.pointed');
   private readonly table = el('div');
-  private readonly query = input(
-    { type: 'search', placeholder: 'Search kernels, files and targets ( / )', ariaLabel: 'Search' },
-    () => this.draw(),
-  );
-  private readonly kernelsOnly = input({ type: 'checkbox' }, () => this.draw());
-  private readonly byChange = input({ type: 'checkbox' }, () => this.draw());
-  private focus: Focus = {};
-  private shown: Group = groupOf([]);
+  private view: View;
+  private shown: Slice[] = [];
 
   constructor(
-    private readonly slices: Slice[],
-    private readonly hasBase: boolean,
+    private readonly model: Model,
+    omissions: string[],
   ) {
-    const legend = Object.entries(hasBase ? TRENDS : PARTS).map(([name, text]) => el('li', el(`i.${name}`), text));
+    this.view = viewFrom(location.hash, model);
+    this.controls = new Controls(model.hasBase, (change) => this.go(change));
+    const legend = Object.entries(model.hasBase ? TRENDS : PARTS).map(([name, text]) =>
+      el('li', el(`i.${name}`), text),
+    );
     this.element = el(
-      'section',
+      'section.explorer',
       el('h2', 'Size map'),
-      el(
-        'div.controls',
-        this.query,
-        el('label', this.kernelsOnly, ' Kernel code only'),
-        hasBase && el('label', this.byChange, ' Area shows what changed, removed code too'),
-      ),
+      ...omissions.map((text) => el('p.omission', ...marked(text))),
+      this.controls.element,
       el('div.position', this.trail, this.total),
+      this.whole,
       this.map,
       el('ul.legend', ...legend),
       this.pointed,
@@ -56,81 +59,128 @@ export class Explorer {
     Object.assign(this.trail, { tabIndex: -1, ariaLabel: 'Zoom' });
     Object.assign(this.map, { role: 'img', ariaLabel: 'Treemap of the sizes that the table below lists' });
     this.total.role = 'status';
-    document.addEventListener('keydown', (event) => this.onKey(event));
+    document.addEventListener('keydown', ({ key, target }) => {
+      const isClearing = target instanceof HTMLInputElement && target.type === 'search' && target.value !== '';
+      if (key === 'Escape' && !isClearing && this.view.steps.length > 0) this.zoom(this.view.steps.slice(0, -1));
+    });
+    addEventListener('hashchange', () => {
+      const view = viewFrom(location.hash, model);
+      if (hashOf(view) !== hashOf(this.view)) this.draw(view);
+    });
     new ResizeObserver(() => this.drawMap()).observe(this.map);
-    this.draw();
+    this.draw(this.view);
   }
 
-  zoom(focus: Focus): void {
-    this.focus = focus;
-    this.draw();
-    // The button that was pressed is gone, and the keyboard's place would go with it.
+  /** Leaves the search and the zoom for a view that something above the map has asked for. */
+  open(view: Partial<View>): void {
+    this.go({ steps: [], query: '', measure: 'unpacked', list: undefined, ...view });
+    this.reveal();
+  }
+
+  private zoom(steps: Step[]): void {
+    this.go({ steps, list: undefined });
+  }
+
+  private go(change: Partial<View>): void {
+    const old = this.view;
+    const view = { ...old, ...change };
+    // A run is a stretch of one order, and would be other things in another.
+    if (view.measure !== old.measure || view.byChange !== old.byChange)
+      view.steps = view.steps.filter((step) => !isRun(step));
+    // Typing one search is one step back.
+    const isTyping = view.query !== old.query && view.query !== '' && old.query !== '' && old.steps.length === 0;
+    const focused = document.activeElement?.id;
+    this.draw(view);
+    if (isTyping) location.replace(hashOf(view));
+    else location.hash = hashOf(view);
+    // The button that was pressed is drawn anew, and the keyboard's place would go with it.
+    if (focused) document.getElementById(focused)?.focus();
+    if (change.steps && change.query === undefined) this.reveal();
+  }
+
+  private reveal(): void {
     this.trail.focus({ preventScroll: true });
     this.element.scrollIntoView();
   }
 
-  private onKey(event: KeyboardEvent): void {
-    if (event.target === this.query) return;
-    const innermost = LEVELS.findLast((level) => this.focus[level]);
-    if (event.key === 'Escape' && innermost) this.zoom({ ...this.focus, [innermost]: undefined });
-    if (event.key === '/') {
-      event.preventDefault();
-      this.query.focus();
-    }
-  }
+  private draw(view: View): void {
+    const { model } = this;
+    const find = ({ measure, query, steps, byChange }: View): Found => {
+      const { slices, level } = search(model, model.slicesIn(measure), query);
+      return { slices: within(slices, steps, byChange), level };
+    };
+    this.view = view;
+    let found = find(view);
+    // An index, say, is in no measure but the widest, and should be found all the same.
+    if (found.slices.length === 0) found = find((view = { ...view, measure: 'installed' }));
+    if (found.slices.length === 0) view = this.view;
 
-  private draw(): void {
-    const { focus, hasBase } = this;
-    const found = search(within(this.slices, focus), this.query.value);
-    const slices = this.kernelsOnly.checked ? found.filter(({ label }) => label.part === 'kernels') : found;
-    this.shown = groupOf(slices);
-    const kernels = new Set(slices.filter(({ label, head }) => label.kernel && head > 0).map(({ label }) => label))
-      .size;
-    this.total.replaceChildren(
-      kernels > 0 ? `${plural(kernels, 'distinct kernel')} · ` : '',
-      el('b', formatSize(this.shown.head)),
-      ' unpacked ',
-      hasBase ? drawChange(this.shown) : '',
-    );
-    this.drawTrail();
+    const slices = (this.shown = found.slices);
+    this.controls.show(view);
+    this.drawPosition(view);
     this.drawMap();
-    this.table.replaceChildren(...(slices.length > 0 ? drawTable(slices, focus, hasBase, (to) => this.zoom(to)) : []));
+    const level = view.list ?? levelToList(found, view.steps);
+    const go = (change: Partial<View>): void => this.go(change);
+    this.table.replaceChildren(...(slices.length > 0 ? drawTable(model, slices, level, view, go) : []));
   }
 
-  private drawTrail(): void {
-    const steps = [button('link', () => this.zoom({}), 'Everything')];
-    let upTo: Focus = {};
-    for (const level of LEVELS.filter((each) => this.focus[each])) {
-      const focus = (upTo = { ...upTo, [level]: this.focus[level] });
-      steps.push(button('link', () => this.zoom(focus), shorten(nameAt(level, focus), 70)));
-    }
-    this.trail.replaceChildren(...steps.flatMap((step, index) => (index > 0 ? [' › ', step] : [step])));
+  private drawPosition({ steps, measure }: View): void {
+    const { model, shown } = this;
+    const links = steps.flatMap((step, index) => [
+      ' › ',
+      button('link', () => this.zoom(steps.slice(0, index + 1)), shorten(nameOfStep(step, model), 70)),
+    ]);
+    this.trail.replaceChildren(
+      button('link', () => this.zoom([]), 'Everything'),
+      ...links,
+    );
+
+    const kernels = new Set<number>();
+    for (const { kernel, head } of shown) if (head > 0 && !model.labels[kernel]!.part) kernels.add(kernel);
+    const hasUnnamed = shown.some(({ kernel }) => model.labels[kernel]!.part === 'kernels');
+    const sizes = groupOf(shown);
+    this.total.replaceChildren(
+      kernels.size > 0 ? `${hasUnnamed ? 'over ' : ''}${plural(kernels.size, 'distinct kernel')} · ` : '',
+      el('b', formatSize(sizes.head)),
+      measure === 'installed' ? ' installed ' : ' unpacked ',
+      model.hasBase ? drawChange(sizes) : '',
+    );
+
+    // One kernel is shown with its whole name and where it is, to be read and copied.
+    this.whole.hidden = shown.length === 0 || isDivided(shown, 'kernel');
+    if (this.whole.hidden) return;
+    const where = LEVELS.filter((level) => level !== 'group' && level !== 'family' && !isDivided(shown, level));
+    const { was } = model.labels[shown[0]!.kernel]!;
+    const names = new Set(where.map((level) => model.names[level][shown[0]![level]]));
+    this.whole.replaceChildren(el('span', [...names].join(' › ')), was ? el('small', `was ${was}`) : '');
   }
 
   private drawMap(): void {
-    const { map, shown, hasBase } = this;
-    // What is gone has no size to draw.
-    const byChange = this.byChange.checked || shown.head === 0;
-    const areaOf = (group: Group): number => (byChange ? group.moved : group.head);
-    const { label, family } = this.focus;
-    this.pointed.replaceChildren(el(label || family ? 'span' : 'i.quiet', label?.text ?? family ?? HINT));
-    if (areaOf(shown) === 0) {
-      map.replaceChildren(
-        el('p.empty', shown.slices.length > 0 ? 'Nothing here changed in size.' : 'Nothing matches.'),
+    const { map, shown, model, view } = this;
+    this.pointed.replaceChildren(el('i.quiet', HINT));
+    if (shown.length === 0) return map.replaceChildren(el('p.empty', 'Nothing matches.'));
+    if (!map.isConnected) return;
+    if (view.byChange && shown.every(({ base, head }) => base === head))
+      return map.replaceChildren(el('p.empty', 'Nothing here changed in size.'));
+    const point = (steps: Step[], sizes: Change): void => {
+      const where = steps.slice(view.steps.length).map((step) => nameOfStep(step, model));
+      this.pointed.replaceChildren(
+        el('b', formatSize(sizes.head), ' ', model.hasBase && drawChange(sizes)),
+        el('span', ` ${where.join(' › ')}`),
       );
-      return;
-    }
-    const tiles = drawTiles(
-      shown,
-      this.focus,
-      { width: map.clientWidth, height: map.clientHeight },
-      {
-        hasBase,
-        areaOf,
-        zoom: (focus) => this.zoom(focus),
-        point: (where, sizes) => this.pointed.replaceChildren(el('b', sizes), el('span', ` ${where}`)),
-      },
-    );
-    map.replaceChildren(...tiles);
+    };
+    const box = { width: map.clientWidth, height: map.clientHeight };
+    const options = { model, byChange: view.byChange, zoom: (steps: Step[]) => this.zoom(steps), point };
+    map.replaceChildren(...drawTiles(shown, view.steps, box, options));
   }
+}
+
+/** What was opened or searched for, or else the first level from families inward that has more than one row. */
+function levelToList({ slices, level }: Found, steps: Step[]): Level {
+  const last = steps.at(-1);
+  if (last && isRun(last)) return last.level;
+  if (!last && level) return level;
+  return (
+    (['family', 'kernel', 'target', 'component', 'file'] as const).find((each) => isDivided(slices, each)) ?? 'kernel'
+  );
 }

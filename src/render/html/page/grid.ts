@@ -1,86 +1,95 @@
 import { sum } from '../../../util/collections.js';
-import type { Change } from '../../../report/report.js';
-import { formatCount, formatSize } from '../../../util/words.js';
-import type { Cell, ComponentData, Coverage, PageData } from '../page-data.js';
+import { formatSize, plural } from '../../../util/words.js';
+import type { Cell, ComponentData, PageData, TargetData } from '../page-data.js';
 import { drawChange } from './change.js';
-import { button, el, paged } from './dom.js';
-import type { Focus } from './slices.js';
+import { button, type Child, el, paged } from './dom.js';
+import { MARKS } from './summary.js';
+import { changeOf } from './zoom.js';
 
-/** Components against targets: how many units serve each, and with how many bytes. */
-export function drawGrid({ components, targets, hasBase }: PageData, zoom: (focus: Focus) => void): HTMLElement {
-  const headings = targets.map(({ name, product, required }) =>
-    el(
-      'th',
-      button('link', () => zoom({ target: name }), name),
-      product && el('small', product),
-      required && el('small', 'required'),
-    ),
+/** Shows a component, a target or both in the map. */
+export type Open = (where: { component?: number; target?: string; isPacked?: boolean }) => void;
+
+/** Each target over the whole build, and then, if there are several, over each component. */
+export function drawCoverage(data: PageData, open: Open): HTMLElement {
+  const { components, targets, hasBase } = data;
+  const cards = targets.map((each) =>
+    drawCell('li', each, hasBase, () => open({ target: each.target }), ...nameTarget(each)),
   );
-  const drawRow = (component: ComponentData): HTMLElement =>
-    el(
-      'tr',
-      el(
-        'th',
-        button('link', () => zoom({ component }), component.path),
-        component.remark && el('small', component.remark),
-      ),
-      ...component.cells.map((cell, column) =>
-        drawCell(cell, hasBase, () => zoom({ component, target: targets[column]!.name })),
-      ),
-    );
-  const body = el('tbody');
+  const [only] = components.length === 1 ? components : [];
+  const details = el('details', el('summary', `By component (${components.length})`), ...drawGrid(data, open));
   return el(
     'section',
     el('h2', 'Coverage'),
-    el('p.quiet', 'How many units run on each target, and their unpacked size. A unit is normally one source file.'),
-    el('div.scroll', el('table.grid', el('thead', el('tr', el('th', 'Component'), ...headings)), body)),
-    paged(body, byInterest(components, hasBase), 10, drawRow),
+    el(
+      'p.quiet',
+      'Whether each target is served, and its unpacked code in ',
+      only ? Object.assign(el('code', only.shortPath), { title: only.path }) : plural(components.length, 'component'),
+      only?.remark ? ` (${only.remark}).` : '.',
+    ),
+    el('ul.cards', ...cards),
+    !only && Object.assign(details, { open: components.some(isFlagged) }),
   );
 }
 
-/** Those with findings first, then by change, then by size. */
-function byInterest(components: ComponentData[], hasBase: boolean): ComponentData[] {
-  return components
-    .map((component) => ({
-      component,
-      flagged: Number(component.cells.some((cell) => cell.severity)),
-      moved: hasBase ? sum(component.cells.map(sizeOf), ({ base, head }) => Math.abs(head - base)) : 0,
-      size: sum(component.cells, (cell) => sizeOf(cell).head),
-    }))
-    .sort((a, b) => b.flagged - a.flagged || b.moved - a.moved || b.size - a.size)
-    .map(({ component }) => component);
+function drawGrid({ components, targets, hasBase }: PageData, open: Open): HTMLElement[] {
+  const headings = targets.map((each) => el('th', ...nameTarget(each)));
+  const drawRow = ([component, { path, shortPath, remark, isUnread, cells }]: [number, ComponentData]): HTMLElement => {
+    const isPacked = cells.some((cell) => cell?.isPacked);
+    const name = isUnread ? el('span', shortPath) : button('link', () => open({ component, isPacked }), shortPath);
+    return el(
+      'tr',
+      el('th', Object.assign(name, { title: path }), remark && el('small', remark)),
+      ...cells.map((cell, column) => {
+        if (!cell) return el('td', el('div.cell', el('span.quiet', '–')));
+        const shown = isUnread ? { ...cell, base: 0 } : cell;
+        return drawCell('td', shown, hasBase, () => open({ component, target: targets[column]!.target, isPacked }));
+      }),
+    );
+  };
+  const totals = targets.map((each) => drawCell('td', each, hasBase, () => open({ target: each.target })));
+  const body = el('tbody');
+  const [head, foot] = [el('tr', el('th', 'Component'), ...headings), el('tr', el('th', 'Total'), ...totals)];
+  return [
+    el('div.scroll', el('table.grid', el('thead', head), body, el('tfoot', foot))),
+    paged(body, byInterest(components), 10, (shown) => shown.map(drawRow)),
+  ];
 }
 
-function drawCell(cell: Cell, hasBase: boolean, zoom: () => void): HTMLElement {
-  const { coverage, baseCoverage, severity } = cell;
-  const size = sizeOf(cell);
+function nameTarget({ target, product, required, head }: TargetData): Child[] {
+  return [el('b', target), el('small', [product, required && head === 0 && 'required'].filter(Boolean).join(', '))];
+}
+
+/** Those with findings first, then by change, then by size. Each keeps its index. */
+function byInterest(components: ComponentData[]): [number, ComponentData][] {
+  const total = ({ cells }: ComponentData, valueOf: (cell: Cell) => number): number =>
+    sum(cells, (cell) => (cell ? valueOf(cell) : 0));
+  const headOf = ({ head }: Cell): number => head;
+  return [...components.entries()].sort(
+    ([, a], [, b]) =>
+      Number(isFlagged(b)) - Number(isFlagged(a)) ||
+      total(b, changeOf) - total(a, changeOf) ||
+      total(b, headOf) - total(a, headOf),
+  );
+}
+
+function isFlagged({ cells }: ComponentData): boolean {
+  return cells.some((cell) => cell?.level === 'failed' || cell?.level === 'warning');
+}
+
+function drawCell(tag: string, cell: Cell, hasBase: boolean, open: () => void, ...heading: Child[]): HTMLElement {
+  const { level, remark, base, head, isPacked } = cell;
+  const coverage = [level && MARKS[level], remark].filter(Boolean).join(' ');
   const content = [
-    coverage ? drawCoverage(coverage, severity) : el('b.quiet', '–'),
-    baseCoverage &&
-      share(baseCoverage) !== (coverage && share(coverage)) &&
-      el('span.quiet', ` was ${share(baseCoverage)}`),
-    size.head > 0 && el('small', formatSize(size.head)),
-    size.head === 0 && Boolean(coverage?.served) && el('small', 'compatible code'),
-    hasBase && size.head !== size.base && el('small', drawChange(size)),
+    ...heading,
+    el(
+      'div',
+      el(`${remark ? 'div' : 'span'}.${level ?? 'quiet'}`, coverage),
+      head > 0 && ` ${formatSize(head)}${isPacked ? ' packed' : ''}`,
+      hasBase && head !== base && el('small', drawChange(cell)),
+    ),
   ];
   return el(
-    `td.${severity ?? 'fine'}`,
-    cell.label.length > 0 ? button('cell', zoom, ...content) : el('div.cell', ...content),
+    level ? `${tag}.${level}` : tag,
+    base + head > 0 ? button('cell', open, ...content) : el('div.cell', ...content),
   );
-}
-
-function drawCoverage(coverage: Coverage, severity: Cell['severity']): HTMLElement {
-  if (coverage.served === coverage.total) return el('b.served', `✓ ${share(coverage)}`);
-  return el(
-    severity ? 'b' : 'span.quiet',
-    `${severity === 'error' ? '✗' : coverage.served === 0 ? '○' : '◐'} ${share(coverage)}`,
-  );
-}
-
-function share({ served, total }: Coverage): string {
-  return `${formatCount(served)}/${formatCount(total)}`;
-}
-
-function sizeOf(cell: Cell): Change {
-  return { base: sum(cell.base, Number), head: sum(cell.head, Number) };
 }

@@ -1,13 +1,60 @@
+import { baseName } from '../../../util/paths.js';
 import type { PageData } from '../page-data.js';
+import { button, el } from './dom.js';
 import { Explorer } from './explorer.js';
-import { drawGrid } from './grid.js';
-import { groupOf, slicesOf } from './slices.js';
-import { drawSummary } from './summary.js';
+import { drawCoverage, type Open } from './grid.js';
+import { type Model, modelOf } from './slices.js';
+import { drawCauses, drawSummary } from './summary.js';
+import type { View } from './view.js';
+import type { Step } from './zoom.js';
 
 const data = JSON.parse(document.getElementById('data')!.textContent) as PageData;
-const slices = slicesOf(data);
-const explorer = new Explorer(slices, data.hasBase);
+// The summary is drawn at once, while the map's data is still being unpacked.
+const loading = modelOf(data).then((model) => ({ model, explorer: new Explorer(model, data.omissions) }));
+const show = (viewOf: (model: Model) => Partial<View>): void =>
+  void loading.then(({ model, explorer }) => explorer.open(viewOf(model)));
 
-document.body.append(drawSummary(data, groupOf(slices)));
-if (data.components.length > 0) document.body.append(drawGrid(data, (focus) => explorer.zoom(focus)));
-if (slices.length > 0) document.body.append(explorer.element);
+const open: Open = ({ component, target, isPacked }) =>
+  show(({ names }) => {
+    const steps: Step[] = [
+      { level: 'component', key: component ?? -1 },
+      { level: 'target', key: names.target.indexOf(target ?? '') },
+    ];
+    return {
+      steps: steps.filter((step) => 'key' in step && step.key >= 0),
+      measure: isPacked ? 'installed' : 'unpacked',
+    };
+  });
+
+const placeholder = el('p.empty', 'Unpacking the size map…');
+document.body.ariaBusy = 'true';
+document.body.append(
+  drawSummary(data),
+  data.explanation ? drawCauses(data.explanation, () => show(() => ({ measure: 'installed', byChange: true }))) : '',
+  data.components.length > 0 ? drawCoverage(data, open) : '',
+  placeholder,
+);
+
+loading
+  .then(({ model, explorer }) => {
+    placeholder.replaceWith(model.labels.length > 0 ? explorer.element : '');
+    linkNames(model);
+    if (location.hash) explorer.element.scrollIntoView();
+  })
+  .catch((error: unknown) => placeholder.replaceChildren(`The size map could not be drawn: ${String(error)}`))
+  .finally(() => (document.body.ariaBusy = 'false'));
+
+/** A name in a finding or a cause leads to its bytes, if the map has any. */
+function linkNames({ names: { component, group, file, family } }: Model): void {
+  const known = new Set([
+    ...component,
+    ...group,
+    ...file.map(baseName),
+    ...family.flatMap((name) => [name, name.replace(/(?<=\w)\(.*/, '')]),
+  ]);
+  for (const code of document.querySelectorAll(':is(.findings, .causes) code')) {
+    const query = code.textContent;
+    if (known.has(query) || /\w<?…/.test(query))
+      code.replaceChildren(button('link', () => show(() => ({ query })), query));
+  }
+}

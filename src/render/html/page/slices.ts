@@ -1,85 +1,103 @@
-import { groupBy } from '../../../util/collections.js';
+import type { SizeLabel } from '../../../build/size-rows.js';
+import { PART_NAMES } from '../../../inventory/code.js';
 import type { Change } from '../../../report/report.js';
-import type { ComponentData, Label, PageData } from '../page-data.js';
+import { entryOf, groupBy, memoised } from '../../../util/collections.js';
+import type { Details, Label, Packed, PageData } from '../page-data.js';
 
-/** The bytes of one label, in one component, for one target. */
-export interface Slice extends Change {
-  component: ComponentData;
-  target: string;
-  /** The template, or else the label's own text. */
-  family: string;
-  label: Label;
-}
-
-/** The ways to divide slices, from the outside in. */
-export const LEVELS = ['component', 'target', 'family', 'label'] as const;
+/** The ways to divide bytes, from the outside in. */
+export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
 export type Level = (typeof LEVELS)[number];
 
-/** What the reader has zoomed in on. */
-export type Focus = Partial<Pick<Slice, Level>>;
+export const MEASURES = ['unpacked', 'kernels', 'installed'] as const;
+export type Measure = (typeof MEASURES)[number];
+
+/** The bytes of one label, in one file, for one target. At each level it has an index into that level's names. */
+export interface Slice extends Change, Record<Level, number> {}
+
+export interface Model {
+  hasBase: boolean;
+  names: Record<Level, string[]>;
+  /** The components' whole paths, since their names are short ones. */
+  paths: string[];
+  /** One for each name at the level `kernel`. */
+  labels: Label[];
+  slicesIn(measure: Measure): Slice[];
+}
 
 export interface Group extends Change {
+  /** What its slices have in common, at the level that was divided. */
+  key: number;
   slices: Slice[];
-  /** Any of them, for what they have in common. */
-  first: Slice;
-  /** Bytes that came plus bytes that went, so that opposite changes do not cancel. */
-  moved: number;
 }
 
-export function slicesOf({ components, targets, labels }: PageData): Slice[] {
-  return components.flatMap((component) =>
-    component.cells.flatMap((cell, column) =>
-      cell.label.map((index, row) => {
-        const label = labels[index]!;
-        const family = label.template ?? label.text;
-        return {
-          component,
-          target: targets[column]!.name,
-          family,
-          label,
-          base: cell.base[row]!,
-          head: cell.head[row]!,
-        };
-      }),
-    ),
-  );
+export async function modelOf({ hasBase, components, details }: PageData): Promise<Model> {
+  const families = await unpack<Details['families']>(details.families);
+  const labels = await unpack<Details['labels']>(details.labels);
+  const places = await unpack<Details['places']>(details.places);
+  const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
+  const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
+  const addresses = places.map((place) => ({
+    component: place.component,
+    target: keyOf('target', place.target || 'No one target'),
+    group: keyOf('group', place.group || 'Other files'),
+    file: keyOf('file', place.file),
+  }));
+
+  const measured = (measure: Measure): Slice[] => {
+    const slices: Slice[] = [];
+    for (const [index, place] of places.entries()) {
+      const { component, target, group, file } = addresses[index]!;
+      for (const [row, kernel] of place.label.entries()) {
+        const { family, part = 'kernels' } = labels[kernel]!;
+        if (measure === 'kernels' ? part !== 'kernels' : measure === 'unpacked' && !isOfImage(part)) continue;
+        const scale = measure === 'installed' && isOfImage(part) ? place.scale : { base: 1, head: 1 };
+        const [base, head] = [place.base[row]! * scale.base, place.head[row]! * scale.head];
+        slices.push({ component, target, group, file, family, kernel, base, head });
+      }
+    }
+    return slices;
+  };
+  return {
+    hasBase,
+    names: {
+      component: [...components.map(({ shortPath }) => shortPath), 'Other packaged files'],
+      target: [...keys.target.keys()],
+      group: [...keys.group.keys()],
+      file: [...keys.file.keys()],
+      family: families,
+      kernel: labels.map(({ text }) => text),
+    },
+    paths: components.map(({ path }) => path),
+    labels,
+    slicesIn: memoised(measured),
+  };
 }
 
-/** Keeps the slices that have every word of the query in their name, file or target. */
-export function search(slices: Slice[], query: string): Slice[] {
-  let found = slices;
-  for (const word of query.toLowerCase().match(/\S+/g) ?? []) {
-    const answers = new Map<string, boolean>();
-    const has = (text: string): boolean => {
-      if (!answers.has(text)) answers.set(text, text.toLowerCase().includes(word));
-      return answers.get(text)!;
-    };
-    found = found.filter(({ component, target, family, label }) =>
-      [component.path, target, family, label.text].some(has),
-    );
-  }
-  return found;
+async function unpack<List extends unknown[]>(packed: Packed): Promise<List> {
+  const pieces = packed.map((piece) => {
+    const gzipped = new Response(Uint8Array.from(atob(piece), (character) => character.charCodeAt(0)));
+    return new Response(gzipped.body!.pipeThrough(new DecompressionStream('gzip'))).json();
+  });
+  return (await Promise.all(pieces)).flat() as List;
 }
 
-export function within(slices: Slice[], focus: Focus): Slice[] {
-  const levels = LEVELS.filter((level) => focus[level] !== undefined);
-  return slices.filter((slice) => levels.every((level) => slice[level] === focus[level]));
+function isOfImage(part: SizeLabel): boolean {
+  return (PART_NAMES as readonly string[]).includes(part);
 }
 
 export function divide(slices: Slice[], level: Level): Group[] {
-  return [...groupBy(slices, (slice) => slice[level]).values()].map(groupOf);
+  return [...groupBy(slices, (slice) => slice[level])].map(([key, own]) => groupOf(own, key));
 }
 
-export function groupOf(slices: Slice[]): Group {
-  const group = { slices, first: slices[0]!, base: 0, head: 0, moved: 0 };
-  for (const { base, head } of slices) {
-    group.base += base;
-    group.head += head;
-    group.moved += Math.abs(head - base);
+export function groupOf(slices: Slice[], key = -1): Group {
+  let [base, head] = [0, 0];
+  for (const slice of slices) {
+    base += slice.base;
+    head += slice.head;
   }
-  return group;
+  return { key, slices, base: Math.round(base), head: Math.round(head) };
 }
 
-export function nameAt(level: Level, slice: Focus): string {
-  return (level === 'component' ? slice.component?.path : level === 'label' ? slice.label?.text : slice[level]) ?? '';
+export function isDivided(slices: Slice[], level: Level): boolean {
+  return slices.some((slice) => slice[level] !== slices[0]![level]);
 }

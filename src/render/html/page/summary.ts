@@ -1,40 +1,46 @@
-import { WHOLE_SCAN, type Finding } from '../../../report/finding.js';
 import type { Change } from '../../../report/report.js';
-import { formatSize } from '../../../util/words.js';
-import type { PageData } from '../page-data.js';
+import { formatCount, formatSize } from '../../../util/words.js';
+import type { Explanation } from '../../causes.js';
+import type { PageData, StoryData } from '../page-data.js';
 import { drawChange } from './change.js';
-import { el, paged, type Child } from './dom.js';
+import { button, type Child, el, marked, paged } from './dom.js';
 
-const MARKS = { failed: '✗', warning: '!', passed: '✓' };
+export const MARKS = { failed: '✗', warning: '!', passed: '✓' };
+const PATHS_IN_LEAD = 2;
 
 /** The verdict, the totals and the findings. */
-export function drawSummary({ verdict, shipped, findings, notes, hasBase }: PageData, unpacked: Change): HTMLElement {
-  const total = (name: string, size: Change, compared: boolean): HTMLElement =>
-    el('span', `${name} `, el('b', formatSize(size.head)), ' ', compared && drawChange(size));
-  const list = el(
-    'ul.findings',
-    ...notes.map((note) => el('li', el('span.severity', 'note'), el('p', ...marked(note)))),
-  );
+export function drawSummary({ verdict, totals, findings, notes, hasBase }: PageData): HTMLElement {
+  const { shipped, installed, unpacked } = totals;
+  const total = (name: string, size: Change): HTMLElement =>
+    el('span', `${name} `, el('b', formatSize(size.head)), ' ', hasBase && drawChange(size));
+  const isPackaged = shipped.base !== installed.base || shipped.head !== installed.head;
+  const list = el('ul.findings');
   return el(
     'header',
-    el('h1', el(`span.mark.${verdict.level}`, MARKS[verdict.level]), ` GPU code: ${verdict.headline}`),
+    el('h1', el(`span.mark.${verdict.level}`, MARKS[verdict.level]), ' GPU code: ', ...marked(verdict.headline)),
     el(
       'p.totals',
-      shipped && total('Files as shipped', shipped, true),
-      total('Device code, unpacked', unpacked, hasBase),
+      total('Files as shipped', shipped),
+      isPackaged && total('Installed', installed),
+      total('GPU code, unpacked', unpacked),
     ),
     list,
-    paged(list, findings, 5, drawFinding),
+    paged(list, findings, 5, (shown) => shown.map(drawStory)),
+    el('ul.findings', ...notes.map((note) => el('li', el('span.severity', 'note'), el('p', ...marked(note))))),
   );
 }
 
-function drawFinding({ rule, severity, path, message, help, waived, onBase }: Finding): HTMLElement {
+function drawStory({ rule, severity, paths, morePaths, message, help, waived, onBase }: StoryData): HTMLElement {
+  const names = paths.map(({ path, shortPath }) => Object.assign(el('code', shortPath), { title: path }));
+  const listed = (own: HTMLElement[]): Child[] => own.flatMap((name, index) => [index > 0 && ', ', name]);
+  const others = names.slice(PATHS_IN_LEAD);
   return el(
     'li',
     waived === undefined ? el(`span.severity.${severity}`, severity) : el('span.severity', 'waived'),
     el(
       'div',
-      el('p', path !== WHOLE_SCAN && el('b', `${path}: `), ...marked(message)),
+      el('p', ...listed(names.slice(0, PATHS_IN_LEAD)), names.length > 0 && ': ', ...marked(message)),
+      others.length > 0 && el('p', 'Also ', ...listed(others), morePaths > 0 && ` and ${formatCount(morePaths)} more`),
       el(
         'p.quiet',
         ...(waived === undefined ? marked(help) : [`Waived: ${waived}`]),
@@ -44,7 +50,16 @@ function drawFinding({ rule, severity, path, message, help, waived, onBase }: Fi
   );
 }
 
-/** Backticks mark names. */
-function marked(text: string): Child[] {
-  return text.split('`').map((piece, index) => (index % 2 === 1 ? el('code', piece) : piece));
+export function drawCauses({ title, lines, remarks }: Explanation, showInMap: () => void): HTMLElement {
+  const drawCause = (line: string): HTMLElement => {
+    const [bytes, unit, ...words] = line.split(' ');
+    const amount = el(`b.number.${line.startsWith('+') ? 'up' : 'down'}`, `${bytes} ${unit}`);
+    return el('li', amount, el('p', ...marked(words.join(' '))));
+  };
+  return el(
+    'section',
+    el('h2', title),
+    el('ul.causes', ...lines.map(drawCause)),
+    el('p.quiet', ...remarks.map((remark) => `${remark} `), button('link', showInMap, 'Show this change in the map')),
+  );
 }

@@ -1,83 +1,140 @@
-import { distinct } from '../../../util/collections.js';
+import { byText, distinct, groupBy } from '../../../util/collections.js';
 import { formatCount, formatSize, listOf, plural, shorten } from '../../../util/words.js';
 import { drawChange } from './change.js';
+import { differences, withoutNamespaces } from './differences.js';
 import { button, el, paged } from './dom.js';
-import { divide, nameAt, type Focus, type Group, type Level, type Slice } from './slices.js';
+import { divide, type Group, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
+import type { Column, Go, View } from './view.js';
+import { changeOf, NOUNS } from './zoom.js';
 
-/** What the map shows, as rows that the keyboard reaches: templates, then one's instances, then one's targets. */
-export function drawTable(
-  slices: Slice[],
-  focus: Focus,
-  hasBase: boolean,
-  zoom: (focus: Focus) => void,
-): HTMLElement[] {
-  const single = focus.label ?? (focus.family && !slices[0]?.label.template);
-  const level: Level = single ? 'target' : focus.family ? 'label' : 'family';
-  const rows = divide(slices, 'component')
-    .flatMap((component) => divide(component.slices, level))
-    .sort((a, b) => (hasBase ? b.moved - a.moved : 0) || b.head - a.head);
+const MAX_NAME = 120;
 
-  const drawRow = (row: Group): HTMLElement => {
-    const { first } = row;
-    const open = (): void => zoom({ ...focus, component: first.component, [level]: first[level] });
+/** What the map shows, as rows that the keyboard reaches. */
+export function drawTable(model: Model, slices: Slice[], level: Level, view: View, go: Go): HTMLElement[] {
+  const { hasBase, names } = model;
+  const sort = view.sort ?? (hasBase ? 'change' : 'head');
+  const order = (a: Group, b: Group): number => {
+    if (sort === 'name') return byText(names[level][a.key]!, names[level][b.key]!);
+    return (sort === 'change' ? changeOf(b) - changeOf(a) : b[sort] - a[sort]) || b.head - a.head;
+  };
+  const rows = divide(slices, level).sort((a, b) => (view.isReversed ? order(b, a) : order(a, b)));
+  const hasFiles = isDivided(slices, 'file');
+  const hasComponents = level !== 'component' && isDivided(slices, 'component');
+
+  const drawRow = (row: Group, name: string): HTMLElement => {
+    const steps = [...view.steps.filter((step) => !('key' in step) || step.level !== level), { level, key: row.key }];
+    const isKernel =
+      (level === 'family' || level === 'kernel') && row.slices.some(({ kernel }) => !model.labels[kernel]!.part);
+    const link = button(isKernel ? 'link.code' : 'link', () => go({ steps, list: undefined }), name);
+    link.title = (level === 'component' && model.paths[row.key]) || names[level][row.key]!;
+    const facts = [
+      level === 'family' && describeInstances(row, model),
+      level === 'kernel' && describeRename(row, model),
+      hasComponents && describeAll(row, 'component', model),
+      isKernel && hasFiles && shorten(describeAll(row, 'file', model), 50),
+      level !== 'target' && describeAll(row, 'target', model),
+    ];
+    const loss = level !== 'target' && describeLoss(row, model);
     return el(
       'tr',
-      el(
-        'td.name',
-        button(first.label.kernel ? 'link.kernel' : 'link', open, shorten(nameAt(level, first), 240)),
-        level === 'family' && first.label.template && el('span.quiet', ` ${describeInstances(row, hasBase)}`),
-      ),
-      el('td.where', first.component.path),
-      drawTargets(row),
-      hasBase && el('td.number', formatSize(row.base)),
+      el('td.name', link, el('small', facts.filter(Boolean).join(' · '), loss && el('b.warning', ` · ${loss}`))),
+      hasBase && el('td.number.base', formatSize(row.base)),
       el('td.number', formatSize(row.head)),
       hasBase && el('td.number', drawChange(row)),
     );
   };
+  const drawHeading = (column: Column, title: string): HTMLElement => {
+    const isReversed = column === sort && !view.isReversed;
+    const toggle = button('link', () => go({ sort: column, isReversed }), title);
+    toggle.id = `sort-${column}`;
+    const heading = el(column === 'name' ? 'th' : `th.number.${column}`, toggle);
+    if (column === sort) heading.ariaSort = (column === 'name') === view.isReversed ? 'descending' : 'ascending';
+    return heading;
+  };
 
-  const names = { family: 'Kernel, template or other bytes', label: 'Instance', target: 'Target' };
-  const numbers = (hasBase ? ['Base', 'Now', 'Change'] : ['Size']).map((name) => el('th.number', name));
-  const head = el('tr', el('th', names[level]), el('th', 'Component'), el('th', 'Built for'), ...numbers);
+  const headings = hasBase
+    ? [drawHeading('base', 'Base'), drawHeading('head', 'Now'), drawHeading('change', 'Change')]
+    : [drawHeading('head', 'Size')];
   const body = el('tbody');
   return [
-    el('h3', hasBase ? 'Largest changes first' : 'Largest first'),
-    el('div.scroll', el('table.list', el('thead', head), body)),
-    paged(body, rows, 25, drawRow),
+    drawTabs(slices, level, go),
+    el(
+      'table.list',
+      el('thead', el('tr', drawHeading('name', plural(rows.length, ...NOUNS[level])), ...headings)),
+      body,
+    ),
+    paged(body, rows, 25, (shown) => {
+      const short = namesOf(shown, level, model);
+      return shown.map((row) => drawRow(row, short.get(row)!));
+    }),
   ];
 }
 
-/** A kernel that one target lost while others keep it would otherwise read as a welcome saving. */
-function drawTargets({ slices }: Group): HTMLElement {
-  const present = slices.filter(({ head }) => head > 0);
-  const kept = new Set(present.map(({ label }) => label));
-  const targets = distinct(present.map(({ target }) => target));
-  const dropped = slices.filter(({ head, label }) => head === 0 && label.kernel && kept.has(label));
-  const lost = distinct(dropped.map(({ target }) => target));
-  return el(
-    'td.targets',
-    targets.length > 1 ? plural(targets.length, 'target') : (targets[0] ?? '–'),
-    lost.length > 0 &&
-      el(
-        'small',
-        el(
-          'b.warning',
-          `${formatCount(distinct(dropped.map(({ label }) => label)).length)} gone from ${listOf(lost, 2)}`,
-        ),
-      ),
+function drawTabs(slices: Slice[], listed: Level, go: Go): HTMLElement {
+  const tabs = LEVELS.filter((level) => level === listed || isDivided(slices, level)).map((list) =>
+    Object.assign(
+      button('tab', () => go({ list }), NOUNS[list][1]),
+      { id: `list-${list}`, ariaPressed: String(list === listed) },
+    ),
+  );
+  return el('div.tabs', el('b', 'List'), ...tabs);
+}
+
+/** A long kernel name keeps what tells it from the others of its family that are shown. */
+function namesOf(rows: Group[], level: Level, { names, labels }: Model): Map<Group, string> {
+  const families = groupBy(rows, (row) => (level === 'kernel' ? labels[row.key]!.family : row));
+  return new Map(
+    [...families.values()].flatMap((family) => {
+      const whole = family.map(({ key }) => names[level][key]!);
+      let short = whole.map((name) => shorten(name, 2 * MAX_NAME));
+      if (whole.length > 1 && whole.some(({ length }) => length > MAX_NAME)) {
+        const [start = ''] = names.family[labels[family[0]!.key]!.family]!.split('…');
+        const rest = whole.map((name) =>
+          whole.every((each) => each.startsWith(start)) ? name.slice(start.length) : name,
+        );
+        short = differences(rest).map((name) => withoutNamespaces(start) + name);
+      }
+      return family.map((row, index) => [row, short[index]!]);
+    }),
   );
 }
 
-function describeInstances({ slices }: Group, hasBase: boolean): string {
-  const instances = divide(slices, 'label');
-  const removed = instances.filter(({ head }) => head === 0).length;
-  const added = hasBase ? instances.filter(({ base }) => base === 0).length : 0;
+/** Names the one that has it, or counts them. What was removed goes by those that had it. */
+function describeAll({ slices, head }: Group, level: Level, { names }: Model): string {
+  const keys = distinct(slices.filter((slice) => slice.head > 0 || head === 0).map((slice) => slice[level]));
+  return keys.length === 1 ? names[level][keys[0]!]! : plural(keys.length, ...NOUNS[level]);
+}
+
+/** A kernel that one target lost while others keep it would otherwise read as a welcome saving. */
+function describeLoss({ slices }: Group, { names, labels }: Model): string {
+  const losses = divide(slices, 'component')
+    .flatMap((component) => divide(component.slices, 'kernel'))
+    .filter(({ key, base, head }) => !labels[key]!.part && base > 0 && head > 0)
+    .map((kernel) => divide(kernel.slices, 'target').filter(({ base, head }) => base > 0 && head === 0))
+    .filter((targets) => targets.length > 0);
+  const targets = distinct(losses.flat().map(({ key }) => names.target[key]!));
+  return losses.length > 0 ? `${formatCount(losses.length)} gone from ${listOf(targets, 2)}` : '';
+}
+
+function describeRename({ key }: Group, { labels }: Model): string {
+  const { text, was } = labels[key]!;
+  return was ? `was ${shorten(was.length > MAX_NAME ? differences([was, text])[0]! : was, MAX_NAME)}` : '';
+}
+
+function describeInstances(row: Group, model: Model): string {
+  const { hasBase, names, labels } = model;
+  const all = divide(row.slices, 'kernel');
+  if (!names.family[row.key]!.includes('…')) return describeRename(all[0]!, model);
+  const instances = all.filter(({ key }) => !labels[key]!.part);
+  if (instances.length < all.length) return `over ${plural(instances.length, 'instance')}`;
+  const removed = instances.filter(({ base, head }) => head === 0 && base > 0).length;
+  const added = hasBase ? instances.filter(({ base, head }) => base === 0 && head > 0).length : 0;
+  const renamed = instances.filter(({ key }) => labels[key]!.was).length;
   if (removed === instances.length) return plural(removed, 'removed instance');
-  if (added === instances.length) return plural(added, 'new instance');
+  const kept = instances.length - removed;
+  const changes = Object.entries({ new: added < kept ? added : 0, removed, renamed }).filter(([, count]) => count > 0);
   return [
-    plural(instances.length - removed, 'instance'),
-    added && `${formatCount(added)} new`,
-    removed && `${formatCount(removed)} removed`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+    plural(kept, added < kept ? 'instance' : 'new instance'),
+    ...changes.map(([word, count]) => `${formatCount(count)} ${word}`),
+  ].join(', ');
 }

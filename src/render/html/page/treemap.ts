@@ -1,102 +1,107 @@
-import { hierarchy, treemap } from 'd3-hierarchy';
+import type { Change } from '../../../report/report.js';
 import { sum } from '../../../util/collections.js';
-import { formatCount, formatSize } from '../../../util/words.js';
-import { describeChange, trendOf } from './change.js';
+import { formatDelta, formatSize } from '../../../util/words.js';
+import { trendOf } from './change.js';
 import { el } from './dom.js';
-import { divide, groupOf, LEVELS, nameAt, type Focus, type Group, type Level } from './slices.js';
+import { type Box, layOut, type Tile } from './layout.js';
+import { type Group, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
+import { tileNames } from './tile-names.js';
+import { isRun, type Step } from './zoom.js';
 
 export interface MapOptions {
-  hasBase: boolean;
-  areaOf: (group: Group) => number;
-  zoom: (focus: Focus) => void;
-  point: (where: string, sizes: string) => void;
+  model: Model;
+  byChange: boolean;
+  zoom: (steps: Step[]) => void;
+  point: (steps: Step[], sizes: Change) => void;
 }
 
-interface Box {
-  width: number;
-  height: number;
-}
-
-interface Tile extends Box {
-  left: number;
-  top: number;
-  group: Group;
-  /** How many groups it stands for. */
-  count: number;
-}
-
-// In pixels. Merging the smallest tiles bounds their number by the map's area, however many kernels there are.
-const MIN_AREA = 250;
-const MIN_OPEN = { width: 70, height: 56 };
-const MIN_CAPTION = 48;
+// In pixels.
+const MIN_OPEN = { width: 150, height: 80 };
+const MIN_CAPTION = 52;
 const LINE = 16;
+const CHARACTER = 7;
 const HEADING = 20;
 const MARGIN = 2;
+/** Deeper than this, headings would take the room. */
+const MAX_DEPTH = 3;
 
-/** Fills `box` with tiles for the outermost level that `focus` leaves open, and each of those with the next. */
-export function drawTiles(whole: Group, focus: Focus, box: Box, options: MapOptions): HTMLElement[] {
-  const level = nextLevel(focus, whole) ?? 'label';
-  return layOut(divide(whole.slices, level), box, options.areaOf).map(({ group, count, ...place }) => {
-    const merged = count > 1;
-    const inner: Focus = merged ? focus : { ...focus, [level]: group.first[level] };
-    const name = merged ? `${formatCount(count)} smaller` : shortName(level, group);
-    const sizes = group.head > 0 ? [formatSize(group.head)] : [];
-    if (options.hasBase && group.head !== group.base) sizes.push(group.base === 0 ? 'new' : describeChange(group));
-    const open = !merged && nextLevel(inner, group) && place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height;
+/** Fills `box` with tiles, and each of those with the outermost level that divides it. */
+export function drawTiles(slices: Slice[], steps: Step[], box: Box, options: MapOptions): HTMLElement[] {
+  const tiles = layOut(slices, firstLevel(slices, steps.at(-1)), options.byChange, box);
+  return drawLevel(tiles, steps, 1, options);
+}
 
-    const tile = el(`div.tile.${open ? 'open' : 'closed'}.${colourOf(group, options.hasBase)}`);
-    const lines = [el('b', name), ...sizes.map((text) => el('span', text))];
-    const fitting = open ? lines : lines.slice(0, Math.floor((place.height - MARGIN) / LINE));
-    if (place.width >= MIN_CAPTION) tile.append(el('div.caption', ...fitting));
-    if (open) {
-      const room = { width: place.width - 2 * MARGIN, height: place.height - HEADING - MARGIN };
-      tile.append(el('div.inside', ...drawTiles(group, inner, room, options)));
-    }
-    for (const [property, pixels] of Object.entries(place)) tile.style.setProperty(property, `${pixels}px`);
-    tile.addEventListener('click', (event) => {
+function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOptions): HTMLElement[] {
+  const { model } = options;
+  const names = tileNames(tiles, model);
+  return tiles.map((tile, index) => {
+    const { group, place, step } = tile;
+    const steps = [...outer.filter((each) => isRun(each) || each.level !== step.level), step];
+    const inner = depth < MAX_DEPTH ? tilesInside(tile, options) : undefined;
+
+    const element = el(`div.tile.${inner ? 'open' : 'closed'}.${colourOf(group, model)}`);
+    if (place.width >= MIN_CAPTION) element.append(drawCaption(names[index]!, tile, inner !== undefined, model));
+    if (inner) element.append(el('div.inside', ...drawLevel(inner, steps, depth + 1, options)));
+    for (const [property, pixels] of Object.entries(place)) element.style.setProperty(property, `${pixels}px`);
+    element.addEventListener('click', (event) => {
       event.stopPropagation();
-      options.zoom(inner);
+      options.zoom(steps);
     });
-    tile.addEventListener('mouseover', (event) => {
+    element.addEventListener('mouseover', (event) => {
       event.stopPropagation();
-      const levels = LEVELS.filter((each) => inner[each] && !(each === 'family' && inner.label));
-      options.point(
-        [...levels.map((each) => nameAt(each, inner)), ...(merged ? [name] : [])].join(' › '),
-        sizes.join(' · '),
-      );
+      options.point(steps, group);
     });
-    return tile;
+    return element;
   });
 }
 
-/** Only a template divides into instances. */
-function nextLevel(focus: Focus, { first }: Group): Level | undefined {
-  return LEVELS.find((level) => !focus[level] && (level !== 'label' || first.label.template));
+/** A figure is shown whole or not at all. */
+function drawCaption(
+  name: string,
+  { group: { base, head }, place, count }: Tile,
+  isOpen: boolean,
+  { hasBase }: Model,
+): HTMLElement {
+  const change = base === 0 ? 'new' : formatDelta(head - base);
+  const figures = [(head > 0 || base === 0) && formatSize(head), hasBase && head !== base && change].filter(
+    (text): text is string => text !== false && (text.length + 1) * CHARACTER < place.width,
+  );
+  const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
+  const title = el(count > 1 ? 'b.merged' : 'b', name);
+  // A short name reads better cut than broken.
+  title.style.setProperty(
+    '--lines',
+    String(name.length > 14 || count > 1 ? Math.max(1, Math.min(room - figures.length, 4)) : 1),
+  );
+  return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
 
-function layOut(groups: Group[], { width, height }: Box, areaOf: MapOptions['areaOf']): Tile[] {
-  const sorted = groups.filter((group) => areaOf(group) > 0).sort((a, b) => areaOf(b) - areaOf(a));
-  const least = (MIN_AREA * sum(sorted, areaOf)) / (width * height);
-  const items = sorted.filter((group) => areaOf(group) >= least).map((group) => ({ group, count: 1 }));
-  const small = sorted.slice(items.length);
-  if (small.length > 0) items.push({ group: groupOf(small.flatMap(({ slices }) => slices)), count: small.length });
-
-  type Node = { group?: Group; count?: number; children?: Node[] };
-  const root = hierarchy<Node>({ children: items }).sum(({ group }) => (group ? areaOf(group) : 0));
-  const placed = treemap<Node>().size([width, height]).round(true)(root).children ?? [];
-  return placed.map(({ x0, x1, y0, y1 }, i) => ({ ...items[i]!, left: x0, top: y0, width: x1 - x0, height: y1 - y0 }));
+/** Undefined if there is no room, or if most of them would be merged and so say nothing. */
+function tilesInside({ group, count, place }: Tile, { byChange }: MapOptions): Tile[] | undefined {
+  const level =
+    count === 1 && place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height && nextLevel(group.slices);
+  if (!level) return undefined;
+  const box = { width: place.width - 2 * MARGIN, height: place.height - HEADING - MARGIN };
+  const tiles = layOut(group.slices, level, byChange, box);
+  return sum(tiles, (tile) => (tile.count > 1 ? -tile.area : tile.area)) > 0 ? tiles : undefined;
 }
 
-/** The end of a name that tells it from its neighbours: no folder, no namespace, and for an instance no template. */
-function shortName(level: Level, { first }: Group): string {
-  const name = nameAt(level, first);
-  if (level === 'component') return name.split('/').at(-1) || name;
-  if (level === 'label' && first.label.template && name.includes('<')) return name.slice(name.indexOf('<'));
-  return name.replace(/^(?:(?:\w+|\(anonymous namespace\))::)+/, '');
+/** A family opens into its kernels and a merged tile into what it stood for, over all the targets and files that are left. */
+function firstLevel(slices: Slice[], last: Step | undefined): Level {
+  if (last && isRun(last)) return last.level;
+  return last?.level === 'family' && isDivided(slices, 'kernel') ? 'kernel' : (nextLevel(slices) ?? 'kernel');
 }
 
-function colourOf(group: Group, hasBase: boolean): string {
+function nextLevel(slices: Slice[]): Level | undefined {
+  return LEVELS.find((level) => isDivided(slices, level));
+}
+
+function colourOf(group: Group, { hasBase, labels }: Model): string {
   if (hasBase) return trendOf(group);
-  const { part } = group.first.label;
-  return group.slices.every(({ label }) => label.part === part) ? part : 'other';
+  const bytes = new Map<string, number>();
+  for (const { kernel, head } of group.slices) {
+    const { part = 'kernels' } = labels[kernel]!;
+    bytes.set(part, (bytes.get(part) ?? 0) + head);
+  }
+  return `part-${[...bytes].find(([, size]) => size > group.head / 2)?.[0] ?? 'other'}`;
 }

@@ -1,0 +1,77 @@
+import type { SizeLabel } from '../../build/size-rows.js';
+import { demangle, familyOf } from '../../demangle/demangle.js';
+import { byText, entryOf } from '../../util/collections.js';
+import { PART_LABELS } from '../tables/parts.js';
+import type { Label } from './page-data.js';
+import type { RankedKernel } from './ranking.js';
+
+const PARTS: Record<SizeLabel, string> = {
+  ...PART_LABELS,
+  // Each kernel has a label of its own, so this holds only what could not be split.
+  kernels: 'Code and data, not split by kernel',
+  index: 'Indexes',
+  packed: 'GPU code that is sized by file',
+  padding: 'Bundle headers and padding',
+  host: 'Host code and data',
+  'host-debug': 'Host debug info',
+  member: 'Files without GPU code',
+};
+
+// What a browser holds with ease.
+const MAX_CHARACTERS = 100_000_000;
+const MAX_COPIES = 1_000_000;
+
+/** Everything that bytes can be put down to. Each kernel's name is demangled and stored once for the whole page. */
+export class Labels {
+  readonly all: Label[] = [];
+  /** Each to its index. */
+  readonly families = new Map<string, number>();
+  /** The kernels that have a label of their own. */
+  readonly listed = new Map<string, number>();
+  private readonly others = new Map<string, number>();
+
+  /** Takes kernels from the start of the list for as long as there is room. */
+  constructor(kernels: RankedKernel[]) {
+    const taken = new Map<string, { text: string; was?: string }>();
+    let [characters, copies] = [0, 0];
+    for (const kernel of kernels) {
+      const isNew = !taken.has(kernel.name);
+      const names = entryOf(taken, kernel.name, () => ({ text: textOf(kernel.name), was: undefined }));
+      if (kernel.was) names.was ??= textOf(kernel.was);
+      if (isNew) characters += names.text.length + (names.was?.length ?? 0);
+      copies += kernel.copies;
+      if (characters > MAX_CHARACTERS || copies > MAX_COPIES) break;
+    }
+    // Neighbours in this order are alike, and so compress well.
+    for (const name of [...taken.keys()].sort(byText)) {
+      const names = taken.get(name)!;
+      const family = familyOf(name);
+      this.listed.set(name, this.add(names, family.includes('…') ? family : names.text));
+    }
+  }
+
+  ofPart(part: SizeLabel): number {
+    return this.other(PARTS[part], PARTS[part], part);
+  }
+
+  /** A kernel that is not listed counts toward its family, if that has a kernel that is. */
+  ofKernel(name: string): number {
+    const own = this.listed.get(name);
+    if (own !== undefined) return own;
+    const [family, text] = [familyOf(name), 'Kernels that this page does not name'];
+    return this.other(text, family.includes('…') && this.families.has(family) ? family : text, 'kernels');
+  }
+
+  private other(text: string, family: string, part: SizeLabel): number {
+    return entryOf(this.others, family, () => this.add({ text, part }, family));
+  }
+
+  private add(label: Omit<Label, 'family'>, family: string): number {
+    return this.all.push({ ...label, family: entryOf(this.families, family, () => this.families.size) }) - 1;
+  }
+}
+
+function textOf(name: string): string {
+  // Every kernel returns void.
+  return demangle(name).replace(/^void /, '');
+}

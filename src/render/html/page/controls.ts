@@ -1,0 +1,50 @@
+import { el, input } from './dom.js';
+import { type Measure, MEASURES } from './slices.js';
+import type { Go, View } from './view.js';
+
+const MEASURE_NAMES: Record<Measure, string> = {
+  unpacked: 'GPU code, unpacked',
+  kernels: 'Kernel code only',
+  installed: 'All installed bytes',
+};
+/** In milliseconds. A search of a large build takes longer than a key press. */
+const TYPING_PAUSE = 150;
+
+/** The search box, and the choice of what is measured and drawn. */
+export class Controls {
+  readonly element: HTMLElement;
+  private readonly query: HTMLInputElement;
+  private readonly measure = document.createElement('select');
+  private readonly byChange: HTMLInputElement;
+  private typing?: number;
+
+  constructor(hasBase: boolean, go: Go) {
+    const placeholder = 'Search all kernels, files and targets ( / )';
+    this.query = input({ type: 'search', placeholder, ariaLabel: 'Search' }, ({ value }) => {
+      clearTimeout(this.typing);
+      this.typing = window.setTimeout(() => {
+        this.typing = undefined;
+        // A search is of everything, wherever the reader had zoomed to.
+        go({ query: value, steps: [], list: undefined });
+      }, TYPING_PAUSE);
+    });
+    this.byChange = input({ type: 'checkbox' }, ({ checked }) => go({ byChange: checked }));
+    this.measure.ariaLabel = 'Measure';
+    this.measure.append(...MEASURES.map((measure) => new Option(MEASURE_NAMES[measure], measure)));
+    this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure }));
+    const area = hasBase && el('label', this.byChange, ' Area shows what changed');
+    this.element = el('div.controls', this.query, this.measure, area);
+    document.addEventListener('keydown', (event) => {
+      if (event.key !== '/' || event.target === this.query) return;
+      event.preventDefault();
+      this.query.select();
+      this.query.focus();
+    });
+  }
+
+  show({ query, measure, byChange }: View): void {
+    if (this.typing === undefined && this.query.value !== query) this.query.value = query;
+    this.measure.value = measure;
+    this.byChange.checked = byChange;
+  }
+}

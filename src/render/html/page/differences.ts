@@ -1,0 +1,51 @@
+// Instances of one template, and Tensile's kernels, have long names that differ in a few words.
+import { groupBy } from '../../../util/collections.js';
+
+/** A stretch that tells nothing apart is left out only if it is longer than this. */
+const MAX_KEPT = 14;
+const NAMESPACES = /(?:(?:\w+|\(anonymous namespace\))::)+/g;
+
+/** Shortens each name to the words at which it parts from the others, so names that differ still do. */
+export function differences(names: string[]): string[] {
+  if (names.length < 2) return names;
+  const split = names.map(piecesOf);
+  const telling = names.map(() => new Set<number>());
+  // Names are walked together from the left, and go on in smaller parties wherever they disagree.
+  const parties = [{ members: [...names.keys()], from: 0 }];
+  for (const { members, from } of parties) {
+    const first = split[members[0]!]!;
+    let at = from;
+    while (at < first.length && members.every((each) => split[each]![at] === first[at])) at++;
+    const branches = groupBy(members, (each) => split[each]![at]);
+    if (branches.size === 1) continue;
+    // Punctuation says little without the word before it.
+    for (const each of members) telling[each]!.add(at).add(at - (at % 2));
+    for (const branch of branches.values()) if (branch.length > 1) parties.push({ members: branch, from: at + 1 });
+  }
+
+  const short = split.map((pieces, index) => elided(pieces, telling[index]!));
+  const bare = short.map(withoutNamespaces);
+  return new Set(bare).size === new Set(short).size ? bare : short;
+}
+
+export function withoutNamespaces(name: string): string {
+  return name.replace(NAMESPACES, '');
+}
+
+/** Words and what lies between them, in turn. In C++, `unsigned int` and `ns::some_type` are one word each. */
+function piecesOf(name: string): string[] {
+  return name.split(name.includes('(') ? /((?:[^\w: ]|(?<!unsigned|long) )+)/ : /(_+)/);
+}
+
+function elided(pieces: string[], telling: Set<number>): string {
+  let [text, from] = ['', 0];
+  for (const at of [...[...telling].sort((a, b) => a - b), pieces.length]) {
+    const stretch = pieces.slice(from, at);
+    const space = pieces[1]?.startsWith('_') ? '_' : ' ';
+    const [before, after] = [from > 0 ? space : '', at < pieces.length ? space : ''];
+    text += stretch.join('').length > MAX_KEPT ? `${before}…${after}` : stretch.join('');
+    text += pieces[at] ?? '';
+    from = at + 1;
+  }
+  return text;
+}

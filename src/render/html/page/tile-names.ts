@@ -1,0 +1,38 @@
+import { groupBy } from '../../../util/collections.js';
+import { formatCount, shorten } from '../../../util/words.js';
+import { differences, withoutNamespaces } from './differences.js';
+import type { Tile } from './layout.js';
+import { isDivided, type Model } from './slices.js';
+import { nameOfStep, NOUNS } from './zoom.js';
+
+/** A tile has room only for the part of a name that tells it from its neighbours. */
+export function tileNames(tiles: Tile[], model: Model): string[] {
+  const { level } = tiles[0]!.step;
+  const single = tiles.filter(({ count }) => count === 1);
+  let names = single.map(({ step, group: { slices } }) =>
+    level === 'group' && !isDivided(slices, 'file') ? model.names.file[slices[0]!.file]! : nameOfStep(step, model),
+  );
+  if (level === 'kernel') names = differences(names).map((name) => name.replace(/^…[ _]/, ''));
+  if (level === 'family') names = names.map(withoutNamespaces);
+  if (level === 'family' || level === 'file') names = withoutCommonStart(names);
+  return tiles.map((tile) => {
+    if (tile.count === 1) return shorten(names[single.indexOf(tile)]!, 400);
+    const isRemoved = tile.group.head === 0 && tile.group.base > 0;
+    return `${formatCount(tile.count)} ${isRemoved ? 'removed' : 'more'} ${NOUNS[level][1]}`;
+  });
+}
+
+/** Drops the words that most names start with, such as `rocblas_` or `TensileLibrary_Type_`. */
+function withoutCommonStart(names: string[]): string[] {
+  let start = '';
+  for (;;) {
+    const longer = names.flatMap((name) =>
+      name.startsWith(start) ? (/^[^_/]*[_/](?=\w)/.exec(name.slice(start.length))?.[0] ?? []) : [],
+    );
+    const common = [...groupBy(longer, (word) => word)].find(
+      ([, { length }]) => length > Math.max(1, names.length / 2),
+    );
+    if (!common) return names.map((name) => (start && name.startsWith(start) ? `…${name.slice(start.length)}` : name));
+    start += common[0];
+  }
+}

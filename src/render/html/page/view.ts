@@ -1,0 +1,58 @@
+// What the reader is looking at. It is kept in the URL, so that Back, a reload and a copied link all work.
+import { LEVELS, MEASURES, type Level, type Measure, type Model } from './slices.js';
+import { isRun, type Step } from './zoom.js';
+
+export const COLUMNS = ['name', 'base', 'head', 'change'] as const;
+export type Column = (typeof COLUMNS)[number];
+
+export interface View {
+  steps: Step[];
+  query: string;
+  measure: Measure;
+  /** A tile's area is its change and not its size. */
+  byChange: boolean;
+  /** What the table lists and how it is sorted, if the reader chose. */
+  list?: Level;
+  sort?: Column;
+  isReversed: boolean;
+}
+
+export type Go = (change: Partial<View>) => void;
+
+/** Whatever the page cannot have written is passed over. */
+export function viewFrom(hash: string, { names, hasBase }: Model): View {
+  const fields = new URLSearchParams(hash.slice(1));
+  const oneOf = <T>(choices: readonly T[], value: unknown): T | undefined => choices.find((each) => each === value);
+  const steps = fields.getAll('in').flatMap((text): Step[] => {
+    const [, name, first, to] = /^(\w+)\.(\d+)(?:-(\d+))?$/.exec(text) ?? [];
+    const level = oneOf(LEVELS, name);
+    if (!level || Number(first) >= names[level].length) return [];
+    return [to ? { level, from: Number(first), to: Number(to) } : { level, key: Number(first) }];
+  });
+  return {
+    steps,
+    query: fields.get('q') ?? '',
+    measure: oneOf(MEASURES, fields.get('measure')) ?? 'unpacked',
+    byChange: hasBase && fields.get('area') === 'change',
+    list: oneOf(LEVELS, fields.get('list')),
+    sort: oneOf(COLUMNS, fields.get('sort')),
+    isReversed: fields.get('order') === 'reversed',
+  };
+}
+
+export function hashOf({ steps, query, measure, byChange, list, sort, isReversed }: View): string {
+  const fields = new URLSearchParams(
+    steps.map((step) => ['in', `${step.level}.${isRun(step) ? `${step.from}-${step.to}` : step.key}`]),
+  );
+  const optional = {
+    q: query,
+    measure: measure !== 'unpacked' && measure,
+    area: byChange && 'change',
+    list,
+    sort,
+    order: isReversed && 'reversed',
+  };
+  for (const [name, value] of Object.entries(optional)) if (value) fields.set(name, value);
+  // A bare `#` would scroll to the top.
+  return `#${fields.toString() || 'everything'}`;
+}

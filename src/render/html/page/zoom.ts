@@ -1,0 +1,53 @@
+import type { Change } from '../../../report/report.js';
+import { formatCount } from '../../../util/words.js';
+import { divide, type Group, type Level, type Model, type Slice } from './slices.js';
+
+/** One step into the map: to one thing, or to a run of those that were merged into one tile. */
+export type Step = { level: Level; key: number } | Run;
+
+/** Positions in the order of `ranked`. `to` is the first that is not in it. */
+interface Run {
+  level: Level;
+  from: number;
+  to: number;
+}
+
+export const NOUNS: Record<Level, [one: string, many: string]> = {
+  component: ['component', 'components'],
+  target: ['target', 'targets'],
+  group: ['kind of file', 'kinds of file'],
+  file: ['file', 'files'],
+  family: ['family', 'families'],
+  kernel: ['kernel', 'kernels'],
+};
+
+export function isRun(step: Step): step is Run {
+  return 'from' in step;
+}
+
+export function within(slices: Slice[], steps: Step[], byChange: boolean): Slice[] {
+  return steps.reduce(
+    (left, step) =>
+      isRun(step)
+        ? ranked(left, step.level, byChange)
+            .slice(step.from, step.to)
+            .flatMap((group) => group.slices)
+        : left.filter((slice) => slice[step.level] === step.key),
+    slices,
+  );
+}
+
+/** The largest tile first. By size, what was removed comes last. */
+export function ranked(slices: Slice[], level: Level, byChange: boolean): Group[] {
+  const areaOf = (group: Group): number => (byChange ? changeOf(group) : group.head);
+  return divide(slices, level).sort((a, b) => areaOf(b) - areaOf(a) || b.base - a.base);
+}
+
+export function changeOf({ base, head }: Change): number {
+  return Math.abs(head - base);
+}
+
+export function nameOfStep(step: Step, { names }: Model): string {
+  if (!isRun(step)) return names[step.level][step.key]!;
+  return `${NOUNS[step.level][1]} ${formatCount(step.from + 1)} to ${formatCount(step.to)}`;
+}
