@@ -19,10 +19,12 @@ export const ROCSPARSE = 'librocsparse0';
 const ALIGNMENT = 4096;
 
 export function deb(name) {
-  return cached(`${name}.deb`, (path, scratch) => {
-    run(['apt-get', 'download', name], { cwd: scratch });
-    renameSync(join(scratch, readdirSync(scratch)[0]), path);
-  });
+  return cached(`${name}.deb`, (path, scratch) => download(name, path, scratch));
+}
+
+export function download(name, path, scratch, aptFlags = []) {
+  run(['apt-get', ...aptFlags, 'download', name], { cwd: scratch });
+  renameSync(join(scratch, readdirSync(scratch)[0]), path);
 }
 
 export function payload(name) {

@@ -1,8 +1,9 @@
-// Ten times the input should cost about ten times the time. Each head differs from its base in version and in code.
+// Ten times the input should cost about ten times the time. Each head differs from its base in its code.
 import { ccob, library, unit } from '../test/support/build/index.js';
 import { writeTree } from '../test/support/tree.js';
 import { cached } from './cache.js';
-import { describe, measure } from './measure.js';
+import { describe, measure, ratio } from './measure.js';
+import { writeRelease } from './release.js';
 import { diff, saveReport } from './reports.js';
 import { fatcheck } from './tools.js';
 
@@ -11,7 +12,8 @@ const TARGETS = ['gfx942', 'gfx1100'];
 export const growth = {
   columns: ['Growth', 'Step', 'Small: wall, CPU, peak', 'Large: wall, CPU, peak', 'Wall', 'Peak'],
   cases: {
-    files: tenfold(5000, (count, side) =>
+    release: tenfold(200_000, writeRelease, { maxRuns: 1 }),
+    files: tenfoldTree(5000, (count, side) =>
       Object.fromEntries(
         times(count, (i) => [
           `${lettersOf(i % 100)}/lib${lettersOf(i)}.so.${side.version}`,
@@ -19,40 +21,51 @@ export const growth = {
         ]),
       ),
     ),
-    units: tenfold(1000, (count, side) => ({
+    units: tenfoldTree(1000, (count, side) => ({
       [`libunits.so.${side.version}`]: library(times(count, (i) => ccob(unitOf(i, 2, side)))),
     })),
-    kernels: tenfold(10_000, (count, side) => ({
+    kernels: tenfoldTree(10_000, (count, side) => ({
       [`libkernels.so.${side.version}`]: library(times(10, (i) => unitOf(i, count / 10, side))),
     })),
   },
 };
 
-function tenfold(small, treeOf) {
+/** `write(path, count, base)` makes one side, and gets the path of the base when it makes the head. */
+function tenfold(small, write, { maxRuns = Infinity } = {}) {
   return (name, runs) => {
     const counts = [small, 10 * small];
     const [few, many] = counts.map((count) => {
-      const [base, head] = [
-        { version: '1.2', changed: false },
-        { version: '1.3', changed: true },
-      ].map((side) => cached(`${name}-${count}-${side.version}`, (path) => writeTree(path, treeOf(count, side))));
+      const base = cached(`${name}-${count}-base`, (path) => write(path, count));
+      const head = cached(`${name}-${count}-head`, (path) => write(path, count, base));
       return stepsOn(base, head);
     });
     return Object.keys(few).map((step) => {
-      const [a, b] = measure([few[step], many[step]], runs);
-      const ratios = [b.wall / a.wall, b.peak / a.peak].map((ratio) => `${ratio.toFixed(1)}×`);
-      return [`${counts.join(' → ')} ${name}`, step, describe(a), describe(b), ...ratios];
+      // Saving the reports has read every file.
+      const [a, b] = measure([few[step], many[step]], Math.min(runs, maxRuns), { isWarm: true });
+      return [
+        `${name}: ${counts.join(' → ')}`,
+        step,
+        describe(a),
+        describe(b),
+        ratio(b.wall, a.wall),
+        ratio(b.peak, a.peak),
+      ];
     });
   };
+}
+
+function tenfoldTree(small, treeOf) {
+  return tenfold(small, (path, count, base) =>
+    writeTree(path, treeOf(count, base ? { version: '1.3', changed: true } : { version: '1.2', changed: false })),
+  );
 }
 
 function stepsOn(base, head) {
   const reports = [saveReport(base), saveReport(head)];
   return {
-    scan: fatcheck('scan', head, '--format', 'json'),
-    compare: diff(reports, 'json'),
-    'compare, Markdown': diff(reports, 'markdown'),
-    'compare, HTML': diff(reports, 'html'),
+    scan: fatcheck('scan', head, '--format', 'json', '--fail-on', 'never'),
+    'diff, as the comment': diff(reports, 'markdown'),
+    'diff, as the size map': diff(reports, 'html'),
   };
 }
 

@@ -7,11 +7,19 @@ import { run } from './tools.js';
  * The median wall seconds, CPU seconds and peak MB of each command.
  * The commands take turns, so that a busy spell on the machine slows them alike.
  */
-export function measure(commands, runs) {
-  // The first round fills the page cache and is not counted.
-  const [, ...rounds] = Array.from({ length: runs + 1 }, () => commands.map(measureOnce));
+export function measure(commands, runs, { isWarm = false, cleanUp } = {}) {
+  const round = () => {
+    try {
+      return commands.map(measureOnce);
+    } finally {
+      cleanUp?.();
+    }
+  };
+  // A first round fills the page cache and is not counted.
+  if (!isWarm) round();
+  const rounds = Array.from({ length: runs }, round);
   return commands.map((_, index) => {
-    const medianOf = (key) => median(rounds.map((round) => round[index][key]));
+    const medianOf = (key) => median(rounds.map((usages) => usages[index][key]));
     return { wall: medianOf('wall'), cpu: medianOf('cpu'), peak: medianOf('peak') };
   });
 }
@@ -36,7 +44,6 @@ export function describe({ wall, cpu, peak }) {
   return `${wall.toFixed(2)} s, ${cpu.toFixed(2)} s, ${Math.round(peak)} MB`;
 }
 
-/** `1.31× (limit 1.6×)`, marked where the limit is passed. */
-export function against(value, limit, unit) {
-  return `${value.toFixed(limit < 50 ? 2 : 0)}${unit} (${value > limit ? 'OVER' : 'limit'} ${limit}${unit})`;
+export function ratio(value, other) {
+  return `${(value / other).toFixed(2)}×`;
 }

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { cacheFolder } from './cache.js';
 import { alteredTwin, library, ROCSPARSE, twin } from './debian.js';
-import { against, describe, measure } from './measure.js';
+import { describe, measure } from './measure.js';
 import { fatcheck, run } from './tools.js';
 
 export const reports = {
@@ -13,7 +13,7 @@ export const reports = {
       [[], ['--no-kernels']].map((flags) => [
         ['scan --format json', ...flags].join(' '),
         '',
-        against(megabytesOf(saveReport(library(ROCSPARSE), flags)), 10, ' MB'),
+        `${megabytesOf(saveReport(library(ROCSPARSE), flags)).toFixed(3)} MB`,
       ]),
     diff: (_, runs) => {
       const sides = [saveReport(twin()), saveReport(alteredTwin())];
@@ -33,7 +33,7 @@ export const reports = {
 export function saveReport(input, flags = []) {
   const output = `${input}.json`;
   const [cwd, path] = statSync(input).isDirectory() ? [input, '.'] : [cacheFolder, basename(input)];
-  run(fatcheck('scan', path, ...flags, '--format', 'json', '--output', output), { cwd });
+  run(fatcheck('scan', path, ...flags, '--format', 'json', '--fail-on', 'never', '--output', output), { cwd });
   return output;
 }
 

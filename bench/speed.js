@@ -1,35 +1,58 @@
 // fatcheck with default options beside a peer that verifies no hash and lists no kernels.
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cached, cacheFolder } from './cache.js';
 import { deb, huge, library, payload, ROCSPARSE, twin } from './debian.js';
-import { against, describe, measure } from './measure.js';
+import { describe, measure, ratio } from './measure.js';
 import { fatcheck } from './tools.js';
+import { GGML, HIPBLASLT, unstableDeb, unstableTree } from './unstable.js';
 
-const readobj = (input) => ['llvm-readobj-22', '--offloading', input];
-const xz = () => ['xz', '-T1', '-t', payload(ROCSPARSE)];
+const UNPACKED = join(cacheFolder, 'unpacked');
+
+const readobj = { name: 'llvm-readobj', command: (input) => ['llvm-readobj-22', '--offloading', input] };
+const xz = { name: 'xz -t', command: () => ['xz', '-T1', '-t', payload(ROCSPARSE)] };
+const dpkg = {
+  name: 'dpkg-deb -x',
+  command: (input) => ['dpkg-deb', '-x', input, UNPACKED],
+  cleanUp: () => rmSync(UNPACKED, { recursive: true, force: true }),
+};
+const bundler = {
+  name: 'clang-offload-bundler',
+  command: (tree) => [
+    ...['xargs', '--max-procs=2', '--replace', `--arg-file=${tensileCodeObjects(tree)}`],
+    ...['clang-offload-bundler-22', '-list', '-type=o', '-input={}'],
+  ],
+};
 const rocsparse = () => library(ROCSPARSE);
 
 export const speed = {
-  columns: ['Input', 'fatcheck: wall, CPU, peak', 'Peer', 'Peer: wall, CPU, peak', 'Wall against peer', 'Peak memory'],
+  columns: ['Case', 'fatcheck: wall, CPU, peak', 'Peer', 'Peer: wall, CPU, peak', 'Wall ratio', 'CPU ratio'],
   cases: {
-    rocsparse: race({ input: rocsparse, peer: readobj, times: 7, megabytes: 350 }),
-    'no-kernels': race({ input: rocsparse, flags: ['--no-kernels'], peer: readobj, times: 1.5, megabytes: 150 }),
-    twin: race({ input: twin, peer: readobj, times: 1.6, megabytes: 500 }),
-    huge: race({ input: huge, peer: readobj, times: 1.6, megabytes: 400 }),
-    deb: race({ input: () => deb(ROCSPARSE), peer: xz, times: 1.25, megabytes: 600 }),
-    'deb-no-xz': race({
-      input: () => deb(ROCSPARSE),
-      prefix: ['env', 'PATH=/nonexistent'],
-      peer: xz,
-      times: 1.25,
-      megabytes: 600,
-    }),
+    rocsparse: race({ input: rocsparse, peer: readobj }),
+    twin: race({ input: twin, peer: readobj }),
+    hipblaslt: race({ input: () => unstableTree(HIPBLASLT), peer: bundler }),
+    ggml: race({ input: () => unstableDeb(GGML), peer: dpkg }),
+    'no-kernels': race({ input: rocsparse, flags: ['--no-kernels'], peer: readobj }),
+    huge: race({ input: huge, peer: readobj }),
+    deb: race({ input: () => deb(ROCSPARSE), peer: xz }),
+    'deb-no-xz': race({ input: () => deb(ROCSPARSE), prefix: ['env', 'PATH=/nonexistent'], peer: xz }),
   },
 };
 
-function race({ input, prefix = [], flags = [], peer, times, megabytes }) {
+function race({ input, prefix = [], flags = [], peer }) {
   return (name, runs) => {
-    const commands = [[...prefix, ...fatcheck('scan', input(), ...flags)], peer(input())];
-    const [ours, theirs] = measure(commands, runs);
-    const verdicts = [against(ours.wall / theirs.wall, times, '×'), against(ours.peak, megabytes, ' MB')];
-    return [[name, describe(ours), commands[1][0], describe(theirs), ...verdicts]];
+    const scan = [...prefix, ...fatcheck('scan', input(), '--fail-on', 'never', ...flags)];
+    const [ours, theirs] = measure([scan, peer.command(input())], runs, { cleanUp: peer.cleanUp });
+    return [
+      [name, describe(ours), peer.name, describe(theirs), ratio(ours.wall, theirs.wall), ratio(ours.cpu, theirs.cpu)],
+    ];
   };
+}
+
+/** A file that lists them, one to a line. */
+function tensileCodeObjects(tree) {
+  return cached('tensile-code-objects.txt', (path) => {
+    const names = readdirSync(tree, { recursive: true }).filter((name) => /\/TensileLibrary[^/]*\.co$/.test(name));
+    writeFileSync(path, names.map((name) => `${join(tree, name)}\n`).join(''));
+  });
 }

@@ -13,7 +13,9 @@ export function run([program, ...args], options = {}) {
     return execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity, ...options });
   } catch (error) {
     if (error.code !== 'ENOENT') throw error;
-    throw new Error(`${program} is not on PATH. Debian's llvm-22, clang-tools-22, xz-utils and time are needed.`);
+    throw new Error(
+      `${program} is not on PATH. Debian's llvm-22, clang-tools-22, xz-utils, binutils and time are needed.`,
+    );
   }
 }
 
