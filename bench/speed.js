@@ -18,10 +18,10 @@ const dpkg = {
 };
 const bundler = {
   name: 'clang-offload-bundler',
-  command: (tree) => [
-    ...['xargs', '--max-procs=2', '--replace', `--arg-file=${tensileCodeObjects(tree)}`],
-    ...['clang-offload-bundler-22', '-list', '-type=o', '-input={}'],
-  ],
+  command(tree) {
+    const list = ['clang-offload-bundler-22', '-list', '-type=o', '-input={}'];
+    return ['xargs', '--max-procs=2', '--replace', `--arg-file=${tensileCodeObjects(tree)}`, ...list];
+  },
 };
 const rocsparse = () => library(ROCSPARSE);
 

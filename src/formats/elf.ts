@@ -28,6 +28,25 @@ const CLASSES = new Map([
   [2, { word: 8, header: 64, segment: 56, section: 64, symbol: 24 }],
 ]);
 
+type Ident = Record<'fileClass' | 'byteOrder' | 'osAbi' | 'abiVersion', number>;
+
+interface Header {
+  type: number;
+  machine: number;
+  version: number;
+  entry: number;
+  segmentsOffset: number;
+  sectionsOffset: number;
+  flags: number;
+  headerSize: number;
+  segmentSize: number;
+  segmentCount: number;
+  sectionSize: number;
+  sectionCount: number;
+  /** The section that holds the names of all. */
+  namesIndex: number;
+}
+
 export interface ElfSection {
   index: number;
   name: string;
@@ -77,7 +96,7 @@ export function elfKind(head: Buffer): { type: number; machine: number } {
 export class Elf implements Encoding {
   readonly bigEndian: boolean;
   readonly wordSize: number;
-  readonly header: ReturnType<typeof readIdent> & ReturnType<typeof readHeader>;
+  readonly header: Ident & Header;
   readonly sections: ElfSection[];
   private readonly sizes: Record<'header' | 'segment' | 'section' | 'symbol', number>;
 
@@ -238,12 +257,12 @@ export class Elf implements Encoding {
   }
 }
 
-function readIdent(head: Buffer) {
+function readIdent(head: Buffer): Ident {
   const [fileClass = 0, byteOrder = 0, , osAbi = 0, abiVersion = 0] = head.subarray(ELF_MAGIC.length);
   return { fileClass, byteOrder, osAbi, abiVersion };
 }
 
-function readHeader(cursor: Cursor) {
+function readHeader(cursor: Cursor): Header {
   return {
     type: cursor.u16(),
     machine: cursor.u16(),

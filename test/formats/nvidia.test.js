@@ -112,7 +112,7 @@ test.each([
   ['a cubin is dropped', ['sm_80', 'sm_90'], ['sm_80'], ['lost-target']],
   ['PTX is dropped', ['sm_80', 'compute_80'], ['sm_80'], ['lost-target']],
   ['an older cubin takes over', ['sm_80', 'sm_86'], ['sm_80'], []],
-  ['PTX takes over', ['sm_80', 'sm_90'], ['sm_80', 'compute_80'], []],
+  ['PTX takes over', ['sm_80', 'sm_90'], ['sm_80', 'compute_80'], ['runtime-hazard']],
 ])('against a base: %s', async (_, base, head, rules) => {
   expect(rulesOf(await diff({ file: libraryFor(base) }, { file: libraryFor(head) }))).toEqual(rules);
 });

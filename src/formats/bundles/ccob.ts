@@ -28,6 +28,15 @@ const MAX_ZLIB_TRIAL = 2 ** 31;
 const MAX_SMALL_ZLIB = 65_536;
 const METHODS = ['zlib', 'zstd'] as const;
 
+interface Header {
+  version: number;
+  compression: (typeof METHODS)[number];
+  totalSize: bigint | undefined;
+  uncompressedSize: bigint;
+  hash: string;
+  headerSize: number;
+}
+
 interface Stream {
   uncompressedSize: bigint;
   hash: string;
@@ -76,7 +85,7 @@ export const ccobTask: Task<Stream, Decoded> = {
   },
 };
 
-function readHeader(source: ByteSource) {
+function readHeader(source: ByteSource): Header {
   const { version, method } = readStart(new Cursor(source.read(0, 8, 'its header')));
   const [headerSize, compression] = [HEADER_SIZES[version], METHODS[method]];
   if (!headerSize) throw unsupported(`CCOB version ${version}; 1 to 3 are known`);

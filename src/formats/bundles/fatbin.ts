@@ -116,7 +116,7 @@ function readEntries(source: ByteSource): { entries: Entry[]; end: number } {
   }
 }
 
-function readHeader(bytes: Buffer) {
+function readHeader(bytes: Buffer): { version: number; headerSize: number; entriesSize: bigint } {
   const cursor = new Cursor(bytes).skip(FATBIN_MAGIC.length);
   return { version: cursor.u16(), headerSize: cursor.u16(), entriesSize: cursor.exactU64() };
 }

@@ -21,6 +21,11 @@ const MAX_STRINGS = 256;
 // HIP changed from 3 to 4 with no new version.
 const OFFLOAD_KINDS: Record<number, string> = { 1: 'openmp', 2: 'cuda', 3: 'hip', 4: 'hip', 8: 'sycl', 16: 'openacc' };
 
+type Entry = Record<
+  'imageKind' | 'offloadKind' | 'flags' | 'stringsOffset' | 'stringCount' | 'offset' | 'size',
+  number
+>;
+
 interface Layout {
   version: number;
   entries: { label: Label; isPtx: boolean; offset: number; size: number }[];
@@ -61,12 +66,12 @@ async function addImages(contents: Contents, source: ByteSource, seen: { binarie
   }
 }
 
-function readHeader(bytes: Buffer) {
+function readHeader(bytes: Buffer): { version: number; totalSize: bigint; tableOffset: number; entryCount: number } {
   const cursor = new Cursor(bytes).skip(MAGIC.length);
   return { version: cursor.u32(), totalSize: cursor.exactU64(), tableOffset: cursor.u64(), entryCount: cursor.u64() };
 }
 
-function readEntry(bytes: Buffer) {
+function readEntry(bytes: Buffer): Entry {
   const cursor = new Cursor(bytes);
   return {
     imageKind: cursor.u16(),

@@ -20,9 +20,9 @@ export interface Region {
   pointersOnly?: boolean;
 }
 
-/** A function stands for decoding that has not started. */
-type Decoding = Promise<Decoded> | Decoded | (() => Promise<Decoded>);
-type Found = { placement: Placement; decoded: Decoding } | { stray: Fault };
+/** Gives the same result each time. The first call may be what starts the work. */
+type Decoding = () => Promise<Decoded> | Decoded;
+type Found = { placement: Placement; decode: Decoding } | { stray: Fault };
 
 /** Later bundles are decoded only once all are counted, so that a file past the limit is refused quickly. */
 const DECODED_AT_ONCE = 1000;
@@ -35,11 +35,10 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
   const walk = new Walk(region, file);
   try {
     await walk.run();
-    for (const each of walk.found)
-      if ('decoded' in each && typeof each.decoded === 'function') each.decoded = each.decoded();
+    for (const each of walk.found) if ('decode' in each) void each.decode();
   } finally {
     // Tasks read from the source, so all must end before the caller closes it.
-    await Promise.allSettled(walk.found.map(async (each) => ('decoded' in each ? each.decoded : undefined)));
+    await Promise.allSettled(walk.started);
   }
 
   let previousIsSound = true;
@@ -49,7 +48,7 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
       if (previousIsSound) file.fault(each.stray);
       continue;
     }
-    const decoded = await (each.decoded as Promise<Decoded> | Decoded);
+    const decoded = await each.decode();
     recordBundle(file, each.placement, decoded);
     previousIsSound = decoded.faults.every(({ rule }) => rule === 'total-size');
   }
@@ -57,6 +56,7 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
 
 class Walk {
   readonly found: Found[] = [];
+  readonly started: Promise<Decoded>[] = [];
   private readonly source: ByteSource;
   /** Those not yet passed, last first. */
   private readonly pointers: number[];
@@ -103,7 +103,8 @@ class Walk {
         const error = corrupt(
           `it starts with the bytes ${source.peek(start, 8).toString('hex')}, which are no bundle's magic`,
         );
-        this.add({ format: 'unknown' }, start, position, undecodable(error));
+        const decoded = undecodable(error);
+        this.add({ format: 'unknown' }, start, position, () => decoded);
       } else {
         this.addStray(start, 'Stray bytes lie where only zero padding or another bundle may follow.');
       }
@@ -120,27 +121,34 @@ class Walk {
       extent = await reader.measure(room);
     } catch (error) {
       const decoded = undecodable(error);
-      return this.add({ format }, start, await this.resumeAfter(start, declared), decoded);
+      return this.add({ format }, start, await this.resumeAfter(start, declared), () => decoded);
     }
 
     const { size, version, compression } = extent;
     const kind = { format, version, compression };
-    const decode = (): Promise<Decoded> => extent.decode(this.file);
-    if (declared === undefined || declared === BigInt(size)) {
-      if (this.found.length >= DECODED_AT_ONCE) return this.add(kind, start, start + size, decode);
-      const decoding = decode();
-      // Its failure is thrown when the walk is over.
-      decoding.catch(() => {});
-      return this.add(kind, start, start + size, decoding);
-    }
+    const decode = this.decodingOf(extent);
+    if (this.found.length < DECODED_AT_ONCE) void decode();
+    if (declared === undefined || declared === BigInt(size)) return this.add(kind, start, start + size, decode);
 
     // Either the size field or the data is wrong. Data that decodes is right.
     const { bundle, faults, isWhole } = await decode();
     if (bundle.unreadable && !isWhole)
-      return this.add(kind, start, await this.resumeAfter(start, size, declared), { bundle, faults });
+      return this.add(kind, start, await this.resumeAfter(start, size, declared), decode);
     const message = `The bundle declares a totalSize of ${declared} bytes, but its header and data measure ${size}.`;
     const fault: Fault = { rule: 'total-size', message, declared: String(declared), measured: String(size) };
-    return this.add(kind, start, start + size, { bundle, faults: [fault, ...faults] });
+    return this.add(kind, start, start + size, () => ({ bundle, faults: [fault, ...faults] }));
+  }
+
+  private decodingOf(extent: Extent): Decoding {
+    let decoding: Promise<Decoded> | undefined;
+    return () => {
+      if (decoding) return decoding;
+      decoding = extent.decode(this.file);
+      // Its failure is thrown when the walk is over.
+      decoding.catch(() => {});
+      this.started.push(decoding);
+      return decoding;
+    };
   }
 
   /** Where the next bundle may be after damage at `start`: at a size that fits, a wrapper's pointer, or a magic. */
@@ -175,8 +183,8 @@ class Walk {
     );
   }
 
-  private add(kind: Omit<Placement, 'offset' | 'storedSize'>, start: number, end: number, decoded: Decoding): number {
-    this.found.push({ placement: { ...kind, offset: this.region.offset + start, storedSize: end - start }, decoded });
+  private add(kind: Omit<Placement, 'offset' | 'storedSize'>, start: number, end: number, decode: Decoding): number {
+    this.found.push({ placement: { ...kind, offset: this.region.offset + start, storedSize: end - start }, decode });
     return end;
   }
 

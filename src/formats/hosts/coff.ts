@@ -17,11 +17,14 @@ const HEADER_SIZE = 20;
 const BIG_HEADER_SIZE = 56;
 const BIG_MAGIC = '\0\0\xff\xff';
 const BIG_CLASS = { offset: 12, start: '\xc7\xa1\xba\xd1\xee\xba\xa9\x4b' };
+const GUID_SIZE = 16;
 const SECTION_SIZE = 40;
 const SHORT_NAME_SIZE = 8;
 const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
 
 interface Header {
+  machine: number;
+  time: number;
   sectionCount: number;
   symbolsOffset: number;
   symbolCount: number;
@@ -95,7 +98,7 @@ function isBigObject(head: Buffer): boolean {
   return hasMagic(head, BIG_MAGIC) && hasMagic(head, BIG_CLASS.start, BIG_CLASS.offset);
 }
 
-function readHeader(bytes: Buffer) {
+function readHeader(bytes: Buffer): Header & { optionalSize: number } {
   const cursor = new Cursor(bytes);
   return {
     machine: cursor.u16(),
@@ -108,15 +111,13 @@ function readHeader(bytes: Buffer) {
   };
 }
 
-function readBigHeader(bytes: Buffer) {
-  const cursor = new Cursor(bytes).skip(BIG_MAGIC.length);
+// It starts with  magic[4]  version:u16  machine:u16  time:u32  classId[16]  unused[16]
+function readBigHeader(bytes: Buffer): Header {
+  const cursor = new Cursor(bytes);
   return {
-    version: cursor.u16(),
-    machine: cursor.u16(),
+    machine: cursor.skip(BIG_MAGIC.length + 2).u16(),
     time: cursor.u32(),
-    classId: cursor.bytes(16),
-    unused: cursor.bytes(16),
-    sectionCount: cursor.u32(),
+    sectionCount: cursor.skip(2 * GUID_SIZE).u32(),
     symbolsOffset: cursor.u32(),
     symbolCount: cursor.u32(),
     symbolSize: 20,

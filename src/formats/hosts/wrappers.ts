@@ -90,7 +90,7 @@ export function readKpackMarker(host: Host, splitIndexes: number[]): KpackMarker
   return { library, searchPaths, indexes: sharesHandle ? [0] : distinct(splitIndexes).sort((a, b) => a - b) };
 }
 
-function readRecord(cursor: Cursor) {
+function readRecord(cursor: Cursor): Record<'magic' | 'version' | 'pointer' | 'index', number> {
   return {
     magic: cursor.u32(),
     version: cursor.u32(),

@@ -29,6 +29,11 @@ interface Unit {
   entry?: Cursor;
 }
 
+interface Attribute {
+  name: number;
+  form: number;
+}
+
 /** A number, text, or where to find text. */
 type Value = number | string | { section: string; offset: number } | { index: number };
 
@@ -78,9 +83,9 @@ function readEntry(unit: Unit, cursor: Cursor, sections: DebugSections): Map<num
   }
 }
 
-function readAbbreviation(cursor: Cursor) {
+function readAbbreviation(cursor: Cursor): { code: number; attributes: Attribute[] } {
   const header = { code: cursor.uleb128(), tag: cursor.uleb128(), hasChildren: cursor.u8() };
-  const attributes: { name: number; form: number }[] = [];
+  const attributes: Attribute[] = [];
   while (header.code !== 0 && attributes.length < MAX_ATTRIBUTES) {
     const attribute = { name: cursor.uleb128(), form: cursor.uleb128() };
     if (attribute.form === FORM.implicitConstant) cursor.uleb128();
