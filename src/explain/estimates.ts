@@ -8,8 +8,12 @@ export interface Range {
   most: number;
 }
 
-/** What zstd leaves of a code object without debug info: of a bundle's first, and of each further one, which repeats much of it. */
-const KEPT = { first: 0.12, further: 0.04, atBest: 0.02 };
+/** What zstd leaves of a bundle's first code object, and of each further one, which repeats much of it. */
+const KEPT = { first: 0.12, further: 0.04 };
+/** What zstd leaves of DWARF that is not compressed already. */
+const KEPT_OF_DEBUG = 0.2;
+/** Real bundles are between these multiples of that. */
+const SPREAD = { best: 0.4, worst: 2.5 };
 /** The headers and tables of even the smallest code object compress to about this. */
 const KEPT_AT_LEAST = 1024;
 /** Clang starts each bundle of a host file on a page. */
@@ -33,21 +37,31 @@ export function withoutImages(bundle: Bundle, images: Image[]): Range {
   return exactly(sizeOf(images) + (padding * images.length) / all.length);
 }
 
-/** Debug info compresses worse than code, so it takes at least its share. */
+/** In a compressed bundle, it takes what the code does not. It compresses worse than code, so that is at least its share. */
 export function withoutDebugInfo({ storedSize, compression, images: all }: Bundle, images: Image[]): Range {
   const debug = debugOf(images);
   if (!compression || debug === 0) return exactly(debug);
-  const least = (storedSize * debug) / sizeOf(all);
-  const rest = KEPT.atBest * (sizeOf(all) - debugOf(all));
-  return { least, most: Math.max(least, ((storedSize - rest) * debug) / debugOf(all)) };
+  const share = (storedSize * debug) / sizeOf(all);
+  const saved = (spread: number): number =>
+    Math.max(share, ((storedSize - spread * compressedCode(all)) * debug) / debugOf(all));
+  return { least: saved(SPREAD.worst), most: saved(SPREAD.best) };
 }
 
 /** Leaves debug info out, since a scan does not tell whether that is compressed already, as with `-gz`. */
 export function whenCompressed({ storedSize, images: all }: Bundle, images: Image[], isInHost: boolean): Range {
-  const code = sizeOf(all) - debugOf(all);
-  const kept = KEPT_AT_LEAST + KEPT.further * code + ((KEPT.first - KEPT.further) * code) / all.length;
   const taken = (bytes: number): number => (isInHost ? Math.ceil(bytes / PAGE) * PAGE : bytes);
-  return exactly(Math.max(0, taken(storedSize - debugOf(all)) - taken(kept)) * shareOf(images, all));
+  return exactly(Math.max(0, taken(storedSize - debugOf(all)) - taken(compressedCode(all))) * shareOf(images, all));
+}
+
+/** What compressing would save besides, if the debug info is kept and is not compressed already. */
+export function debugWhenCompressed(images: Image[]): number {
+  return (1 - KEPT_OF_DEBUG) * debugOf(images);
+}
+
+/** What a bundle of these images would be compressed to, without its debug info. */
+function compressedCode(images: Image[]): number {
+  const code = sizeOf(images) - debugOf(images);
+  return KEPT_AT_LEAST + KEPT.further * code + ((KEPT.first - KEPT.further) * code) / images.length;
 }
 
 function shareOf(images: Image[], all: Image[]): number {

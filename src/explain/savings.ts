@@ -8,8 +8,16 @@ import { ccobSupport, fallbackSupport, isOlder } from '../targets/rocm.js';
 import { byTarget, processorOf, vendorOf } from '../targets/target.js';
 import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
-import { listOf, plural, quote } from '../util/words.js';
-import { exactly, type Range, total, whenCompressed, withoutDebugInfo, withoutImages } from './estimates.js';
+import { formatSize, listOf, plural, quote } from '../util/words.js';
+import {
+  debugWhenCompressed,
+  exactly,
+  type Range,
+  total,
+  whenCompressed,
+  withoutDebugInfo,
+  withoutImages,
+} from './estimates.js';
 import { mergersIn } from './generics.js';
 
 export interface Savings {
@@ -93,7 +101,7 @@ function hostDebugInfo({ rows }: Build, isAsked: IsAsked): Step {
     saves: exactly(
       sum(rows, ({ label, target, installed }) => (label === 'host-debug' && isAsked(target) ? installed : 0)),
     ),
-    isEstimate: false,
+    isEstimate: true,
   };
 }
 
@@ -110,7 +118,7 @@ function compression(bundles: Asked[], minRocm?: string): Step[] {
       ? `For ROCm ${minRocm}, also set \`COMPRESSED_BUNDLE_FORMAT_VERSION=2\`.`
       : `It needs ROCm ${since}, or ${newestSince} if the compiler writes CCOB version 3.`;
   return [...groupBy(plain, ({ component }) => component.traits.isFolder)].map(([isFolder, group]) => {
-    const hasDebug = group.some(({ images }) => images.some(({ parts }) => parts.debug > 0));
+    const more = sum(group, ({ images }) => debugWhenCompressed(images));
     const how = isFolder
       ? 'Wrap each with `clang-offload-bundler --compress`, if HIP loads them.'
       : 'Pass `--offload-compress`.';
@@ -118,7 +126,10 @@ function compression(bundles: Asked[], minRocm?: string): Step[] {
       what: `Compress ${plural(group.length, isFolder ? 'code object' : 'bundle')}`,
       where: pathsOf(group),
       how: `${how} ${needs}`,
-      remark: hasDebug ? 'This leaves out debug info, which shrinks too unless it is compressed already.' : undefined,
+      remark:
+        more > 0
+          ? `If debug info stays, it saves about ${formatSize(more)} more, unless \`-gz\` compressed that already.`
+          : undefined,
       saves: total(group.map(({ file, bundle, images }) => whenCompressed(bundle, images, file.kind !== 'device'))),
       isEstimate: true,
       ruledOutBefore: minRocm && isOlder(minRocm, since) ? since : undefined,

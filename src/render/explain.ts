@@ -34,7 +34,8 @@ const MAX_ROWS = 8;
 const MAX_TARGETS = 40;
 const MAX_FINDINGS = 5;
 const NAME_LENGTH = 64;
-const SIGNATURE_LENGTH = 1000;
+const SIGNATURE_LENGTH = 120;
+const INSTANCE_LENGTH = 1000;
 /** A step that saves less than this share of the bytes is not worth a line. */
 const LEAST_SHARE = 0.001;
 /** A range is told by its middle if both ends are within this share of it. */
@@ -194,12 +195,21 @@ function describeMatch({ name, size, worst }: KernelGroup, paint: Paint): string
     lds && `${formatSize(lds)} of LDS`,
   ].filter(Boolean);
   return [
-    logText(shorten(demangle(name), SIGNATURE_LENGTH)),
+    logText(signatureOf(name)),
     paint(
       'dim',
       logText(`  ${formatSize(size)}${facts.length > 0 ? `; at worst, on ${target}: ${facts.join(', ')}` : ''}`),
     ),
   ];
+}
+
+/** A long list of parameters is left out, since it is the template arguments that tell instances apart. */
+function signatureOf(mangled: string): string {
+  const name = demangle(mangled);
+  if (name.length <= SIGNATURE_LENGTH || !name.endsWith(')')) return shorten(name, INSTANCE_LENGTH);
+  let start = name.length - 1;
+  for (let depth = 1; depth > 0 && start > 0;) depth += { ')': 1, '(': -1 }[name[--start]!] ?? 0;
+  return `${shorten(name.slice(0, start), INSTANCE_LENGTH)}(…)`;
 }
 
 function savingsBlock({ savings, rows }: Explanation, outcome: Outcome, paint: Paint): string[] {
@@ -254,12 +264,12 @@ function caveats({ unread, kernels }: Explanation, outcome: Outcome, paint: Pain
           logText(`There is no kernel detail for ${listOf(unlisted, 3)}.`),
           paint(
             'dim',
-            '  → Explain the build itself, without `--no-kernels`. Bitcode and SPIR-V never list their kernels.',
+            '  → Explain the build itself, without `--no-kernels`. Bitcode, SPIR-V and LTO-IR never list their kernels.',
           ),
         ]
       : [],
     unread.length > 0 && outcome.build.rows.length > 0
-      ? [paint('bold', 'Not everything could be read, so the figures may be too low')]
+      ? [paint('bold', 'Not everything was read, so the figures may be too low')]
       : [],
     ...unread.slice(0, MAX_FINDINGS).map((finding) => renderFinding(finding, paint)),
     more > 0 ? [`"fatcheck scan" shows ${plural(more, 'more finding')} like these.`] : [],

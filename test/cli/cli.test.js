@@ -11,8 +11,9 @@ import { writeTree } from '../support/tree.js';
 test.each([['--help'], ['scan', '--help']])('%s shows every command and flag', async (...args) => {
   const { exit, stdout } = await run(folderWith(), args);
   expect(exit).toBe(0);
-  const flags = 'base out target targets exclude config fail-on max-size max-growth no-kernels jobs format output';
-  for (const word of ['scan', 'diff', 'extract', ...flags.split(' ').map((flag) => `--${flag}`)])
+  const flags =
+    'base out target targets exclude config fail-on max-size max-growth no-kernels jobs format output kernel min-rocm max-file-size';
+  for (const word of ['scan', 'diff', 'explain', 'extract', ...flags.split(' ').map((flag) => `--${flag}`)])
     expect(stdout).toContain(word);
 });
 
@@ -85,7 +86,7 @@ describe('a job that cannot be done is exit 2', () => {
 });
 
 describe('output', () => {
-  test.each(['text', 'json', 'markdown', 'html'])(
+  test.each(['text', 'json', 'markdown', 'html', 'junit'])(
     '--output takes what %s would print, and keeps the exit code',
     async (format) => {
       const folder = folderWith({ 'lib/a.so': UNEVEN });
