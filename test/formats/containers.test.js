@@ -200,6 +200,8 @@ describe('a damaged package is one corrupt-file', () => {
     ['bzip2 with a changed byte', flip(BZIP2, 900)],
     ['bzip2 with a wrong stream CRC', flip(BZIP2, -3)],
     ['bzip2 with a damaged second stream', concat(BZIP2, flip(BZIP2, 0))],
+    ['a tar cut just after the header of a library', TAR.subarray(0, 512)],
+    ['a tar cut in the magic of a library', gzip(TAR.subarray(0, 514))],
     ['a tar cut in a library', TAR.subarray(0, 3000)],
     ['a tar cut in text', TAR.subarray(0, second + 515)],
     ['a tar cut in a header', TAR.subarray(0, second + 100)],

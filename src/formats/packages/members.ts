@@ -1,4 +1,4 @@
-import { checkLimit } from '../../bytes/format-error.js';
+import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import { ByteSource } from '../../bytes/source.js';
 import { spool } from '../../bytes/spool.js';
 import type { StreamReader } from '../../bytes/stream.js';
@@ -33,7 +33,11 @@ export function streamedMember(name: string, size: number, stream: StreamReader)
     name,
     size,
     sequential: true,
-    head: () => stream.peek(Math.min(size, HEAD_SIZE)),
+    async head() {
+      const head = await stream.peek(Math.min(size, HEAD_SIZE));
+      if (head.length < Math.min(size, HEAD_SIZE)) throw corrupt('it is cut short in a member');
+      return head;
+    },
     open: () => spool(stream.chunks(size), size),
   };
 }
