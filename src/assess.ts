@@ -3,7 +3,7 @@ import version from 'inline:version';
 import { analyse, type Build } from './build/build.js';
 import { comparisonOf } from './compare/comparison.js';
 import { type Diff, diffBuilds } from './compare/diff.js';
-import { completeOlderBase } from './compare/older-base.js';
+import { completeOlderBase } from './compare/older-base/complete.js';
 import type { Inventory } from './inventory/inventory.js';
 import { type Finding, SEVERITIES } from './report/finding.js';
 import type { Outcome } from './report/outcome.js';

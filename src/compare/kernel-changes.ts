@@ -61,7 +61,7 @@ export function kernelChanges({ pairs, added, removed }: Diff): Ranked<KernelCha
 
 function* deltasOf(pair: ComponentPair): Generator<Delta> {
   const kernels = pair.kernels();
-  for (const { name, base, head } of kernels.kept()) {
+  for (const { name, base, head } of kernels.changed()) {
     // A target that came or went has its own row in the comment, and is not a change to each kernel.
     const inBoth = (side: Kernel[], other: Kernel[]): number =>
       sum(side, ({ target, size }) => (other.some((each) => each.target === target) ? size : 0));
@@ -98,7 +98,7 @@ export function resourceChanges({ pairs }: Diff): Ranked<ResourceChange> {
 
 function* changedResources(pairs: ComponentPair[]): Generator<ResourceChange> {
   for (const pair of pairs) {
-    for (const { name, base, head } of pair.kernels().kept()) {
+    for (const { name, base, head } of pair.kernels().changed()) {
       for (const after of head) {
         const before = counterpartOf(after, base);
         // A count that either side does not state is unknown, not zero.

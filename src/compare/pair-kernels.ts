@@ -11,9 +11,11 @@ export interface KernelPairs {
   removed: string[];
   /** The head's name to the base's. */
   renamed: Map<string, string>;
-  /** Each kernel that both sides have, under the head's name. */
-  kept(): Iterable<{ name: string; base: Kernel[]; head: Kernel[] }>;
+  /** Each kernel that both sides have and that differs in any way, under the head's name. */
+  changed(): Iterable<{ name: string; base: Kernel[]; head: Kernel[] }>;
 }
+
+const FIELDS = ['target', 'size', ...RESOURCES] as const;
 
 export function pairKernels(base: Component, head: Component): KernelPairs {
   const [before, after] = [base.kernels(), head.kernels()];
@@ -47,17 +49,25 @@ export function pairKernels(base: Component, head: Component): KernelPairs {
   match((name) => (name.startsWith('_Z') && !familyOf(name).includes('<') ? familyOf(name) : ''), true);
 
   const [removed, added] = left();
+  const oldName = (name: string): string => renamed.get(name) ?? name;
+  const changed = [...after.names()].filter(
+    (name) => renamed.has(name) || (before.has(name) && !isAlike(before.get(name), after.get(name))),
+  );
   return {
     added: isWhole(base) ? added : [],
     removed: isWhole(head) ? removed : [],
     renamed,
-    *kept() {
-      for (const name of after.names()) {
-        const old = renamed.get(name) ?? name;
-        if (before.has(old)) yield { name, base: before.get(old), head: after.get(name) };
-      }
+    *changed() {
+      for (const name of changed) yield { name, base: before.get(oldName(name)), head: after.get(name) };
     },
   };
+}
+
+function isAlike(base: Kernel[], head: Kernel[]): boolean {
+  return (
+    base.length === head.length &&
+    base.every((kernel, index) => FIELDS.every((field) => kernel[field] === head[index]![field]))
+  );
 }
 
 /** Whether a kernel that it does not list is known to be absent. */

@@ -122,7 +122,7 @@ function describe(component: Component, target: string, absences: Absence[], isL
 /** Kernels that lost nearly all their code on some targets, as when a guard leaves only a trap. */
 function* hollowed(pair: ComponentPair, matters: (target: string) => boolean): Generator<Draft> {
   const found: { name: string; target: string; before: number; after: number }[] = [];
-  for (const { name, base, head } of pair.kernels().kept()) {
+  for (const { name, base, head } of pair.kernels().changed()) {
     const sizes = head.flatMap((kernel) => {
       const old = counterpartOf(kernel, base);
       return old && kernel.size > 0

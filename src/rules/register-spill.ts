@@ -46,7 +46,7 @@ export const registerSpill: Rule = {
 };
 
 function* worsened(pair: ComponentPair): Generator<Worse> {
-  for (const { name, base, head } of pair.kernels().kept()) {
+  for (const { name, base, head } of pair.kernels().changed()) {
     for (const after of head) {
       const before = counterpartOf(after, base);
       if (!before) continue;

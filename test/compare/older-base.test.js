@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { concat, noise } from '../support/build/index.js';
+import { dockerSave } from '../support/build/image.js';
+import { concat, noise, tar } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
 import { folderWith, reportOf } from '../support/cli.js';
 import { fatcheck } from '../support/library.js';
 import { OLDER_BUILDS, olderReport } from '../support/older-builds.js';
 import { findingsOf } from '../support/report.js';
+import { GOOD } from '../support/samples.js';
 
 const stored = (name) => readFileSync(olderReport(name), 'utf8');
 async function against(name, tree) {
@@ -39,6 +41,11 @@ test('what 1.0.0 did see can still be lost, or grow', async () => {
   expect(
     newsOf(await against('stores', { ...stores, 'db/gfx942.kdb': concat(stores['db/gfx942.kdb'], noise(9)) })),
   ).toEqual(['size-budget .']);
+});
+
+test('a library that no layer of the old image deleted is missed when it is gone', async () => {
+  const head = { 'image.tar': tar(dockerSave({ layers: [{ 'opt/a.so': GOOD }] })) };
+  expect(newsOf(await against('saved', head))).toEqual(['removed-file image.tar!/opt/c.so']);
 });
 
 test('a report of 1.0.0 that is judged again says whose scan it is, and that its indexes were not followed', async () => {

@@ -5,12 +5,13 @@ import type { Claim, Piece, Store, Traits } from '../../build/store.js';
 import { loadableImages, loadsAs, type Unit } from '../../build/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { serves } from '../../targets/serves.js';
-import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
-import { distinct, groupBy, memoised } from '../../util/collections.js';
+import { processorOf, vendorOf } from '../../targets/target.js';
+import { groupBy, memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { quote } from '../../util/words.js';
+import { basesOf, gpusToFollow } from './bases.js';
 import { defectsOf, effectOf } from './defects.js';
-import { type Directory, type Entry, findFolders, type Folder } from './folder.js';
+import { type Entry, findFolders, type Folder } from './folder.js';
 import { type Trace, trace } from './loader.js';
 
 export const tensile: Store = {
@@ -108,51 +109,6 @@ function unitOf(own: Map<string, Entry[]>, files: FileRecord[], layout: Layout):
     unreadable: files.some(({ path }) => layout.isInDamagedPackage(path)),
     isUniform: false,
   };
-}
-
-/** A bare processor stands for its usual mode, and for `xnack+` too where some of its files have that. */
-function gpusToFollow(targets: string[], own: Map<string, Entry[]>, listed?: readonly string[]): string[] {
-  const usual = [...own.keys()].flatMap((processor) =>
-    serves(targets, processor) ? processor : targets.filter((target) => processorOf(target) === processor),
-  );
-  return distinct(
-    (listed ?? usual).flatMap((gpu) => {
-      const target = parseTarget(gpu);
-      if (target?.vendor !== 'amd' || !own.has(target.processor)) return [];
-      const hasOtherMode =
-        !target.xnack && own.get(target.processor)!.some((entry) => entry.target!.includes('xnack+'));
-      return hasOtherMode ? [gpu, formatTarget({ ...target, xnack: '+' })] : [gpu];
-    }),
-  );
-}
-
-/** A subfolder for the GPU replaces the flat folder altogether. One for an early revision is a base of its own. */
-function basesOf({ directories }: Folder, own: Entry[], gpu: string): [Directory, Entry][] {
-  const processor = processorOf(gpu);
-  const mode = gpu.includes('xnack+') ? 'xnack+' : 'xnack-';
-  return [...groupBy(directories, ({ tree }) => tree).values()].flatMap((tree) => {
-    const homeIn = ({ entries }: Directory): Entry | undefined =>
-      own.find((entry) => entries.get(entry.place.name)?.includes(entry));
-    const home = tree.map(homeIn).find(Boolean);
-    if (!home) return [];
-    const chosen = [`${processor}-${mode}`, processor, undefined]
-      .map((name) => tree.find(({ subfolder }) => subfolder === name))
-      .find(Boolean);
-    const revisions = tree.filter(({ subfolder }) => subfolder?.startsWith(`${processor}v`));
-    const bases = chosen && (homeIn(chosen) || revisions.length === 0) ? [chosen, ...revisions] : revisions;
-    // Its files are in a subfolder that the loader does not take, such as a family's.
-    const astray: Directory = { tree: tree[0]!.tree, entries: new Map() };
-    return (bases.length > 0 ? bases : [astray]).map((base): [Directory, Entry] => [
-      base,
-      homeIn(base) ?? {
-        ...home,
-        place: {
-          ...home.place,
-          folders: [...base.tree.split('/').filter(Boolean), ...(base.subfolder ? [base.subfolder] : [])],
-        },
-      },
-    ]);
-  });
 }
 
 function piecesOf(traces: Trace[], target: string, { library }: Folder): Piece[] {
