@@ -206,7 +206,7 @@ function largestTarget(dropping: Map<string, Range>): Step[] {
 
 function unreachedFiles({ components }: Build, isAsked: IsAsked): Step {
   const files = components
-    .flatMap(({ unreached, sort }) => unreached?.().filter((file) => isAsked(sort?.(file).target)) ?? [])
+    .flatMap((component) => component.unreached?.().filter((file) => isAsked(component.sort?.(file).target)) ?? [])
     .sort((a, b) => b.size - a.size);
   const names = files.map(({ path }) => quote(baseName(path)));
   return {

@@ -71,10 +71,10 @@ function homeFinder(components: Component[]): (finding: JudgedFinding) => string
   };
 }
 
-/** Those that it has, and those that it is asked to serve. */
-function targetsToTest({ targets, traits, coverage }: Component, { targets: listed = [] }: Policy): string[] {
-  const asked = traits.demand === 'listed' ? listed.filter((target) => coverage(target).served > 0) : [];
-  return distinct([...targets, ...asked]);
+/** Those that it has, and the listed ones that it serves. One that it lacks comes with its finding. */
+function targetsToTest(component: Component, { targets: listed = [] }: Policy): string[] {
+  const asked = component.traits.demand === 'listed' ? listed : [];
+  return distinct([...component.targets, ...asked.filter((target) => component.coverage(target).served > 0)]);
 }
 
 /** A finding for `gfx90a` goes to the cases of that GPU's modes, unless there is a case of that very name. */
