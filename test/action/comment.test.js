@@ -78,6 +78,18 @@ describe('the one comment', () => {
     },
   );
 
+  test('stays current when a newer run takes it over just after it was created', async ({ github }) => {
+    const pull = github.openPull();
+    const [older, newer] = [github.pullRun(pull), github.pullRun(pull)];
+    github.intercept('issues/create-comment', async (answer) => {
+      const reply = answer();
+      await github.scan(newer, 'packed', LISTED);
+      return reply;
+    });
+    await github.scan(older, 'uneven', LISTED);
+    expect(verdict(github.comment)).toContain('✅');
+  });
+
   test('stays current when the run of an older commit finishes last', async ({ github }) => {
     const pull = github.openPull();
     const [older, newer] = [github.pullRun(pull), github.updatePull(pull)];

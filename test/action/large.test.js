@@ -5,11 +5,13 @@ import { expect } from 'vitest';
 import { codeObject } from '../support/build/index.js';
 import { editJson, filesOf, test, verdict } from './harness.js';
 
+const FILES = ['a', 'b', 'c', 'd', 'e', 'f'];
+
 /** 48 MiB of kernel names that do not compress, in code objects for one target. */
 function noisyBuild(target) {
   const noise = (seed) => createHash('shake256', { outputLength: 6144 }).update(seed).digest('base64url');
   const names = (file) => Array.from({ length: 1024 }, (_, i) => `k${noise(`${file} ${i}`)}`);
-  return Object.fromEntries([...'abcdef'].map((file) => [`lib/${file}_${target}.co`, codeObject(target, names(file))]));
+  return Object.fromEntries(FILES.map((file) => [`lib/${file}_${target}.co`, codeObject(target, names(file))]));
 }
 
 test('a report past the limit is stored without kernels, says so, and still fails a PR that loses a target', async ({
@@ -24,7 +26,7 @@ test('a report past the limit is stored without kernels, says so, and still fail
   expect(stored).not.toContain('kernelNames');
   expect(JSON.parse(stored).files[0].bundles[0].images[0]).toMatchObject({ target: 'gfx942', kernelCount: 1024 });
 
-  const files = Object.fromEntries([...'abcdef'].map((file) => [`lib/${file}_gfx90a.co`, codeObject('gfx90a')]));
+  const files = Object.fromEntries(FILES.map((file) => [`lib/${file}_gfx90a.co`, codeObject('gfx90a')]));
   const step = await github.step(github.pullRun(), inputs, { files });
   expect(step).toMatchObject({ code: 1, outputs: { 'missing-targets': 'gfx942' } });
   expect(verdict(github.comment)).toContain('❌');

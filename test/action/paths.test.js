@@ -28,6 +28,12 @@ test('`build/**` does not count loose objects beside their library', async ({ gi
   expect(rulesOf(step)).toEqual(['not-inspected']);
 });
 
+test('`path` escapes a character in brackets, and takes braces and plus signs as they are', async ({ github }) => {
+  const files = libraries('a[1].so', 'b?.so', 'bx.so', '{c,d}.so', 'c.so', 'libc++.so', 'libc.so');
+  const step = await github.step(github.push(), { path: 'a[[]1].s*\nb[?].so\n{c,d}.*\nlib*c++.so' }, { files });
+  expect(pathsOf(step)).toEqual(['a[1].so', 'b?.so', 'libc++.so', '{c,d}.so']);
+});
+
 test('a ! line may be absolute or have backslashes, and one that can match nothing is a warning', async ({
   github,
 }) => {

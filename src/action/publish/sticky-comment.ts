@@ -47,8 +47,9 @@ export async function keepComment(step: Step, pull: Pull, draft: Draft): Promise
       const { data: created } = await api.rest.issues.createComment({ ...issue, body });
       author = created.user?.login ?? author;
       own = await listOwn();
-      if (own.length > 1 && (await isSuperseded(step, pull, own))) {
-        await remove(api, created);
+      // Meanwhile another run may have created its own, or taken this one over.
+      if (own.some((comment) => comment.body !== body) && (await isSuperseded(step, pull, own))) {
+        if (own.some(({ id, body: text }) => id === created.id && text === body)) await remove(api, created);
         return 'superseded';
       }
     }
