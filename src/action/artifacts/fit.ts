@@ -1,13 +1,13 @@
 // Keeps what is stored within what will be read.
-import { createReadStream } from 'node:fs';
-import { stat, writeFile } from 'node:fs/promises';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createDeflateRaw } from 'node:zlib';
 import type { FileRecord } from '../../inventory/inventory.js';
 import type { TensileIndex } from '../../inventory/store-files.js';
 import { renderJson } from '../../report/json.js';
-import { readReport } from '../../report/read.js';
+import { loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
 import { UserError } from '../../util/errors.js';
 import { formatSize } from '../../util/words.js';
@@ -26,7 +26,7 @@ export const TOO_LARGE = `too large (the limit is ${formatSize(MAX_REPORT_BYTES)
 /** Resolves to the path of the file, which is in a folder of its own. */
 export async function writeReport(report: Report): Promise<string> {
   const path = join(await jobFolder(), REPORT_FILE);
-  await writeFile(path, renderJson(report));
+  await pipeline(renderJson(report), createWriteStream(path, { highWaterMark: MiB }));
   return path;
 }
 
@@ -48,7 +48,7 @@ async function fits(path: string): Promise<boolean> {
 function zippedSize(path: string): Promise<number> {
   return pipeline(
     createReadStream(path, { highWaterMark: MiB }),
-    createDeflateRaw(),
+    createDeflateRaw({ chunkSize: MiB }),
     async (chunks: AsyncIterable<Buffer>) => {
       let size = 0;
       for await (const { length } of chunks) size += length;
@@ -60,7 +60,7 @@ function zippedSize(path: string): Promise<number> {
 /** The reader has limits of its own, such as on the number of values, which only a large report can pass. */
 async function canBeRead(path: string): Promise<boolean> {
   try {
-    await readReport(createReadStream(path), REPORT_FILE);
+    await loadReport(path);
     return true;
   } catch (error) {
     if (error instanceof UserError) return false;

@@ -37,7 +37,7 @@ export function readStoredLeg(
   return withScratchFolder(async (folder) => {
     const leg = await unpack(step, artifact, folder, [REPORT_FILE, LEG_FILE]);
     const path = join(folder, REPORT_FILE);
-    const report = await readReport(createReadStream(path), REPORT_FILE);
+    const report = await readReport(createReadStream(path, { highWaterMark: 2 ** 18 }), REPORT_FILE);
     await keep?.(path);
     return { ...leg, report };
   });
