@@ -14,14 +14,13 @@ const LAUNCHERS = {
     }),
     options: { colorScheme: isDark ? 'dark' : 'light' },
   }),
-  // This channel speaks WebDriver BiDi, in which Firefox cannot emulate media features. Null leaves them alone.
+  // This channel speaks WebDriver BiDi. From 1.65, playwright-core sends a command that Firefox 153 lacks, so it is pinned.
   Firefox: async ({ isDark }) => ({
     browser: await firefox.launch({
       channel: 'moz-firefox',
       executablePath: onPath('firefox-esr', 'firefox'),
       firefoxUserPrefs: { 'layout.css.prefers-color-scheme.content-override': isDark ? 0 : 1 },
     }),
-    options: { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null },
   }),
 };
 

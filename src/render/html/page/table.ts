@@ -37,7 +37,11 @@ export function drawTable(model: Model, slices: Slice[], level: Level, view: Vie
     const loss = level !== 'target' && describeLoss(row, model);
     return el(
       'tr',
-      el('td.name', link, el('small', facts.filter(Boolean).join(' · '), loss && el('b.warning', ` · ${loss}`))),
+      el(
+        'td.name',
+        link,
+        el('small', distinct(facts).filter(Boolean).join(' · '), loss && el('b.warning', ` · ${loss}`)),
+      ),
       hasBase && el('td.number.base', formatSize(row.base)),
       el('td.number', formatSize(row.head)),
       hasBase && el('td.number', drawChange(row)),
