@@ -1,6 +1,6 @@
 import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
 import { withoutTags } from '../targets/tags.js';
-import { distinct, groupBy, once } from '../util/collections.js';
+import { distinct, groupBy, memoised, once } from '../util/collections.js';
 import { baseName, containerOf, containersOf, TOP_FOLDER } from '../util/paths.js';
 import { hidesCode } from './damage.js';
 import { Units } from './unit.js';
@@ -24,6 +24,8 @@ export class Layout {
   private readonly installed = once(
     () => new Map([...this.files.values()].map((file) => [keyOf(this.placeOf(file.path)), file])),
   );
+
+  private readonly otherMembers = memoised((container: string) => new Map(this.files.get(container)?.otherMembers));
 
   constructor(
     { files, links = [] }: Inventory,
@@ -54,6 +56,12 @@ export class Layout {
   /** The file at a path, or at that place in a package that is installed with the path's own. */
   fileAt(path: string): FileRecord | undefined {
     return this.files.get(path) ?? (path.includes('!/') ? this.installed().get(keyOf(this.placeOf(path))) : undefined);
+  }
+
+  /** Undefined unless the path is that of a package's member which has no record. */
+  sizeOfOtherMember(path: string): number | undefined {
+    const container = containerOf(path);
+    return container === undefined ? undefined : this.otherMembers(container).get(path.slice(`${container}!/`.length));
   }
 
   /** Whether its neighbours may be in a part of a package that could not be read. */

@@ -170,6 +170,17 @@ describe('a folder as a whole', () => {
     ]);
   });
 
+  test.each(['gfx90a', 'gfx1100'])("the master for %s in a shard's place is damage", async (target) => {
+    const folder = t.lazy();
+    const swapped = t.replace(folder, `${SS}.dat`, folder[`TensileLibrary_lazy_${target}.dat`]);
+    expect(alarmsOf(await rocblas(swapped))).toEqual([`corrupt-file ${ROCBLAS}/${SS}.dat`]);
+  });
+
+  test("a code object in the master's place is damage", async () => {
+    const swapped = t.replace(t.merged(), 'TensileLibrary.dat', codeObject('gfx90a'));
+    expect(alarmsOf(await rocblas(swapped))).toEqual([`corrupt-file ${ROCBLAS}/TensileLibrary.dat`]);
+  });
+
   test('a damaged index that no loader opens raises nothing', async () => {
     expect((await rocblas({ ...t.lazy(), 'TensileLibrary_Type_ZZ_gfx1100.dat': 'junk' })).findings).toEqual([]);
   });
@@ -278,6 +289,11 @@ describe('packages', () => {
     expect(alarmsOf(await checkInProcess(head, {}, { [first]: whole, [second]: whole }))).toEqual([
       `lost-target ${second}!/${ROCBLAS} gfx1101`,
     ]);
+  });
+
+  test('an index that only a link names is there, though it is not followed', async () => {
+    const folder = { ...t.rename(t.lazy(), `${SS}.dat`, 'blob'), [`${SS}.dat`]: { link: 'blob' } };
+    expect(rulesOf(await checkInProcess({ 'p.tar': tar(under(ROCBLAS, folder)) }, LISTED))).toEqual(['not-inspected']);
   });
 
   test('one that is cut is not also blamed for the files after the cut', async () => {

@@ -99,10 +99,9 @@ function missingKernels(same: Of<'no-kernels'>[], { library }: Folder): Defect {
 }
 
 function unusable(same: Of<'unusable'>[], { library }: Folder): Defect {
-  const { entry, role } = same[0]!;
+  const { entry, role, why } = same[0]!;
   const gpus = gpusOf(same);
-  const damage = entry.file!.tensile?.damage;
-  const lead = damage ? `The index is damaged: ${damage}` : `It is ${placeholderIn(entry.file!)}, and no code object`;
+  const lead = why ? `The index is damaged: ${why}` : `It is ${placeholderIn(entry.file!)}, and no code object`;
   return {
     rule: 'corrupt-file',
     path: entry.path,
@@ -143,7 +142,7 @@ function unfollowed(same: Of<'unfollowed'>[]): Defect {
     items: ['unfollowed'],
     message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing unseen.`,
     help: reason
-      ? 'Build with `Tensile_LIBRARY_FORMAT=msgpack`, or upgrade fatcheck for a newer format.'
+      ? 'To have it checked, ship it as a plain MessagePack file (`Tensile_LIBRARY_FORMAT=msgpack`), or upgrade fatcheck for a newer format.'
       : 'Scan the build again.',
   };
 }

@@ -28,6 +28,9 @@ export interface Directory {
 export interface Folder {
   path: string;
   library: 'rocBLAS' | 'hipBLASLt' | 'hipSPARSELt';
+  /** What its files suggest. An index that is absent is named by these. */
+  layout: 'lazy' | 'separate' | 'merged';
+  indexEnding: string;
   directories: Directory[];
   entries: Entry[];
   /** All of it is in packages that are named after GPUs, so what they share may be in yet another. */
@@ -40,7 +43,7 @@ const CODE = /^(TensileLibrary|Kernels\.so-|extop_|hipblasltTransform).*\.(co|hs
 /** A folder is Tensile's if it holds an index, or holds its code objects and it or its parent is named `library`. */
 export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
   const links = layout.links.flatMap(({ path, to }) => {
-    const file = to === undefined ? undefined : layout.fileAt(to);
+    const file = to === undefined ? undefined : (layout.fileAt(to) ?? unreadMember(to, layout));
     return file || (to !== undefined && layout.isExcluded(to)) ? [{ path, file }] : [];
   });
   const entries = [...files.map((file) => ({ path: file.path, file })), ...links]
@@ -56,6 +59,13 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
   // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
   const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
   return lendSharedFiles([...groups.values()].filter((group) => group.some(isProof))).map(folderOf);
+}
+
+/** An index is known by its name, so in a package one that only a link gives that name has not been read. */
+function unreadMember(path: string, layout: Layout): FileRecord | undefined {
+  const size = layout.sizeOfOtherMember(path);
+  const tensile = size === 0 ? { damage: 'it is empty' } : { unfollowed: 'it is a link to a file of another name' };
+  return size === undefined ? undefined : { path, size, kind: 'index', bundles: [], tensile };
 }
 
 /** A package with only what all GPUs share is no folder by itself, where device packages of another name need it. */
@@ -85,9 +95,14 @@ function folderOf(entries: Entry[]): Folder {
     entryOf(entryOf(directories, folders.join('/'), make).entries, name, () => []).push(entry);
   }
   const { place } = entries.find(({ target }) => target) ?? entries[0]!;
+  const names = entries.map((entry) => entry.place.name);
+  const library = libraryOf(treeOf(place), names);
+  const endings = library === 'rocBLAS' ? /^Tensile.*(\.dat|\.yaml)$/ : /^Tensile.*?(\.dat(\.zlib)?|\.yaml)$/;
   return {
     path: folderPath({ container: place.container, folders: treeOf(place) }),
-    library: libraryOf(treeOf(place), entries),
+    library,
+    layout: layoutOf(names),
+    indexEnding: names.map((name) => endings.exec(name)?.[1]).find(Boolean) ?? '.dat',
     directories: [...directories.values()],
     entries,
     isPartial: isTagged(entries),
@@ -108,14 +123,19 @@ function isTagged(entries: Entry[]): boolean {
   );
 }
 
+function layoutOf(names: string[]): Folder['layout'] {
+  const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
+  if (has(/_lazy_|_Type_/)) return 'lazy';
+  if (has(/^TensileLibrary_gfx\w+\.(dat|yaml)/)) return 'separate';
+  return has(/^TensileLibrary_gfx\w+\.co$/) ? 'merged' : 'lazy';
+}
+
 /** By the folder's place, or else by the files that only TensileLite writes. */
-function libraryOf(folders: string[], entries: Entry[]): Folder['library'] {
-  const names = ['rocBLAS', 'hipBLASLt', 'hipSPARSELt'] as const;
+function libraryOf(folders: string[], names: string[]): Folder['library'] {
+  const libraries = ['rocBLAS', 'hipBLASLt', 'hipSPARSELt'] as const;
   for (const folder of folders.slice(-3).reverse()) {
-    const library = names.find((name) => name.toLowerCase() === folder.toLowerCase());
+    const library = libraries.find((name) => name.toLowerCase() === folder.toLowerCase());
     if (library) return library;
   }
-  return entries.some(({ place }) => /^(TensileLite|hipblaslt|extop_)|\.zlib$/.test(place.name))
-    ? 'hipBLASLt'
-    : 'rocBLAS';
+  return names.some((name) => /^(TensileLite|hipblaslt|extop_)|\.zlib$/.test(name)) ? 'hipBLASLt' : 'rocBLAS';
 }

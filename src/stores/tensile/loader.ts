@@ -7,6 +7,7 @@ import type { TensileIndex, TensileRoute } from '../../inventory/store-files.js'
 import { serves } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
 import { baseName } from '../../util/paths.js';
+import { listOf } from '../../util/words.js';
 import type { Directory, Entry, Folder } from './folder.js';
 
 /** The job that a file does, which decides what its loss means. */
@@ -14,7 +15,7 @@ export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operat
 
 export type Trouble = { role: Role; gpu: string } & (
   | { kind: 'absent'; name: string; near: Entry; askedBy?: Entry; refused?: Entry }
-  | { kind: 'unusable'; entry: Entry }
+  | { kind: 'unusable'; entry: Entry; why?: string }
   | { kind: 'unfollowed'; entry: Entry }
   | { kind: 'no-entry'; entry: Entry; has: string[] }
   | { kind: 'no-kernels'; entry: Entry; askedBy: Entry; names: string[] }
@@ -29,6 +30,8 @@ export interface Trace {
   extras: { role: Role; entry: Entry }[];
 }
 
+/** No real shard names another. */
+const MAX_SHARD_DEPTH = 8;
 const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 
 /** `home` is a file of this GPU's own. Where packages bring files of one name, those of its package count. */
@@ -58,9 +61,15 @@ class Loader implements Trace {
 
   load(): void {
     const { processor } = this;
-    const stems = [`TensileLibrary_lazy_${processor}`, `TensileLibrary_${processor}`, 'TensileLibrary'];
-    const master = stems.map((stem) => this.findIndex(stem)).find(Boolean);
-    if (!master) this.absent('master', stems[this.usualLayout()] + this.usualEnding());
+    const stems = {
+      lazy: `TensileLibrary_lazy_${processor}`,
+      separate: `TensileLibrary_${processor}`,
+      merged: 'TensileLibrary',
+    };
+    const master = Object.values(stems)
+      .map((stem) => this.findIndex(stem))
+      .find(Boolean);
+    if (!master) this.absent('master', stems[this.folder.layout] + this.folder.indexEnding);
     const helpers = this.openCode('helpers', `Kernels.so-000-${processor}`, '.hsaco');
     if (master) this.loadMaster(master, helpers);
     this.loadMapping();
@@ -73,11 +82,9 @@ class Loader implements Trace {
     if (!index?.routes) return;
     const routes = this.routesOf(index);
     const own = routes.filter((route) => route.processor !== undefined);
-    const has = index.routes.flatMap((route) =>
-      route.processor === undefined || isEmpty(route) ? [] : route.processor,
-    );
+    const has = processorsOf(index);
     // A fallback row would hide that this is another GPU's master under this one's name.
-    const isAnothers = master.target !== undefined && own.length === 0 && has.length > 0;
+    const isAnothers = master.target !== undefined && this.isAnothers(index);
     if ((routes.every(isEmpty) && !index.unfollowed) || isAnothers)
       return void this.troubles.push({ kind: 'no-entry', role: 'master', gpu: this.gpu, entry: master, has });
 
@@ -85,16 +92,27 @@ class Loader implements Trace {
       own.every(isEmpty) &&
       !index.unfollowed &&
       (has.length > 0 || routes.every((route) => !route.assembly && route.shards.every(isFallback)));
-    for (const prefix of new Set(routes.flatMap(({ shards }) => shards))) this.loadShard(prefix, master);
+    for (const prefix of new Set(routes.flatMap(({ shards }) => shards))) this.loadShard(prefix, [master]);
     if (routes.some(({ assembly, source }) => assembly ?? source)) this.loadAllCode(master, index, helpers);
   }
 
-  private loadShard(prefix: string, master: Entry): void {
+  /** `askers` are the indexes that led to it, the master first. */
+  private loadShard(prefix: string, askers: Entry[]): void {
     const shard = this.findIndex(prefix);
-    if (!shard) return this.absent('shard', prefix + this.usualEnding(), master);
-    const index = this.read('shard', shard);
+    if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, askers.at(-1));
+    const unusable = (why: string): void =>
+      void this.troubles.push({ kind: 'unusable', role: 'shard', gpu: this.gpu, entry: shard, why });
+    if (askers.includes(shard) || askers.length > MAX_SHARD_DEPTH)
+      return unusable('it leads back to itself, or on without end');
+    const index = this.opened.has(shard) ? undefined : this.read('shard', shard);
+    if (!index) return;
+    if (this.isAnothers(index))
+      return unusable(`it is a master for ${listOf(processorsOf(index), 3)}, where a shard belongs`);
+
+    for (const inner of new Set(this.routesOf(index).flatMap(({ shards }) => shards)))
+      this.loadShard(inner, [...askers, shard]);
     for (const kind of ['assembly', 'source'] as const) {
-      if (!index || !this.routesOf(index).some((route) => route[kind])) continue;
+      if (!this.routesOf(index).some((route) => route[kind])) continue;
       const isSource = kind === 'source' && !this.isLite;
       const stem = isSource && prefix.endsWith('_fallback') ? `${prefix}_${this.processor}` : prefix;
       const code = this.openCode('code', stem, isSource ? '.hsaco' : '.co', shard);
@@ -128,7 +146,7 @@ class Loader implements Trace {
     const othersHaveTheirs = this.folder.entries.some(({ place }) => /_lazy_gfx.*_Mapping\./.test(place.name));
     const entry = this.findIndex(othersHaveTheirs ? stem : 'TensileLiteLibrary_lazy_Mapping');
     if (entry) this.read('mapping', entry);
-    else if (othersHaveTheirs) this.absent('mapping', stem + this.usualEnding());
+    else if (othersHaveTheirs) this.absent('mapping', stem + this.folder.indexEnding);
     if (entry) this.extras.push({ role: 'mapping', entry });
   }
 
@@ -173,13 +191,16 @@ class Loader implements Trace {
       return accepted.file!.faults || isAtFault(accepted.file!) ? undefined : accepted;
     }
     const mode = this.gpu.includes('xnack+') ? '-xnack+' : '-xnack-';
+    const hasModes = [...this.directory.entries.keys()].some(
+      (name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending),
+    );
     const meant = this.find(stem + mode + ending) ?? this.find(stem + ending);
     if (meant && (!meant.file || isAtFault(meant.file))) return undefined;
     if (meant?.file!.bundles.length === 0) this.troubles.push({ kind: 'unusable', role, gpu: this.gpu, entry: meant });
     else
       this.absent(
         role,
-        meant?.place.name ?? stem + (tried.length > 0 || this.hasModes(ending) ? mode : '') + ending,
+        meant?.place.name ?? stem + (tried.length > 0 || hasModes ? mode : '') + ending,
         askedBy,
         meant,
       );
@@ -209,13 +230,15 @@ class Loader implements Trace {
     this.opened.add(entry);
     const { file } = entry;
     if (!file || file.faults) return undefined;
-    const kind = file.tensile?.damage
-      ? 'unusable'
-      : !file.tensile || file.tensile.unfollowed
-        ? 'unfollowed'
-        : undefined;
-    if (kind) this.troubles.push({ kind, role, gpu: this.gpu, entry });
-    return kind === 'unusable' ? undefined : file.tensile;
+    const common = { role, gpu: this.gpu, entry };
+    const why = file.kind === 'index' ? file.tensile?.damage : 'it is some other kind of file';
+    if (why) return void this.troubles.push({ kind: 'unusable', why, ...common });
+    if (!file.tensile || file.tensile.unfollowed) this.troubles.push({ kind: 'unfollowed', ...common });
+    return file.tensile;
+  }
+
+  private isAnothers(index: TensileIndex): boolean {
+    return processorsOf(index).length > 0 && !index.routes!.some(({ processor }) => processor === this.processor);
   }
 
   private routesOf({ routes = [] }: TensileIndex): TensileRoute[] {
@@ -248,26 +271,11 @@ class Loader implements Trace {
   private absent(role: Role, name: string, askedBy?: Entry, refused?: Entry): void {
     this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.home, askedBy, refused });
   }
+}
 
-  // An absent file is named as its neighbours suggest.
-
-  /** Lazy, separate or merged. */
-  private usualLayout(): 0 | 1 | 2 {
-    const has = (pattern: RegExp): boolean => this.folder.entries.some(({ place }) => pattern.test(place.name));
-    if (has(/_lazy_|_Type_/)) return 0;
-    return has(/^TensileLibrary_gfx\w+\.(dat|yaml)/) ? 1 : has(/^TensileLibrary_gfx\w+\.co$/) ? 2 : 0;
-  }
-
-  private usualEnding(): string {
-    const endings = this.folder.entries.map(({ place }) => /^Tensile.*?(\.dat(\.zlib)?|\.yaml)$/.exec(place.name)?.[1]);
-    return endings.find((ending) => ending && (this.isLite || ending !== '.dat.zlib')) ?? '.dat';
-  }
-
-  private hasModes(ending: string): boolean {
-    return [...this.directory.entries.keys()].some(
-      (name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending),
-    );
-  }
+/** The processors that have tables of their own. */
+function processorsOf({ routes = [] }: TensileIndex): string[] {
+  return routes.flatMap((route) => (route.processor === undefined || isEmpty(route) ? [] : route.processor));
 }
 
 function isEmpty({ shards, assembly, source }: TensileRoute): boolean {

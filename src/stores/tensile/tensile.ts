@@ -77,15 +77,15 @@ function claimOf(folder: Folder, files: FileRecord[], layout: Layout): Claim {
   };
 }
 
-function traitsOf({ library }: Folder): Traits {
+function traitsOf({ library, layout }: Folder): Traits {
   return {
     isFolder: true,
     demand: 'listed',
     isCompiled: false,
     codeName: 'Tensile kernels',
     howToBuild: (target) =>
-      `Build ${library} for ${target}, and package its master index, ${quote(`Kernels.so-000-${processorOf(target)}*.hsaco`)} and the rest of its files`,
-    effect: (gpu) => `${effectOf('master', library)} on ${gpu}.`,
+      `Build ${library} for ${target}, and package its master index, ${quote(`Kernels.so-000-${processorOf(target)}.hsaco`)} and the rest of its files`,
+    effect: (gpu) => `${layout === 'merged' ? 'Matrix products fail' : effectOf('master', library)} on ${gpu}.`,
   };
 }
 
