@@ -18,6 +18,7 @@ import {
   splitLibrary,
   STT,
   symbolSections,
+  u64,
   unit,
 } from '../support/build/index.js';
 import { scan } from '../support/cli.js';
@@ -76,6 +77,16 @@ describe('registered kernels that no image holds', () => {
     ['a damaged bundle, which may hold them', library([flip(ccob(UNIT), 24)], { entries }), undefined],
   ])('in %s', async (_, bytes, expected) => {
     expect((await recordOf(bytes)).unlinkedKernels).toEqual(expected);
+  });
+
+  test('are found in the shorter records of LLVM 19', async () => {
+    const record = (addressOf, name, size) => [0, addressOf('.rodata') + name, size, 0].map(u64);
+    const data = ({ addressOf }) => [record(addressOf, 0, 0), record(addressOf, 5, 16)];
+    const bytes = elf([
+      { name: '.rodata', flags: SHF.ALLOC, data: 'gemm\0table\0' },
+      { name: 'hip_offloading_entries', flags: SHF.ALLOC, align: 8, data },
+    ]);
+    expect((await recordOf(bytes)).unlinkedKernels).toEqual(['gemm']);
   });
 
   test('are known with --no-kernels only if there is no image', async () => {
