@@ -45,16 +45,20 @@ loading
   .finally(() => (document.body.ariaBusy = 'false'));
 
 /** A name in a finding or a cause leads to its bytes, if the map has any. */
-function linkNames({ names: { component, group, file, family } }: Model): void {
+function linkNames({ names: { component, group, file, family, kernel } }: Model): void {
   const known = new Set([
     ...component,
     ...group,
     ...file.map(baseName),
     ...family.flatMap((name) => [name, name.replace(/(?<=\w)\(.*/, '')]),
   ]);
-  for (const code of document.querySelectorAll(':is(.findings, .causes) code')) {
-    const query = code.textContent;
-    if (known.has(query) || /\w<?…/.test(query))
-      code.replaceChildren(button('link', () => show(() => ({ query })), query));
-  }
+  const link = (): void => {
+    for (const code of document.querySelectorAll(':is(.findings, .causes) code:not(:has(button))')) {
+      const query = code.textContent;
+      if (known.has(query) || /\w<?…/.test(query) || kernel.includes(query))
+        code.replaceChildren(button('link', () => show(() => ({ query })), query));
+    }
+  };
+  link();
+  document.querySelector('header .more')!.addEventListener('click', link);
 }

@@ -8,6 +8,8 @@ import type { Details, Label, Packed, PageData } from '../page-data.js';
 export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
 export type Level = (typeof LEVELS)[number];
 
+export const NO_GROUP = 'Other files';
+
 export const MEASURES = ['unpacked', 'kernels', 'installed'] as const;
 export type Measure = (typeof MEASURES)[number];
 
@@ -39,7 +41,7 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
   const addresses = places.map((place) => ({
     component: place.component,
     target: keyOf('target', place.target || 'No one target'),
-    group: keyOf('group', place.group || 'Other files'),
+    group: keyOf('group', place.group || NO_GROUP),
     file: keyOf('file', place.file),
   }));
 

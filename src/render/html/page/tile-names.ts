@@ -2,16 +2,19 @@ import { groupBy } from '../../../util/collections.js';
 import { formatCount, shorten } from '../../../util/words.js';
 import { differences, withoutNamespaces } from './differences.js';
 import type { Tile } from './layout.js';
-import { isDivided, type Model } from './slices.js';
+import { isDivided, type Model, NO_GROUP } from './slices.js';
 import { nameOfStep, NOUNS } from './zoom.js';
 
 /** A tile has room only for the part of a name that tells it from its neighbours. */
 export function tileNames(tiles: Tile[], model: Model): string[] {
   const { level } = tiles[0]!.step;
   const single = tiles.filter(({ count }) => count === 1);
-  let names = single.map(({ step, group: { slices } }) =>
-    level === 'group' && !isDivided(slices, 'file') ? model.names.file[slices[0]!.file]! : nameOfStep(step, model),
-  );
+  let names = single.map(({ step, group: { slices } }) => {
+    const name = nameOfStep(step, model);
+    return level === 'group' && name === NO_GROUP && !isDivided(slices, 'file')
+      ? model.names.file[slices[0]!.file]!
+      : name;
+  });
   if (level === 'kernel') names = differences(names).map((name) => name.replace(/^…[ _]/, ''));
   if (level === 'family') names = names.map(withoutNamespaces);
   if (level === 'family' || level === 'file') names = withoutCommonStart(names);

@@ -76,10 +76,10 @@ function drawCaption(
   return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
 
-/** Undefined if there is no room, or if most of them would be merged and so say nothing. */
-function tilesInside({ group, count, place }: Tile, { byChange }: MapOptions): Tile[] | undefined {
-  const level =
-    count === 1 && place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height && nextLevel(group.slices);
+/** Undefined if there is no room, or if most of them would be merged and so say nothing. A kernel's room is for its name. */
+function tilesInside({ group, count, place, step }: Tile, { byChange }: MapOptions): Tile[] | undefined {
+  const hasRoom = place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height;
+  const level = hasRoom && count === 1 && step.level !== 'kernel' && nextLevel(group.slices);
   if (!level) return undefined;
   const box = { width: place.width - 2 * MARGIN, height: place.height - HEADING - MARGIN };
   const tiles = layOut(group.slices, level, byChange, box);
