@@ -52,7 +52,7 @@ export interface Claim {
   /** How a target is served, if that is worth knowing. */
   through?(target: string): string | undefined;
   /** The target that a file without bundles is for, and the group that a cause names it by. */
-  sort?(file: FileRecord): { target?: string; group?: string };
+  sort?: (file: FileRecord) => { target?: string; group?: string };
   /** Files that its loader opens for no GPU. */
   unreached?(): FileRecord[];
 }

@@ -147,7 +147,7 @@ function generics({ components }: Build, isAsked: IsAsked, minRocm?: string): St
           ...merger,
           component,
           unit,
-          since: fallbackSupport(merger.generic, /\.(dll|exe|pyd|lib)$/i.test(component.path)).loadedFrom,
+          since: fallbackSupport(merger.generic, component.path).loadedFrom,
         })),
       ),
     )

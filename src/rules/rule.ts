@@ -24,7 +24,7 @@ export interface Rule {
   /** What the coverage cell of a target that it names says, where counting units does not show it. */
   remark?: string;
   /** For a rule whose findings on one path tell one story in other figures: a sentence on the further targets. */
-  alsoOn?(targets: string): string;
+  alsoOn?: (targets: string) => string;
   /** Besides this, it gets the defects that the stores report under its id. */
   check?(context: Context): Iterable<Draft>;
   /** Weighs such a defect by what a store cannot know. Undefined drops it. */
@@ -39,7 +39,7 @@ export interface Context {
   /** Some input could not be read and no waiver says that it is of no interest, so any code may be there. */
   hasUnread(): boolean;
   /** What is required of a component, after overrides. */
-  policyFor(component: Pick<Component, 'path' | 'members'>): Policy;
+  policyFor: (component: Pick<Component, 'path' | 'members'>) => Policy;
   /** What earlier rules have said of a path, or of the whole scan, other than under a waiver that base already had. */
   reported(rules: RuleId[], path?: string): Finding[];
 }

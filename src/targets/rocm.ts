@@ -19,7 +19,8 @@ export function ccobSupport(version: number): Support {
 }
 
 /** For a generic target or SPIR-V. The newest generics, and two on Windows, came with builds of 2026. */
-export function fallbackSupport(processor: string, isWindows: boolean): Support {
+export function fallbackSupport(processor: string, path: string): Support {
+  const isWindows = /\.(dll|exe|pyd|lib)$/i.test(path);
   if (/^gfx(11-7|12-5|13)-/.test(processor)) return { refusedBefore: '6.4' };
   return isWindows && /^gfx(12|9-4)-generic/.test(processor)
     ? { refusedBefore: '6.4', loadedFrom: '7.14' }

@@ -103,7 +103,7 @@ describe('layouts', () => {
   });
 
   test('workers give what one thread gives', async () => {
-    const large = t.index([{ ...A, padding: Buffer.alloc(13 * MiB) }, B], t.table([A, B]));
+    const large = t.index([{ ...A, padding: Buffer.alloc(26 * MiB) }, B], t.table([A, B]));
     const tree = Object.fromEntries([0, 1, 2, 3, 4, 5].map((i) => [`${t.shardName('S', i)}.dat`, large]));
     const { files } = await fatcheck.inspect(['.'], { root: folderWith(tree), jobs: 3 });
     expect(files.map(routesOf)).toEqual(Array(6).fill(BOTH));

@@ -14,7 +14,7 @@ import { GOOD, libraryOf, TWO } from './samples.js';
 import { under, writeTree } from './tree.js';
 
 const packs = Object.fromEntries(
-  readdirSync(join(fixtures, 'stores/aotriton'), { recursive: true })
+  readdirSync(join(fixtures, 'stores/aotriton'), { recursive: true, encoding: 'utf8' })
     .filter((path) => statSync(join(fixtures, 'stores/aotriton', path)).isFile())
     .map((path) => [`aotriton.images/${path}`, fixture(`stores/aotriton/${path}`)]),
 );

@@ -34,5 +34,5 @@ export interface Entry {
   /** The target, unit or kernel family. */
   name?: string;
   /** More words for an entry that is shown. They may be costly, and most entries never are. */
-  detail?(): string;
+  detail?: () => string;
 }

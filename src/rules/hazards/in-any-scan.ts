@@ -7,7 +7,7 @@ import { groupBy } from '../../util/collections.js';
 import { plural, quote } from '../../util/words.js';
 import type { Hazard } from './hazard.js';
 
-const OF_CCOBS: (Pick<Hazard, 'cause' | 'help'> & { applies(bundle: Bundle): boolean; what: string })[] = [
+const OF_CCOBS: (Pick<Hazard, 'cause' | 'help'> & { applies: (bundle: Bundle) => boolean; what: string })[] = [
   {
     cause: 'ccob-version',
     applies: ({ version }) => version === 1,

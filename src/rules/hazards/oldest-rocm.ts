@@ -93,7 +93,7 @@ function* needsOf(
     return distinct(relied.map(processorOf).filter((name) => name === SPIRV || name.endsWith('-generic')));
   });
   for (const [name, found] of groupBy(fallbacks, (each) => each)) {
-    const support = fallbackSupport(name, /\.(dll|exe|pyd|lib)$/i.test(path));
+    const support = fallbackSupport(name, path);
     yield {
       cause: name === SPIRV ? 'spirv' : 'generic-target',
       what: name,
