@@ -73,7 +73,7 @@ export class Explorer {
 
   /** Leaves the search and the zoom for a view that something above the map has asked for. */
   open(view: Partial<View>): void {
-    this.go({ steps: [], query: '', measure: 'unpacked', list: undefined, ...view });
+    this.go({ steps: [], query: '', measure: 'unpacked', byChange: false, list: undefined, ...view });
     this.reveal();
   }
 

@@ -40,7 +40,7 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
   const addresses = places.map((place) => ({
     component: place.component,
-    target: keyOf('target', place.target || 'No one target'),
+    target: keyOf('target', place.target || 'No single target'),
     group: keyOf('group', place.group || NO_GROUP),
     file: keyOf('file', place.file),
   }));

@@ -40,7 +40,7 @@ function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOpti
     const inner = depth < MAX_DEPTH ? tilesInside(tile, options) : undefined;
 
     const element = el(`div.tile.${inner ? 'open' : 'closed'}.${colourOf(group, model)}`);
-    if (place.width >= MIN_CAPTION) element.append(drawCaption(names[index]!, tile, inner !== undefined, model));
+    if (place.width >= MIN_CAPTION) element.append(drawCaption(names[index]!, tile, inner !== undefined, options));
     if (inner) element.append(el('div.inside', ...drawLevel(inner, steps, depth + 1, options)));
     for (const [property, pixels] of Object.entries(place)) element.style.setProperty(property, `${pixels}px`);
     element.addEventListener('click', (event) => {
@@ -60,12 +60,13 @@ function drawCaption(
   name: string,
   { group: { base, head }, place, count }: Tile,
   isOpen: boolean,
-  { hasBase }: Model,
+  { model: { hasBase }, byChange }: MapOptions,
 ): HTMLElement {
   const change = base === 0 ? 'new' : formatDelta(head - base);
   const figures = [(head > 0 || base === 0) && formatSize(head), hasBase && head !== base && change].filter(
     (text): text is string => text !== false && (text.length + 1) * CHARACTER < place.width,
   );
+  if (byChange) figures.reverse();
   const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
   const title = el(count > 1 ? 'b.merged' : 'b', name);
   // A short name reads better cut than broken.
