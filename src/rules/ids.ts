@@ -1,11 +1,8 @@
+import { FAULT_RULES } from '../inventory/inventory.js';
+
 /** Permanent. Rules run and are shown in this order, so that one can keep quiet about what an earlier one has said. */
 export const RULE_IDS = [
-  'total-size',
-  'corrupt-bundle',
-  'corrupt-image',
-  'corrupt-file',
-  'unsupported-format',
-  'limit-exceeded',
+  ...FAULT_RULES,
   'no-device-code',
   'target-mismatch',
   'missing-file',
