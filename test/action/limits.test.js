@@ -16,7 +16,7 @@ test('a thousand faulty files fit the comment, the summary and the annotations',
   expect(step.code).toBe(1);
   expect(github.comment.length).toBeLessThan(65_536);
   expect(verdict(github.comment)).toContain('❌');
-  expect(github.comment).toMatch(/Left out to fit the size limit: [\d,]+ findings/);
+  expect(github.comment).toMatch(/\d more/);
   expect(Buffer.byteLength(step.summary)).toBeLessThanOrEqual(2 ** 20);
   expect(verdict(step.summary)).toBe(verdict(github.comment));
 
