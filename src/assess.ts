@@ -78,8 +78,10 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
   const isUnchecked = !settings.targets && !comparison?.size.base;
   const coverage = coverageByTarget(report, build, findings, isUnchecked);
 
+  const coverageOf: Outcome['coverageOf'] = (component, own) =>
+    coverageByTarget(report, { ...build, components: component ? [component] : [] }, own, isUnchecked);
   const listToPaste = isUnchecked ? listThatPasses(build, settings, findings) : [];
-  return { report, findings, build, diff, coverage, isUnchecked, listToPaste };
+  return { report, findings, build, diff, coverage, coverageOf, isUnchecked, listToPaste };
 }
 
 function scannerOf(scan: Inventory | Report): string {

@@ -1,4 +1,5 @@
 import type { Build } from '../build/build.js';
+import type { Component } from '../build/component.js';
 import type { Diff } from '../compare/diff.js';
 import type { JudgedFinding } from './finding.js';
 import type { Report } from './report.js';
@@ -13,6 +14,8 @@ export interface Outcome {
   diff?: Diff;
   /** One for each target that is built, listed, on base or named by a finding, in the order for people. */
   coverage: TargetCoverage[];
+  /** The same for one component, or for one that is gone, given the findings about it. */
+  coverageOf: (component: Component | undefined, findings: JudgedFinding[]) => TargetCoverage[];
   /** With neither a list nor a base that has GPU code, a lost target would pass unseen. */
   isUnchecked: boolean;
   /** If so, a list of targets that this build passes. Empty if there is none. */

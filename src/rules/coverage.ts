@@ -39,13 +39,9 @@ export function coverageByTarget(
       const worst = own.find(({ status }) => status === 'failing') ?? own.find(needsAttention) ?? own[0];
       if (worst) return flagged(target, worst, share);
       if (served === 0)
-        return { target, remark: !build.targets.has(target) && sized.includes(target) ? 'not built' : 'not needed' };
-      const through = distinct(counted.flatMap((each) => each.through ?? []));
-      return {
-        target,
-        level: isUnchecked ? undefined : 'passed',
-        remark: [share, ...through.map(inWords)].filter(Boolean).join(', '),
-      };
+        return { target, remark: build.targets.has(target) ? '' : sized.includes(target) ? 'not built' : 'not needed' };
+      const remark = [share, ...standInsOf(counted)].filter(Boolean).join(', ');
+      return isUnchecked ? { target, remark: remark || 'not checked' } : { target, level: 'passed', remark };
     });
 }
 
@@ -80,6 +76,10 @@ function flagged(target: string, { rule, severity, status }: JudgedFinding, shar
   };
 }
 
-function inWords(through: string): string {
-  return through.includes(' ') ? through : `through ${through}`;
+/** `through gfx11-generic`. A store's own words, which are several, stand as they are. */
+function standInsOf(counted: Coverage[]): string[] {
+  return distinct(counted.flatMap(({ through }) => through ?? [])).map((through) => {
+    if (through.includes(' ')) return through;
+    return `${counted.every((each) => each.through === through) ? '' : 'partly '}through ${through}`;
+  });
 }

@@ -2,7 +2,6 @@
 import type { Component } from '../../build/component.js';
 import { rollup, type SizeRow } from '../../build/size-rows.js';
 import { familyOf } from '../../demangle/demangle.js';
-import { processorOf } from '../../targets/target.js';
 import { distinct, maxBy, sum } from '../../util/collections.js';
 import { formatCount, formatDelta, plural, quote, shorten } from '../../util/words.js';
 import type { ComponentPair } from '../diff.js';
@@ -35,26 +34,14 @@ export function describeFamily(pair: ComponentPair, family: string): string {
 }
 
 /** `9,100 → 31,400 kernels; mostly 40 new `Experimental` files` */
-export function describeStoreCode(rows: Record<'base' | 'head', SizeRow[]>, processor: string | undefined): string {
-  const [base, head] = [rows.base, rows.head].map((side) =>
-    side.filter(
-      ({ target, label }) => label !== 'index' && label !== 'debug' && (target && processorOf(target)) === processor,
-    ),
-  ) as [SizeRow[], SizeRow[]];
+export function describeStoreCode(base: SizeRow[], head: SizeRow[]): string {
   const [before, after] = [countKernels(base), countKernels(head)];
   const counts = before === after ? '' : `${formatCount(before)} → ${formatCount(after)}`;
   return [counts, largestPart(base, head)].filter(Boolean).join('; ');
 }
 
-/** A kernel that is there for two modes counts once, where names tell. */
 function countKernels(rows: SizeRow[]): number {
-  const names = new Set<string>();
-  let unnamed = 0;
-  for (const { bundle, image } of distinct(rows.flatMap(({ origin }) => origin ?? []))) {
-    for (const name of image.kernels?.name ?? []) names.add(bundle.kernelNames![name]!);
-    if (!image.kernels) unnamed += image.kernelCount ?? 0;
-  }
-  return names.size + unnamed;
+  return sum(distinct(rows.map(({ origin }) => origin?.image)), (image) => image?.kernelCount ?? 0);
 }
 
 /** By the groups of the store's files where it has any, and else by the families of their kernels. */

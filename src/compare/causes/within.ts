@@ -41,8 +41,15 @@ const TABLE_WEIGHT = 150;
 /** A change of unpacked size is valued at the head's compression, and what that leaves over is put down to compression. */
 export function changesWithin(pair: ComponentPair, rows: Rows, where: string): Entry[] {
   const isRepacked = isCompressed(pair.base) !== isCompressed(pair.head);
+  const [before, after] = [rows.base, rows.head].map((side) => new Set(side.map(({ target }) => target)));
+  // A mode that took the place of another goes by its processor.
+  const targetOf = ({ target }: SizeRow): string | undefined =>
+    before!.has(target) && after!.has(target) ? target : target && processorOf(target);
+  const storeCode = (side: Side, target?: string): SizeRow[] =>
+    rows[side].filter((row) => row.label !== 'index' && row.label !== 'debug' && targetOf(row) === target);
+
   let byCompression = 0;
-  const entries = accountsOf(pair, rows).map(({ kind, name, unpacked, installed }): Entry => {
+  const entries = accountsOf(pair, rows, targetOf).map(({ kind, name, unpacked, installed }): Entry => {
     const change = installed.head - installed.base;
     const isOnBothSides = unpacked.base > 0 && unpacked.head > 0;
     let bytes = isOnBothSides ? ((unpacked.head - unpacked.base) * installed.head) / unpacked.head : change;
@@ -56,14 +63,14 @@ export function changesWithin(pair: ComponentPair, rows: Rows, where: string): E
       where,
       bytes,
       name: name ? `${code} for ${name}` : code,
-      detail: () => describeStoreCode(rows, name),
+      detail: () => describeStoreCode(storeCode('base', name), storeCode('head', name)),
     };
   });
   const kind = isRepacked || isCompressed(pair.head) ? 'compression' : 'padding';
   return [...entries, { kind, where, bytes: byCompression, detail: () => describeCompression(pair) }];
 }
 
-function accountsOf(pair: ComponentPair, rows: Rows): Account[] {
+function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) => string | undefined): Account[] {
   const accounts = new Map<Kind, Map<string | undefined, Account>>();
   const { codeName } = pair.head.traits;
   const isSplit = !countsKernelsOnly(pair.base) && !countsKernelsOnly(pair.head);
@@ -75,7 +82,7 @@ function accountsOf(pair: ComponentPair, rows: Rows): Account[] {
     const sharesOf = (row: SizeRow): Share[] => {
       const kind = KINDS[row.label];
       if (kind === 'debug' || kind === 'index') return [[kind, undefined, 1]];
-      if (codeName) return [['store', row.target && processorOf(row.target), 1]];
+      if (codeName) return [['store', targetOf(row), 1]];
       if (row.origin && (!isSplit || row.origin.image.kernelCount === undefined)) return [['code', undefined, 1]];
       return kind === 'family' ? byFamily(row) : [[kind, undefined, 1]];
     };

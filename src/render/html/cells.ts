@@ -4,7 +4,6 @@ import { rollup } from '../../build/size-rows.js';
 import type { Sides } from '../../compare/diff.js';
 import { type JudgedFinding, WHOLE_SCAN } from '../../report/finding.js';
 import type { Outcome } from '../../report/outcome.js';
-import { coverageByTarget } from '../../rules/coverage.js';
 import { productOf } from '../../targets/products.js';
 import { distinct, entryOf } from '../../util/collections.js';
 import { containersOf, TOP_FOLDER } from '../../util/paths.js';
@@ -26,11 +25,9 @@ export function targetsOf({ report, build, diff, coverage }: Outcome): TargetDat
 
 /** A row is the coverage of the whole build, narrowed to one component and the findings about it. */
 export function cellsOf(outcome: Outcome, rows: Sides[], targets: TargetData[]): (Cell | null)[][] {
-  const { report, build, isUnchecked } = outcome;
   const findings = findingsByRow(outcome.findings, rows);
   return rows.map((row) => {
-    const alone = { ...build, components: row.head ? [row.head] : [] };
-    const coverage = coverageByTarget(report, alone, findings.get(row) ?? [], isUnchecked);
+    const coverage = outcome.coverageOf(row.head, findings.get(row) ?? []);
     const isPacked = [row.base, row.head].every((side) => !side?.sizes.unpacked) || undefined;
     const [before, after] = [sizesOf(row.base, isPacked), sizesOf(row.head, isPacked)];
     return targets.map(({ target }) => {
