@@ -29,6 +29,9 @@ export interface Build {
   packages: Map<FileRecord, FileSizes>;
 }
 
+/** A member's size is what its package declares. No package is unpacked past this, so a larger one is damage. */
+const MAX_MEMBER_SIZE = 2 ** 37;
+
 export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
   const isExcluded = pathMatcher(exclude);
   const inventory = exclude.length === 0 ? scanned : withoutExcluded(scanned, isExcluded, stores);
@@ -103,7 +106,12 @@ function sharedRows(components: Component[]): SizeRow[] {
 /** A package without GPU code inside one that has some is a file like any other, and is not unpacked. */
 function memberRows({ files }: Inventory, own: Set<FileRecord>, packages: Set<string>): SizeRow[] {
   const unpacked = new Set(files.filter((file) => packages.has(file.path) && !own.has(file)).map(({ path }) => path));
-  const row = (path: string, installed: number): SizeRow => ({ path, label: 'member', unpacked: 0, installed });
+  const row = (path: string, size: number): SizeRow => ({
+    path,
+    label: 'member',
+    unpacked: 0,
+    installed: size > MAX_MEMBER_SIZE ? 0 : size,
+  });
   return files.flatMap((file) => {
     if (unpacked.has(file.path))
       return (file.otherMembers ?? []).map(([name, size]) => row(`${file.path}!/${name}`, size));

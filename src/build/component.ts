@@ -17,6 +17,7 @@ export interface Component extends Claim {
    * `uninspected`: the release that scanned it did not open such files. `elsewhere`: its code was not in the scan.
    */
   state: 'read' | 'damaged' | 'uninspected' | 'elsewhere';
+  members?: Component[];
   bundles: Bundle[];
   /** What any of its units has, in the order for people. */
   targets: string[];
@@ -52,6 +53,7 @@ export function componentOf(claim: Claim): Component {
   return {
     ...claim,
     state,
+    members: claim.members?.map(componentOf),
     bundles,
     targets,
     vendors: claim.vendors ?? distinct(targets.flatMap((target) => vendorOf(target) ?? [])),
@@ -88,6 +90,11 @@ function coverageOf(claim: Claim, target: string): Coverage {
 export function pathOfUnits({ path, members }: Component, units: Unit[]): string {
   const holders = distinct(units.map(({ member }) => member));
   return (members && holders.length === 1 ? holders[0]?.path : undefined) ?? path;
+}
+
+/** With each set of libraries for one GPU each taken apart, for what concerns a single file. */
+export function takenApart(components: Component[]): Component[] {
+  return components.flatMap((component) => component.members ?? component);
 }
 
 export function filesOf(components: Component[]): Set<FileRecord> {

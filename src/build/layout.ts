@@ -1,5 +1,5 @@
 import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
-import { withoutTags } from '../targets/tags.js';
+import { tagOf, withoutTags } from '../targets/tags.js';
 import { distinct, groupBy, memoised, once } from '../util/collections.js';
 import { baseName, containerOf, containersOf, TOP_FOLDER } from '../util/paths.js';
 import { hidesCode } from './damage.js';
@@ -33,7 +33,8 @@ export class Layout {
   ) {
     this.links = links;
     this.files = new Map(files.map((file) => [file.path, file]));
-    this.roots = rootsOf(distinct([...files, ...links].flatMap(({ path }) => containerOf(path) ?? [])));
+    const containers = distinct([...files, ...links].flatMap(({ path }) => containerOf(path) ?? []));
+    this.roots = rootsOf(containers.filter((container) => !this.isImage(container)));
   }
 
   /** A file that is compressed by itself lies where its compressed form does, under its own name. */
@@ -64,6 +65,17 @@ export class Layout {
     return container === undefined ? undefined : this.otherMembers(container).get(path.slice(`${container}!/`.length));
   }
 
+  /** Whether it is named after a GPU or family, and so may be one of several that are installed together. */
+  isDevicePackage(container: string | undefined): boolean {
+    if (container === undefined || this.isImage(container)) return false;
+    return container.split('!/').some((path) => (tagOf(baseName(path)) ?? 'generic').toLowerCase() !== 'generic');
+  }
+
+  /** A container image is a whole file system, over which nothing is installed. */
+  private isImage(container: string): boolean {
+    return this.files.get(container)?.form === 'image';
+  }
+
   /** Whether its neighbours may be in a part of a package that could not be read. */
   isInDamagedPackage(path: string): boolean {
     return containersOf(path).some((container) => this.files.has(container) && hidesCode(this.files.get(container)!));
@@ -88,10 +100,9 @@ function keyOf({ root, folders, name }: Place): string {
  */
 function rootsOf(containers: string[]): Map<string, string> {
   const namesOf = (path: string): string => path.split('!/').map(baseName).join('!/');
-  const untagged = (path: string): string => withoutTags(path).replace(/[-_.]generic(?![a-z\d])/gi, '');
   const areDistinct = (paths: string[]): boolean => new Set(paths.map(namesOf)).size === paths.length;
-  const sets = [...groupBy(containers, (path) => untagged(namesOf(path))).values()]
-    .flatMap((paths) => (areDistinct(paths) ? [paths] : [...groupBy(paths, untagged).values()]))
+  const sets = [...groupBy(containers, (path) => withoutTags(namesOf(path))).values()]
+    .flatMap((paths) => (areDistinct(paths) ? [paths] : [...groupBy(paths, withoutTags).values()]))
     .flatMap((paths) => (areDistinct(paths) ? [paths] : paths.map((path) => [path])));
   return new Map(sets.flatMap((paths) => paths.map((path) => [path, `${paths[0]}!`])));
 }

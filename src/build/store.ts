@@ -34,8 +34,10 @@ export interface Claim {
   traits: Traits;
   /** The file that it is, if it is one. It pairs through that file. */
   own?: FileRecord;
-  /** Libraries for one GPU each that form it together. A glob that matches one of them matches the component. */
-  members?: FileRecord[];
+  /** Libraries for one GPU each that form it together. */
+  members?: Claim[];
+  /** The paths of its parts, if it has several: those libraries, or one folder in several packages. */
+  places?: string[];
   /** All its files. They count toward budgets. */
   files: FileRecord[];
   /** Those of `files` that other components use too, so that only the bundles of its units count for it. */

@@ -77,7 +77,7 @@ function remainsOf(
   rows: Map<string, SizeRow[]>,
 ): Component | undefined {
   const { own, members, sharedFiles, traits } = component;
-  const files = (own ? [own] : (members ?? (sharedFiles ? [] : component.files))).flatMap(
+  const files = (own ? [own] : (members?.map((member) => member.own!) ?? (sharedFiles ? [] : component.files))).flatMap(
     (file) => pairs.get(file) ?? [],
   );
   if (files.length === 0) return undefined;

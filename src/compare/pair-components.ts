@@ -24,7 +24,7 @@ export function pairComponents(
 
   // A library is the one that its file has become.
   const byFile = new Map(
-    head.flatMap((each) => (each.own ? [each.own] : (each.members ?? [])).map((file) => [file, each])),
+    head.flatMap((each) => (each.members ?? [each]).flatMap(({ own }) => (own ? [[own, each] as const] : []))),
   );
   for (const each of base) if (each.own) pair(each, byFile.get(files.get(each.own)!));
 

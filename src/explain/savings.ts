@@ -178,7 +178,7 @@ function droppingSaves({ rows, components }: Build, bundles: Asked[], isAsked: I
   if (distinct(rows.flatMap(({ target }) => (target ? processorOf(target) : []))).length < 2) return new Map();
   const parts = new Map<string, Range[]>();
   const add = (processor: string, range: Range): unknown => entryOf(parts, processor, () => []).push(range);
-  const alone = new Set(components.flatMap(({ members = [] }) => members));
+  const alone = new Set(components.flatMap(({ members = [] }) => members.map(({ own }) => own)));
 
   for (const [file, own] of groupBy(bundles, (each) => each.file)) {
     const processors = distinct(file.bundles.flatMap(({ images }) => images.map(({ target }) => processorOf(target))));

@@ -35,7 +35,8 @@ export const unread: Format[] = [
   notReadPastHead('an EROFS image', /\.erofs$/i, 1024, '\xe2\xe1\xf5\xe0'),
 ];
 
-const DEVICE_OR_PACKAGE_NAME = /\.(hsaco|co|kpack|cubin|fatbin|dll|whl|deb|rpm|conda|zip|tgz|tar(\.\w+)?)$/i;
+const DEVICE_OR_PACKAGE_NAME =
+  /\.((hsaco|co|cubin|fatbin)(\.(gz|xz|zstd?|bz2))?|kpack|dll|whl|deb|rpm|conda|zip|tgz|tar(\.\w+)?)$/i;
 /** Linker scripts and other text have these names too. */
 const HOST_NAME = /\.(so(\.\d+)*|a|o|obj|lib|pyd)$/;
 /** Names that promise nothing, and yet are given to binaries. A version at the end is no extension. */

@@ -72,8 +72,8 @@ function homeFinder(components: Component[]): (finding: JudgedFinding) => string
 }
 
 /** Those that it has, and the listed ones that it serves. One that it lacks comes with its finding. */
-function targetsToTest(component: Component, { targets: listed = [] }: Policy): string[] {
-  const asked = component.traits.demand === 'listed' ? listed : [];
+function targetsToTest(component: Component, { required }: Policy): string[] {
+  const asked = component.traits.demand === 'listed' ? required : [];
   return distinct([...component.targets, ...asked.filter((target) => component.coverage(target).served > 0)]);
 }
 

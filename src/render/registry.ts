@@ -1,4 +1,5 @@
 import { renderJson } from '../report/json.js';
+import { readable } from '../report/without-kernels.js';
 import { renderJunit } from './junit.js';
 import type { Leg } from './leg.js';
 import { renderComment } from './markdown/comment.js';
@@ -10,7 +11,7 @@ export type Renderer = (leg: Leg, options: { color: boolean }) => Iterable<strin
 /** By the name that `--format` takes. */
 export const RENDERERS = {
   text: (leg, { color }) => [renderText(leg, color)],
-  json: ({ report }) => renderJson(report),
+  json: ({ report }) => renderJson(readable(report)),
   markdown: (leg) => [renderComment([leg])],
   html: async (leg) => [(await import('./html/page.js')).renderHtml(leg)],
   junit: renderJunit,

@@ -51,9 +51,10 @@ function overTargets(findings: JudgedFinding[]): Story {
       )}`,
     };
   const isFew = targets.length <= MAX_WITH_PRODUCT;
+  const hasProductsLater = first.message.split(gpuName(first.target!)).length > 2;
   const products = distinct(targets.map((target) => productOf(target) ?? target));
   const names = {
-    full: listOf(isFew ? targets.map(withProduct) : targets, 24),
+    full: listOf(isFew || !hasProductsLater ? targets.map(withProduct) : targets, 24),
     name: listOf(targets, 24),
     product: listOf(products, 6),
   };

@@ -40,7 +40,10 @@ export function coverageByTarget(
       if (worst) return flagged(target, worst, share);
       if (served === 0)
         return { target, remark: build.targets.has(target) ? '' : sized.includes(target) ? 'not built' : 'not needed' };
-      const remark = [share, ...standInsOf(counted)].filter(Boolean).join(', ');
+      const isPending = findings.some((each) => each.rule === 'missing-file' && concerns(each, target));
+      const remark = [share, ...standInsOf(counted), isPending && 'if the shared package has its files']
+        .filter(Boolean)
+        .join(', ');
       return isUnchecked ? { target, remark: remark || 'not checked' } : { target, level: 'passed', remark };
     });
 }
@@ -60,9 +63,9 @@ function counter(build: Build, settings: Settings): (target: string, findings: J
   return (target, findings) => {
     const named = new Set(findings.filter(({ rule }) => COUNTED.includes(rule)).map(({ path }) => path));
     return components.flatMap((component) => {
-      const { targets, cubins } = policyFor(component);
+      const { required, cubins } = policyFor(component);
       const coverage = component.coverage(cubins.includes(target) ? target + REAL : target);
-      return coverage.served > 0 || named.has(component.path) || targets?.includes(target) ? coverage : [];
+      return coverage.served > 0 || named.has(component.path) || required.includes(target) ? coverage : [];
     });
   };
 }

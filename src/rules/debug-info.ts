@@ -1,4 +1,4 @@
-import type { Component } from '../build/component.js';
+import { type Component, takenApart } from '../build/component.js';
 import { sum } from '../util/collections.js';
 import { formatSize } from '../util/words.js';
 import type { Rule } from './rule.js';
@@ -9,9 +9,9 @@ export const debugInfo: Rule = {
   severity: 'notice',
   gravest: 'warning',
   *check({ build, diff }) {
-    const earlier = new Map(diff?.pairs.map(({ base, head }) => [head, base]));
+    const earlier = new Map(diff?.pairs.flatMap(({ base, head }) => takenApart([head]).map((each) => [each, base])));
     const isReleaseBase = diff?.base.components.every((component) => debugSize(component) === 0) ?? false;
-    for (const component of build.components) {
+    for (const component of takenApart(build.components)) {
       const size = debugSize(component);
       if (size === 0) continue;
       const base = earlier.get(component);

@@ -39,7 +39,8 @@ export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers
       const usual = draft.severity ?? RULES[id].severity;
       const finding = findingOf(id, level ?? usual, draft);
       const paths = path === component?.path ? [path, ...(component.members ?? []).map((file) => file.path)] : [path];
-      const covering = waivers.filter((waiver) => waiver.covers(finding, paths));
+      const isLoss = id === 'lost-target' || (id === 'missing-kernel' && usual === 'error' && draft.compared === true);
+      const covering = waivers.filter((waiver) => waiver.covers(finding, paths, isLoss));
       for (const waiver of covering) waiver.isUsed = true;
       finding.waived = covering[0]?.waiver.reason;
       findings.set(finding, draft);

@@ -46,7 +46,7 @@ function* lossesByPath(context: Context, { replaced, pairs, removed, files }: Di
     const listed = context.policyFor(pair.head).targets;
     const gone = replaced.filter(({ components }) => components.includes(pair.base)).flatMap(({ targets }) => targets);
     for (const loss of lossesOf(pair, listed))
-      if (!serves(gone, loss.target)) yield describe(pair, loss, listed !== undefined);
+      if (!serves(gone, loss.target)) yield describe(pair, loss, listed !== undefined, files);
     if (!listed) yield* newGaps(pair, files);
   }
   // The library that loads such a folder does not notice that it is gone.
@@ -60,7 +60,12 @@ function* lossesByPath(context: Context, { replaced, pairs, removed, files }: Di
   }
 }
 
-function describe({ head }: ComponentPair, { target, count, units }: Loss, isListed: boolean): Draft {
+function describe(
+  { base, head }: ComponentPair,
+  { target, count, units }: Loss,
+  isListed: boolean,
+  files: Diff['files'],
+): Draft {
   const { fields, who, effect } = describeGap(head, target, units, count);
   const ifIntended = `If the drop is intended, ${isListed ? 'waive it' : 'declare the GPUs that you ship in `targets`'}.`;
   if (head.targets.length === 0 && !head.traits.isFolder) {
@@ -68,11 +73,24 @@ function describe({ head }: ComponentPair, { target, count, units }: Loss, isLis
     return { ...fields, message, help: `Check that its build did not fall back to the CPU. ${ifIntended}` };
   }
   const isPartial = head.coverage(target).served > 0;
-  const message =
-    head.members && !isPartial && units.length === 0
-      ? `None of these files serves ${withProduct(target)} any more. Loading the one for that GPU will fail.`
-      : `${who} lost ${target}. ${effect}`;
-  return { ...fields, message, help: `${head.traits.howToBuild(target, isPartial)}. ${ifIntended}` };
+  const gone = isPartial
+    ? undefined
+    : base.members?.find((member) => !files.has(member.own!) && member.coverage(target).served > 0);
+  if (gone) {
+    const message = `It is gone, and with it ${withProduct(target)}. The files for other GPUs are still there, but none serves that one.`;
+    return {
+      ...fields,
+      path: gone.path,
+      subject: nameOf(base.path),
+      message,
+      help: `${base.traits.howToBuild(target, false)}. ${ifIntended}`,
+    };
+  }
+  return {
+    ...fields,
+    message: `${who} lost ${target}. ${effect}`,
+    help: `${head.traits.howToBuild(target, isPartial)}. ${ifIntended}`,
+  };
 }
 
 function* lostWithFile(context: Context, { to, components, targets }: Replacement): Generator<Draft> {

@@ -105,6 +105,9 @@ function describe(component: Component, target: string, absences: Absence[], isL
   const sources = distinct(units.flatMap((unit) => (unit.sources.length === 1 ? unit.sources : [])));
   const [count, verb] = [plural(names.length, 'kernel'), names.length === 1 ? 'is' : 'are'];
   const where = sources.length > 0 ? ` in ${listOf(sources.map(quote), 2)}` : '';
+  const lead = isLost
+    ? `${count}${where} ${verb} gone for ${target}, while other targets keep ${names.length === 1 ? 'it' : 'them'}.`
+    : `For ${target}, ${count}${where} ${verb} absent that some other target has.`;
   return {
     path: pathOfUnits(component, units),
     component,
@@ -114,7 +117,7 @@ function describe(component: Component, target: string, absences: Absence[], isL
     severity: isLost ? 'error' : 'warning',
     compared: isLost,
     items: names.map((name) => `${target} ${name}`),
-    message: `${count}${where} ${verb} ${isLost ? 'gone' : 'absent'} for ${target}, while other targets ${isLost ? 'keep' : 'have'} ${names.length === 1 ? 'it' : 'them'}. On ${gpuName(target)}, a launch of ${kernelList(names)} would abort.`,
+    message: `${lead} On ${gpuName(target)}, a launch of ${kernelList(names)} would abort.`,
     help: `${GUARDS} If it is never launched there, waive this.`,
   };
 }

@@ -5,6 +5,7 @@ import { REAL } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { listOf } from '../util/words.js';
 import { describeGap, gapHeadline, isAmong } from './gaps.js';
+import { mayDiffer } from './policy.js';
 import type { Context, Draft, Rule } from './rule.js';
 
 export const missingTarget: Rule = {
@@ -16,11 +17,13 @@ export const missingTarget: Rule = {
   *check(context) {
     for (const component of context.build.components) {
       if (component.traits.demand !== 'listed') continue;
-      const { targets = [], cubins, anyBundle } = context.policyFor(component);
+      const { required: targets, cubins } = context.policyFor(component);
       for (const target of targets) {
         const required = cubins.includes(target) ? target + REAL : target;
         const { served, lacking } = component.coverage(required);
-        if (lacking.length === 0 || (anyBundle && (served > 0 || component.state === 'damaged'))) continue;
+        const isExcused =
+          (served > 0 || component.state === 'damaged') && mayDiffer(component, lacking, context.policyFor);
+        if (lacking.length === 0 || isExcused) continue;
         if (!isAmong(context.reported(['missing-file'], component.path), target))
           yield describe(component, target, required);
       }
@@ -32,7 +35,8 @@ export const missingTarget: Rule = {
 function describe(component: Component, target: string, required: string): Draft {
   const { served, lacking } = component.coverage(required);
   const { fields, who, isPlural, effect } = describeGap(component, target, lacking);
-  const howToBuild = component.traits.howToBuild(target, served > 0);
+  const holder = component.members?.find(({ path }) => path === fields.path) ?? component;
+  const howToBuild = holder.traits.howToBuild(target, served > 0);
   const code = required === target ? 'code' : 'cubin';
   const onlyPtx = required !== target && lacking.every((unit) => unit.serves(target));
   const outcome = onlyPtx
@@ -46,8 +50,8 @@ function describe(component: Component, target: string, required: string): Draft
       help: `${howToBuild}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
     };
   }
-  const held = component.targets.length > 0 ? listOf(component.targets, 12) : 'none for any GPU';
-  const message = `No ${code} for ${withProduct(target)}. It has ${held}. ${modeRemark(component, target)}${outcome}`;
+  const held = holder.targets.length > 0 ? listOf(holder.targets, 12) : 'none for any GPU';
+  const message = `No ${code} for ${withProduct(target)}. It has ${held}. ${modeRemark(holder, target)}${outcome}`;
   return { ...fields, message, help: `${howToBuild}. If it is not needed, take it out of \`targets\`.` };
 }
 

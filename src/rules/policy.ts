@@ -1,46 +1,56 @@
 import type { Component } from '../build/component.js';
+import type { Unit } from '../build/unit.js';
 import type { Settings } from '../settings/settings.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
 import { processorOf } from '../targets/target.js';
-import { distinct, entryOf } from '../util/collections.js';
+import { distinct, memoised } from '../util/collections.js';
 import { pathMatcher } from '../util/paths.js';
 
 export interface Policy {
+  /** The GPUs that matter. Undefined: all do. */
   targets: string[] | undefined;
+  /** What it must serve. This is `targets`, unless only some of its parts have a list. */
+  required: string[];
   /** Those that PTX does not serve. */
   cubins: string[];
   anyBundle: boolean;
 }
 
-/** Lays the overrides that match a component over the top-level settings. Of several, the last wins. */
-export function policies({
-  targets,
-  cubins = [],
-  overrides,
-}: Settings): (component: Pick<Component, 'path' | 'members'>) => Policy {
+export type PolicyFor = (component: Pick<Component, 'path' | 'places'>) => Policy;
+
+/**
+ * Lays the overrides that match a component over the top-level settings. Of several, the last wins.
+ * The parts of a component must together serve what is asked of any of them.
+ */
+export function policies({ targets, cubins = [], overrides }: Settings): PolicyFor {
   const matchers = overrides.map((override) => ({ ...override, matches: pathMatcher([override.path]) }));
-  const forPath = (path: string): Policy => {
+  const forPath = memoised((path: string): Policy => {
     const matching = matchers.filter(({ matches }) => matches(path));
     const own = matching.findLast((override) => override.targets);
+    const list = targets && own ? narrow(targets, own.targets!) : (own?.targets ?? targets);
     return {
-      targets: targets && own ? narrow(targets, own.targets!) : (own?.targets ?? targets),
+      targets: list,
+      required: list ?? [],
       cubins: [...cubins, ...(own?.cubins ?? [])],
       anyBundle: matching.findLast(({ coverage }) => coverage)?.coverage === 'any-bundle',
     };
+  });
+  return ({ path, places = [] }) => {
+    if (places.length <= 1) return forPath(path);
+    const all = places.map(forPath);
+    const required = distinct(all.flatMap((policy) => policy.required));
+    return {
+      targets: all.every((policy) => policy.targets) ? required : undefined,
+      required,
+      cubins: all.flatMap((policy) => policy.cubins),
+      anyBundle: all.every((policy) => policy.anyBundle),
+    };
   };
-  const known = new Map<string, Policy>();
-  // Libraries for one GPU each must together serve what is asked of any of them.
-  return ({ path, members }) =>
-    entryOf(known, path, () => {
-      const all = members?.map((file) => forPath(file.path)) ?? [forPath(path)];
-      return {
-        targets: all.some((policy) => policy.targets)
-          ? distinct(all.flatMap((policy) => policy.targets ?? []))
-          : undefined,
-        cubins: all.flatMap((policy) => policy.cubins),
-        anyBundle: all.some((policy) => policy.anyBundle),
-      };
-    });
+}
+
+/** Whether `coverage: any-bundle` holds for each file that these units are in. */
+export function mayDiffer(component: Component, units: Unit[], policyFor: PolicyFor): boolean {
+  return units.every(({ member }) => policyFor(member ?? component).anyBundle);
 }
 
 /** What both lists ask for. Where one names a generic or a processor and the other a part of it, that is the part. */

@@ -4,8 +4,8 @@ import { targetsOf } from '../report/finding.js';
 import { withProduct } from '../targets/products.js';
 import { isFor, overlap, serves } from '../targets/serves.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
-import { baseName } from '../util/paths.js';
-import { formatCount, formatSize, listOf, plural, quote } from '../util/words.js';
+import { baseName, containersOf, nameOf } from '../util/paths.js';
+import { formatCount, formatSize, listOf, plural, quote, shorten } from '../util/words.js';
 import { countOf } from './gaps.js';
 import type { Context, Draft, Rule } from './rule.js';
 
@@ -19,18 +19,20 @@ export const removedFile: Rule = {
   severity: 'warning',
   needsBase: true,
   remark: 'file removed',
-  headline: (findings) => `${plural(countOf(findings), 'file')} removed`,
+  headline: (findings) =>
+    `${countOf(findings) === 1 ? quote(shorten(nameOf(findings[0]!.path), 50)) : plural(countOf(findings), 'file')} removed`,
   *check(context) {
     const { diff } = context;
     if (!diff) return;
-    for (const { path, targets, sizes } of diff.removed) {
+    for (const { path, targets, sizes, traits } of diff.removed) {
       if (context.reported(['lost-target'], path).length > 0) continue;
       const held = targets.length > 0 ? `, with code for ${listOf(targets, 6)}` : '';
       yield {
         path,
         targets,
         compared: true,
-        message: `It was on base and is gone. It was ${formatSize(sizes.size)}${held}.`,
+        message:
+          `${traits.isFolder ? 'The whole folder' : 'It'} was on base and is gone. It was ${formatSize(sizes.size)}${held}. ${traits.effect?.('each of those GPUs') ?? ''}`.trim(),
         help: HELP,
       };
     }
@@ -46,7 +48,7 @@ function* removedPieces(context: Context, { files, replaced }: Diff, { base, hea
   const said = context.reported(['missing-file', 'missing-target', 'lost-target'], head.path);
   const isMissed = ({ role, target, file, effect }: Piece): boolean => {
     const twins = roles.get(role) ?? [];
-    if (replaced.some(({ from }) => from === file)) return false;
+    if (replaced.some(({ from }) => [file.path, ...containersOf(file.path)].includes(from.path))) return false;
     if (target === undefined) return effect !== undefined && twins.length === 0;
     if (
       twins.some((twin) => twin.target !== undefined && (overlap(twin.target, target) || serves([twin.target], target)))

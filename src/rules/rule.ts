@@ -4,7 +4,7 @@ import type { Diff } from '../compare/diff.js';
 import type { Finding, Severity } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
 import type { RuleId } from './ids.js';
-import type { Policy } from './policy.js';
+import type { PolicyFor } from './policy.js';
 
 export interface Rule {
   /** What it finds, in a few words. */
@@ -39,7 +39,7 @@ export interface Context {
   /** Some input could not be read and no waiver says that it is of no interest, so any code may be there. */
   hasUnread(): boolean;
   /** What is required of a component, after overrides. */
-  policyFor: (component: Pick<Component, 'path' | 'members'>) => Policy;
+  policyFor: PolicyFor;
   /** What earlier rules have said of a path, or of the whole scan, other than under a waiver that base already had. */
   reported(rules: RuleId[], path?: string): Finding[];
 }

@@ -1,3 +1,4 @@
+import { takenApart } from '../build/component.js';
 import type { HazardCause } from '../report/finding.js';
 import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
@@ -31,7 +32,7 @@ export const runtimeHazard: Rule = {
   headline: (findings) =>
     listOf(distinct(findings.map(({ cause }) => HEADLINES[cause as HazardCause] ?? 'a runtime hazard')), 2),
   *check({ build, diff, settings: { minRocm }, policyFor }) {
-    for (const component of build.components) {
+    for (const component of takenApart(build.components)) {
       const { targets } = policyFor(component);
       const always = [...inAnyScan(component, targets)].filter(
         ({ cause }) => minRocm === undefined || cause !== 'ccob-version',

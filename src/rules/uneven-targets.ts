@@ -3,6 +3,7 @@ import { GENERIC_MEMBERS } from '../targets/processors.js';
 import { parseTarget, processorOf, SPIRV } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 import { describeGap, gapHeadline, isAmong } from './gaps.js';
+import { mayDiffer } from './policy.js';
 import type { Rule } from './rule.js';
 
 export const unevenTargets: Rule = {
@@ -15,12 +16,13 @@ export const unevenTargets: Rule = {
     isAmong(context.reported(['lost-target'], defect.path), defect.target!) ? undefined : defect,
   *check(context) {
     for (const component of context.build.components) {
-      const { targets, anyBundle } = context.policyFor(component);
-      if (targets || anyBundle || component.units.length < 2) continue;
+      const { targets, required } = context.policyFor(component);
+      if (targets || component.units.length < 2) continue;
       for (const target of gpusOf(component)) {
         const { served, lacking } = component.coverage(target);
         if (served === 0 || lacking.length === 0 || isAmong(context.reported(['lost-target'], component.path), target))
           continue;
+        if (required.includes(target) || mayDiffer(component, lacking, context.policyFor)) continue;
         const { fields, who, isPlural, effect } = describeGap(component, target, lacking);
         yield {
           ...fields,

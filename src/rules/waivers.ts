@@ -10,7 +10,7 @@ export interface ActiveWaiver {
   isInherited: boolean;
   isUsed: boolean;
   /** `paths` are the finding's own, and those of the libraries that it stands for. */
-  covers(finding: Finding, paths: string[]): boolean;
+  covers(finding: Finding, paths: string[], isLoss: boolean): boolean;
 }
 
 export function activate(waivers: Waiver[], baseWaivers: Waiver[]): ActiveWaiver[] {
@@ -22,10 +22,10 @@ export function activate(waivers: Waiver[], baseWaivers: Waiver[]): ActiveWaiver
       waiver,
       isInherited,
       isUsed: false,
-      covers: (finding, paths) =>
+      covers: (finding, paths, isLoss) =>
         rule === finding.rule &&
         // A waiver that was merged for one loss must not hide the next.
-        !(isInherited && rule === 'lost-target') &&
+        !(isInherited && isLoss) &&
         (target === undefined || target === finding.target || target === processorOf(finding.target ?? '')) &&
         (cause === undefined || cause === finding.cause) &&
         paths.some(matches),

@@ -1,4 +1,4 @@
-// A tag is the part of a file's, folder's or package's name that says which GPUs it is for.
+// A tag is the part of a file's, folder's or package's name that says which GPUs it is for. `generic` is one too.
 import { FAMILIES } from './families.js';
 import { normaliseTarget, vendorOf } from './target.js';
 
@@ -10,7 +10,7 @@ const FORMS = [
   '(?:dcgpu|dgpu|igpu)[-_]all',
   'sm_?\\d{2,3}[af]?',
 ];
-const TAG = `(?<![a-z\\d])(?:${FORMS.join('|')})(?![a-z\\d])`;
+const TAG = `(?<![a-z\\d])(?:${FORMS.join('|')}|generic)(?![a-z\\d])`;
 const TAGS = new RegExp(TAG, 'gi');
 const TAGS_WITH_SEPARATOR = new RegExp(`[-_.]${TAG}|${TAG}[-_./]?`, 'gi');
 const FOLDER = new RegExp(`^(?:amd-)?(?:${FORMS.join('|')}|amdgcnspirv|compute_\\d+[af]?)(?:v\\d)?$`, 'i');

@@ -16,6 +16,7 @@ import {
 } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
 import { checkInProcess } from '../support/in-process.js';
+import { fatcheck } from '../support/library.js';
 import { TWO } from '../support/samples.js';
 import { under } from '../support/tree.js';
 
@@ -86,6 +87,13 @@ test('a package is measured unpacked, with its other members', async () => {
   const { causes, installed } = await compare({ 'p-1.whl': zip(base) }, { 'p-2.whl': zip(head) });
   expect(installed).toEqual({ base: sizeOf(base), head: sizeOf(head) });
   expect(causes).toEqual([{ label: '`model.bin`, new', bytes: 70 * KIB }]);
+});
+
+test("a member's size that no package could hold is not counted", async () => {
+  const { files } = await checkInProcess({ 'p.whl': zip(one(BASE)) });
+  const head = { files: [{ ...files[0], otherMembers: [['damaged', Number.MAX_SAFE_INTEGER]] }, files[1]] };
+  const report = fatcheck.parseReport(JSON.stringify(fatcheck.check(head, {}, { files })));
+  expect(report.comparison.installed.head).toBe(files[1].size);
 });
 
 test('a package against its own tree has not grown', async () => {

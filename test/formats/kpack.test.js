@@ -175,7 +175,9 @@ describe('a damaged archive is one finding, and is not blamed for its targets', 
   const edited = (editToc, scheme) => bytesOf({ editToc, scheme });
   const first = (table) => table.toc['lib/libdemo.so#0'].gfx1100;
   const holding = (image) =>
-    kpack([image, codeObject('gfx1100', ['kernel1'])].map((each, index) => ({ index, target: 'gfx1100', image: each })));
+    kpack(
+      [image, codeObject('gfx1100', ['kernel1'])].map((each, index) => ({ index, target: 'gfx1100', image: each })),
+    );
   const CORRUPT = 'corrupt-bundle|corrupt-file';
   test.each([
     ['version 2', 'unsupported-format', bytesOf({ version: 2 })],

@@ -14,6 +14,7 @@ import {
   unit,
 } from '../support/build/index.js';
 import { checkInProcess } from '../support/in-process.js';
+import { fatcheck } from '../support/library.js';
 import { alarmsOf, rulesOf } from '../support/report.js';
 import { GOOD, libraryOf, TWO } from '../support/samples.js';
 
@@ -46,6 +47,20 @@ describe('missing-kernel', () => {
     ['is not listed', gap, { kernels: false }],
   ])('nothing is said of one that %s', async (_, head, settings) => {
     expect(alarmsOf(await check(head, settings, whole))).toEqual([]);
+  });
+
+  test('a waiver that base had for one absent kernel does not hide the loss of another', async () => {
+    const settings = { waivers: [{ rule: 'missing-kernel', target: 'gfx1100', reason: 'b is CDNA only' }] };
+    const stored = await check(guarded(['a', 'b', 'c'], ['a', 'c']), settings);
+    const { findings } = fatcheck.check(
+      { files: (await check(guarded(['a', 'b', 'c'], ['a']))).files },
+      settings,
+      stored,
+    );
+    expect(findings.map(({ severity, waived }) => [severity, waived !== undefined])).toEqual([
+      ['error', false],
+      ['warning', true],
+    ]);
   });
 
   test('a lost image is a lost target, and not its kernels too', async () => {

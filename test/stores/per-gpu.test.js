@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { codeObject, cubin, cudaLibrary, cudaUnit, gzip, zip } from '../support/build/index.js';
+import { ccob, codeObject, cubin, cudaLibrary, cudaUnit, gzip, library, unit, zip } from '../support/build/index.js';
 import { checkInProcess as check } from '../support/in-process.js';
 import { alarmsOf } from '../support/report.js';
 import { codeObjects, libraryOf, TWO } from '../support/samples.js';
@@ -38,19 +38,44 @@ describe('libraries for one GPU each', () => {
   });
 
   test.each([
-    ['one of three', plugins(...TWO, 'gfx950'), plugins(...TWO), 'lib/libconv_*.so'],
-    ['one of two', plugins('gfx942', 'gfx950'), plugins('gfx942'), 'lib/libconv_gfx942.so'],
-  ])('lose a target with %s, although another library has it', async (_, base, head, path) => {
+    ['one of three', plugins(...TWO, 'gfx950'), plugins(...TWO)],
+    ['one of two', plugins('gfx942', 'gfx950'), plugins('gfx942')],
+  ])('lose a target with %s, although another library has it', async (_, base, head) => {
     const other = { 'lib/libdnn.so': libraryOf({ k: [...TWO, 'gfx950'] }) };
-    expect(alarmsOf(await check({ ...head, ...other }, {}, { ...base, ...other }))).toEqual([
-      `lost-target ${path} gfx950`,
-    ]);
+    const report = await check({ ...head, ...other }, {}, { ...base, ...other });
+    expect(alarmsOf(report)).toEqual(['lost-target lib/libconv_gfx950.so gfx950']);
+    expect(report.comparison.causes.map(({ label }) => label)).toEqual(['`libconv_gfx950.so`, removed']);
   });
 
-  test.each(['lib/libconv_gfx11-generic.so', 'lib/libconv.so'])('may be replaced by %s', async (path) => {
-    expect(
-      alarmsOf(await check({ [path]: libraryOf({ conv: ['gfx11-generic'] }) }, {}, plugins('gfx1100', 'gfx1101'))),
-    ).toEqual([]);
+  test.each(['lib/libconv_gfx11-generic.so', 'lib/libconv_generic.so', 'lib/libconv.so'])(
+    'may be replaced by %s',
+    async (path) => {
+      expect(
+        alarmsOf(await check({ [path]: libraryOf({ conv: ['gfx11-generic'] }) }, {}, plugins('gfx1100', 'gfx1101'))),
+      ).toEqual([]);
+    },
+  );
+
+  test('one may be replaced by one that is called generic, beside the others', async () => {
+    const head = { ...plugins('gfx942'), 'lib/libconv_generic.so': libraryOf({ conv: ['gfx11-generic'] }) };
+    expect(alarmsOf(await check(head, LISTED, plugins(...TWO)))).toEqual([]);
+  });
+
+  test('an override or waiver for one does not reach the others', async () => {
+    const overrides = [{ path: '**/libconv_gfx942.so', targets: ['gfx942'], coverage: 'any-bundle' }];
+    const other = (bytes) => ({ ...plugins('gfx942'), 'lib/libconv_gfx1100.so': bytes });
+    const lost = ['lost-target lib/libconv_gfx1100.so gfx1100'];
+    expect(alarmsOf(await check(other(libraryOf({ conv: ['gfx1101'] })), { overrides }, plugins(...TWO)))).toEqual(
+      lost,
+    );
+    const gap = other(libraryOf({ conv: ['gfx1100'], pool: ['gfx1101'] }));
+    expect(alarmsOf(await check(gap, { ...LISTED, overrides }))).toEqual([
+      'missing-target lib/libconv_gfx1100.so gfx1100',
+    ]);
+
+    const waivers = [{ rule: 'runtime-hazard', path: '**/libconv_gfx942.so', reason: 'old' }];
+    const old = other(library([ccob(unit(['gfx1100'], ['conv']), { version: 1 })]));
+    expect((await check(old, { waivers, failOn: 'warning' })).passed).toBe(false);
   });
 
   test('overrides and waivers that name the single files still apply', async () => {
@@ -66,6 +91,14 @@ describe('code objects for one GPU each', () => {
     const tree = each(['sm_86', 'sm_120'], (target) => [`lib/k_${target}.cubin.gz`, gzip(cubin(target, ['k']))]);
     expect(alarmsOf(await check(tree, { targets: ['sm_86', 'sm_120', 'sm_90'] }))).toEqual([
       'missing-target lib sm_90',
+    ]);
+  });
+
+  test('an empty one that should be compressed is a warning, and against base a loss', async () => {
+    const tree = (bytes) => ({ 'k/a_sm_80.cubin.gz': gzip(cubin('sm_80', ['k'])), 'k/a_sm_90.cubin.gz': bytes });
+    expect(alarmsOf(await check(tree('')))).toEqual(['not-inspected k/a_sm_90.cubin.gz']);
+    expect(alarmsOf(await check(tree(''), {}, tree(gzip(cubin('sm_90', ['k'])))))).toEqual([
+      'lost-target k/a_sm_90.cubin.gz sm_90',
     ]);
   });
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ccob, codeObject, gzip, tar, unit, zip } from '../support/build/index.js';
+import { dockerSave } from '../support/build/image.js';
 import * as t from '../support/build/tensile.js';
 import { folderWith, run } from '../support/cli.js';
 import { checkInProcess } from '../support/in-process.js';
@@ -120,6 +121,17 @@ describe('missing-file', () => {
     const moved = t.rename(t.lazy(), `${SS}.co`, 'real.co');
     expect((await rocblas({ ...moved, [`${SS}.co`]: { link: 'real.co' } })).findings).toEqual([]);
     expect(rulesOf(await rocblas({ ...moved, [`${SS}.co`]: { link: 'gone.co' } }))).toEqual(['missing-file']);
+  });
+
+  test('the folder that a link leads into is not judged as one of its own', async () => {
+    const name = 'TensileLibrary_lazy_gfx1100.dat';
+    const linked = under(ROCBLAS, { ...t.lazy(), [name]: { link: `../../../store/${name}` } });
+    expect((await checkInProcess({ ...linked, [`store/${name}`]: t.lazy()[name] }, LISTED)).findings).toEqual([]);
+  });
+
+  test('masters that are all excluded are not missing, whatever their names were', async () => {
+    expect((await lite(t.liteSubfolders(), { ...LISTED, exclude: ['**/*.zlib'] })).findings).toEqual([]);
+    expect((await rocblas(t.separate(), { ...LISTED, exclude: ['**/TensileLibrary_gfx*.dat'] })).findings).toEqual([]);
   });
 
   test('what is excluded is not missing, and an unrelated exclusion hides nothing', async () => {
@@ -294,6 +306,26 @@ describe('packages', () => {
   test('an index that only a link names is there, though it is not followed', async () => {
     const folder = { ...t.rename(t.lazy(), `${SS}.dat`, 'blob'), [`${SS}.dat`]: { link: 'blob' } };
     expect(rulesOf(await checkInProcess({ 'p.tar': tar(under(ROCBLAS, folder)) }, LISTED))).toEqual(['not-inspected']);
+  });
+
+  test('each is held to its own override', async () => {
+    const tree = {
+      ...under(`dist-gfx90a/${ROCBLAS}`, t.lazy(['gfx908'])),
+      ...under(`dist-gfx1100/${ROCBLAS}`, t.lazy(['gfx1100'])),
+    };
+    const overrides = t.TARGETS.map((target) => ({ path: `dist-${target}`, targets: [target] }));
+    expect((await checkInProcess(tree, { ...LISTED, overrides })).findings[0]).toMatchObject({
+      rule: 'missing-target',
+      target: 'gfx90a',
+    });
+  });
+
+  test('container images that are named after GPUs are each whole by themselves', async () => {
+    const image = (folder) => tar(dockerSave({ layers: [under(ROCBLAS, folder)] }));
+    const tree = { 'app-gfx90a.tar': image(t.lazy()), 'app-gfx1100.tar': image(t.remove(t.lazy(), FALLBACK)) };
+    expect(errorsOf(await checkInProcess(tree, LISTED))).toMatchObject([
+      { rule: 'missing-file', path: expect.stringMatching(/^app-gfx1100/) },
+    ]);
   });
 
   test('one that is cut is not also blamed for the files after the cut', async () => {

@@ -4,11 +4,10 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createDeflateRaw } from 'node:zlib';
-import type { FileRecord } from '../../inventory/inventory.js';
-import type { TensileIndex } from '../../inventory/store-files.js';
 import { renderJson } from '../../report/json.js';
 import { loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
+import { withoutKernels } from '../../report/without-kernels.js';
 import { UserError } from '../../util/errors.js';
 import { formatSize } from '../../util/words.js';
 import { jobFolder } from '../temp.js';
@@ -18,8 +17,6 @@ const MiB = 2 ** 20;
 export const MAX_REPORT_BYTES = 512 * MiB;
 /** Release 1.0.0 stored up to twice this, which is therefore still read. */
 export const MAX_ZIPPED_BYTES = 32 * MiB;
-/** More than a comment or a summary shows. */
-const KERNEL_CHANGES_KEPT = 2000;
 
 export const TOO_LARGE = `too large (the limit is ${formatSize(MAX_REPORT_BYTES)}, or ${formatSize(MAX_ZIPPED_BYTES)} zipped)`;
 
@@ -66,37 +63,4 @@ async function canBeRead(path: string): Promise<boolean> {
     if (error instanceof UserError) return false;
     throw error;
   }
-}
-
-/** The findings and the verdict stay. */
-export function withoutKernels(report: Report): Report {
-  const { settings, comparison, files } = report;
-  return {
-    ...report,
-    settings: { ...settings, kernels: false },
-    comparison: comparison && {
-      ...comparison,
-      kernels: comparison.kernels.slice(0, KERNEL_CHANGES_KEPT),
-      resources: comparison.resources.slice(0, KERNEL_CHANGES_KEPT),
-    },
-    files: files.map(fileWithoutKernels),
-  };
-}
-
-function fileWithoutKernels(file: FileRecord): FileRecord {
-  const bundles = file.bundles.map((bundle) => ({
-    ...bundle,
-    kernelNames: undefined,
-    images: bundle.images.map((image) => ({ ...image, kernels: undefined })),
-  }));
-  return { ...file, bundles, tensile: file.tensile && indexWithoutKernels(file.tensile) };
-}
-
-function indexWithoutKernels(index: TensileIndex): TensileIndex {
-  const routes = index.routes?.map(({ assembly, source, ...route }) => ({
-    ...route,
-    assembly: assembly && { ...assembly, kernels: undefined },
-    source: source && { ...source, kernels: undefined },
-  }));
-  return { ...index, kernelNames: undefined, routes };
 }

@@ -1,3 +1,4 @@
+import { withoutKernels } from '../../report/without-kernels.js';
 import { rename, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reopen } from '../../assess.js';
@@ -5,7 +6,6 @@ import { renderJson } from '../../report/json.js';
 import { byText, groupBy, sum } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { formatSize, quote, shorten } from '../../util/words.js';
-import { withoutKernels } from '../artifacts/fit.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';

@@ -1,5 +1,6 @@
 import type { Component } from '../../build/component.js';
 import type { SizeRow } from '../../build/size-rows.js';
+import type { FileRecord } from '../../inventory/inventory.js';
 import type { Cause } from '../../report/report.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { baseName, nameOf } from '../../util/paths.js';
@@ -47,18 +48,36 @@ export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
   return left === 0 ? causes : [...causes, { label: `in ${plural(count, 'smaller cause')}`, bytes: left, count }];
 }
 
-function allEntries({ pairs, added, removed, unread }: Diff, members: MemberSides[]): Entry[] {
+function allEntries({ pairs, added, removed, unread, files }: Diff, members: MemberSides[]): Entry[] {
   // A file that is left of one component may be part of another, and is booked once.
   const booked = new Set<SizeRow>();
-  const take = ({ rows }: Component): SizeRow[] => rows.filter((row) => !booked.has(row) && booked.add(row));
+  const take = ({ rows }: Pick<Component, 'rows'>): SizeRow[] =>
+    rows.filter((row) => !booked.has(row) && booked.add(row));
   const whole =
     (kind: Entry['kind'], sign: number) =>
-    (component: Component): Entry => ({
+    (component: Pick<Component, 'path' | 'rows'>): Entry => ({
       kind,
       where: nameOf(component.path),
       bytes: sign * sum(take(component), ({ installed }) => installed),
     });
+  const kept = new Set(files.values());
+  /** The libraries of a set for one GPU each that only one side has. */
+  const lone = (
+    { members = [], rows }: Component,
+    paired: { has(file: FileRecord): boolean },
+    kind: Entry['kind'],
+    sign: number,
+  ): Entry[] =>
+    members
+      .filter(({ own }) => !paired.has(own!))
+      .map(({ path, files: own }) =>
+        whole(kind, sign)({ path, rows: rows.filter((row) => own.some((file) => file.path === row.path)) }),
+      );
   return [
+    ...pairs.flatMap(({ base, head }) => [
+      ...lone(base, files, 'file-removed', -1),
+      ...lone(head, kept, 'file-added', 1),
+    ]),
     ...pairs.flatMap((pair) => entriesOf(pair, { base: take(pair.base), head: take(pair.head) })),
     ...added.map(whole('file-added', 1)),
     ...removed.map(whole('file-removed', -1)),

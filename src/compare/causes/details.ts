@@ -1,5 +1,4 @@
 // The words after a cause's name, which say what happened to it or name its largest part.
-import type { Component } from '../../build/component.js';
 import { rollup, type SizeRow } from '../../build/size-rows.js';
 import { familyOf } from '../../demangle/demangle.js';
 import { distinct, maxBy, sum } from '../../util/collections.js';
@@ -86,11 +85,4 @@ function bytesByFamily(rows: SizeRow[]): Map<string, number> {
     }
   }
   return bytes;
-}
-
-/** `6.1× → 11.5×` */
-export function describeCompression({ base, head }: ComponentPair): string {
-  const ratio = ({ sizes, bundles }: Component): string =>
-    bundles.some(({ compression }) => compression) ? `${(sizes.unpacked / sizes.stored).toFixed(1)}×` : 'none';
-  return `${ratio(base)} → ${ratio(head)}`;
 }

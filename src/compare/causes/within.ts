@@ -7,7 +7,7 @@ import type { Bundle } from '../../inventory/code.js';
 import { processorOf } from '../../targets/target.js';
 import { entryOf, sum } from '../../util/collections.js';
 import type { ComponentPair } from '../diff.js';
-import { describeCompression, describeFamily, describeStoreCode } from './details.js';
+import { describeFamily, describeStoreCode } from './details.js';
 import type { Entry, Kind, Rows, Side } from './entry.js';
 
 /** A part of a row's bytes, from 0 to 1, and what it is put down to. */
@@ -66,8 +66,16 @@ export function changesWithin(pair: ComponentPair, rows: Rows, where: string): E
       detail: () => describeStoreCode(storeCode('base', name), storeCode('head', name)),
     };
   });
-  const kind = isRepacked || isCompressed(pair.head) ? 'compression' : 'padding';
-  return [...entries, { kind, where, bytes: byCompression, detail: () => describeCompression(pair) }];
+  const [was, is] = [ratioOf(pair.base), ratioOf(pair.head)];
+  return [
+    ...entries,
+    {
+      kind: was === is && Math.abs(byCompression) < pair.head.sizes.stored / 100 ? 'padding' : 'compression',
+      where,
+      bytes: byCompression,
+      detail: () => (was === is ? '' : `${was} → ${is}`),
+    },
+  ];
 }
 
 function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) => string | undefined): Account[] {
@@ -122,6 +130,10 @@ function familySplitter(newNames: Map<string, string>): (row: SizeRow) => Share[
       ? [['code', undefined, 1]]
       : [...weights].map(([family, weight]) => ['family', family, weight / total]);
   };
+}
+
+function ratioOf(component: Component): string {
+  return isCompressed(component) ? `${(component.sizes.unpacked / component.sizes.stored).toFixed(1)}×` : 'none';
 }
 
 function isCompressed({ bundles }: Component): boolean {

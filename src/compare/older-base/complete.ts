@@ -4,7 +4,7 @@ import type { FileRecord, Inventory } from '../../inventory/inventory.js';
 import { byText } from '../../util/collections.js';
 import { containerOf, containersOf } from '../../util/paths.js';
 import { pairFiles } from '../pair-files.js';
-import { withNewFacts } from './facts.js';
+import { withNewFacts, withTargetOfFolder } from './facts.js';
 import { withImagesFlattened } from './images.js';
 
 export function completeOlderBase(base: Inventory, head: Inventory): Inventory {
@@ -26,7 +26,7 @@ export function completeOlderBase(base: Inventory, head: Inventory): Inventory {
 
   const completed = files
     .filter((file) => !isSuperseded(file))
-    .map((file) => (pairs.has(file) ? withNewFacts(file, pairs.get(file)!) : file))
+    .map((file) => (pairs.has(file) ? withNewFacts(file, pairs.get(file)!) : withTargetOfFolder(file)))
     .map((file) => ({
       ...file,
       otherMembers: file.otherMembers?.filter(([name]) => !isCache(`${file.path}!/${name}`)),

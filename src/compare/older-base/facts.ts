@@ -29,6 +29,13 @@ export function withNewFacts(old: FileRecord, file: FileRecord): FileRecord {
   };
 }
 
+/** An AOTriton pack that is gone. It was not opened, but a folder for a single processor tells what it was for. */
+export function withTargetOfFolder(old: FileRecord): FileRecord {
+  if (old.skipped !== 'aotriton') return old;
+  const target = /\bamd-(gfx[\da-f]{3,4})\//.exec(old.path)?.[1];
+  return { ...old, kind: 'device', skipped: undefined, pack: target ? [{ target, images: 1, size: old.size }] : [] };
+}
+
 /** `alike` are the head's images with the same label. */
 function completeImage(old: Placed, alike: Placed[]): Image {
   const find = (isIt: (image: Image) => unknown): Image | undefined => alike.find(({ image }) => isIt(image))?.image;

@@ -20,7 +20,7 @@ export function paragraph(story: Story, shortPath: ShortPath, allowance: Allowan
       : [];
   const advice = waived === undefined ? sentencesOf(help) : [`Waived: ${waived}`];
   return [
-    `**${waived === undefined ? `${ICONS[severity]} ` : ''}${inline(`${paths[0] === WHOLE_SCAN ? '' : `${where}: `}${lead}`).trim()}**`,
+    `**${waived === undefined ? `${ICONS[severity]} ` : ''}${inline(`${paths[0] === WHOLE_SCAN || lead.startsWith(where) ? '' : `${where}: `}${lead}`).trim()}**`,
     ...allowance.unsaid([...rest, ...others, ...advice]).map(inline),
     `<sub>${rule}${onBase && status === 'failing' ? ' · already on base' : ''}</sub>`,
   ].join(' ');

@@ -38,7 +38,8 @@ export function folderTable({ build }: Outcome, dialect: Dialect): Table {
   const rows = build.components
     .filter(({ traits }) => traits.isFolder)
     .flatMap(({ path, rows: sizes, files }) => {
-      const compressible = new Map(files.map((file) => [file.path, file.compressible ?? 0]));
+      // A file with code for several targets counts for the first.
+      const targetOf = new Map(sizes.toReversed().map((row) => [row.path, processorOf(row.target ?? '')]));
       return [...groupBy(sizes, ({ target = '' }) => processorOf(target))]
         .sort(([a], [b]) => byTarget(a, b))
         .map(([target, own]) => {
@@ -47,7 +48,7 @@ export function folderTable({ build }: Outcome, dialect: Dialect): Table {
             number,
             number,
           ];
-          const saving = sum(distinct(own.map((row) => row.path)), (file) => compressible.get(file)!);
+          const saving = sum(files, (file) => (targetOf.get(file.path) === target ? (file.compressible ?? 0) : 0));
           return [
             pathCell(path, dialect),
             target || 'all',

@@ -5,7 +5,7 @@ import type { Claim, Store, Traits } from '../../build/store.js';
 import type { Unit } from '../../build/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { isTagFolder, withoutTags } from '../../targets/tags.js';
-import { groupBy } from '../../util/collections.js';
+import { distinct, groupBy } from '../../util/collections.js';
 
 const traits: Traits = {
   isFolder: true,
@@ -29,6 +29,7 @@ export const folder: Store = {
         unit.unreadable ||= own.some(({ path }) => layout.isInDamagedPackage(path));
         return {
           path: folderPath({ container: place.container, folders: folded(place) }),
+          places: distinct(members.map((each) => folderPath({ ...each.place, folders: folded(each.place) }))),
           traits,
           files: own,
           units: [unit],

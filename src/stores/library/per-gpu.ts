@@ -38,7 +38,8 @@ function join(members: Claim[]): Claim {
           ? traits.howToBuild(target, true)
           : `There is one such file for each GPU: build and install the one for ${target}`,
     },
-    members: members.map(({ own }) => own!),
+    members,
+    places: members.map((member) => member.path),
     files: members.flatMap(({ files }) => files),
     units: members.flatMap((member) =>
       member.units.map((unit) => ({

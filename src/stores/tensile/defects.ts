@@ -39,9 +39,11 @@ export function defectsOf(troubles: Trouble[], folder: Folder, layout: Layout, i
       keyOf,
     ).values(),
   ];
-  const absent = of('absent', ({ near, name }) => `${near.place.folders.join('/')}/${name}`).filter(
-    ([first]) => !layout.isExcluded(absentPath(first!)) && !layout.isInDamagedPackage(first!.near.path),
-  );
+  const absent = of('absent', ({ near, name }) => `${near.place.folders.join('/')}/${name}`).filter(([first]) => {
+    const { near, name, otherNames = [] } = first!;
+    const isExcluded = [name, ...otherNames].some((each) => layout.isExcluded(absentPath({ near, name: each })));
+    return !isExcluded && !layout.isInDamagedPackage(near.path);
+  });
   return [
     ...of('unusable', ({ entry }) => entry).map((same) => unusable(same, folder)),
     ...grouped(

@@ -1,8 +1,8 @@
 import { folderPath, type Layout, type Place } from '../../build/layout.js';
 import type { FileRecord } from '../../inventory/inventory.js';
-import { isTagFolder, tagOf, withoutTags } from '../../targets/tags.js';
+import { isTagFolder, withoutTags } from '../../targets/tags.js';
 import { targetInName } from '../../targets/target.js';
-import { entryOf, groupBy } from '../../util/collections.js';
+import { distinct, entryOf, groupBy } from '../../util/collections.js';
 
 /** A name in a Tensile folder: a file, or a link to one. */
 export interface Entry {
@@ -27,6 +27,8 @@ export interface Directory {
 /** A Tensile folder with its subfolders, and its parts in other packages. */
 export interface Folder {
   path: string;
+  /** Its path in each package or tree that has files for some GPU. */
+  places: string[];
   library: 'rocBLAS' | 'hipBLASLt' | 'hipSPARSELt';
   /** What its files suggest. An index that is absent is named by these. */
   layout: 'lazy' | 'separate' | 'merged';
@@ -58,7 +60,9 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
     INDEX.test(name) || (CODE.test(name) && folders.slice(-2).includes('library'));
   // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
   const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
-  return lendSharedFiles([...groups.values()].filter((group) => group.some(isProof))).map(folderOf);
+  return lendSharedFiles(withoutContentStores([...groups.values()].filter((group) => group.some(isProof))), layout).map(
+    (group) => folderOf(group, layout),
+  );
 }
 
 /** An index is known by its name, so in a package one that only a link gives that name has not been read. */
@@ -68,15 +72,25 @@ function unreadMember(path: string, layout: Layout): FileRecord | undefined {
   return size === undefined ? undefined : { path, size, kind: 'index', bundles: [], tensile };
 }
 
+/** A folder that only holds what the links of another lead to is opened by no loader. */
+function withoutContentStores(groups: Entry[][]): Entry[][] {
+  const linkers = new Map(
+    groups.flatMap((group) => group.filter(({ path, file }) => path !== file?.path).map(({ file }) => [file, group])),
+  );
+  const isLinkedTo = (group: Entry[]): boolean =>
+    group.every(({ path, file }) => path === file?.path && (linkers.get(file) ?? group) !== group);
+  return groups.filter((group) => treeOf(group[0]!.place).at(-1) === 'library' || !isLinkedTo(group));
+}
+
 /** A package with only what all GPUs share is no folder by itself, where device packages of another name need it. */
-function lendSharedFiles(groups: Entry[][]): Entry[][] {
+function lendSharedFiles(groups: Entry[][], layout: Layout): Entry[][] {
   const inside = ([first]: Entry[]): string => treeOf(first!.place).join('/');
   const isShared = (group: Entry[]): boolean =>
     group.every(({ target, place }) => !target && place.container !== undefined);
   const lent = new Set<Entry[]>();
   const joined = groups.map((group) => {
     const lenders =
-      isShared(group) || !isTagged(group)
+      isShared(group) || !isTagged(group, layout)
         ? []
         : groups.filter((other) => isShared(other) && inside(other) === inside(group));
     for (const lender of lenders) lent.add(lender);
@@ -86,7 +100,7 @@ function lendSharedFiles(groups: Entry[][]): Entry[][] {
   return joined.filter((_, index) => !lent.has(groups[index]!));
 }
 
-function folderOf(entries: Entry[]): Folder {
+function folderOf(entries: Entry[], layout: Layout): Folder {
   const directories = new Map<string, Directory>();
   for (const entry of entries) {
     const { folders, name } = entry.place;
@@ -99,13 +113,14 @@ function folderOf(entries: Entry[]): Folder {
   const library = libraryOf(treeOf(place), names);
   const endings = library === 'rocBLAS' ? /^Tensile.*(\.dat|\.yaml)$/ : /^Tensile.*?(\.dat(\.zlib)?|\.yaml)$/;
   return {
-    path: folderPath({ container: place.container, folders: treeOf(place) }),
+    path: pathOfTree(place),
+    places: distinct(entries.filter(({ target }) => target).map((entry) => pathOfTree(entry.place))),
     library,
     layout: layoutOf(names),
     indexEnding: names.map((name) => endings.exec(name)?.[1]).find(Boolean) ?? '.dat',
     directories: [...directories.values()],
     entries,
-    isPartial: isTagged(entries),
+    isPartial: isTagged(entries, layout),
   };
 }
 
@@ -117,10 +132,12 @@ function treeOf({ folders }: Place): string[] {
   return isSubfolder ? folders.slice(0, -1) : folders;
 }
 
-function isTagged(entries: Entry[]): boolean {
-  return [...new Set(entries.map(({ place }) => place.container ?? ''))].every((container) =>
-    container.split('!/').some((path) => tagOf(path.slice(path.lastIndexOf('/') + 1)) !== undefined),
-  );
+function isTagged(entries: Entry[], layout: Layout): boolean {
+  return distinct(entries.map(({ place }) => place.container)).every((container) => layout.isDevicePackage(container));
+}
+
+function pathOfTree(place: Place): string {
+  return folderPath({ container: place.container, folders: treeOf(place) });
 }
 
 function layoutOf(names: string[]): Folder['layout'] {

@@ -14,7 +14,7 @@ import type { Directory, Entry, Folder } from './folder.js';
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
 
 export type Trouble = { role: Role; gpu: string } & (
-  | { kind: 'absent'; name: string; near: Entry; askedBy?: Entry; refused?: Entry }
+  | { kind: 'absent'; name: string; otherNames?: string[]; near: Entry; askedBy?: Entry; refused?: Entry }
   | { kind: 'unusable'; entry: Entry; why?: string }
   | { kind: 'unfollowed'; entry: Entry }
   | { kind: 'no-entry'; entry: Entry; has: string[] }
@@ -69,7 +69,7 @@ class Loader implements Trace {
     const master = Object.values(stems)
       .map((stem) => this.findIndex(stem))
       .find(Boolean);
-    if (!master) this.absent('master', stems[this.folder.layout] + this.folder.indexEnding);
+    if (!master) this.absentMaster(stems);
     const helpers = this.openCode('helpers', `Kernels.so-000-${processor}`, '.hsaco');
     if (master) this.loadMaster(master, helpers);
     this.loadMapping();
@@ -266,6 +266,23 @@ class Loader implements Trace {
   private find(name: string): Entry | undefined {
     const entries = this.directory.entries.get(name);
     return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
+  }
+
+  /** Where the folder has no master to go by, any name that the loader tries may be the one that was excluded. */
+  private absentMaster(stems: Record<Folder['layout'], string>): void {
+    const { entries, layout, indexEnding } = this.folder;
+    const has = (pattern: RegExp): boolean => entries.some(({ place }) => pattern.test(place.name));
+    const endings = has(/^Tensile.*\.(dat|yaml)/) ? [indexEnding] : ['.dat', '.dat.zlib', '.yaml'];
+    const candidates = has(/^TensileLibrary_(lazy_)?gfx\w+\.(dat|yaml)/) ? [] : Object.values(stems);
+    const otherNames = candidates.flatMap((stem) => endings.map((ending) => stem + ending));
+    this.troubles.push({
+      kind: 'absent',
+      role: 'master',
+      gpu: this.gpu,
+      name: stems[layout] + indexEnding,
+      otherNames,
+      near: this.home,
+    });
   }
 
   private absent(role: Role, name: string, askedBy?: Entry, refused?: Entry): void {

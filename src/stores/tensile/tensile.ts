@@ -53,6 +53,7 @@ function claimOf(folder: Folder, files: FileRecord[], layout: Layout): Claim {
   const targetOf = new Map(folder.entries.map(({ file, target }) => [file, target]));
   return {
     path: folder.path,
+    places: folder.places,
     traits: traitsOf(folder),
     files,
     units: [unit],
