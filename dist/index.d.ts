@@ -1,8 +1,8 @@
-export type { Finding } from './model/finding.js';
-export type { Inventory } from './model/inventory.js';
-export { parseReport } from './model/parse-report.js';
-export type { Report } from './model/report.js';
-export type { Settings } from './model/settings.js';
-export { check } from './rules/check.js';
+export type { Finding } from './report/finding.js';
+export type { Inventory } from './inventory/inventory.js';
+export { parseReport } from './report/parse.js';
+export type { Report } from './report/report.js';
+export type { Settings } from './settings/settings.js';
+export { check } from './check.js';
 export { extract } from './scan/extract.js';
 export { inspect } from './scan/inspect.js';

@@ -1,5 +1,5 @@
-import type { Inventory } from '../model/inventory.js';
-import type { InspectOptions } from '../model/scan-options.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { InspectOptions } from './options.js';
 export interface ExtractOptions extends Pick<InspectOptions, 'root' | 'exclude' | 'onProgress'> {
     /** The folder to write to. It is made if need be. */
     out: string;

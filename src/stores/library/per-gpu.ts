@@ -3,7 +3,7 @@ import type { Layout } from '../../build/layout.js';
 import type { Claim } from '../../build/store.js';
 import { isFor } from '../../targets/serves.js';
 import { tagOf, targetsOfTag, withoutTags, withTagsStarred } from '../../targets/tags.js';
-import { groupBy, memoised } from '../../util/collections.js';
+import { distinct, groupBy, memoised } from '../../util/collections.js';
 
 /** Makes one component of the libraries whose paths differ only by a target. */
 export function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
@@ -48,7 +48,12 @@ function join(members: Claim[]): Claim {
         needs: (target: string) => unit.needs(target) && answering(target).includes(member),
       })),
     ),
-    pieces: members.flatMap((member) => named.get(member)!.map((target) => ({ role: '', target, file: member.own! }))),
+    pieces: members.flatMap((member) => {
+      // One that is called `generic` stands for whatever it holds.
+      const targets =
+        named.get(member)!.length > 0 ? named.get(member)! : distinct(member.units.flatMap((unit) => unit.targets));
+      return targets.map((target) => ({ role: '', target, file: member.own! }));
+    }),
     follow: (listed) => members.flatMap((member) => member.follow?.(listed) ?? []),
   };
 }

@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-import{g as r}from"./chunk-RDVAZIAV.js";var c=["error","warning","notice"],p=["error","warning","new","never"],u=".",d=["missing-target","lost-target","uneven-targets"],a=[...r,"target-mismatch","no-device-code"];function l({rule:t,severity:n,waived:i,onBase:o},e,s){return i!==void 0||e==="never"||n==="notice"?!1:n==="warning"?e==="warning":e!=="new"||(s?!o:a.includes(t))}export{c as a,p as b,u as c,d,a as e,l as f};

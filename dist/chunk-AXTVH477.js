@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-import{a as n,f as i}from"./chunk-55KBTO32.js";var a=["every-bundle","any-bundle"],s={exclude:[],failOn:"error",kernels:!0,overrides:[],waivers:[]};function u(e){return"percent"in e?`${e.percent}%`:n(e.bytes)}function p(e,r){return e.rule===r.rule&&e.path===r.path&&e.target===r.target&&e.reason===r.reason}function d({rule:e,path:r,target:t}){return`\`${e}\`${t===void 0?"":` for ${t}`}${r===void 0?"":` in ${i(r)}`}`}export{a,s as b,u as c,p as d,d as e};

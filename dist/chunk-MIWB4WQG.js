@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-var n=class extends Error{name="UserError"};function i(e){return e instanceof Error?e.message:String(e)}function s(e){return e instanceof Error&&"code"in e&&typeof e.code=="string"?e.code:void 0}var t={ENOENT:"no such file or folder",ENOTDIR:"a part of the path is not a folder",EISDIR:"it is a folder",EEXIST:"a file is in the way",EACCES:"permission denied",EPERM:"permission denied",ENOSPC:"the disk is full",EDQUOT:"the disk quota is used up",EFBIG:"the file size limit was reached",EROFS:"the fi\
-le system is read-only",ELOOP:"its links form a loop"};function o(e){return t[s(e)??""]??i(e)}export{n as a,i as b,s as c,o as d};

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-var e=["linked","object","archive","package","device","kpack","index","other"],r=["loose-object","compiler-probe","bitcode","thin-archive","no-sections","aotriton","miopen","misnamed","special"],t=["plain","ccob","rdc","code-object","offload-binary","kpack","fatbin","unknown"],n=["elf","bitcode","spirv","ptx","cubin","lto-ir","unknown"],o=["kernels","shared","debug","metadata","symbols","other"],s=["sgprs","vgprs","sgprSpills","vgprSpills","scratch","lds"],i=["total-size","corrupt-bundle","corru\
-pt-image","corrupt-file","unsupported-format","limit-exceeded"];export{e as a,r as b,t as c,n as d,o as e,s as f,i as g};

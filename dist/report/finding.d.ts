@@ -1,0 +1,42 @@
+export declare const SEVERITIES: readonly ['error', 'warning', 'notice'];
+export type Severity = (typeof SEVERITIES)[number];
+export declare const FAIL_ON: readonly ['error', 'warning', 'new', 'never'];
+export type FailOn = (typeof FAIL_ON)[number];
+export declare const HAZARD_CAUSES: readonly ['ccob-version', 'magic-in-stream', 'bundle-size', 'code-object-version', 'stripped', 'generic-target', 'spirv', 'entry-id', 'file-name', 'kpack-path', 'kpack-overlay', 'ptx-only', 'fatbin-compression'];
+export type HazardCause = (typeof HAZARD_CAUSES)[number];
+/** The path of a finding that concerns no single file. */
+export declare const WHOLE_SCAN = ".";
+export interface Finding {
+    /** A rule's id, such as `lost-target`. */
+    rule: string;
+    severity: Severity;
+    path: string;
+    /** Plain text, in which backticks mark names. The first sentence stands alone. */
+    message: string;
+    /** What to do next. */
+    help: string;
+    /** The one GPU that it is about. A waiver's `target` matches this. */
+    target?: string;
+    /** Every GPU that it affects, where that may be more than one. */
+    targets?: string[];
+    /** What a headline calls the thing at fault: a source file, a kernel or a file's name. */
+    subject?: string;
+    /** Which hazard a `runtime-hazard` is, such as `ccob-version`. */
+    cause?: string;
+    /** How many units are affected. */
+    units?: number;
+    offset?: number;
+    declared?: string;
+    measured?: string;
+    /** The reason of the waiver that covers it. */
+    waived?: string;
+    /** The base had this too. */
+    onBase?: boolean;
+}
+/** `open` asks for attention and does not fail the check. Notices are `minor`. */
+export type Status = 'failing' | 'open' | 'on-base' | 'waived' | 'minor';
+export interface JudgedFinding extends Finding {
+    status: Status;
+}
+export declare function needsAttention({ status }: JudgedFinding): boolean;
+export declare function targetsOf({ target, targets }: Pick<Finding, 'target' | 'targets'>): string[];

@@ -1,0 +1,102 @@
+import type { Finding } from './finding.js';
+import type { PartName, Resource } from '../inventory/code.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { Settings } from '../settings/settings.js';
+export declare const SCHEMA_VERSION = 1;
+/** A judged scan. It is also the stored baseline, so every later release must read it. */
+export interface Report extends Inventory {
+    schemaVersion: typeof SCHEMA_VERSION;
+    /** What wrote it, and what made the scan if that was an older release. Absent in the reports of 1.0.0. */
+    tool?: {
+        name: string;
+        version: string;
+        scannedBy?: string;
+    };
+    /** The commit that was built. Only the Action knows it. */
+    commit?: string;
+    /** No finding is at or above `settings.failOn`. */
+    passed: boolean;
+    settings: Settings;
+    findings: Finding[];
+    /** Remarks on the check itself, such as a waiver that matches nothing. */
+    notes: string[];
+    comparison?: Comparison;
+}
+export interface Change {
+    base: number;
+    head: number;
+}
+/** How the scan differs from its base. It holds all that a comment needs, so the base need not be at hand. */
+export interface Comparison {
+    /** The files with device code, as shipped. */
+    size: Change;
+    /** The same files with packages unpacked, and bundles as stored. Absent in the reports of 1.0.0, as `causes` is. */
+    installed?: Change;
+    /** Only one side is in packages, so the headline and `max-growth` go by `installed`. */
+    isRepackaged?: boolean;
+    /** Why `installed` changed. They add up exactly: the largest first, and what is left last. */
+    causes?: Cause[];
+    /** Sums of unpacked image sizes. */
+    targets: (Change & {
+        target: string;
+    })[];
+    /** Sums of unpacked image bytes by label. */
+    parts: (Change & {
+        part: PartName;
+    })[];
+    /** Packages, components, and members that came or went. Largest change first. */
+    files: FileChange[];
+    /** One row per kernel or template, over all targets. Largest change first. */
+    kernels: KernelChange[];
+    resources: ResourceChange[];
+    /** What the lists above leave out: rows past their length, changes of a few bytes, and all renamed kernels. */
+    unlisted?: {
+        files: number;
+        kernels: number;
+        resources: number;
+        minor: number;
+        renamed: number;
+    };
+    /** Each way in which the settings changed since base that could let more through. */
+    loosened: string[];
+}
+export interface Cause {
+    /** Plain text, in which backticks mark names. */
+    label: string;
+    bytes: number;
+    /** For what is left: how many causes that is. */
+    count?: number;
+}
+export interface FileChange {
+    /** The head's path, or the base's for a file that is gone. */
+    path: string;
+    deviceCode: boolean;
+    base?: FileSizes;
+    head?: FileSizes;
+}
+export interface FileSizes {
+    /** As shipped. */
+    size: number;
+    /** The bundles in it, as stored and as unpacked. */
+    stored: number;
+    unpacked: number;
+}
+export interface KernelChange extends Change {
+    /** The component. */
+    path: string;
+    /** Demangled; `name<…>` when several instances of a template changed. */
+    name: string;
+    added: number;
+    removed: number;
+    resized: number;
+    renamed?: number;
+}
+export interface ResourceChange {
+    path: string;
+    /** Demangled. */
+    name: string;
+    target: string;
+    changes: Partial<Record<Resource, Change>>;
+}
+/** Rebuilding the same source moves sizes by a few bytes, which is not news. */
+export declare function isNotable({ base, head }: Change): boolean;

@@ -1,5 +1,0 @@
-import type { Inventory } from '../model/inventory.js';
-import { type Report } from '../model/report.js';
-import { type Settings } from '../model/settings.js';
-/** Judges a scan, by itself or against a base. A base that is a report also shows which settings were loosened. */
-export declare function check(head: Inventory, given?: Partial<Settings>, base?: Inventory | Report): Report;

@@ -1,0 +1,42 @@
+import type { FailOn, Severity } from '../report/finding.js';
+/** What a report is judged with: flags or inputs laid over the config file. */
+export interface Settings extends Budget, Requirements {
+    exclude: string[];
+    failOn: FailOn;
+    kernels: boolean;
+    /** The most that any one outermost file may weigh. */
+    maxFileSize?: number;
+    /** The oldest ROCm that must load the build, such as `6.2`. */
+    minRocm?: string;
+    /** Severities by rule id. */
+    rules?: Record<string, Severity | 'off'>;
+    overrides: Override[];
+    waivers: Waiver[];
+}
+export interface Requirements {
+    /** Normalised, with families expanded. Absent: judge against the base. */
+    targets?: string[];
+    /** Those of `targets` that were written `N-real`, and so are not served by PTX. */
+    cubins?: string[];
+}
+export interface Budget {
+    maxSize?: number;
+    maxGrowth?: Growth;
+}
+export type Growth = {
+    bytes: number;
+} | {
+    percent: number;
+};
+export interface Override extends Budget, Requirements {
+    path: string;
+    coverage?: 'every-bundle' | 'any-bundle';
+}
+export interface Waiver {
+    rule: string;
+    path?: string;
+    target?: string;
+    /** One cause of `runtime-hazard`. */
+    cause?: string;
+    reason: string;
+}
