@@ -2,7 +2,7 @@ import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { parseJsonStream } from './json-stream.js';
 import { notJson } from './refusals.js';
 import type { Report } from './report.js';
-import { shareStrings } from './share-strings.js';
+import { shareStrings } from '../util/share-strings.js';
 import { validateReport } from './validate.js';
 
 const LONGEST_BOM = 3;

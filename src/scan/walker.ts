@@ -15,6 +15,7 @@ import { identify } from '../formats/registry.js';
 import type { Image } from '../inventory/code.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { UserError } from '../util/errors.js';
+import { shareStrings } from '../util/share-strings.js';
 import type { Entry, FileEntry } from './entries.js';
 import { resolveLinks } from './file-tree.js';
 import type { Pool } from './pool.js';
@@ -97,6 +98,7 @@ export class Walker {
       fail(entry, at.path, error);
     }
     record.bundles.sort((a, b) => a.offset - b.offset);
+    shareStrings([record.tensile?.kernelNames, ...record.bundles.map(({ kernelNames }) => kernelNames)]);
     if (!entry.members) return;
     // A million names that nobody will read would only make the refusal slow.
     if (record.faults?.some(({ rule }) => rule === 'limit-exceeded'))

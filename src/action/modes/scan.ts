@@ -4,7 +4,6 @@ import { renderHtml } from '../../render/html/page.js';
 import { progressReporter } from '../../render/progress.js';
 import { renderText } from '../../render/text.js';
 import type { Outcome } from '../../report/outcome.js';
-import { shareStrings } from '../../report/share-strings.js';
 import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import type { Settings } from '../../settings/settings.js';
@@ -91,10 +90,7 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
 async function scan(inputs: Named[], { exclude, kernels }: Settings): Promise<Inventory> {
   const progress = progressReporter((text) => process.stdout.write(text), false);
   try {
-    const inventory = await inspect(inputs, { exclude, kernels, onProgress: (state) => progress.update(state) });
-    // The baseline has mostly the same kernel names, which are then held once.
-    shareStrings(inventory);
-    return inventory;
+    return await inspect(inputs, { exclude, kernels, onProgress: (state) => progress.update(state) });
   } finally {
     progress.finish();
   }
