@@ -2,13 +2,13 @@
 // HipSolutionAdapter.cpp and PlaceholderLibrary.hpp). Names are matched exactly: there is no step to a generic.
 import { isAtFault } from '../../build/damage.js';
 import { loadableImages, loadsAs } from '../../build/unit.js';
-import type { Image } from '../../inventory/code.js';
-import type { TensileIndex, TensileRoute } from '../../inventory/store-files.js';
-import { serves } from '../../targets/serves.js';
+import type { TensileIndex } from '../../inventory/store-files.js';
 import { processorOf } from '../../targets/target.js';
 import { baseName } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
 import type { Directory, Entry, Folder } from './folder.js';
+import { isEmpty, isForOthers, kernelsFor, processorsOf, routesFor } from './routes.js';
+import { View } from './view.js';
 
 /** The job that a file does, which decides what its loss means. */
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
@@ -34,9 +34,9 @@ export interface Trace {
 const MAX_SHARD_DEPTH = 8;
 const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 
-/** `home` is a file of this GPU's own. Where packages bring files of one name, those of its package count. */
+/** `home` is a file of this GPU's own. */
 export function trace(folder: Folder, directory: Directory, home: Entry, gpu: string): Trace {
-  const loader = new Loader(folder, directory, home, gpu);
+  const loader = new Loader(folder, new View(directory, home, gpu, folder.library !== 'rocBLAS'), gpu);
   loader.load();
   return loader;
 }
@@ -47,16 +47,13 @@ class Loader implements Trace {
   readonly extras: Trace['extras'] = [];
   isFallbackOnly = false;
   private readonly processor: string;
-  private readonly isLite: boolean;
 
   constructor(
     private readonly folder: Folder,
-    private readonly directory: Directory,
-    private readonly home: Entry,
+    private readonly view: View,
     private readonly gpu: string,
   ) {
     this.processor = processorOf(gpu);
-    this.isLite = folder.library !== 'rocBLAS';
   }
 
   load(): void {
@@ -67,7 +64,7 @@ class Loader implements Trace {
       merged: 'TensileLibrary',
     };
     const master = Object.values(stems)
-      .map((stem) => this.findIndex(stem))
+      .map((stem) => this.view.findIndex(stem))
       .find(Boolean);
     if (!master) this.absentMaster(stems);
     const helpers = this.openCode('helpers', `Kernels.so-000-${processor}`, '.hsaco');
@@ -80,25 +77,26 @@ class Loader implements Trace {
   private loadMaster(master: Entry, helpers: Entry | undefined): void {
     const index = this.read('master', master);
     if (!index?.routes) return;
-    const routes = this.routesOf(index);
+    const routes = routesFor(index, this.processor);
     const own = routes.filter((route) => route.processor !== undefined);
     const has = processorsOf(index);
     // A fallback row would hide that this is another GPU's master under this one's name.
-    const isAnothers = master.target !== undefined && this.isAnothers(index);
+    const isAnothers = master.target !== undefined && isForOthers(index, this.processor);
     if ((routes.every(isEmpty) && !index.unfollowed) || isAnothers)
       return void this.troubles.push({ kind: 'no-entry', role: 'master', gpu: this.gpu, entry: master, has });
 
     this.isFallbackOnly =
       own.every(isEmpty) &&
       !index.unfollowed &&
-      (has.length > 0 || routes.every((route) => !route.assembly && route.shards.every(isFallback)));
+      (has.length > 0 ||
+        routes.every((route) => !route.assembly && route.shards.every((prefix) => prefix.includes('fallback'))));
     for (const prefix of new Set(routes.flatMap(({ shards }) => shards))) this.loadShard(prefix, [master]);
     if (routes.some(({ assembly, source }) => assembly ?? source)) this.loadAllCode(master, index, helpers);
   }
 
   /** `askers` are the indexes that led to it, the master first. */
   private loadShard(prefix: string, askers: Entry[]): void {
-    const shard = this.findIndex(prefix);
+    const shard = this.view.findIndex(prefix);
     if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, askers.at(-1));
     const unusable = (why: string): void =>
       void this.troubles.push({ kind: 'unusable', role: 'shard', gpu: this.gpu, entry: shard, why });
@@ -106,56 +104,59 @@ class Loader implements Trace {
       return unusable('it leads back to itself, or on without end');
     const index = this.opened.has(shard) ? undefined : this.read('shard', shard);
     if (!index) return;
-    if (this.isAnothers(index))
+    if (isForOthers(index, this.processor))
       return unusable(`it is a master for ${listOf(processorsOf(index), 3)}, where a shard belongs`);
 
-    for (const inner of new Set(this.routesOf(index).flatMap(({ shards }) => shards)))
+    for (const inner of new Set(routesFor(index, this.processor).flatMap(({ shards }) => shards)))
       this.loadShard(inner, [...askers, shard]);
     for (const kind of ['assembly', 'source'] as const) {
-      if (!this.routesOf(index).some((route) => route[kind])) continue;
-      const isSource = kind === 'source' && !this.isLite;
+      if (!routesFor(index, this.processor).some((route) => route[kind])) continue;
+      const isSource = kind === 'source' && !this.view.isLite;
       const stem = isSource && prefix.endsWith('_fallback') ? `${prefix}_${this.processor}` : prefix;
       const code = this.openCode('code', stem, isSource ? '.hsaco' : '.co', shard);
-      if (code) this.requireKernels('code', this.kernelsOf(index, kind), [code], shard);
+      if (code) this.requireKernels('code', kernelsFor(index, this.processor, kind), [code], shard);
     }
   }
 
   /** Without shards, every code object that has the GPU in its name is loaded, and a kernel may be in any of them. */
   private loadAllCode(master: Entry, index: TensileIndex, helpers: Entry | undefined): void {
-    const candidates = [...this.directory.entries.keys()]
+    const candidates = this.view
+      .names()
       .filter((name) => name.includes(this.processor) && name.endsWith('co') && !name.includes('Experimental'))
-      .map((name) => this.find(name)!);
-    const loaded = candidates.filter((entry) => this.imagesFor(entry).length > 0);
+      .map((name) => this.view.find(name)!);
+    const loaded = candidates.filter((entry) => this.view.imagesFor(entry).length > 0);
     for (const entry of loaded) this.opened.add(entry);
     const isWhole = !candidates.some(({ file }) => file && isAtFault(file));
 
-    if (this.routesOf(index).some(({ assembly }) => assembly)) {
-      const names = this.kernelsOf(index, 'assembly');
+    if (routesFor(index, this.processor).some(({ assembly }) => assembly)) {
+      const names = kernelsFor(index, this.processor, 'assembly');
       const stem = `TensileLibrary_${this.processor}`;
       const isElsewhere = names
-        ? this.lacking(names, loaded)?.length === 0
-        : !this.find(`${stem}.co`) && loaded.some(({ path }) => /TensileLibrary[^/]*\.co$/.test(path));
+        ? this.view.lacking(names, loaded)?.length === 0
+        : !this.view.find(`${stem}.co`) && loaded.some(({ path }) => /TensileLibrary[^/]*\.co$/.test(path));
       const code = isElsewhere ? undefined : this.openCode('code', stem, '.co', master);
       if (code && isWhole) this.requireKernels('code', names, [code, ...loaded], master);
     }
-    if (helpers && isWhole) this.requireKernels('code', this.kernelsOf(index, 'source'), [helpers, ...loaded], master);
+    if (helpers && isWhole)
+      this.requireKernels('code', kernelsFor(index, this.processor, 'source'), [helpers, ...loaded], master);
   }
 
   private loadMapping(): void {
     const stem = `TensileLiteLibrary_lazy_${this.processor}_Mapping`;
     const othersHaveTheirs = this.folder.entries.some(({ place }) => /_lazy_gfx.*_Mapping\./.test(place.name));
-    const entry = this.findIndex(othersHaveTheirs ? stem : 'TensileLiteLibrary_lazy_Mapping');
+    const entry = this.view.findIndex(othersHaveTheirs ? stem : 'TensileLiteLibrary_lazy_Mapping');
     if (entry) this.read('mapping', entry);
     else if (othersHaveTheirs) this.absent('mapping', stem + this.folder.indexEnding);
     if (entry) this.extras.push({ role: 'mapping', entry });
   }
 
   private loadOperations(): void {
-    const entry = this.findIndex(`hipblasltExtOpLibrary_${this.processor}`) ?? this.findIndex('hipblasltExtOpLibrary');
+    const entry =
+      this.view.findIndex(`hipblasltExtOpLibrary_${this.processor}`) ?? this.view.findIndex('hipblasltExtOpLibrary');
     if (!entry) return;
     const all = this.read('operations', entry)?.operations;
     const own = all?.filter(({ processor }) => processor === this.processor);
-    const isLeftOut = own?.length === 0 && !this.find(`extop_${this.processor}.co`);
+    const isLeftOut = own?.length === 0 && !this.view.find(`extop_${this.processor}.co`);
     if (!isLeftOut) this.extras.push({ role: 'operations', entry });
     if (own?.length === 0 && !isLeftOut) {
       const has = all!.map(({ processor }) => processor);
@@ -169,12 +170,13 @@ class Loader implements Trace {
   }
 
   private loadTransform(): void {
-    const entry = this.find(`hipblasltTransform_${this.processor}.hsaco`) ?? this.find('hipblasltTransform.hsaco');
+    const entry =
+      this.view.find(`hipblasltTransform_${this.processor}.hsaco`) ?? this.view.find('hipblasltTransform.hsaco');
     if (!entry) return;
     this.opened.add(entry);
     this.extras.push({ role: 'transform', entry });
     const { file } = entry;
-    if (!file || isAtFault(file) || this.imagesFor(entry).length > 0) return;
+    if (!file || isAtFault(file) || this.view.imagesFor(entry).length > 0) return;
     const has = file.bundles.flatMap(loadableImages).map(loadsAs);
     const common = { role: 'transform' as const, gpu: this.gpu, entry };
     this.troubles.push(
@@ -184,17 +186,17 @@ class Loader implements Trace {
 
   /** Tries the name with each xnack suffix until HIP accepts one. Undefined if there is none whose kernels are known. */
   private openCode(role: Role, stem: string, ending: string, askedBy?: Entry): Entry | undefined {
-    const tried = XNACK_TRIES.flatMap((suffix) => this.find(stem + suffix + ending) ?? []);
-    const accepted = tried.find((entry) => this.imagesFor(entry).length > 0);
+    const tried = XNACK_TRIES.flatMap((suffix) => this.view.find(stem + suffix + ending) ?? []);
+    const accepted = tried.find((entry) => this.view.imagesFor(entry).length > 0);
     if (accepted) {
       this.opened.add(accepted);
       return accepted.file!.faults || isAtFault(accepted.file!) ? undefined : accepted;
     }
     const mode = this.gpu.includes('xnack+') ? '-xnack+' : '-xnack-';
-    const hasModes = [...this.directory.entries.keys()].some(
-      (name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending),
-    );
-    const meant = this.find(stem + mode + ending) ?? this.find(stem + ending);
+    const hasModes = this.view
+      .names()
+      .some((name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending));
+    const meant = this.view.find(stem + mode + ending) ?? this.view.find(stem + ending);
     if (meant && (!meant.file || isAtFault(meant.file))) return undefined;
     if (meant?.file!.bundles.length === 0) this.troubles.push({ kind: 'unusable', role, gpu: this.gpu, entry: meant });
     else
@@ -208,22 +210,9 @@ class Loader implements Trace {
   }
 
   private requireKernels(role: Role, names: string[] | undefined, holders: Entry[], askedBy: Entry): void {
-    const lacking = names && this.lacking(names, holders);
+    const lacking = names && this.view.lacking(names, holders);
     if (lacking?.length)
       this.troubles.push({ kind: 'no-kernels', role, gpu: this.gpu, entry: holders[0]!, askedBy, names: lacking });
-  }
-
-  /** Undefined where the scan did not list kernels. */
-  private lacking(names: string[], holders: Entry[]): string[] | undefined {
-    const held = new Set<string>();
-    for (const entry of holders) {
-      for (const image of this.imagesFor(entry)) {
-        if (!image.kernels && image.kernelCount !== 0) return undefined;
-        const { kernelNames } = entry.file!.bundles.find(({ images }) => images.includes(image))!;
-        for (const name of image.kernels?.name ?? []) held.add(kernelNames![name]!);
-      }
-    }
-    return names.filter((name) => !held.has(name));
   }
 
   private read(role: Role, entry: Entry): TensileIndex | undefined {
@@ -235,37 +224,6 @@ class Loader implements Trace {
     if (why) return void this.troubles.push({ kind: 'unusable', why, ...common });
     if (!file.tensile || file.tensile.unfollowed) this.troubles.push({ kind: 'unfollowed', ...common });
     return file.tensile;
-  }
-
-  private isAnothers(index: TensileIndex): boolean {
-    return processorsOf(index).length > 0 && !index.routes!.some(({ processor }) => processor === this.processor);
-  }
-
-  private routesOf({ routes = [] }: TensileIndex): TensileRoute[] {
-    return routes.filter(({ processor }) => processor === undefined || processor === this.processor);
-  }
-
-  private kernelsOf(index: TensileIndex, kind: 'assembly' | 'source'): string[] | undefined {
-    const numbers = new Set(this.routesOf(index).flatMap((route) => route[kind]?.kernels ?? []));
-    return index.kernelNames && [...numbers].map((number) => index.kernelNames![number]!);
-  }
-
-  private imagesFor({ file }: Entry): Image[] {
-    return (file?.bundles ?? []).flatMap(loadableImages).filter((image) => serves([loadsAs(image)], this.gpu));
-  }
-
-  /** TensileLite tries `.dat.zlib` and then `.dat`. The other endings are those of YAML builds and patched loaders. */
-  private findIndex(stem: string): Entry | undefined {
-    const endings = [...(this.isLite ? ['.dat.zlib'] : []), '.dat', '.yaml', '.dat.zst', '.dat.zstd', '.dat.gz'];
-    const found = endings.flatMap((ending) => this.find(stem + ending) ?? []);
-    return (
-      found.slice(0, 2).find(({ file, path }) => !file?.tensile?.damage && /\.dat(\.zlib)?$/.test(path)) ?? found[0]
-    );
-  }
-
-  private find(name: string): Entry | undefined {
-    const entries = this.directory.entries.get(name);
-    return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
   }
 
   /** Where the folder has no master to go by, any name that the loader tries may be the one that was excluded. */
@@ -281,24 +239,11 @@ class Loader implements Trace {
       gpu: this.gpu,
       name: stems[layout] + indexEnding,
       otherNames,
-      near: this.home,
+      near: this.view.home,
     });
   }
 
   private absent(role: Role, name: string, askedBy?: Entry, refused?: Entry): void {
-    this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.home, askedBy, refused });
+    this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.view.home, askedBy, refused });
   }
-}
-
-/** The processors that have tables of their own. */
-function processorsOf({ routes = [] }: TensileIndex): string[] {
-  return routes.flatMap((route) => (route.processor === undefined || isEmpty(route) ? [] : route.processor));
-}
-
-function isEmpty({ shards, assembly, source }: TensileRoute): boolean {
-  return shards.length === 0 && !assembly && !source;
-}
-
-function isFallback(prefix: string): boolean {
-  return prefix.includes('fallback');
 }

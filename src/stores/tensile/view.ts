@@ -1,0 +1,49 @@
+import { loadableImages, loadsAs } from '../../build/unit.js';
+import type { Image } from '../../inventory/code.js';
+import { serves } from '../../targets/serves.js';
+import type { Directory, Entry } from './folder.js';
+
+/** A directory as the loader sees it on one GPU in one mode. `home` is a file of that GPU's own. */
+export class View {
+  constructor(
+    private readonly directory: Directory,
+    readonly home: Entry,
+    private readonly gpu: string,
+    readonly isLite: boolean,
+  ) {}
+
+  names(): string[] {
+    return [...this.directory.entries.keys()];
+  }
+
+  /** Where several packages bring a file of one name, the GPU's own package counts. */
+  find(name: string): Entry | undefined {
+    const entries = this.directory.entries.get(name);
+    return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
+  }
+
+  /** TensileLite tries `.dat.zlib` and then `.dat`. The other endings are those of YAML builds and patched loaders. */
+  findIndex(stem: string): Entry | undefined {
+    const endings = [...(this.isLite ? ['.dat.zlib'] : []), '.dat', '.yaml', '.dat.zst', '.dat.zstd', '.dat.gz'];
+    const found = endings.flatMap((ending) => this.find(stem + ending) ?? []);
+    return found.find(({ file, path }) => !file?.tensile?.damage && /\.dat(\.zlib)?$/.test(path)) ?? found[0];
+  }
+
+  /** Those that HIP accepts. */
+  imagesFor({ file }: Entry): Image[] {
+    return (file?.bundles ?? []).flatMap(loadableImages).filter((image) => serves([loadsAs(image)], this.gpu));
+  }
+
+  /** The kernels that none of these code objects has. Undefined where the scan did not list kernels. */
+  lacking(names: string[], holders: Entry[]): string[] | undefined {
+    const held = new Set<string>();
+    for (const entry of holders) {
+      for (const image of this.imagesFor(entry)) {
+        if (!image.kernels && image.kernelCount !== 0) return undefined;
+        const { kernelNames } = entry.file!.bundles.find(({ images }) => images.includes(image))!;
+        for (const name of image.kernels?.name ?? []) held.add(kernelNames![name]!);
+      }
+    }
+    return names.filter((name) => !held.has(name));
+  }
+}
