@@ -13,7 +13,7 @@ import { byText, sum } from '../util/collections.js';
 import { formatCount, formatSize, listOf, plural, shorten } from '../util/words.js';
 import { logText } from './escape.js';
 import { abridged, shortPaths } from './short-paths.js';
-import { PART_LABELS } from './tables/parts.js';
+import { HOST_LABELS, PART_LABELS } from './tables/parts.js';
 import type { Table } from './tables/table.js';
 import { type Paint, renderTable } from './text-table.js';
 import { renderFinding } from './text.js';
@@ -26,9 +26,7 @@ const LABELS: Record<SizeLabel, string> = {
   padding: PART_LABELS.other,
   index: 'Tensile indexes',
   packed: 'Kernel packs and databases',
-  host: 'Host code and data',
-  'host-debug': 'Host debug info',
-  member: 'Files without GPU code',
+  ...HOST_LABELS,
 };
 const MAX_ROWS = 8;
 const MAX_TARGETS = 40;

@@ -1,7 +1,7 @@
 import type { SizeLabel } from '../../build/size-rows.js';
 import { demangle, familyOf } from '../../demangle/demangle.js';
 import { byText, entryOf } from '../../util/collections.js';
-import { PART_LABELS } from '../tables/parts.js';
+import { HOST_LABELS, PART_LABELS } from '../tables/parts.js';
 import type { Label } from './page-data.js';
 import type { RankedKernel } from './ranking.js';
 
@@ -12,9 +12,7 @@ const PARTS: Record<SizeLabel, string> = {
   index: 'Indexes',
   packed: 'GPU code that is sized by file',
   padding: 'Bundle headers and padding',
-  host: 'Host code and data',
-  'host-debug': 'Host debug info',
-  member: 'Files without GPU code',
+  ...HOST_LABELS,
 };
 
 // What a browser holds with ease.

@@ -14,6 +14,13 @@ export const PART_LABELS: Record<PartName, string> = {
   other: 'Padding and the rest',
 };
 
+/** The bytes that are not for a GPU. */
+export const HOST_LABELS = {
+  host: 'Host code and data',
+  'host-debug': 'Host debug info',
+  member: 'Files without GPU code',
+};
+
 export function partTable({ report: { comparison }, build }: Outcome, { head }: Dialect): Table {
   const isListed = !countsKernelsOnly(build);
   const label = (part: PartName): string => (part === 'shared' && !isListed ? 'Code and data' : PART_LABELS[part]);

@@ -107,10 +107,10 @@ class Loader implements Trace {
     if (isForOthers(index, this.processor))
       return unusable(`it is a master for ${listOf(processorsOf(index), 3)}, where a shard belongs`);
 
-    for (const inner of new Set(routesFor(index, this.processor).flatMap(({ shards }) => shards)))
-      this.loadShard(inner, [...askers, shard]);
+    const routes = routesFor(index, this.processor);
+    for (const inner of new Set(routes.flatMap(({ shards }) => shards))) this.loadShard(inner, [...askers, shard]);
     for (const kind of ['assembly', 'source'] as const) {
-      if (!routesFor(index, this.processor).some((route) => route[kind])) continue;
+      if (!routes.some((route) => route[kind])) continue;
       const isSource = kind === 'source' && !this.view.isLite;
       const stem = isSource && prefix.endsWith('_fallback') ? `${prefix}_${this.processor}` : prefix;
       const code = this.openCode('code', stem, isSource ? '.hsaco' : '.co', shard);
