@@ -50,6 +50,18 @@ const forNode = {
       },
     },
     {
+      // `import` reads every property of a built-in module, which loads all its parts. `require` loads those in use.
+      name: 'lazy-built-ins',
+      setup(plugin) {
+        plugin.onResolve({ filter: /^node:(fs|util)$/ }, ({ path, kind }) =>
+          kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+        );
+        plugin.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
+          contents: `module.exports = process.getBuiltinModule('${path}');`,
+        }));
+      },
+    },
+    {
       // Outside node_modules, Node prints a warning for the old constructor, which seek-bzip calls with sizes.
       name: 'buffer-constructor',
       setup(plugin) {

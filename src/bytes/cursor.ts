@@ -1,3 +1,4 @@
+import { viewOf } from './fields.js';
 import { corrupt } from './format-error.js';
 
 export interface Encoding {
@@ -22,7 +23,7 @@ export class Cursor {
     private readonly data: Buffer,
     { bigEndian, wordSize }: Encoding = LITTLE_ENDIAN,
   ) {
-    this.view = new DataView(data.buffer, data.byteOffset, data.length);
+    this.view = viewOf(data);
     this.littleEndian = !bigEndian;
     this.wordSize = wordSize;
   }
@@ -55,9 +56,11 @@ export class Cursor {
 
   /** Values past 2^53 lose their low bits, which is harmless: they are far outside any source. */
   u64(): number {
-    const first = this.u32();
-    const second = this.u32();
-    return this.littleEndian ? first + second * 2 ** 32 : second + first * 2 ** 32;
+    const { view, littleEndian } = this;
+    const at = this.pass(8);
+    const first = view.getUint32(at, littleEndian);
+    const second = view.getUint32(at + 4, littleEndian);
+    return littleEndian ? first + second * 2 ** 32 : second + first * 2 ** 32;
   }
 
   /** For a field that a finding quotes, whatever it holds. */

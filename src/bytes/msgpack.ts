@@ -44,7 +44,9 @@ export const FIXED_CHILDREN = Uint8Array.from({ length: 256 }, (_, type) =>
  * of it is not needed. Of a ByteSource it holds one window at a time. `what` names the data in errors.
  */
 export class MsgpackReader {
-  private readonly source: ByteSource;
+  /** Undefined where the window is all there is. */
+  private readonly source: ByteSource | undefined;
+  private readonly size: number;
   protected window: Buffer;
   /** Where the window starts in the source, and where the reader is in the window or past it. */
   private base = 0;
@@ -54,8 +56,9 @@ export class MsgpackReader {
     bytes: Buffer | ByteSource,
     private readonly what: string,
   ) {
-    this.source = bytes instanceof ByteSource ? bytes : ByteSource.ofBytes(bytes);
-    this.window = bytes instanceof ByteSource ? bytes.peek(0, WINDOW_SIZE) : bytes;
+    this.source = bytes instanceof ByteSource ? bytes.recycling() : undefined;
+    this.size = bytes instanceof ByteSource ? bytes.size : bytes.length;
+    this.window = this.source?.peek(0, WINDOW_SIZE) ?? (bytes as Buffer);
   }
 
   get offset(): number {
@@ -138,7 +141,10 @@ export class MsgpackReader {
   /** Undefined for any other value. One past 2^53 loses its low bits. */
   integer(): number | undefined {
     const type = this.peekType();
-    if (type < 0x80 || type >= 0xe0) return this.window.readInt8(this.at++);
+    if (type < 0x80 || type >= 0xe0) {
+      this.at++;
+      return type < 0x80 ? type : type - 0x100;
+    }
     if (type < 0xcc || type > 0xd3) {
       this.skip();
       return undefined;
@@ -148,6 +154,7 @@ export class MsgpackReader {
     const { window } = this;
     const start = this.at + 1;
     this.at = start + width;
+    if (type === 0xcc) return window[start]!;
     if (width === 8) return Number(type < 0xd0 ? window.readBigUInt64BE(start) : window.readBigInt64BE(start));
     return type < 0xd0 ? window.readUIntBE(start, width) : window.readIntBE(start, width);
   }
@@ -165,7 +172,11 @@ export class MsgpackReader {
       pending = this.skipShortValues(pending);
       if (pending > 0) pending += this.enterValue() - 1;
     }
-    if (this.offset > this.source.size) throw this.cutShort();
+    this.checkEnd();
+  }
+
+  protected checkEnd(): void {
+    if (this.offset > this.size) throw this.cutShort();
   }
 
   /** Where nearly all the time goes. Stops near the window's end, or at a value with a wide length. */
@@ -213,10 +224,10 @@ export class MsgpackReader {
     if (type >= 0xc0) {
       const width = -WIDTHS[type - 0xc0]!;
       this.need(width);
-      length = this.window.readUIntBE(this.at, width);
+      length = width === 1 ? this.window[this.at]! : this.window.readUIntBE(this.at, width);
       this.at += width;
     }
-    if (length > this.source.size - this.offset) throw this.cutShort();
+    if (length > this.size - this.offset) throw this.cutShort();
     return length;
   }
 
@@ -237,6 +248,7 @@ export class MsgpackReader {
   }
 
   private slide(length: number): void {
+    if (!this.source) throw this.cutShort();
     this.base += this.at;
     this.at = 0;
     this.window = this.source.peek(this.base, Math.max(length, WINDOW_SIZE));

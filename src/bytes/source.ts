@@ -48,19 +48,21 @@ export class ByteSource {
    * for each table. What was read is overwritten after the next call of this, so use it with no `await` in between.
    */
   transient(): ByteSource {
-    const { store } = this;
-    if (store.fd === undefined) return this;
     let used = 0;
-    const allocate: Allocate = (length) => {
+    return this.readingInto((length) => {
       if (used + length > SCRATCH_SIZE) return Buffer.allocUnsafe(length);
       scratch ??= Buffer.allocUnsafeSlow(SCRATCH_SIZE);
       return scratch.subarray(used, (used += length));
-    };
-    return new ByteSource(
-      { reached: 0, read: (at, length) => store.read(at, length, allocate) },
-      this.start,
-      this.size,
-    );
+    });
+  }
+
+  /** The same window, for one pass over much data: each read overwrites the one before. */
+  recycling(): ByteSource {
+    let buffer: Buffer | undefined;
+    return this.readingInto((length) => {
+      if (!buffer || buffer.length < length) buffer = Buffer.allocUnsafe(length);
+      return buffer.subarray(0, length);
+    });
   }
 
   /** The result may be shared with the store: do not write to it. */
@@ -84,6 +86,12 @@ export class ByteSource {
 
   markReached(offset = this.size): void {
     this.store.reached = Math.max(this.store.reached, this.start + offset);
+  }
+
+  private readingInto(allocate: Allocate): ByteSource {
+    const { store, start, size } = this;
+    if (store.fd === undefined) return this;
+    return new ByteSource({ reached: 0, read: (at, length) => store.read(at, length, allocate) }, start, size);
   }
 
   check(offset: number, length: number, what: string): void {

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, ftruncateSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -33,7 +32,7 @@ export async function spool(chunks: Chunks, expectedSize = 0): Promise<Opened> {
 
 /** The name is removed at once, so the system frees the space however the process ends. */
 export function openTemporaryFile(): number {
-  const path = join(tmpdir(), `fatcheck-${randomUUID()}`);
+  const path = join(tmpdir(), `fatcheck-${crypto.randomUUID()}`);
   const fd = openSync(path, 'wx+', 0o600);
   unlinkSync(path);
   return fd;

@@ -104,11 +104,12 @@ export async function* exactly(chunks: Chunks, declared: number, field: string):
   if (size < declared) throw corrupt(`${field} is ${declared}, but the data unpacks to ${size} bytes`, declared, size);
 }
 
+const SECONDS_BETWEEN_BREATHS = 0.004;
 let lastBreath = 0;
 
 /** Reads are synchronous, so a long run of them must let timers and worker messages through now and then. */
 export async function breathe(): Promise<void> {
-  if (performance.now() - lastBreath < 4) return;
+  if (process.uptime() - lastBreath < SECONDS_BETWEEN_BREATHS) return;
   await setImmediate();
-  lastBreath = performance.now();
+  lastBreath = process.uptime();
 }

@@ -1,8 +1,8 @@
 // Drives xz-decompress's WebAssembly directly. Its stream class holds a global lock, so xz inside xz would
 // deadlock, and it never ends on cut input. Each block is wrapped as a stream of its own, which lets blocks run in
 // parallel and lets us take over the SHA-256 check that the decoder lacks.
-import { createHash } from 'node:crypto';
 import wasm from 'inline:xz-wasm';
+import { createHash } from '../util/hash.js';
 import { checkLimit, corrupt, unsupported } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
 import { CHECKS, NumberReader, streamEnd, streamHeader, withCrc, type XzBlock } from './xz-index.js';

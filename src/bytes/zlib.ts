@@ -1,6 +1,5 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { deflateRaw } from 'pako';
 import { codeOf, UserError } from '../util/errors.js';
 import { corrupt } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
@@ -9,6 +8,7 @@ import { drain, exactly } from './stream.js';
 /** No deflate stream grows by more than this factor. */
 export const MAX_DEFLATE_RATIO = 1032;
 const SAMPLE_SIZE = 16_384;
+const QUICK_BROTLI = { [zlib.constants.BROTLI_PARAM_QUALITY]: 1, [zlib.constants.BROTLI_PARAM_LGWIN]: 16 };
 
 export function gunzip(source: ByteSource): AsyncGenerator<Buffer> {
   return decodeWith(zlib.createGunzip(chunkOption(20 * source.size)), source, 'gzip');
@@ -40,12 +40,13 @@ export async function measureZlib(source: ByteSource, unpackedSize: number, fiel
 
 /**
  * Roughly the bytes that compressing would save, from three samples: the exact figure would cost more than the scan.
- * Steps of 5% show how rough it is. Builds of Node differ in their deflate encoder, so pako makes it the same on all.
+ * Steps of 5% show how rough it is. Builds of Node differ in their deflate encoder. Brotli's quick level packs about
+ * as well as deflate's, and the same on all of them.
  */
 export function estimateSaving(source: ByteSource): number {
   const step = Math.max(SAMPLE_SIZE, Math.floor(source.size / 3));
   const sample = Buffer.concat([0, 1, 2].map((index) => source.peek(index * step, SAMPLE_SIZE)));
-  const share = 1 - deflateRaw(sample, { level: 1, legacyHash: false }).length / sample.length;
+  const share = 1 - zlib.brotliCompressSync(sample, { params: QUICK_BROTLI }).length / sample.length;
   return share > 0 ? Math.floor((source.size * Math.floor(20 * share)) / 20) : 0;
 }
 

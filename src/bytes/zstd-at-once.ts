@@ -7,7 +7,9 @@ import type { Opened } from './spool.js';
 
 /** Streaming a larger frame takes about as much: LLVM's window of 128 MiB, and chunks that wait to be collected. */
 export const MAX_AT_ONCE = 192 * 2 ** 20;
-const MAX_KEPT = 80 * 2 ** 20;
+export const MAX_KEPT = 96 * 2 ** 20;
+/** A scan of only small frames asks for no more than this. */
+const SMALL = 4 * 2 ** 20;
 
 /** Every Node that has zstd has this method. */
 type Detachable = ArrayBuffer & { transfer(length: number): ArrayBuffer };
@@ -47,7 +49,7 @@ export function releaseSpare(): void {
 function borrow(size: number): Buffer {
   if (spare && spare.length < size) releaseSpare();
   // Pages that are never written take no memory, so room to grow is free.
-  const buffer = spare ?? Buffer.allocUnsafeSlow(Math.max(size, Math.min(4 * size, MAX_KEPT)));
+  const buffer = spare ?? Buffer.allocUnsafeSlow(size < SMALL ? SMALL : Math.max(size, MAX_KEPT));
   spare = undefined;
   return buffer;
 }

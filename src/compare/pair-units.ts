@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { Component } from '../build/component.js';
 import type { Unit } from '../build/unit.js';
 import { entryOf, groupBy } from '../util/collections.js';
+import { createHash } from '../util/hash.js';
 
 export interface UnitPairs {
   paired: [base: Unit, head: Unit][];

@@ -3,6 +3,7 @@ import { Cursor, type Encoding } from '../bytes/cursor.js';
 import { cString, hasMagic } from '../bytes/fields.js';
 import { corrupt } from '../bytes/format-error.js';
 import type { ByteSource } from '../bytes/source.js';
+import { memoised } from '../util/collections.js';
 
 export const ELF_MAGIC = '\x7fELF';
 export const ET_REL = 1;
@@ -21,6 +22,8 @@ const EXTENDED = 0xffff;
 const PT_NULL = 0;
 const SHT_PROCESSOR = 0x70000000;
 const SYMBOLS_PER_READ = 8192;
+const MAX_SECTION_NAME = 4096;
+const MAX_KEPT_NAMES = 1024;
 
 /** The bytes in each kind of record, by the file's class. */
 const CLASSES = new Map([
@@ -203,10 +206,11 @@ export class Elf implements Encoding {
     if (nameTable?.type !== SHT.strtab) throw corrupt('its section names are missing');
     const names = this.contents(nameTable);
     if (names[0] !== 0 || names.at(-1) !== 0) throw corrupt('its section names are not where it says');
+    const nameAt = sectionNamesIn(names);
     for (const section of sections) {
       if (section.nameOffset > names.length)
         throw corrupt(`the name of section ${section.index} is outside the name table`);
-      section.name = cString(names, section.nameOffset, 4096);
+      section.name = nameAt(section.nameOffset);
     }
     return sections;
   }
@@ -255,6 +259,18 @@ export class Elf implements Encoding {
     }
     return { name, type: info & 15, binding: info >> 4, other, section, value, size };
   }
+}
+
+let lastNames: { table: Buffer; nameAt: (offset: number) => string } | undefined;
+
+/** The images of a library nearly all have the same table, so the names in the last one are kept. */
+function sectionNamesIn(names: Buffer): (offset: number) => string {
+  if (names.length > MAX_KEPT_NAMES) return (offset) => cString(names, offset, MAX_SECTION_NAME);
+  if (!lastNames?.table.equals(names)) {
+    const table = Buffer.from(names);
+    lastNames = { table, nameAt: memoised((offset) => cString(table, offset, MAX_SECTION_NAME)) };
+  }
+  return lastNames.nameAt;
 }
 
 function readIdent(head: Buffer): Ident {

@@ -12,11 +12,11 @@ export function progressReporter(
   write: (text: string) => void,
   terminal: boolean,
 ): { update(progress: Progress): void; finish(): void } {
-  let due = performance.now() + (terminal ? TERMINAL_DELAY_MS : LOG_INTERVAL_MS);
+  let due = Date.now() + (terminal ? TERMINAL_DELAY_MS : LOG_INTERVAL_MS);
   let hasBar = false;
   return {
     update({ done, total, path }) {
-      if (performance.now() < due) return;
+      if (Date.now() < due) return;
       const share = Math.min(0.99, done / Math.max(1, total));
       const text = `${Math.floor(100 * share)}% of ${formatSize(total)}`;
       if (terminal) {
@@ -25,7 +25,7 @@ export function progressReporter(
         hasBar = true;
       } else {
         write(`${logText(`Scanning: ${text}, at ${shorten(path, 200)}`)}\n`);
-        due = performance.now() + LOG_INTERVAL_MS;
+        due = Date.now() + LOG_INTERVAL_MS;
       }
     },
     finish() {

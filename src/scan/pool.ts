@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import type { ByteSource } from '../bytes/source.js';
 import { breathe } from '../bytes/stream.js';
-import { releaseSpare } from '../bytes/zstd-at-once.js';
+import { MAX_KEPT, releaseSpare } from '../bytes/zstd-at-once.js';
 import type { ReadOptions, Task } from '../formats/format.js';
 import { sum } from '../util/collections.js';
 import { messageOf, UserError } from '../util/errors.js';
@@ -16,6 +16,8 @@ const MAX_MISSED_COST = 2 * COST_PER_WORKER;
 /** A worker with less than this to do may be given its next task already. */
 const SHORT_COST = 2 ** 20;
 const [MIN_REQUESTS, MAX_REQUESTS] = [2, 64];
+/** Little of what a task allocates outlives it, so V8's far larger default would only take memory. */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 8 };
 
 interface Job {
   task: Task<unknown, unknown>;
@@ -48,7 +50,11 @@ export class Pool {
   private costHere: number | undefined;
   private failure: UserError | undefined;
 
-  constructor(readonly jobs: number) {}
+  /** `isLongWalk` says that there are many files, which this thread should only find from the start. */
+  constructor(
+    readonly jobs: number,
+    private readonly isLongWalk = false,
+  ) {}
 
   async run<Args, Result>(
     task: Task<Args, Result>,
@@ -72,7 +78,7 @@ export class Pool {
   }
 
   private get hasHandedOver(): boolean {
-    return this.missedCost > MAX_MISSED_COST;
+    return (this.isLongWalk && this.jobs > 1) || this.missedCost > MAX_MISSED_COST;
   }
 
   private dispatch(): void {
@@ -109,8 +115,8 @@ export class Pool {
     const [lane] = this.lanes.toSorted((a, b) => loadOf(a) - loadOf(b));
     if (lane?.jobs.size === 0) return lane;
     const maxLanes = this.hasHandedOver ? this.jobs : this.jobs - 1;
-    if (this.lanes.length < maxLanes && this.totalCost >= COST_PER_WORKER * (this.lanes.length + 1))
-      return this.addLane();
+    const paidLanes = Math.floor(this.totalCost / COST_PER_WORKER) + (this.isLongWalk ? 2 : 0);
+    if (this.lanes.length < Math.min(maxLanes, paidLanes)) return this.addLane();
     if (!lane || lane.jobs.size >= MAX_REQUESTS) return undefined;
     if (this.hasHandedOver) return loadOf(lane) < SHORT_COST ? lane : undefined;
     // A task here may block this thread, so each worker is given enough to last until it is over.
@@ -127,6 +133,7 @@ export class Pool {
       source,
       args: job.args,
       kernels: job.options.kernels,
+      isMemoryTight: this.lanes.some(({ jobs }) => [...jobs.values()].some(({ cost }) => cost > MAX_KEPT)),
     };
     lane.jobs.set(request.id, job);
     lane.worker.postMessage(request, 'bytes' in source ? [source.bytes.buffer] : []);
@@ -135,7 +142,7 @@ export class Pool {
 
   private addLane(): Lane {
     // The flags of a program that uses the library, such as --input-type, may not suit a worker.
-    const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+    const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [], resourceLimits: WORKER_LIMITS });
     const lane: Lane = { worker, jobs: new Map() };
     this.lanes.push(lane);
 

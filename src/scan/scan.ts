@@ -14,6 +14,7 @@ import { Walker, type WalkOptions, withImages } from './walker.js';
 
 /** Each thread has memory of its own, and past this many the disk is the limit. */
 const MAX_DEFAULT_JOBS = 8;
+const LONG_WALK = { files: 100, bytes: 256 * 2 ** 20 };
 const PROGRESS_INTERVAL_MS = 200;
 
 export async function scan(
@@ -27,9 +28,9 @@ export async function scan(
   const isExcluded = pathMatcher(exclude);
   const found = discover(inputs, resolve(root), isExcluded);
 
-  const pool = new Pool(jobs);
-  const reader = new DiskReader(new Walker(pool, { kernels, isExcluded, onImage }), found, jobs);
   const total = sum(found.files, ({ stats }) => Number(stats.size));
+  const pool = new Pool(jobs, found.files.length >= LONG_WALK.files && total >= LONG_WALK.bytes);
+  const reader = new DiskReader(new Walker(pool, { kernels, isExcluded, onImage }), found, jobs);
   const timer =
     onProgress &&
     setInterval(() => onProgress({ done: reader.done(), total, path: reader.path }), PROGRESS_INTERVAL_MS);

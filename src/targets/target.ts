@@ -1,4 +1,4 @@
-import { byText } from '../util/collections.js';
+import { byText, memoised } from '../util/collections.js';
 
 export const SPIRV = 'amdgcnspirv';
 
@@ -26,7 +26,9 @@ const AMD = /^(gfx\d{1,2}\d[\da-f](?:-strict)?|gfx\d+(?:-\d+)?-generic|amdgcnspi
 const NVIDIA = /^(sm|compute|lto)_([1-9]\d{1,2})([af]?)$/;
 
 /** Undefined for what is neither vendor's, such as generic SPIR-V or a CPU offload image. */
-export function parseTarget(name: string): Target | undefined {
+export const parseTarget: (name: string) => Readonly<Target> | undefined = memoised(parse, 1024);
+
+function parse(name: string): Target | undefined {
   const amd = AMD.exec(name);
   if (amd) {
     const mode = (feature: string): Mode | undefined => amd[2]!.split(feature)[1]?.[0] as Mode | undefined;

@@ -26,11 +26,14 @@ export function byText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** Computes each answer once, and keeps it for as long as the function is kept. */
-export function memoised<K, V>(compute: (key: K) => V): (key: K) => V {
+/** Computes each answer once, and keeps it for as long as the function is kept, or until there are `most`. */
+export function memoised<K, V>(compute: (key: K) => V, most = Infinity): (key: K) => V {
   const known = new Map<K, V>();
   return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
+    if (!known.has(key)) {
+      if (known.size >= most) known.clear();
+      known.set(key, compute(key));
+    }
     return known.get(key) as V;
   };
 }

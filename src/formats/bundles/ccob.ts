@@ -2,7 +2,6 @@
 //   magic[4]  version:u16  method:u16  totalSize  uncompressedSize  hash[8]  data
 // Sizes are u32 up to version 2 and u64 in version 3. Version 1 has no totalSize.
 // The hash is the start of the MD5 of the unpacked bundle, and the only integrity check that there is.
-import { createHash } from 'node:crypto';
 import { inflateSync, type Zlib } from 'node:zlib';
 import { Cursor } from '../../bytes/cursor.js';
 import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
@@ -15,6 +14,7 @@ import { chunkOption, inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../byte
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
 import { isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
+import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { type Decoded, undecodable } from './contents.js';

@@ -103,19 +103,21 @@ export class Contents {
   }
 
   /** The kernels' names, and for each number in the name table the index of its name. */
-  private sortedNames(): { kernelNames: string[]; indexes: Map<number, number> } {
+  private sortedNames(): { kernelNames: string[]; indexes: Int32Array } {
     const { names } = this;
-    if (!names) return { kernelNames: [], indexes: new Map() };
-    const ids = new Set<number>();
-    for (const { kernels } of this.images) for (const { name } of kernels ?? []) ids.add(name);
-    const named = Array.from(ids, (id) => ({ id, text: names.textOf(id) })).sort((a, b) => byText(a.text, b.text));
+    if (!names) return { kernelNames: [], indexes: new Int32Array() };
+    // The table has the names of other functions too.
+    const isKernel = new Uint8Array(names.count);
+    for (const { kernels } of this.images) kernels?.forEach(({ name }) => (isKernel[name] = 1));
+    const named: { id: number; text: string }[] = [];
+    isKernel.forEach((is, id) => is && named.push({ id, text: names.textOf(id) }));
     names.close();
     const kernelNames: string[] = [];
-    const indexes = new Map<number, number>();
-    for (const { id, text } of named) {
+    const indexes = new Int32Array(isKernel.length);
+    for (const { id, text } of named.sort((a, b) => byText(a.text, b.text))) {
       // Bytes that are not UTF-8 can make two names read the same.
       if (text !== kernelNames.at(-1)) kernelNames.push(text);
-      indexes.set(id, kernelNames.length - 1);
+      indexes[id] = kernelNames.length - 1;
     }
     return { kernelNames, indexes };
   }
@@ -156,10 +158,14 @@ function narrowed(target: string, facts: ImageFacts): string | undefined {
   return result === target ? undefined : result;
 }
 
-function tableOf(kernels: Kernel[], indexes: Map<number, number>): KernelTable {
-  const rows = kernels.map(({ name, size, resources }) => ({ index: indexes.get(name)!, size, resources }));
-  rows.sort((a, b) => a.index - b.index);
-  const table: KernelTable = { name: rows.map(({ index }) => index), size: rows.map(({ size }) => size) };
+function tableOf(kernels: Kernel[], indexes: Int32Array): KernelTable {
+  const { length } = kernels;
+  // A name's index and a row's number in one value sort without a comparing function, which is several times quicker.
+  const order = new Float64Array(length);
+  for (let row = 0; row < length; row++) order[row] = indexes[kernels[row]!.name]! * length + row;
+  order.sort();
+  const rows = kernels.map((_, at) => kernels[order[at]! % length]!);
+  const table: KernelTable = { name: rows.map(({ name }) => indexes[name]!), size: rows.map(({ size }) => size) };
   RESOURCES.forEach((resource, index) => {
     const column = rows.map(({ resources }) => resources[index] ?? null);
     if (column.some((value) => value !== null)) table[resource] = column;

@@ -3,6 +3,7 @@
 import { corrupt } from '../../bytes/format-error.js';
 import { PROCESSORS } from '../../targets/processors.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
+import { memoised } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
 import type { Label } from './contents.js';
 
@@ -22,7 +23,14 @@ interface EntryId {
 }
 
 /** Undefined for the host's entry. */
-export function parseEntryId(id: string, container: Container): Label | undefined {
+export function parseEntryId(id: string, container: Container): Readonly<Label> | undefined {
+  return labelsIn(container)(id);
+}
+
+/** Every unit of a library has the same IDs. */
+const labelsIn = memoised((container: Container) => memoised((id: string) => labelOf(id, container), 256));
+
+function labelOf(id: string, container: Container): Label | undefined {
   const [kind = '', arch = '', vendor, os, ...rest] = id.split('-');
   if (kind === 'host') return undefined;
   const environment = /^(gfx|sm_|amdgcnspirv)/.test(rest[0] ?? '') ? undefined : rest.shift();

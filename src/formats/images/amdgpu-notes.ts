@@ -1,13 +1,14 @@
 // An ELF note: nameSize:u32 dataSize:u32 type:u32 name data, with name and data each padded to 4.
 // Linking N objects leaves N metadata notes, so all are read.
 import { Cursor } from '../../bytes/cursor.js';
-import { alignUp, cString } from '../../bytes/fields.js';
+import { alignUp, cString, sameBytes, viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
-import { decodeMsgpack, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
+import { decodeMsgpack, FIXED_CHILDREN, FIXED_SIZES, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
 import { type Resource, RESOURCES } from '../../inventory/code.js';
 import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
 import { stemEnd } from './amdgpu-symbols.js';
+import { knownListLength, rememberList } from './argument-lists.js';
 import { type Kernel, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
 
@@ -28,8 +29,11 @@ const KERNEL_KEYS = [...RESOURCES.map((resource) => RESOURCE_KEYS[resource]), '.
 const [SYMBOL, NAME, ARGUMENTS] = ['.symbol', '.name', '.args'].map((key) => KERNEL_KEYS.indexOf(key));
 /** MessagePack writes a string of up to 31 bytes as 0xa0 plus its length, and then the bytes. */
 const SHORT_STRING = 0xa0;
-const KEYS_BY_LENGTH = Array.from({ length: 32 }, (_, length) =>
-  KERNEL_KEYS.map((key, index) => ({ index, bytes: Buffer.from(key) })).filter(({ bytes }) => bytes.length === length),
+const KEY_SIZE = 32;
+const NO_TYPE = 0xc1;
+const KEY_BYTES = viewOf(Buffer.from(KERNEL_KEYS.map((key) => key.padEnd(KEY_SIZE)).join('')));
+const KEYS_BY_LENGTH = Array.from({ length: KEY_SIZE }, (_, length) =>
+  KERNEL_KEYS.flatMap((key, index) => (key.length === length ? [index] : [])),
 );
 const TOP_KEYS = ['amdhsa.kernels'];
 
@@ -68,8 +72,7 @@ export function targetInNotes(elf: Elf): string | undefined {
 
 /** It is given a whole note, so its window never moves. */
 class MetadataReader extends MsgpackReader {
-  private lastArgumentsStart = 0;
-  private lastArgumentsEnd = 0;
+  private readonly view = viewOf(this.window);
 
   kernel(names: NameTable): Kernel {
     const kernel = newKernel(0);
@@ -85,33 +88,37 @@ class MetadataReader extends MsgpackReader {
         this.at += length;
         end = key === SYMBOL ? stemEnd(this.window, start, this.at) : this.at;
       } else if (key === ARGUMENTS) this.skipArguments();
-      else this.skip();
+      else this.skipValue();
     }
+    this.checkEnd();
     kernel.name = names.idOf(this.window, start, end);
     return kernel;
   }
 
-  /** Argument lists are most of a note, and most equal the one before, which is quicker to compare than to parse. */
   private skipArguments(): void {
-    const { window, at, lastArgumentsStart: start, lastArgumentsEnd: end } = this;
-    const sameEnd = at + end - start;
-    if (end > start && sameEnd <= window.length && window.compare(window, start, end, at, sameEnd) === 0)
-      this.at = sameEnd;
-    else this.skip();
-    this.lastArgumentsStart = at;
-    this.lastArgumentsEnd = this.at;
+    const start = this.at;
+    this.at += knownListLength(this.window, this.view, start);
+    if (this.at > start) return;
+    this.skip();
+    rememberList(this.window, start, this.at);
+  }
+
+  /** As `skip()`, but quicker for a number, a flag or a short string. */
+  private skipValue(): void {
+    const type = this.window[this.at] ?? NO_TYPE;
+    if (FIXED_SIZES[type] === 0 || FIXED_CHILDREN[type] !== 0) this.skip();
+    else this.at += FIXED_SIZES[type]!;
   }
 
   /** As `key(KERNEL_KEYS)`, but several times faster. */
   private kernelKey(): number {
     const { window, at } = this;
-    const length = (window[at] ?? 0) - SHORT_STRING;
-    if (length < 0 || length >= KEYS_BY_LENGTH.length) return this.key(KERNEL_KEYS);
+    const length = (window[at] ?? NO_TYPE) - SHORT_STRING;
+    if (length < 0 || length >= KEY_SIZE || at + length >= window.length) return this.key(KERNEL_KEYS);
     this.at += 1 + length;
-    for (const { index, bytes } of KEYS_BY_LENGTH[length]!) {
-      let same = 0;
-      while (same < length && window[at + 1 + same] === bytes[same]) same++;
-      if (same === length) return index;
+    const indexes = KEYS_BY_LENGTH[length]!;
+    for (let i = 0; i < indexes.length; i++) {
+      if (sameBytes(KEY_BYTES, indexes[i]! * KEY_SIZE, this.view, at + 1, length)) return indexes[i]!;
     }
     return -1;
   }

@@ -1,6 +1,6 @@
 // What the symbol table of an AMDGPU code object tells: its kernels, the size of their code, and its variables.
 // A kernel's descriptor starts with  ldsSize:u32  scratchSize:u32  argumentsSize:u32  reserved:u32  entryOffset:i64
-import { cString, hasMagic } from '../../bytes/fields.js';
+import { cString, cStringEnd, hasMagic } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { type Elf, type ElfSection, type ElfSymbol, SHF, SHN_UNDEF, STB_LOCAL, STT } from '../elf.js';
@@ -65,7 +65,9 @@ export class Symbols {
       if (symbol.section === SHN_UNDEF) return;
       // A size that no section could hold is as good as none.
       if (symbol.size > this.elf.source.size) symbol.size = 0;
-      functions.set(names.idOf(this.strings, symbol.name, this.nameEnd(symbol)), symbol);
+      const name = names.idAt(this.strings, symbol.name);
+      this.countName(names.lengthOf(name));
+      functions.set(name, symbol);
     });
     return functions;
   }
@@ -128,10 +130,13 @@ export class Symbols {
   }
 
   private nameEnd({ name }: ElfSymbol): number {
-    const nul = this.strings.indexOf(0, name);
-    const end = nul < 0 ? Math.max(name, this.strings.length) : nul;
-    checkLimit('table', (this.nameBytes += end - name));
+    const end = cStringEnd(this.strings, name);
+    this.countName(end - name);
     return end;
+  }
+
+  private countName(length: number): void {
+    checkLimit('table', (this.nameBytes += length));
   }
 }
 

@@ -1,3 +1,4 @@
+import { cStringEnd, sameBytes, viewOf } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
 
 const MAX_KEPT = 16 * 2 ** 20;
@@ -19,19 +20,32 @@ export class NameTable {
   private readonly byText = new Map<string, number>();
   private input: Buffer = this.pool;
   private inputView = this.poolView;
+  /** Notes and symbols list their names in one order in every image, so the next is nearly always known. */
+  private expected = 0;
 
   constructor() {
     spare = undefined;
   }
 
+  get count(): number {
+    return this.starts.length - 1;
+  }
+
   idOf(bytes: Buffer, start = 0, end = bytes.length): number {
-    if (bytes !== this.input) [this.input, this.inputView] = [bytes, viewOf(bytes)];
-    const hash = hashOf(this.inputView, start, end);
-    const known = this.byHash.get(hash);
-    if (known === undefined) return this.add(this.byHash, hash, start, end);
-    if (this.equals(known, start, end)) return known;
-    const text = bytes.toString('latin1', start, end);
-    return this.byText.get(text) ?? this.add(this.byText, text, start, end);
+    const id = this.isExpected(bytes, start, end) ? this.expected : this.lookUp(start, end);
+    this.expected = id + 1;
+    return id;
+  }
+
+  /** For a name in a string table, which ends at a NUL or with the table. */
+  idAt(bytes: Buffer, start: number): number {
+    const end = start + this.lengthOf(this.expected);
+    if (bytes[end] === 0 && this.isExpected(bytes, start, end)) return this.expected++;
+    return this.idOf(bytes, start, cStringEnd(bytes, start));
+  }
+
+  lengthOf(id: number): number {
+    return id < this.count ? this.starts[id + 1]! - this.starts[id]! : 0;
   }
 
   textOf(id: number): string {
@@ -43,8 +57,22 @@ export class NameTable {
     if (this.pool.length <= MAX_KEPT) spare = this.pool;
   }
 
+  private isExpected(bytes: Buffer, start: number, end: number): boolean {
+    if (bytes !== this.input) [this.input, this.inputView] = [bytes, viewOf(bytes)];
+    return this.expected < this.count && this.equals(this.expected, start, end);
+  }
+
+  private lookUp(start: number, end: number): number {
+    const hash = hashOf(this.inputView, start, end);
+    const known = this.byHash.get(hash);
+    if (known === undefined) return this.add(this.byHash, hash, start, end);
+    if (this.equals(known, start, end)) return known;
+    const text = this.input.toString('latin1', start, end);
+    return this.byText.get(text) ?? this.add(this.byText, text, start, end);
+  }
+
   private add<Key>(index: Map<Key, number>, key: Key, start: number, end: number): number {
-    const id = this.starts.length - 1;
+    const id = this.count;
     const used = this.starts[id]!;
     const needed = used + end - start;
     if (needed > this.pool.length) {
@@ -60,14 +88,8 @@ export class NameTable {
   }
 
   private equals(id: number, start: number, end: number): boolean {
-    const { poolView, inputView } = this;
-    let own = this.starts[id]!;
-    if (this.starts[id + 1]! - own !== end - start) return false;
-    let at = start;
-    for (; at + 4 <= end; at += 4, own += 4)
-      if (poolView.getInt32(own, true) !== inputView.getInt32(at, true)) return false;
-    for (; at < end; at++, own++) if (poolView.getUint8(own) !== inputView.getUint8(at)) return false;
-    return true;
+    const length = end - start;
+    return this.lengthOf(id) === length && sameBytes(this.poolView, this.starts[id]!, this.inputView, start, length);
   }
 }
 
@@ -80,8 +102,4 @@ function hashOf(view: DataView, start: number, end: number): number {
     hash ^= hash >>> 15;
   }
   return hash >>> 2;
-}
-
-function viewOf(bytes: Buffer): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

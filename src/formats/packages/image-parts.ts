@@ -1,6 +1,6 @@
 // The files that a container image is made of. Its manifest may come last, so until then they are known only by name.
-import { createHash } from 'node:crypto';
 import { breathe } from '../../bytes/stream.js';
+import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
 
 /** An OCI blob; a layer as `docker save` names it; one as Podman, Skopeo and crane do. */

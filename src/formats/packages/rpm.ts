@@ -1,10 +1,10 @@
 // An rpm is a 96-byte lead, a signature header padded to 8, the main header, and a compressed cpio archive.
 // A header, big-endian:  magic[8]  count:u32  dataSize:u32  count × (tag type offset count: u32 each)  data
-import { createHash } from 'node:crypto';
 import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { SourceReader, type StreamReader } from '../../bytes/stream.js';
+import { createHash } from '../../util/hash.js';
 import { type Format, HEAD_SIZE } from '../format.js';
 import { compressed, decompress } from './compressed.js';
 import { cpioMembers } from './cpio.js';

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import script from 'inline:page-script';
 import style from 'inline:page-style';
 import type { Outcome } from '../../report/outcome.js';
 import { json } from '../../report/json.js';
+import { createHash } from '../../util/hash.js';
 import { pageDataOf } from './collect.js';
 
 /** The size map: one page that needs no other file and no network. */

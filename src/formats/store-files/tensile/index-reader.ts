@@ -1,3 +1,4 @@
+import { viewOf } from '../../../bytes/fields.js';
 import { FIXED_CHILDREN, FIXED_SIZES, MsgpackReader } from '../../../bytes/msgpack.js';
 import type { ByteSource } from '../../../bytes/source.js';
 import { checkStoreLimit } from '../limits.js';
@@ -79,7 +80,7 @@ export class IndexReader extends MsgpackReader {
     const end = window.length - MAX_PLAIN_ENTRY;
     if (this.at >= end || window[this.at + 1] !== 0xa3) return left;
     if (this.viewed?.window !== window) {
-      this.viewed = { window, view: new DataView(window.buffer, window.byteOffset, window.length) };
+      this.viewed = { window, view: viewOf(window) };
     }
     const { view } = this.viewed;
     const known = solutions.size;
