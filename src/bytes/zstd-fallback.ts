@@ -16,17 +16,20 @@ export async function* unpackInScript(data: ByteSource, frame: Frame): AsyncGene
   const hash = frame.checksum ? (await hashing).create64() : undefined;
   const onePiece = Math.min(ONE_PIECE_WINDOWS * frame.window, MAX_ONE_PIECE);
   const isSmall = frame.contentSize !== undefined && frame.contentSize <= onePiece && data.size < MAX_ONE_PIECE / 2;
+  // As node:zlib does, this keeps the last chunk back from a frame that fails its checksum.
+  let last: Buffer | undefined;
   for (const piece of isSmall ? inOnePiece(data) : inBlocks(data, frame)) {
     for (let at = 0; at < piece.length; at += CHUNK_SIZE) {
-      const chunk = asBuffer(piece.subarray(at, at + CHUNK_SIZE));
-      hash?.update(chunk);
-      yield chunk;
+      if (last) yield last;
+      last = asBuffer(piece.subarray(at, at + CHUNK_SIZE));
+      hash?.update(last);
     }
     await breathe();
   }
   if (hash && Number(hash.digest() & 0xffffffffn) !== data.read(data.size - 4, 4).readUInt32LE(0)) {
     throw undecodable();
   }
+  if (last) yield last;
 }
 
 function inOnePiece(data: ByteSource): Uint8Array[] {

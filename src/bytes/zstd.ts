@@ -13,6 +13,8 @@ import { type Frame, measureZstd, narrowedHeader } from './zstd-frames.js';
 
 const HAS_NATIVE_ZSTD = 'createZstdDecompress' in zlib;
 const MAX_WINDOW_LOG = 31;
+/** fzstd may decode a frame with a larger window wrongly. */
+const MAX_SCRIPT_WINDOW = 32 * 2 ** 20;
 const NATIVE_PARAMS = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
 
 /** Unpacks a source that holds zstd frames and at most zero padding. */
@@ -34,7 +36,16 @@ export function spoolZstd(source: ByteSource, size: number, field: string): Prom
 /** Whether this Node may decode the frame wrongly with no error, so that only a hash can confirm the result. */
 export function isDoubtful(frame: Frame): boolean {
   checkWindow(frame);
-  return !HAS_NATIVE_ZSTD && Math.min(frame.window, frame.maxSize) > 32 * 2 ** 20;
+  return !HAS_NATIVE_ZSTD && Math.min(frame.window, frame.maxSize) > MAX_SCRIPT_WINDOW;
+}
+
+/**
+ * libzstd and fzstd notice damage at different points. Where libzstd has failed, this gives what fzstd makes of the
+ * frames, so that every Node can describe them alike. Undefined where fzstd was in use anyway, or cannot be trusted.
+ */
+export function secondOpinion(source: ByteSource, frames: readonly Frame[]): AsyncGenerator<Buffer> | undefined {
+  const isSmall = sum(frames, ({ maxSize }) => maxSize) <= MAX_SCRIPT_WINDOW;
+  return HAS_NATIVE_ZSTD && isSmall ? unpackFrames(source, frames, false) : undefined;
 }
 
 export function needsNewerNode(): UserError {
@@ -44,11 +55,15 @@ export function needsNewerNode(): UserError {
 }
 
 /** One frame at a time: node:zlib accepts a cut frame and may drop a second one, so it only gets exact frames. */
-export async function* unpackFrames(source: ByteSource, frames: readonly Frame[]): AsyncGenerator<Buffer> {
+export async function* unpackFrames(
+  source: ByteSource,
+  frames: readonly Frame[],
+  isNative = HAS_NATIVE_ZSTD,
+): AsyncGenerator<Buffer> {
   for (const frame of frames) {
     checkWindow(frame);
     const data = source.slice(frame.offset, frame.length);
-    const chunks = HAS_NATIVE_ZSTD
+    const chunks = isNative
       ? unpackNatively(data, frame)
       : (await import('./zstd-fallback.js')).unpackInScript(data, frame);
     yield* frame.contentSize === undefined ? chunks : exactly(chunks, frame.contentSize, 'its zstd content size');

@@ -124,6 +124,28 @@ describe('kernels', () => {
     });
   });
 
+  test('keep their own sizes and resources, however their names and arguments recur from image to image', async () => {
+    // Names that start alike, and more argument lists than are remembered, of equal length and with equal ends.
+    const listOf = (n) => (n % 3 === 0 ? ['x'.repeat(9000)] : [{ '.offset': n % 50, '.size': n % 7 }, 'global_buffer']);
+    const all = Array.from({ length: 150 }, (_, n) => ({ name: 'k'.repeat(n + 1), size: 8 + 4 * n, args: listOf(n) }));
+    const orders = { gfx1100: all, gfx1101: all, gfx90a: all.toReversed(), gfx942: all.filter((_, n) => n % 4 !== 1) };
+    const expected = Object.entries(orders).map(([target, kernels], image) => [
+      target,
+      kernels.map((kernel) => ({ ...kernel, vgprs: kernel.name.length + 100 * image })),
+    ]);
+    const entries = expected.map(([target, kernels]) => [entryId(target), codeObject(target, kernels)]);
+    const [{ images, kernelNames }] = bundlesOf(await scanInProcess({ file: bundle(entries) }));
+    expect(
+      images.map(({ kernels }) =>
+        kernels.name.map((at, row) => [kernelNames[at], kernels.size[row], kernels.vgprs[row]]),
+      ),
+    ).toEqual(
+      expected.map(([, kernels]) =>
+        kernels.toSorted((a, b) => a.size - b.size).map(({ name, size, vgprs }) => [name, size, vgprs]),
+      ),
+    );
+  });
+
   test('are left out with --no-kernels', async () => {
     const report = await scan({ k: unit(['gfx942'], ['secret_name']) }, '--no-kernels');
     expect(JSON.stringify(report)).not.toContain('secret_name');

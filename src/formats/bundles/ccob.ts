@@ -12,7 +12,7 @@ import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { drain, exactly } from '../../bytes/stream.js';
 import { chunkOption, inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
-import { isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
+import { isDoubtful, needsNewerNode, secondOpinion, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
 import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
@@ -154,21 +154,20 @@ async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stre
     );
     checkLimit('bundle', size);
   }
-  const whole = frames && unpackWhole(data, frames);
-  if (whole) {
-    try {
-      await drain(verified(exactly(whole.source.chunks(), size, 'uncompressedSize'), hash));
-      return whole;
-    } catch (error) {
-      whole.close();
-      throw error;
-    }
-  }
+  const checked = (chunks: Chunks): Chunks => verified(exactly(chunks, size, 'uncompressedSize'), hash);
+  let whole: Opened | undefined;
   try {
-    const chunks = frames ? unpackFrames(data, frames) : inflate(data, size);
-    return await spool(verified(exactly(chunks, size, 'uncompressedSize'), hash), size);
+    whole = frames && unpackWhole(data, frames);
+    if (!whole) return await spool(checked(frames ? unpackFrames(data, frames) : inflate(data, size)), size);
+    await drain(checked(whole.source.chunks()));
+    return whole;
   } catch (error) {
-    throw error instanceof FormatError && frames?.some(isDoubtful) ? needsNewerNode() : error;
+    whole?.close();
+    if (!frames || !(error instanceof FormatError)) throw error;
+    if (frames.some(isDoubtful)) throw needsNewerNode();
+    const again = secondOpinion(data, frames);
+    if (again) await drain(checked(again));
+    throw error;
   }
 }
 

@@ -1,23 +1,39 @@
 // The "new ASCII" cpio format, which rpm uses. A header is a magic and 13 fields of 8 hexadecimal digits;
 // the name follows it. Name and data are each padded to 4. Of several hard links, only the last has the data.
-import { alignUp, cString } from '../../bytes/fields.js';
+import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
+import type { Chunks } from '../../bytes/spool.js';
 import { SourceReader, type StreamReader } from '../../bytes/stream.js';
-import type { Format, MemberStream } from '../format.js';
+import type { FileContext, Format, MemberStream } from '../format.js';
+import { countMembers, digitsAt, type HeaderLayout } from './census.js';
 import { emptyMember, nextMember } from './members.js';
 
 const HEADER_SIZE = 110;
 const [INODE, MODE, LINK_COUNT, SIZE, DEVICE_MAJOR, DEVICE_MINOR, NAME_SIZE] = [0, 1, 4, 6, 7, 8, 11];
 const [FILE, SYMBOLIC_LINK] = [0o10, 0o12];
 const MAX_PATH = 4096;
+const TRAILER = 'TRAILER!!!';
 
 export const cpio: Format = {
   kind: 'package',
   matches: (head) => /^07070[12][\da-f]{104}/i.test(head.toString('latin1', 0, HEADER_SIZE)),
-  read: (source, file) => file.enter(cpioMembers(new SourceReader(source))),
+  read: (source, file) => enterCpio(file, new SourceReader(source), () => source.chunks()),
 };
 
-export async function* cpioMembers(stream: StreamReader): MemberStream {
+export function enterCpio(file: FileContext, stream: StreamReader, again: () => Chunks): Promise<void> {
+  return file.enter(cpioMembers(stream), () => countMembers(again(), HEADERS));
+}
+
+const HEADERS: HeaderLayout = {
+  size: HEADER_SIZE + TRAILER.length,
+  span(bytes, at) {
+    if (!hasMagic(bytes, '0707', at) || hasMagic(bytes, TRAILER, at + HEADER_SIZE)) return undefined;
+    return alignUp(HEADER_SIZE + fieldAt(bytes, at, NAME_SIZE), 4) + alignUp(fieldAt(bytes, at, SIZE), 4);
+  },
+  isMember: () => true,
+};
+
+async function* cpioMembers(stream: StreamReader): MemberStream {
   /** For each inode with several names, the one that came with the data. */
   const holders = new Map<string, string>();
   const withoutData: [name: string, inode: string][] = [];
@@ -60,13 +76,16 @@ interface Header {
 /** Undefined at the trailer. */
 async function readHeader(stream: StreamReader): Promise<Header | undefined> {
   const header = await stream.read(HEADER_SIZE, 'a cpio header');
-  const text = header.toString('latin1');
-  if (text.startsWith('07070X')) throw unsupported("rpm's payload format for members of 4 GiB or more");
-  const field = (index: number): number => parseInt(text.slice(6 + 8 * index, 14 + 8 * index), 16);
+  if (hasMagic(header, '07070X')) throw unsupported("rpm's payload format for members of 4 GiB or more");
+  const field = (index: number): number => fieldAt(header, 0, index);
   if (!cpio.matches(header, '') || field(NAME_SIZE) > 65_536) throw corrupt('a cpio header in it is invalid');
 
   const name = cString(await stream.read(alignUp(HEADER_SIZE + field(NAME_SIZE), 4) - HEADER_SIZE, 'a member name'));
-  if (name === 'TRAILER!!!') return undefined;
+  if (name === TRAILER) return undefined;
   const sharedInode = field(LINK_COUNT) > 1 ? [DEVICE_MAJOR, DEVICE_MINOR, INODE].map(field).join() : undefined;
   return { name, type: field(MODE) >> 12, size: field(SIZE), sharedInode };
+}
+
+function fieldAt(bytes: Buffer, header: number, index: number): number {
+  return digitsAt(bytes, header + 6 + 8 * index, 8, 16);
 }

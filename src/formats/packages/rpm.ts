@@ -3,11 +3,10 @@
 import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { SourceReader, type StreamReader } from '../../bytes/stream.js';
 import { createHash } from '../../util/hash.js';
 import { type Format, HEAD_SIZE } from '../format.js';
 import { compressed, decompress } from './compressed.js';
-import { cpioMembers } from './cpio.js';
+import { cpio, enterCpio } from './cpio.js';
 
 const LEAD_SIZE = 96;
 const TAG_PAYLOAD_DIGEST = 5092;
@@ -22,9 +21,14 @@ export const rpm: Format = {
     verify(payload, header.string(TAG_PAYLOAD_DIGEST));
 
     const head = payload.peek(0, HEAD_SIZE);
-    const read = (stream: StreamReader): Promise<void> => file.enter(cpioMembers(stream));
-    if (hasMagic(head, '0707')) return read(new SourceReader(payload));
-    if (compressed.matches(head, '')) return decompress(payload, file, () => true, read);
+    if (hasMagic(head, '0707')) return cpio.read(payload, file);
+    if (compressed.matches(head, ''))
+      return decompress(
+        payload,
+        file,
+        () => true,
+        ({ stream, again }) => enterCpio(file, stream, again),
+      );
     throw payload.size < 10
       ? corrupt('it is cut short')
       : unsupported('an rpm payload other than gzip, bzip2, xz or zstd');

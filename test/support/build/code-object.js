@@ -92,12 +92,14 @@ export function spirv(length = 256) {
   return concat(hex('0302230700000100'), noise(length - 8));
 }
 
+const ARGUMENTS = [{ '.name': 'y', '.offset': 0, '.size': 8, '.value_kind': 'global_buffer' }];
+
 function metadata(target, kernels) {
   return {
     'amdhsa.kernels': kernels.map(
-      ({ name, sgprs = 8, vgprs = 4, sgprSpills = 0, vgprSpills = 0, scratch = 0, lds = 0 }) => {
+      ({ name, args = ARGUMENTS, sgprs = 8, vgprs = 4, sgprSpills = 0, vgprSpills = 0, scratch = 0, lds = 0 }) => {
         const fields = {
-          '.args': [{ '.name': 'y', '.offset': 0, '.size': 8, '.value_kind': 'global_buffer' }],
+          '.args': args,
           '.group_segment_fixed_size': lds,
           '.name': name,
           '.private_segment_fixed_size': scratch,

@@ -1,2 +1,0 @@
-import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-function o(n,r){return n.readUInt32LE(r)+n.readUInt32LE(r+4)*2**32}function i(n,r){return Math.ceil(n/r)*r}function f(n,r=0,e=65536){let t=n.subarray(r,r+e),u=t.indexOf(0);return t.toString("utf8",0,u<0?t.length:u)}function a(n,r,e=0){for(let t=0;t<r.length;t++)if(n[e+t]!==r.charCodeAt(t))return!1;return!0}export{o as a,i as b,f as c,a as d};
