@@ -57,19 +57,14 @@ const forNode = {
           kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
         );
         plugin.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
-          contents: `module.exports = process.getBuiltinModule('${path}');`,
+          contents: `module.exports = require('${path}');`,
         }));
       },
     },
-    {
-      // Outside node_modules, Node prints a warning for the old constructor, which seek-bzip calls with sizes.
-      name: 'buffer-constructor',
-      setup(plugin) {
-        plugin.onLoad({ filter: /seek-bzip.lib.\w+\.js$/ }, ({ path }) => ({
-          contents: readFileSync(path, 'utf8').replaceAll('new Buffer(', 'Buffer.alloc('),
-        }));
-      },
-    },
+    // Outside node_modules, Node prints a warning for the old constructor, which seek-bzip calls with sizes.
+    patching(/seek-bzip.lib.(index|bitreader)\.js$/, 'new Buffer(', 'Buffer.alloc('),
+    // fzstd copies a match however far it runs past its block, so a few damaged kilobytes would take many seconds.
+    patching(/fzstd.esm.index\.mjs$/, 'oubt += ll, spl += ll;', '$& if (oubt + ml > buf.length) err(0);'),
   ],
 };
 
@@ -86,6 +81,16 @@ try {
   writeTypes();
 } finally {
   rmSync(scratch, { recursive: true });
+}
+
+/** A plugin that mends the text of a dependency. It fails the build once an upgrade has changed that text. */
+function patching(filter, text, replacement) {
+  const load = ({ path }) => {
+    const contents = readFileSync(path, 'utf8');
+    if (!contents.includes(text)) throw new Error(`${path} no longer holds "${text}".`);
+    return { contents: contents.replaceAll(text, replacement) };
+  };
+  return { name: 'patching', setup: (plugin) => plugin.onLoad({ filter }, load) };
 }
 
 async function bundle(options) {

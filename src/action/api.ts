@@ -116,7 +116,7 @@ export function isLostConnection(error: unknown): boolean {
   return /\b(ECONNRESET|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ENOTFOUND|EPIPE)\b/.test(messageOf(error));
 }
 
-export function isTransient(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   return isServerError(error) || isRateLimit(error) || isLostConnection(error) || error instanceof TimeoutError;
 }
 

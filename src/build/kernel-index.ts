@@ -10,6 +10,11 @@ export interface Kernel extends Partial<Record<Resource, number>> {
   copies: number;
 }
 
+/** Spilled VGPRs go to memory, while SGPRs go to spare VGPRs, 64 to each. */
+export function spillCost({ vgprSpills = 0, sgprSpills = 0 }: Kernel): number {
+  return vgprSpills + sgprSpills / 64;
+}
+
 const NONE = -1;
 
 /**

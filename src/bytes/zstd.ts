@@ -40,8 +40,8 @@ export function isDoubtful(frame: Frame): boolean {
 }
 
 /**
- * libzstd and fzstd notice damage at different points. Where libzstd has failed, this gives what fzstd makes of the
- * frames, so that every Node can describe them alike. Undefined where fzstd was in use anyway, or cannot be trusted.
+ * libzstd and fzstd notice damage at different points. For frames that have proved damaged, this gives what fzstd
+ * makes of them, so that every Node can describe them alike. Undefined where fzstd was in use anyway, or cannot be trusted.
  */
 export function secondOpinion(source: ByteSource, frames: readonly Frame[]): AsyncGenerator<Buffer> | undefined {
   const isSmall = sum(frames, ({ maxSize }) => maxSize) <= MAX_SCRIPT_WINDOW;

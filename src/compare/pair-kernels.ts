@@ -1,5 +1,5 @@
 import type { Component } from '../build/component.js';
-import type { Kernel, KernelIndex } from '../build/kernel-index.js';
+import { type Kernel, type KernelIndex, spillCost } from '../build/kernel-index.js';
 import { familyOf } from '../demangle/demangle.js';
 import { RESOURCES } from '../inventory/code.js';
 import { processorOf } from '../targets/target.js';
@@ -11,6 +11,8 @@ export interface KernelPairs {
   removed: string[];
   /** The head's name to the base's. */
   renamed: Map<string, string>;
+  /** The base's name to the head's. */
+  newNames: Map<string, string>;
   /** Each kernel that both sides have and that differs in any way, under the head's name. */
   changed(): Iterable<{ name: string; base: Kernel[]; head: Kernel[] }>;
 }
@@ -23,9 +25,9 @@ export function pairKernels(base: Component, head: Component): KernelPairs {
     [...side.names()].filter((name) => !other.has(name));
   const [gone, fresh] = [onlyIn(before, after), onlyIn(after, before)];
   const renamed = new Map<string, string>();
-  const oldNames = new Set<string>();
+  const newNames = new Map<string, string>();
   const left = (): [string[], string[]] => [
-    gone.filter((name) => !oldNames.has(name)),
+    gone.filter((name) => !newNames.has(name)),
     fresh.filter((name) => !renamed.has(name)),
   ];
   const match = (keyOf: (name: string, side: KernelIndex) => string, mustBeAlone: boolean): void => {
@@ -37,7 +39,7 @@ export function pairKernels(base: Component, head: Component): KernelPairs {
       if (mustBeAlone && (names.length > 1 || olds.length > 1)) continue;
       for (const [index, old] of olds.slice(0, names.length).entries()) {
         renamed.set(names[index]!, old);
-        oldNames.add(old);
+        newNames.set(old, names[index]!);
       }
     }
   };
@@ -57,6 +59,7 @@ export function pairKernels(base: Component, head: Component): KernelPairs {
     added: isWhole(base) ? added : [],
     removed: isWhole(head) ? removed : [],
     renamed,
+    newNames,
     *changed() {
       for (const name of changed) yield { name, base: before.get(oldName(name)), head: after.get(name) };
     },
@@ -81,7 +84,7 @@ export function counterpartOf({ target }: Kernel, base: Kernel[]): Kernel | unde
     base.find((each) => each.target === target) ??
     maxBy(
       base.filter((each) => processorOf(each.target) === processorOf(target)),
-      ({ vgprSpills = 0, sgprSpills = 0 }) => vgprSpills + sgprSpills,
+      spillCost,
     )
   );
 }

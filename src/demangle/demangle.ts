@@ -10,12 +10,6 @@ export function demangle(name: string): string {
   }
 }
 
-/** What all instances of a template share, such as `ns::attn_fwd<…>`. Undefined for other names. */
-export function templateOf(name: string): string | undefined {
-  const outline = outlineOf(name);
-  return outline.includes('<…>') ? outline : undefined;
-}
-
 /** What a kernel shares with its variants: its name without template arguments, parameters or Tensile's tuning. */
 export function familyOf(name: string): string {
   if (name.startsWith('_Z')) return outlineOf(name) || name;

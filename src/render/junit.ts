@@ -7,6 +7,7 @@ import { overlap } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy, maxBy } from '../util/collections.js';
 import { baseName, TOP_FOLDER } from '../util/paths.js';
+import { UniqueNames } from '../util/unique-names.js';
 import { withoutNumbers, withoutVersions } from '../util/versions.js';
 import { logText } from './escape.js';
 import { renderFinding } from './text.js';
@@ -138,12 +139,8 @@ function lastingNames(paths: string[]): Map<string, string> {
 
 /** Gives `name`, then `name (2)`, and so on. */
 function numberRepeats(): (name: string) => string {
-  const counts = new Map<string, number>();
-  return function unique(name): string {
-    const count = (counts.get(name) ?? 0) + 1;
-    counts.set(name, count);
-    return count === 1 ? name : unique(`${name} (${count})`);
-  };
+  const names = new UniqueNames((count) => ` (${count})`);
+  return (name) => names.claim(name);
 }
 
 function element(tag: string, values: Record<string, string>, findings: JudgedFinding[]): string {

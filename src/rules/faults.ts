@@ -1,6 +1,7 @@
 import { namedTarget } from '../build/damage.js';
-import type { Fault, FaultRule, FileRecord } from '../inventory/inventory.js';
-import { distinct } from '../util/collections.js';
+import type { Bundle } from '../inventory/code.js';
+import type { FaultRule, FileRecord } from '../inventory/inventory.js';
+import { distinct, groupBy, once } from '../util/collections.js';
 import { plural } from '../util/words.js';
 import type { Rule } from './rule.js';
 
@@ -56,6 +57,7 @@ function faultRule(id: FaultRule, title: string, help: string): Rule {
     headline: (findings) => plural(findings.length, title),
     *check({ build }) {
       for (const file of build.inventory.files) {
+        const bundles = once(() => groupBy(file.bundles, ({ offset }): number | undefined => offset));
         for (const fault of file.faults?.filter(({ rule }) => rule === id) ?? []) {
           const { message, offset, declared, measured } = fault;
           const where = offset === undefined ? '' : ` It is at offset ${offset} (0x${offset.toString(16)}).`;
@@ -63,7 +65,7 @@ function faultRule(id: FaultRule, title: string, help: string): Rule {
             path: file.path,
             message: message + where,
             help,
-            targets: affectedBy(fault, file),
+            targets: affectedBy(file, id === 'corrupt-image' ? bundles().get(offset)?.[0] : undefined),
             offset,
             declared,
             measured,
@@ -74,11 +76,12 @@ function faultRule(id: FaultRule, title: string, help: string): Rule {
   };
 }
 
-/** Undefined where any GPU may be. */
-function affectedBy({ rule, offset }: Fault, file: FileRecord): string[] | undefined {
+/** `bundle` is the one with a damaged image. Undefined where any GPU may be affected. */
+function affectedBy(file: FileRecord, bundle: Bundle | undefined): string[] | undefined {
   const named = namedTarget(file);
   if (named) return [named];
-  const images = rule === 'corrupt-image' ? file.bundles.find((bundle) => bundle.offset === offset)?.images : undefined;
-  const broken = distinct(images?.filter(({ fileType }) => fileType === 'unknown').map(({ target }) => target) ?? []);
+  const broken = distinct(
+    bundle?.images.filter(({ fileType }) => fileType === 'unknown').map(({ target }) => target) ?? [],
+  );
   return broken.length > 0 ? broken : undefined;
 }

@@ -1,12 +1,12 @@
 import type { Build } from '../build/build.js';
 import type { Component } from '../build/component.js';
-import type { Kernel } from '../build/kernel-index.js';
+import { spillCost } from '../build/kernel-index.js';
 import { nameOfKernel } from '../build/unit-name.js';
 import type { ComponentPair } from '../compare/diff.js';
 import { counterpartOf, isWhole } from '../compare/pair-kernels.js';
 import { familyOf } from '../demangle/demangle.js';
 import { vendorOf } from '../targets/target.js';
-import { groupBy, maxBy } from '../util/collections.js';
+import { groupBy, maxBy, once } from '../util/collections.js';
 import { formatCount, plural, quote } from '../util/words.js';
 import type { Draft, Rule } from './rule.js';
 
@@ -21,7 +21,6 @@ interface Worse {
   isNew: boolean;
   /** What happened to it, after its name. */
   what: string;
-  /** Spilled VGPRs go to memory, while SGPRs go to spare VGPRs. */
   cost: number;
 }
 
@@ -33,15 +32,16 @@ export const registerSpill: Rule = {
   alsoOn: (targets) => `There are more spills on ${targets} too.`,
   *check({ diff }) {
     if (!diff) return;
+    const onBase = once(() => kernelNamesOf(diff.base));
     for (const pair of diff.pairs)
       yield* describe(pair.head, [
         ...worsened(pair),
-        ...newSpills(pair.head, pair.kernels().added, diff.base, spillsOfRemoved(pair)),
+        ...newSpills(pair.head, pair.kernels().added, onBase, spillsOfRemoved(pair)),
       ]);
     // What base could not read may have held any kernel.
     if (diff.base.inventory.files.some(({ faults }) => faults) || !diff.base.components.every(isWhole)) return;
     for (const component of diff.added)
-      yield* describe(component, [...newSpills(component, component.kernels().names(), diff.base)]);
+      yield* describe(component, [...newSpills(component, component.kernels().names(), onBase)]);
   },
 };
 
@@ -58,7 +58,7 @@ function* worsened(pair: ComponentPair): Generator<Worse> {
         const counts = risen.map(
           ([key, label]) => `from ${formatCount(before[key]!)} to ${plural(after[key]!, `${label} spill`)}`,
         );
-        yield { ...common, what: `went ${counts.join(' and ')}`, cost: costOf(after) - costOf(before) };
+        yield { ...common, what: `went ${counts.join(' and ')}`, cost: spillCost(after) - spillCost(before) };
       } else if (after.scratch! > before.scratch! && (isNvidia || before.scratch === 0)) {
         const what = isNvidia
           ? `has a stack frame of ${formatCount(after.scratch!)} bytes, up from ${formatCount(before.scratch!)}`
@@ -73,17 +73,17 @@ function* worsened(pair: ComponentPair): Generator<Worse> {
 function* newSpills(
   component: Component,
   names: Iterable<string>,
-  base: Build,
+  onBase: () => Set<string>,
   earlier = new Map<string, number>(),
 ): Generator<Worse> {
   for (const name of names) {
     const spilling = component
       .kernels()
       .get(name)
-      .filter((kernel) => costOf(kernel) > 0);
-    if (spilling.length === 0 || base.components.some((each) => each.kernels().has(name))) continue;
+      .filter((kernel) => spillCost(kernel) > 0);
+    if (spilling.length === 0 || onBase().has(name)) continue;
     for (const kernel of spilling.filter(
-      (each) => costOf(each) > (earlier.get(`${each.target} ${familyOf(name)}`) ?? 0),
+      (each) => spillCost(each) > (earlier.get(`${each.target} ${familyOf(name)}`) ?? 0),
     )) {
       const counts = SPILLS.flatMap(([key, label]) => (kernel[key] ? plural(kernel[key], label) : []));
       yield {
@@ -91,7 +91,7 @@ function* newSpills(
         name,
         isNew: true,
         what: `spills ${counts.join(' and ')}`,
-        cost: costOf(kernel),
+        cost: spillCost(kernel),
       };
     }
   }
@@ -104,16 +104,18 @@ function spillsOfRemoved(pair: ComponentPair): Map<string, number> {
     for (const kernel of pair.base
       .kernels()
       .get(name)
-      .filter((each) => costOf(each) > 0)) {
+      .filter((each) => spillCost(each) > 0)) {
       const key = `${kernel.target} ${familyOf(name)}`;
-      worst.set(key, Math.max(worst.get(key) ?? 0, costOf(kernel)));
+      worst.set(key, Math.max(worst.get(key) ?? 0, spillCost(kernel)));
     }
   }
   return worst;
 }
 
-function costOf({ vgprSpills = 0, sgprSpills = 0 }: Kernel): number {
-  return vgprSpills + sgprSpills / 64;
+function kernelNamesOf({ components }: Build): Set<string> {
+  const names = new Set<string>();
+  for (const component of components) for (const name of component.kernels().names()) names.add(name);
+  return names;
 }
 
 function* describe(component: Component, all: Worse[]): Generator<Draft> {

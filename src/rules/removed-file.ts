@@ -36,19 +36,25 @@ export const removedFile: Rule = {
         help: HELP,
       };
     }
-    for (const pair of diff.pairs) yield* removedPieces(context, diff, pair);
+    const replaced = new Set(diff.replaced.map(({ from }) => from.path));
+    for (const pair of diff.pairs) yield* removedPieces(context, diff, replaced, pair);
   },
 };
 
 /** The files for single GPUs that a component has lost while it is still there. */
-function* removedPieces(context: Context, { files, replaced }: Diff, { base, head }: ComponentPair): Generator<Draft> {
+function* removedPieces(
+  context: Context,
+  { files }: Diff,
+  replaced: Set<string>,
+  { base, head }: ComponentPair,
+): Generator<Draft> {
   if (!base.pieces || head.state !== 'read') return;
   const listed = context.policyFor(head).targets;
   const roles = groupBy(head.pieces ?? [], ({ role }) => role);
   const said = context.reported(['missing-file', 'missing-target', 'lost-target'], head.path);
   const isMissed = ({ role, target, file, effect }: Piece): boolean => {
     const twins = roles.get(role) ?? [];
-    if (replaced.some(({ from }) => [file.path, ...containersOf(file.path)].includes(from.path))) return false;
+    if ([file.path, ...containersOf(file.path)].some((path) => replaced.has(path))) return false;
     if (target === undefined) return effect !== undefined && twins.length === 0;
     if (
       twins.some((twin) => twin.target !== undefined && (overlap(twin.target, target) || serves([twin.target], target)))

@@ -1,8 +1,8 @@
 import type { FaultRule, FileRecord, Inventory, Link } from '../inventory/inventory.js';
 import { byText } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
+import { UniqueNames } from '../util/unique-names.js';
 import { type Entry, type FileEntry, someRecord } from './entries.js';
-import { UniqueNames } from './unique-names.js';
 
 /** The names that a kernel store's loader may ask for. A link from or to one matters even if its file is no binary. */
 const STORE_FILE_NAME =

@@ -4,11 +4,11 @@ import { isImageIndexName, mayBeLayer } from '../formats/packages/image-parts.js
 import type { Fault, FileRecord } from '../inventory/inventory.js';
 import { groupBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
+import { UniqueNames } from '../util/unique-names.js';
 import { quote } from '../util/words.js';
 import type { Entry, FileEntry } from './entries.js';
 import { finalFileSystem } from './layers.js';
 import { type ImageManifest, imagesIn, type Layout, verifyBlob } from './manifests.js';
-import { UniqueNames } from './unique-names.js';
 
 /** What lies beside the layers and is known to belong to the image. */
 const BOOKKEEPING = /^(repositories|blobs\/.*|(sha256:)?[\da-f]{64}(\.json|\/.*)?)$/;

@@ -3,8 +3,8 @@ import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
 import { isImageIndexName } from '../formats/packages/image-parts.js';
 import { causeOf, codeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { baseName } from '../util/paths.js';
+import { UniqueNames } from '../util/unique-names.js';
 import type { LinkEntry } from './entries.js';
-import { UniqueNames } from './unique-names.js';
 
 /** A file or folder to scan. `name` is the path to report it under. */
 export type Input = string | { path: string; name: string };

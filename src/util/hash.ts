@@ -1,6 +1,9 @@
-import type { Hash } from 'node:crypto';
+import type crypto from 'node:crypto';
+import { createRequire } from 'node:module';
 
-/** Loads node:crypto on first use: that takes a tenth of the start-up, and a plain library has nothing to hash. */
-export function createHash(algorithm: string): Hash {
-  return process.getBuiltinModule('node:crypto').createHash(algorithm);
+const load = createRequire(import.meta.url);
+
+/** Loads node:crypto on first use: that is a tenth of the start-up, and a plain library has nothing to hash. */
+export function createHash(algorithm: string): crypto.Hash {
+  return (load('node:crypto') as typeof crypto).createHash(algorithm);
 }

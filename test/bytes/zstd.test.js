@@ -1,7 +1,7 @@
 import zlib from 'node:zlib';
 import { expect, test } from 'vitest';
-import { flip } from '../support/build/index.js';
-import { folderWith, reportOf } from '../support/cli.js';
+import { ccob, concat, flip, hex, integer, u32, zeros } from '../support/build/index.js';
+import { folderWith, reportOf, scan } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
 import { preload } from '../support/preload.js';
 
@@ -18,3 +18,11 @@ test.runIf('createZstdDecompress' in zlib).each(['device/v3.hipfb', 'packages/de
     expect((await reportOf(folder, ['scan', '.'], AS_NODE_20)).files).toEqual(files);
   },
 );
+
+test('a block whose matches run far past its end is refused, and not copied', async () => {
+  // One literal, and then 32,000 sequences that each repeat it 65,539 times.
+  const block = concat(hex('0841fd0054010034'), zeros(64_000), hex('01'));
+  const stream = concat(hex('28b52ffda0'), u32(100_000), integer(3, 8 * block.length + 5), block);
+  const { findings } = await scan({ file: ccob(zeros(100_000), { stream }) });
+  expect(findings).toMatchObject([{ rule: 'corrupt-bundle', message: expect.stringContaining('does not decode') }]);
+});

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { demangle, templateOf } from '../../src/demangle/demangle.ts';
+import { demangle, familyOf } from '../../src/demangle/demangle.ts';
 
 // Mangled by clang 22, and demangled by llvm-cxxfilt 22.
 const NAMES = [
@@ -103,14 +103,14 @@ describe('demangle', () => {
       (name, at, cut, inserted) => {
         const damaged = `_Z${name.slice(2, 2 + at)}${inserted}${name.slice(2 + at + cut)}`;
         expect(demangle(damaged)).not.toMatch(/^$|undefined|\[object/);
-        expect(templateOf(damaged) ?? '<…>').toContain('<…>');
+        expect(familyOf(damaged)).not.toMatch(/^$|undefined|\[object/);
       },
     );
     fc.assert(property, { seed: 1, numRuns: 5000 });
   });
 });
 
-describe('templateOf', () => {
+describe('familyOf', () => {
   test.each([
     ['_ZN2ns8attn_fwdIDF16_Li64EEEvPKT_PS1_i', 'ns::attn_fwd<…>'],
     ['_ZN2ns8attn_fwdIDv4_fLi1EEEvPKT_PS2_i', 'ns::attn_fwd<…>'],
@@ -119,16 +119,16 @@ describe('templateOf', () => {
     ['_ZN2ns3BoxIiE2goILi2EEEvPi', 'ns::Box<…>::go<…>'],
     ['_ZN2ns3BoxIiE3runEPi', 'ns::Box<…>::run'],
     ['_ZN2ns4eachIZ6launchIfEvT_EUlfE_EEvS2_i', 'ns::each<…>'],
-    ['_ZN2ns4reluEf', undefined],
-    ['_Z4copy3tupIJiEE', undefined],
-    ['saxpy', undefined],
-  ])('%s is %s', (name, template) => {
-    expect(templateOf(name)).toBe(template);
+    ['_ZN2ns4reluEf', 'ns::relu'],
+    ['_Z4copy3tupIJiEE', 'copy'],
+    ['saxpy', 'saxpy'],
+  ])('%s is %s', (name, family) => {
+    expect(familyOf(name)).toBe(family);
   });
 
   test('groups a name whose arguments cannot be read', () => {
     const name = '_ZN2ns8attn_fwdI?future?EEvv';
     expect(demangle(name)).toBe(name);
-    expect(templateOf(name)).toBe('ns::attn_fwd<…>');
+    expect(familyOf(name)).toBe('ns::attn_fwd<…>');
   });
 });

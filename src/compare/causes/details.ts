@@ -7,7 +7,7 @@ import type { ComponentPair } from '../diff.js';
 
 /** `792 more instances` */
 export function describeFamily(pair: ComponentPair, family: string): string {
-  const newNames = new Map([...pair.kernels().renamed].map(([name, old]) => [old, name]));
+  const { newNames } = pair.kernels();
   const [base, head] = [pair.base, pair.head].map((side) => {
     const names = [...side.kernels().names()].filter((name) => familyOf(newNames.get(name) ?? name) === family);
     const copies = sum(names, (name) =>

@@ -83,7 +83,7 @@ function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) =>
   const { codeName } = pair.head.traits;
   const isSplit = !countsKernelsOnly(pair.base) && !countsKernelsOnly(pair.head);
   // A renamed kernel is booked under its new name on both sides, which nets it out.
-  const newNames = new Map([...pair.kernels().renamed].map(([name, old]) => [old, name]));
+  const { newNames } = pair.kernels();
 
   for (const side of ['base', 'head'] as const) {
     const byFamily = familySplitter(side === 'base' ? newNames : new Map());

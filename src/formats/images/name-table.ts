@@ -37,7 +37,7 @@ export class NameTable {
     return id;
   }
 
-  /** For a name in a string table, which ends at a NUL or with the table. */
+  /** For a name in a string table, which ends at a NUL or with the table. The expected name spares the search. */
   idAt(bytes: Buffer, start: number): number {
     const end = start + this.lengthOf(this.expected);
     if (bytes[end] === 0 && this.isExpected(bytes, start, end)) return this.expected++;

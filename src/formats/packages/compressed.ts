@@ -69,7 +69,7 @@ interface Content {
   stream: StreamReader;
   /** Present if all was unpacked at once. */
   whole: ByteSource | undefined;
-  /** The content once more from its start, which counts against no limit. */
+  /** The content once more from its start. Reading it spends nothing of the limit on unpacked bytes. */
   again: () => Chunks;
 }
 

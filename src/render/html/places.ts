@@ -11,7 +11,7 @@ import { entryOf, groupBy, memoised, sum } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import type { Labels } from './labels.js';
 import type { Place } from './page-data.js';
-import { renamesIn } from './ranking.js';
+import { kernelPairsIn } from './ranking.js';
 
 type Side = keyof Change;
 type Rows = Record<Side, SizeRow[]>;
@@ -80,7 +80,7 @@ function pathWithin(component: Component | undefined, path: string): string {
 
 /** A renamed kernel goes by its new name on both sides, which nets it out. */
 function splitter(pair: Sides, rows: Rows, labels: Labels): Split {
-  const newNames = new Map([...renamesIn(pair)].map(([name, old]) => [old, name]));
+  const newNames = kernelPairsIn(pair)?.newNames;
   const kernelLabels = (renames?: Map<string, string>): ((bundle: Bundle) => number[]) =>
     memoised((bundle) => stableNames(bundle).map((name) => labels.ofKernel(renames?.get(name) ?? name)));
   const labelsIn = { base: kernelLabels(newNames), head: kernelLabels() };

@@ -1,5 +1,6 @@
 // Which kernels a page names, where it cannot name them all.
 import type { ComponentPair, Sides } from '../../compare/diff.js';
+import type { KernelPairs } from '../../compare/pair-kernels.js';
 import { sum } from '../../util/collections.js';
 
 export interface RankedKernel {
@@ -36,15 +37,15 @@ export function countUnlisted(sides: Sides[], listed: ReadonlyMap<string, unknow
   return sum(sides, (pair) => sum(namesIn(pair), ([name]) => Number(!listed.has(name))));
 }
 
-/** The head's name to the base's. */
-export function renamesIn(pair: Sides | ComponentPair): Map<string, string> {
-  return 'kernels' in pair ? pair.kernels().renamed : new Map<string, string>();
+/** Undefined for a component that only one side has. */
+export function kernelPairsIn(pair: Sides | ComponentPair): KernelPairs | undefined {
+  return 'kernels' in pair ? pair.kernels() : undefined;
 }
 
 function* namesIn(pair: Sides): Iterable<[name: string, was?: string]> {
-  const renamed = renamesIn(pair);
-  const oldNames = new Set(renamed.values());
+  const pairs = kernelPairsIn(pair);
   const head = pair.head?.kernels();
-  for (const name of head?.names() ?? []) yield [name, renamed.get(name)];
-  for (const name of pair.base?.kernels().names() ?? []) if (!head?.has(name) && !oldNames.has(name)) yield [name];
+  for (const name of head?.names() ?? []) yield [name, pairs?.renamed.get(name)];
+  for (const name of pair.base?.kernels().names() ?? [])
+    if (!head?.has(name) && !pairs?.newNames.has(name)) yield [name];
 }

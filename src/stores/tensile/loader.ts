@@ -4,6 +4,7 @@ import { isAtFault } from '../../build/damage.js';
 import { loadableImages, loadsAs } from '../../build/unit.js';
 import type { TensileIndex } from '../../inventory/store-files.js';
 import { processorOf } from '../../targets/target.js';
+import { memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
 import type { Directory, Entry, Folder } from './folder.js';
@@ -47,6 +48,10 @@ class Loader implements Trace {
   readonly extras: Trace['extras'] = [];
   isFallbackOnly = false;
   private readonly processor: string;
+  /** Whether this processor's files with that ending come in xnack modes. */
+  private readonly hasModes = memoised((ending: string) =>
+    this.view.names().some((name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending)),
+  );
 
   constructor(
     private readonly folder: Folder,
@@ -193,16 +198,13 @@ class Loader implements Trace {
       return accepted.file!.faults || isAtFault(accepted.file!) ? undefined : accepted;
     }
     const mode = this.gpu.includes('xnack+') ? '-xnack+' : '-xnack-';
-    const hasModes = this.view
-      .names()
-      .some((name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending));
     const meant = this.view.find(stem + mode + ending) ?? this.view.find(stem + ending);
     if (meant && (!meant.file || isAtFault(meant.file))) return undefined;
     if (meant?.file!.bundles.length === 0) this.troubles.push({ kind: 'unusable', role, gpu: this.gpu, entry: meant });
     else
       this.absent(
         role,
-        meant?.place.name ?? stem + (tried.length > 0 || hasModes ? mode : '') + ending,
+        meant?.place.name ?? stem + (tried.length > 0 || this.hasModes(ending) ? mode : '') + ending,
         askedBy,
         meant,
       );

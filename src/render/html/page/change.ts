@@ -20,7 +20,7 @@ export function trendOf({ base, head }: Change): keyof typeof TRENDS {
   return head === 0 ? 'removed' : share >= 0.1 ? 'plunged' : 'shrank';
 }
 
-export function describeChange({ base, head }: Change): string {
+function describeChange({ base, head }: Change): string {
   if (base === head) return 'no change';
   if (head === 0) return `−${formatSize(base)} (removed)`;
   return formatChange(base, head) + (base === 0 ? ' (new)' : '');

@@ -2,7 +2,7 @@
 import { LEVELS, MEASURES, type Level, type Measure, type Model } from './slices.js';
 import { isRun, type Step } from './zoom.js';
 
-export const COLUMNS = ['name', 'base', 'head', 'change'] as const;
+const COLUMNS = ['name', 'base', 'head', 'change'] as const;
 export type Column = (typeof COLUMNS)[number];
 
 export interface View {

@@ -2,9 +2,11 @@
 export class UniqueNames {
   private readonly uses = new Map<string, number>();
 
+  constructor(private readonly suffixFor = (count: number): string => `#${count}`) {}
+
   claim(name: string): string {
     const count = (this.uses.get(name) ?? 0) + 1;
     this.uses.set(name, count);
-    return count === 1 ? name : this.claim(`${name}#${count}`);
+    return count === 1 ? name : this.claim(name + this.suffixFor(count));
   }
 }

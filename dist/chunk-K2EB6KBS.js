@@ -1,5 +1,5 @@
 import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-import{S as O,d as R,i as h,q as D,r as H,t as W,u as A,v as E}from"./chunk-3UDJAV7R.js";import{j as v,m as G,v as L}from"./chunk-G5VHFZEJ.js";import{a as u,c as d,d as g,f as T,h as _,n as C}from"./chunk-ONLAKJZQ.js";import{a as b,b as S,d as $,e as F,f,g as w,h as B,j as J}from"./chunk-TFLQA2XL.js";function*pe({files:e,...t}){yield"{",yield*j(t,`
+import{S as O,d as R,i as h,q as D,r as H,t as W,u as A,v as E}from"./chunk-MCW6Q73E.js";import{j as v,m as G,v as L}from"./chunk-G5VHFZEJ.js";import{a as u,c as d,d as g,f as T,h as _,n as C}from"./chunk-ONLAKJZQ.js";import{a as b,b as S,d as $,e as F,f,g as w,h as B,j as J}from"./chunk-TFLQA2XL.js";function*pe({files:e,...t}){yield"{",yield*j(t,`
   `),yield`,
   "files": [`;for(let[n,{bundles:r,...o}]of e.entries()){yield`${n>0?",":""}
     {`,yield*j(o,""),yield',"bundles":[';for(let[s,i]of r.entries())yield`${s>0?",":""}
