@@ -10,7 +10,7 @@ export const LIMITS = {
   header: { max: 8 * MiB, unit: 'bytes', what: "one tar member's extended header or sparse map" },
   manifests: { max: 64 * MiB, unit: 'bytes', what: 'the image manifests in one file' },
   entries: { max: 4096, unit: 'count', what: 'entries of one bundle' },
-  bundles: { max: 250_000, unit: 'count', what: 'bundles of one file' },
+  bundles: { max: 250_000, unit: 'count', what: 'bundles of one file, nested ones included' },
   unpacked: { max: 128 * GiB, unit: 'bytes', what: 'bytes unpacked from one package' },
   spooled: { max: 32 * GiB, unit: 'bytes', what: 'one unpacked member' },
   bundle: { max: 16 * GiB, unit: 'bytes', what: 'one unpacked bundle' },

@@ -1,11 +1,6 @@
 #!/usr/bin/env node
-import version from 'inline:version';
-import { causeOf, isOutOfDescriptors, messageOf, UserError } from '../util/errors.js';
 import { logText } from '../render/escape.js';
-import { parseArguments } from './arguments.js';
-import { commands } from './commands/registry.js';
-import { print } from './output.js';
-import { USAGE } from './usage.js';
+import { messageOf, shortageOf, UserError } from '../util/errors.js';
 
 const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
@@ -18,9 +13,9 @@ process.on('uncaughtException', (error) => {
 });
 
 try {
-  const invocation = parseArguments(process.argv.slice(2));
-  if (typeof invocation === 'string') await print([invocation === 'help' ? USAGE : `${version}\n`]);
-  else process.exitCode = (await commands[invocation.command](invocation)) ? PASSED : FAILED;
+  // Loading takes many descriptors at once, and a failure in a static import would exit as a finding does.
+  const { run } = await import('./run.js');
+  process.exitCode = (await run(process.argv.slice(2))) ? PASSED : FAILED;
 } catch (error) {
   report(error);
   process.exitCode = COULD_NOT;
@@ -32,6 +27,5 @@ function report(error: unknown): void {
 
 function explain(error: unknown): string {
   if (error instanceof UserError) return error.message;
-  if (isOutOfDescriptors(error)) return `Cannot go on: ${causeOf(error)}.`;
-  return `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
+  return shortageOf(error) ?? `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
 }

@@ -1,7 +1,7 @@
 // What passes between the pool and its workers.
 import { FormatError } from '../bytes/format-error.js';
 import { ByteSource } from '../bytes/source.js';
-import { messageOf, UserError } from '../util/errors.js';
+import { messageOf, shortageOf, UserError } from '../util/errors.js';
 
 export interface Request {
   id: number;
@@ -31,8 +31,10 @@ export function receiveSource(sent: SentSource): ByteSource {
 }
 
 export function sendError(error: unknown): SentError {
-  if (!(error instanceof FormatError))
-    return { kind: error instanceof UserError ? 'user' : 'bug', message: messageOf(error) };
+  if (!(error instanceof FormatError)) {
+    const shortage = shortageOf(error);
+    return { kind: shortage || error instanceof UserError ? 'user' : 'bug', message: shortage ?? messageOf(error) };
+  }
   const { kind, message, declared, measured } = error;
   return { kind, message, declared, measured };
 }

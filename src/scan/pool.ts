@@ -4,7 +4,7 @@ import { breathe } from '../bytes/stream.js';
 import { MAX_KEPT, releaseSpare } from '../bytes/zstd-at-once.js';
 import type { ReadOptions, Task } from '../formats/format.js';
 import { sum } from '../util/collections.js';
-import { messageOf, UserError } from '../util/errors.js';
+import { messageOf, shortageOf, UserError } from '../util/errors.js';
 import { receiveError, type Reply, type Request, sendSource } from './messages.js';
 
 /** The work that pays for one more worker, which must start and compile its code anew, in the units of a task's cost. */
@@ -16,8 +16,11 @@ const MAX_MISSED_COST = 2 * COST_PER_WORKER;
 /** A worker with less than this to do may be given its next task already. */
 const SHORT_COST = 2 ** 20;
 const [MIN_REQUESTS, MAX_REQUESTS] = [2, 64];
-/** Little of what a task allocates outlives it, so V8's far larger default would only take memory. */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 8 };
+/**
+ * Little of what a task allocates outlives it, and its code is small. V8's far larger defaults would only take memory,
+ * and address space that `ulimit -v` may not leave.
+ */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 8, codeRangeSizeMb: 32 };
 
 interface Job {
   task: Task<unknown, unknown>;
@@ -153,13 +156,15 @@ export class Pool {
       else job?.resolve(reply.result);
       this.dispatch();
     });
-    worker.on('error', (error) => this.fail(lane, messageOf(error)));
+    worker.on('error', (error) => this.fail(lane, error));
     worker.on('exit', (code) => this.fail(lane, `exit code ${code}`));
     return lane;
   }
 
-  private fail(lane: Lane, cause: string): void {
-    this.failure ??= new UserError(`A worker thread died (${cause}). It may have run out of memory: try --jobs 1.`);
+  private fail(lane: Lane, cause: unknown): void {
+    this.failure ??= new UserError(
+      shortageOf(cause) ?? `A worker thread died (${messageOf(cause)}). It may have run out of memory: try --jobs 1.`,
+    );
     for (const job of lane.jobs.values()) job.reject(this.failure);
     lane.jobs.clear();
     this.dispatch();

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { mayBeBinary } from '../formats/passed-over.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { sum } from '../util/collections.js';
-import { causeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
+import { shortageOf, UserError } from '../util/errors.js';
 import { pathMatcher } from '../util/paths.js';
 import { collect } from './collect.js';
 import { discover, type Found, type Input } from './discover.js';
@@ -41,8 +41,8 @@ export async function scan(
     const otherFiles = others.filter(([path]) => isWorthListing(foundAt.get(path)));
     return otherFiles.length > 0 ? { ...inventory, otherFiles } : inventory;
   } catch (error) {
-    // Loading a reader's code takes a descriptor too.
-    throw isOutOfDescriptors(error) ? new UserError(`Cannot go on: ${causeOf(error)}.`) : error;
+    const shortage = shortageOf(error);
+    throw shortage ? new UserError(shortage) : error;
   } finally {
     clearInterval(timer);
     await pool.close();

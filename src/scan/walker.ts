@@ -32,7 +32,7 @@ interface Position {
   path: string;
   depth: number;
   /** What one file on disk has used of the limits, with all that is nested in it. */
-  usage: Record<'members' | 'paths' | 'manifests' | 'unpacked', number>;
+  usage: Record<'members' | 'bundles' | 'paths' | 'manifests' | 'unpacked', number>;
 }
 
 /** A package with this many members is counted before the rest is read. */
@@ -56,7 +56,7 @@ export class Walker {
     await this.fill(entry, source, format, {
       path,
       depth: 0,
-      usage: { members: 0, paths: 0, manifests: 0, unpacked: 0 },
+      usage: { members: 0, bundles: 0, paths: 0, manifests: 0, unpacked: 0 },
     });
     return entry;
   }
@@ -99,6 +99,7 @@ export class Walker {
     } catch (error) {
       fail(entry, at.path, error);
     }
+    at.usage.bundles += record.bundles.length;
     record.bundles.sort((a, b) => a.offset - b.offset);
     shareStrings([record.tensile?.kernelNames, ...record.bundles.map(({ kernelNames }) => kernelNames)]);
     if (!entry.members) return;
@@ -133,6 +134,7 @@ export class Walker {
         checkLimit('path', Math.max(Buffer.byteLength(name), Buffer.byteLength(target)));
         if (count && entries.length === COUNTED_FROM)
           checkLimit('members', (await count()) - COUNTED_FROM + usage.members);
+        checkLimit('bundles', usage.bundles);
         spend(usage, 'members', 1);
         spend(usage, 'paths', path.length + target.length);
         await breathe();
@@ -152,6 +154,7 @@ export class Walker {
     } finally {
       await group.finish();
     }
+    checkLimit('bundles', usage.bundles);
   }
 
   /** What may belong to a container image is read all the same, and `exclude` is applied to its final path. */

@@ -33,6 +33,19 @@ export function isOutOfDescriptors(error: unknown): boolean {
   return ['EMFILE', 'ENFILE'].includes(codeOf(error) ?? '');
 }
 
+/** What to tell the user if the process has run into a limit of the system. Loading code can do that too. */
+export function shortageOf(error: unknown): string | undefined {
+  const message = messageOf(error);
+  // A worker that cannot start has the code only in its message.
+  const code = isOutOfDescriptors(error) ? codeOf(error) : /^Worker init.*\b(E[MN]FILE)$/.exec(message)?.[1];
+  if (code) return `Cannot go on: ${CAUSES[code]}.`;
+  if (!/^WebAssembly\..*memory/i.test(message)) return undefined;
+  return (
+    'Cannot go on: there is no address space for a WebAssembly decoder, which reserves about 10 GB and uses little of it. ' +
+    'Raise `ulimit -v`, or set NODE_OPTIONS=--disable-wasm-trap-handler.'
+  );
+}
+
 /** Why a file operation failed, without the absolute path that Node's message holds. */
 export function causeOf(error: unknown): string {
   return CAUSES[codeOf(error) ?? ''] ?? messageOf(error);

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { ByteSource } from '../../src/bytes/source.js';
 import { identify } from '../../src/formats/registry.js';
-import { ar, concat, cpio, gzip, noise, rpm, tar, zeros, zstd } from '../support/build/index.js';
+import { ar, concat, cpio, gzip, noise, overwrite, rpm, tar, zeros, zstd } from '../support/build/index.js';
 import { scan } from '../support/cli.js';
 import { pathsWithCode, rulesOf } from '../support/report.js';
 import { GOOD } from '../support/samples.js';
@@ -44,11 +44,14 @@ test.each([...FORMS, ['a tar in zstd', (count) => zstd(archiveOf('tar', count))]
   },
 );
 
+/** The same letters keep the header's checksum right. */
+const withoutMagic = (name) => overwrite(tar({ [name]: '' }), 257, concat('ratsu')).subarray(0, 512);
 const FILES = { a: 'odd', [LONG]: noise(70_001), 'inner.tar': tar({ x: '', y: '' }), z: '' };
 
 test.each([
   ['GNU tar', tar({ ...FILES, 'folder/': '', link: { link: LONG }, pipe: { type: '6' } }), 6],
   ['pax', tar(FILES, { style: 'pax' }), 4],
+  ['the oldest tar', concat(withoutMagic('a'), withoutMagic('z'), zeros(1024)), 2],
   ['cpio', cpio(FILES), 4],
   ['ar', ar({ a: 'odd', [LONG]: noise(70_001), z: 'last' }), 3],
   ['a cut tar', tar(FILES).subarray(0, 3000), 2],

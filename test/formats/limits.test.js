@@ -79,6 +79,14 @@ test.each([
   expect(bundles.flatMap(({ images }) => images)).toEqual([]);
 });
 
+test('the "bundles" limit counts those in all members of a package', async () => {
+  const member = Buffer.concat(Array(1000).fill(bundle([], { host: false })));
+  const members = Array.from({ length: 300 }, (_, i) => [`${i}.hipfb`, member]);
+  const { files } = await scanInProcess({ file: tar(members) });
+  expect(files[0].faults).toMatchObject([{ rule: 'limit-exceeded', message: expect.stringContaining('"bundles"') }]);
+  expect(files.length).toBeLessThan(270);
+});
+
 test('bundles past the first thousand are decoded, in order', async () => {
   const { bundles, faults } = await recordOf(
     library([...Array(1100).fill(TINY), ccob(UNIT, { hash: zeros(8) })], { align: 8 }),

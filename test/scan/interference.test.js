@@ -1,13 +1,17 @@
 // What happens around a scan: a build that is still running, a reader that has gone, no descriptors left.
 import { describe, expect, test } from 'vitest';
-import { library, unit, zip } from '../support/build/index.js';
+import { bitcode, bundle, ccob, concat, entryId, library, MiB, unit, zeros, zip } from '../support/build/index.js';
 import { expectRefusal, folderWith, reportOf, run } from '../support/cli.js';
+import { fixture } from '../support/fixtures.js';
 import { preload } from '../support/preload.js';
 import { pathsWithCode } from '../support/report.js';
 import { GOOD, TWO } from '../support/samples.js';
 
 const LARGER = library([unit(TWO), unit(TWO, ['axpy'])]);
 const TREE = { 'in/a.so': GOOD, 'in/tmp/b.so': GOOD, larger: LARGER };
+const LARGE_BUNDLE = ccob(bundle([[entryId('gfx942'), concat(bitcode(), zeros(30 * MiB))]]));
+
+const capped = (limit, command = [process.execPath]) => ['sh', '-c', `ulimit ${limit}; exec "$0" "$@"`, ...command];
 
 /** Runs `action` just before the first `times` calls of an fs function that concern a path which ends in `name`. */
 function before(call, name, action, times = 1) {
@@ -72,11 +76,40 @@ describe.skipIf(process.platform === 'win32')('running out of file descriptors i
     ['when a reader is loaded', 'readSync', 'z.zip'],
   ])('%s', async (_, call, name) => {
     const { command } = before(call, name, `try { for (;;) openSync('larger', 'r'); } catch {}`);
-    const limited = ['sh', '-c', 'ulimit -n 200; exec "$0" "$@"', ...command];
+    const limited = capped('-n 200', command);
     const folder = folderWith({ ...TREE, 'in/z.zip': zip({ 'a.so': GOOD }) });
     const result = await run(folder, ['scan', 'in', '--jobs', '1'], { command: limited });
     expectRefusal(result, 'run out of file descriptors', 'ulimit -n');
     expect(result.stderr).not.toMatch(/Unexpected|readable/);
+  });
+
+  test('when a worker starts', async () => {
+    const { command } = preload(`import threads from 'node:worker_threads'; import { openSync } from 'node:fs';
+      import { syncBuiltinESMExports } from 'node:module';
+      threads.Worker = class extends threads.Worker {
+        constructor(...args) { try { for (;;) openSync('a.so', 'r'); } catch {} super(...args); }
+      };
+      syncBuiltinESMExports();`);
+    const folder = folderWith({ 'a.so': library(Array(8).fill(LARGE_BUNDLE)) });
+    const result = await run(folder, ['scan', '.', '--jobs', '2'], { command: capped('-n 200', command) });
+    expectRefusal(result, 'run out of file descriptors');
+    expect(result.stderr).not.toContain('memory');
+  });
+
+  test.each([28, 32])('or does no harm, when the CLI itself is loaded with only %i', async (count) => {
+    const result = await run(folderWith(TREE), ['scan', 'in'], { command: capped(`-n ${count}`) });
+    if (result.exit === 0) expect(result.stdout).toContain('Passed');
+    else expectRefusal(result, 'run out of file descriptors');
+  });
+});
+
+describe.runIf(process.platform === 'linux')('a cap on address space', () => {
+  test('that leaves no room for WebAssembly is named, with a way out that works', async () => {
+    const folder = folderWith({ 'a.deb': fixture('packages/xz.deb') });
+    const command = capped('-v 4000000');
+    expectRefusal(await run(folder, ['scan', '.'], { command }), 'ulimit -v', '--disable-wasm-trap-handler');
+    const env = { NODE_OPTIONS: '--disable-wasm-trap-handler' };
+    expect(await run(folder, ['scan', '.'], { command, env })).toMatchObject({ exit: 0 });
   });
 });
 

@@ -30,7 +30,8 @@ export function enterTar(file: FileContext, stream: StreamReader, again: () => C
 const HEADERS: HeaderLayout = {
   size: BLOCK,
   span(bytes, at) {
-    if (!hasMagic(bytes, 'ustar', at + MAGIC) || bytes[at + SIZE]! <= 0x20) return undefined;
+    if (!hasMagic(bytes, 'ustar', at + MAGIC) && !isTarHeader(bytes.subarray(at, at + BLOCK))) return undefined;
+    if (bytes[at + SIZE]! <= 0x20) return undefined;
     return BLOCK + (typeAt(bytes, at) === FOLDER ? 0 : alignUp(digitsAt(bytes, at + SIZE, 12, 8), BLOCK));
   },
   isMember: (bytes, at) => MEMBER_TYPES.has(typeAt(bytes, at)),
