@@ -1,4 +1,4 @@
-// tar, cpio and ar do not say how many members they have. Hopping from header to header tells twenty times sooner than
+// tar, cpio and ar do not say how many members they have. Hopping from header to header tells far sooner than
 // reading the members does, so that an archive past the limit is refused quickly.
 import { FormatError } from '../../bytes/format-error.js';
 import { LIMITS } from '../../bytes/limits.js';
