@@ -1,7 +1,7 @@
 // Builds dist/, or the folder given as the first argument.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -30,8 +30,8 @@ const forNode = {
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  minify: true,
-  lineLimit: 500,
+  // `npm run coverage` asks for a build that leads back to the source.
+  ...(process.env.FATCHECK_SOURCE_MAPS ? { sourcemap: true } : { minify: true, lineLimit: 500 }),
   legalComments: 'none',
   metafile: true,
   // CommonJS dependencies call require(), which an ES module lacks.
@@ -50,11 +50,11 @@ const forNode = {
       },
     },
     {
-      // `import` reads every property of a built-in module, which loads all its parts. `require` loads those in use.
+      // `import` loads a built-in module at the start, with all its parts. `require` loads what is used, when it is used.
       name: 'lazy-built-ins',
       setup(plugin) {
-        plugin.onResolve({ filter: /^node:(fs|util)$/ }, ({ path, kind }) =>
-          kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+        plugin.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
+          kind === 'import-statement' && isBuiltin(path) ? { path, namespace: 'built-in' } : undefined,
         );
         plugin.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
           contents: `module.exports = require('${path}');`,
@@ -68,12 +68,43 @@ const forNode = {
   ],
 };
 
+/** Large, and of no use to most scans. Each gets a file of its own, so that the start does not have to compile it. */
+const LATE_PACKAGES = ['yaml', 'yauzl'];
+
+const keptApart = {
+  name: 'kept-apart',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\.\/(main\.js|\w+\.cjs)$/ }, ({ path, importer, namespace }) =>
+      importer.endsWith('bin.ts') || namespace === 'late' ? { path, external: true } : undefined,
+    );
+    plugin.onResolve({ filter: new RegExp(`^(${LATE_PACKAGES.join('|')})$`) }, ({ path }) => ({
+      path,
+      namespace: 'late',
+    }));
+    plugin.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
+      contents: `module.exports = require('./${path}.cjs');`,
+    }));
+  },
+};
+
 try {
   if (existsSync(join(outdir, 'cli.js'))) rmSync(outdir, { recursive: true });
-  // Split, so that a small scan does not pay for loading the config parser or the package readers.
-  const entryPoints = { cli: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/scan/worker.ts' };
-  await bundle({ ...forNode, entryPoints, splitting: true });
-  await bundle({ ...forNode, entryPoints: { action: 'src/action/main.ts' } });
+  // Each is whole in itself. What it imports late, such as the config parser, is only set up when it is needed.
+  const entryPoints = {
+    cli: 'src/cli/bin.ts',
+    main: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    worker: 'src/scan/worker.ts',
+    action: 'src/action/main.ts',
+  };
+  await bundle({ ...forNode, entryPoints, plugins: [keptApart, ...forNode.plugins] });
+  await bundle({
+    ...forNode,
+    entryPoints: Object.fromEntries(LATE_PACKAGES.map((name) => [name, name])),
+    format: 'cjs',
+    banner: {},
+    outExtension: { '.js': '.cjs' },
+  });
   // dist/ must also run when it is copied without the package.json above it.
   write('package.json', '{ "type": "module" }\n');
   writeLicences();

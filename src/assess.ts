@@ -3,21 +3,22 @@ import version from 'inline:version';
 import { analyse, type Build } from './build/build.js';
 import { comparisonOf } from './compare/comparison.js';
 import { type Diff, diffBuilds } from './compare/diff.js';
-import { completeOlderBase } from './compare/older-base/complete.js';
+import { commonGround } from './compare/recorded.js';
 import type { Inventory } from './inventory/inventory.js';
-import { type Finding, SEVERITIES } from './report/finding.js';
-import type { Outcome } from './report/outcome.js';
+import { RULE_IDS, type RuleId, SEVERITIES } from './names/rules.js';
+import type { Finding } from './report/finding.js';
 import { type Report, SCHEMA_VERSION } from './report/report.js';
 import { coverageByTarget } from './rules/coverage.js';
-import { RULE_IDS, type RuleId } from './rules/ids.js';
 import { judge } from './rules/judge.js';
 import { listThatPasses } from './rules/list-to-paste.js';
+import { loosenedSettings } from './rules/loosened.js';
 import { notesOn } from './rules/notes.js';
-import { markOnBase } from './rules/on-base.js';
+import { addUncompared, markOnBase } from './rules/on-base.js';
+import type { Outcome } from './rules/outcome.js';
 import { statusOf } from './rules/status.js';
-import { loosenedSettings } from './settings/loosened.js';
 import type { Settings } from './settings/settings.js';
 import { STORES } from './stores/registry.js';
+import { isOlder } from './targets/rocm.js';
 import { byTarget } from './targets/target.js';
 import { byText } from './util/collections.js';
 
@@ -32,13 +33,15 @@ export function assess(
   commit?: string,
 ): Outcome {
   const build = analyse(head, settings.exclude, STORES);
-  const isBaseOlder = base && scannerOf(base) === FIRST_RELEASE && scannerOf(head) !== FIRST_RELEASE;
-  const diff =
-    base && diffBuilds(analyse(isBaseOlder ? completeOlderBase(base, head) : base, settings.exclude, STORES), build);
+  const [older] = base ? [scannerOf(base), scannerOf(head)].sort((a, b) => (isOlder(a, b) ? -1 : 1)) : [];
+  const common = base && commonGround(base, head, older!);
+  const compared = common?.leftOut.length ? analyse(common.head, settings.exclude, STORES) : build;
+  const diff = common && diffBuilds(analyse(common.base, settings.exclude, STORES), compared);
   const baseSettings = base && 'settings' in base ? base.settings : undefined;
 
-  const judgement = judge(build, settings, diff, baseSettings?.waivers);
+  const judgement = judge(compared, settings, diff, baseSettings?.waivers);
   if (diff) markOnBase(judgement, settings, diff);
+  if (compared !== build) addUncompared(judgement, judge(build, settings));
   const findings = [...judgement.findings.keys()].sort(byImportance);
   const loosened = baseSettings
     ? loosenedSettings(
@@ -55,7 +58,12 @@ export function assess(
     passed: !findings.some((finding) => statusOf(finding, settings.failOn, diff !== undefined) === 'failing'),
     settings,
     findings,
-    notes: notesOn(build, settings, judgement.unusedWaivers, diff !== undefined),
+    notes: [
+      ...notesOn(build, settings, judgement.unusedWaivers, diff !== undefined),
+      ...(common?.leftOut.length
+        ? [`fatcheck ${older} made one of the two scans, so these were not compared: ${common.leftOut.join('; ')}.`]
+        : []),
+    ],
     comparison: diff && comparisonOf(diff, loosened),
     links,
     otherFiles,

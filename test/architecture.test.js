@@ -3,40 +3,27 @@ import { join, posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { root } from './support/dist.js';
 
-/** Anyone may import these. */
-const LEAVES = ['util', 'targets', 'demangle', 'inventory'];
-/** What each part of src/ may import to run it, besides itself and the leaves. Types alone may be imported freely. */
-const MAY_IMPORT = {
-  action: ['assess.ts', 'settings', 'render', 'report', 'scan'],
-  cli: ['assess.ts', 'explain', 'settings', 'render', 'report', 'scan'],
-  'index.ts': ['check.ts', 'report', 'scan'],
-  'json-schemas.ts': ['report', 'settings'],
-  'check.ts': ['assess.ts', 'settings'],
-  'assess.ts': ['build', 'compare', 'report', 'rules', 'settings', 'stores'],
-  render: ['build', 'compare', 'report', 'rules'],
-  explain: ['build'],
-  settings: ['report', 'rules'],
-  rules: ['build', 'compare', 'report'],
-  compare: ['build', 'report'],
-  stores: ['build'],
-  build: [],
-  report: ['bytes', 'settings'],
-  scan: ['formats', 'bytes'],
-  formats: ['bytes'],
-  bytes: [],
-  ...Object.fromEntries(LEAVES.map((leaf) => [leaf, []])),
-};
+/** A part of src/ may import only parts of the rows below its own, so there can be no cycle. Types count too. */
+const LAYERS = [
+  ['action', 'cli', 'index.ts', 'json-schemas.ts'],
+  ['check.ts'],
+  ['assess.ts', 'render'],
+  ['explain', 'scan', 'stores'],
+  ['rules', 'formats'],
+  ['compare'],
+  ['build', 'report'],
+  ['settings', 'bytes'],
+  ['inventory', 'targets', 'demangle'],
+  ['names', 'util'],
+];
+const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 const WITHOUT_IO = ['build', 'stores', 'compare', 'rules', 'explain', 'render', 'formats'];
 
 const imports = readdirSync(join(root, 'src'), { recursive: true })
   .map((file) => file.replaceAll('\\', '/'))
   .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
   .flatMap((file) =>
-    [
-      ...readFileSync(join(root, 'src', file), 'utf8')
-        .replace(/(import|export) type [^;]*;/g, '')
-        .matchAll(/(?:from |import\(?\s*)'([^']+)'/g),
-    ].map(([, name]) => ({
+    [...readFileSync(join(root, 'src', file), 'utf8').matchAll(/(?:from |import\(?\s*)'([^']+)'/g)].map(([, name]) => ({
       file,
       name,
       part: file.split('/')[0],
@@ -48,11 +35,11 @@ const imports = readdirSync(join(root, 'src'), { recursive: true })
 const offenders = (isWrong) => imports.filter(isWrong).map(({ file, name }) => `${file} imports ${name}`);
 
 test('every part of src/ has its place in the order', () => {
-  expect(new Set(imports.map(({ part }) => part))).toEqual(new Set(Object.keys(MAY_IMPORT)));
+  expect(readdirSync(join(root, 'src')).filter((name) => !name.endsWith('.d.ts'))).toEqual(LAYERS.flat().sort());
 });
 
-test('imports run one way', () => {
-  expect(offenders(({ part, into }) => into && ![part, ...LEAVES, ...MAY_IMPORT[part]].includes(into))).toEqual([]);
+test('imports run one way, with no cycle', () => {
+  expect(offenders(({ part, into }) => into && into !== part && layerOf(into) <= layerOf(part))).toEqual([]);
 });
 
 test('only action/ knows GitHub', () => {

@@ -35,7 +35,7 @@ test('the commands and flags', async () => {
     'extract',
   ]);
   expect([...new Set(stdout.match(/--[a-z-]+/g))].join(' ')).toBe(
-    '--base --target --kernel --out --targets --exclude --config --fail-on --max-size --max-growth --max-file-size --min-rocm --no-kernels --jobs --format --output --help --version',
+    '--base --target --kernel --out --targets --exclude --fail-on --no-kernels --max-size --max-growth --max-file-size --min-rocm --config --jobs --format --output --help --version',
   );
 });
 

@@ -1,9 +1,4 @@
-export declare const SEVERITIES: readonly ['error', 'warning', 'notice'];
-export type Severity = (typeof SEVERITIES)[number];
-export declare const FAIL_ON: readonly ['error', 'warning', 'new', 'never'];
-export type FailOn = (typeof FAIL_ON)[number];
-export declare const HAZARD_CAUSES: readonly ['ccob-version', 'magic-in-stream', 'bundle-size', 'code-object-version', 'stripped', 'generic-target', 'spirv', 'entry-id', 'file-name', 'kpack-path', 'kpack-overlay', 'ptx-only', 'fatbin-compression'];
-export type HazardCause = (typeof HAZARD_CAUSES)[number];
+import type { Severity } from '../names/rules.js';
 /** The path of a finding that concerns no single file. */
 export declare const WHOLE_SCAN = ".";
 export interface Finding {

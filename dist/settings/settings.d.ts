@@ -1,4 +1,4 @@
-import type { FailOn, Severity } from '../report/finding.js';
+import type { FailOn, Severity } from '../names/rules.js';
 /** What a report is judged with: flags or inputs laid over the config file. */
 export interface Settings extends Budget, Requirements {
     exclude: string[];

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
 import { GitHub } from '@actions/github/lib/utils';
-import { messageOf, UserError } from '../util/errors.js';
+import { causeOf, messageOf, UserError } from '../util/errors.js';
 import { shorten } from '../util/words.js';
 import { Service, TimeoutError } from './deadline.js';
 import { info } from './log.js';
@@ -94,7 +94,7 @@ export function explain(error: unknown, needs: Permission): string {
 }
 
 function firstLine(error: unknown): string {
-  return shorten(messageOf(error).split('\n')[0]!, 300).replace(/\.$/, '');
+  return shorten(causeOf(error).split('\n')[0]!, 300).replace(/\.$/, '');
 }
 
 export function statusOf(error: unknown): number | undefined {

@@ -1,5 +1,6 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import type { GivenSettings } from '../settings/load.js';
+import { FLAGS } from '../settings/schema.js';
 import type { Growth } from '../settings/settings.js';
 import { parseChoice, parseGrowth, parseSwitch } from '../settings/values.js';
 import { UserError } from '../util/errors.js';
@@ -13,21 +14,7 @@ export type CommentPolicy = (typeof COMMENT_POLICIES)[number];
 
 const MODES = ['all', 'scan', 'report'] as const;
 const SIZE_MAPS = ['zip', 'page', 'none'] as const;
-const SCAN_INPUTS = [
-  'path',
-  'artifact',
-  'targets',
-  'baseline',
-  'exclude',
-  'config',
-  'fail-on',
-  'max-size',
-  'max-growth',
-  'max-file-size',
-  'min-rocm',
-  'kernels',
-  'retention-days',
-];
+const SCAN_INPUTS = ['path', 'artifact', 'baseline', 'config', ...FLAGS.map(({ key }) => key), 'retention-days'];
 
 export interface Inputs {
   mode: (typeof MODES)[number];
@@ -58,15 +45,10 @@ export function readInputs(): Inputs {
     negatedPaths: pathLines.filter((line) => line.startsWith('!')).map((line) => line.slice(1).trim()),
     artifacts: lines('artifact'),
     settings: {
+      ...Object.fromEntries(FLAGS.map(({ name, key }) => [name, text(key)])),
       config: text('config'),
       targets: targets(),
       exclude: lines('exclude'),
-      failOn: text('fail-on'),
-      maxSize: text('max-size'),
-      maxGrowth: text('max-growth'),
-      maxFileSize: text('max-file-size'),
-      minRocm: text('min-rocm'),
-      kernels: parsed('kernels', parseSwitch),
     },
     baseline: lines('baseline'),
     requireBaseline: parsed('require-baseline', parseSwitch) ?? false,

@@ -1,5 +1,5 @@
 import * as core from '@actions/core';
-import type { Severity } from '../report/finding.js';
+import type { Severity } from '../names/rules.js';
 import { logText } from '../render/escape.js';
 
 /** The runner shows this many annotations of each severity for a step, and drops the rest. */

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { messageOf, UserError } from '../util/errors.js';
+import { messageOf, shortageOf, UserError } from '../util/errors.js';
 import { connect } from './api.js';
 import { readInputs } from './inputs.js';
 import { debug, fail } from './log.js';
@@ -18,7 +18,11 @@ try {
   await mode({ inputs, run: await currentRun(api), api });
 } catch (error) {
   if (error instanceof UserError) fail(error.message);
-  else fail(`fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`);
+  else
+    fail(
+      shortageOf(error) ??
+        `fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`,
+    );
   if (error instanceof Error) debug(error.stack ?? '');
 }
 // The sockets of a transfer that timed out would keep the process alive.

@@ -1,7 +1,7 @@
-import type { FileRecord, Inventory } from '../inventory/inventory.js';
-import type { FileSizes } from '../report/report.js';
+import type { FileRecord, FileSizes, Inventory } from '../inventory/inventory.js';
 import { byText, sum } from '../util/collections.js';
-import { containerOf, containersOf, pathMatcher } from '../util/paths.js';
+import { pathMatcher } from '../util/globs.js';
+import { containerOf, containersOf } from '../util/paths.js';
 import { type Component, componentOf, filesOf } from './component.js';
 import { Layout } from './layout.js';
 import { rollup, type SizeRow } from './size-rows.js';

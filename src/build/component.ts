@@ -1,6 +1,5 @@
 import type { Bundle } from '../inventory/code.js';
-import type { FileRecord } from '../inventory/inventory.js';
-import type { FileSizes } from '../report/report.js';
+import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { standInFor } from '../targets/serves.js';
 import { byTarget, type Vendor, vendorOf } from '../targets/target.js';
 import { distinct, memoised, once, sum } from '../util/collections.js';

@@ -1,4 +1,5 @@
-import type { FaultRule, FileRecord } from '../inventory/inventory.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import type { FaultRule } from '../names/rules.js';
 import { isFor } from '../targets/serves.js';
 import { processorOf, targetInName, vendorOf } from '../targets/target.js';
 import { distinct } from '../util/collections.js';

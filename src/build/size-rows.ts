@@ -42,9 +42,9 @@ export function rollup<Key>(rows: Iterable<SizeRow>, keyOf: (row: SizeRow) => Ke
   return totals;
 }
 
-/** Whether some kernels were only counted, so that their bytes are labelled `shared`. */
+/** Whether some kernels were only counted, or have no known size, so that their bytes have another label. */
 export function countsKernelsOnly({ rows }: { rows: SizeRow[] }): boolean {
-  return rows.some(({ origin }) => origin?.image.kernelCount && !origin.image.kernels);
+  return rows.some(({ origin }) => origin?.image.kernelCount && (origin.image.kernels?.size.includes(0) ?? true));
 }
 
 export function sizeRowsOf({ files, sharedFiles, units, sort }: Claim): SizeRow[] {

@@ -1,5 +1,5 @@
 import type { FileRecord } from '../inventory/inventory.js';
-import type { Finding } from '../report/finding.js';
+import type { Severity } from '../names/rules.js';
 import type { Vendor } from '../targets/target.js';
 import type { Component } from './component.js';
 import type { Layout } from './layout.js';
@@ -69,10 +69,15 @@ export interface Piece {
 }
 
 /** Something that a loader would trip over, in the words of the store that knows that loader. */
-export interface Defect extends Pick<
-  Finding,
-  'path' | 'message' | 'help' | 'target' | 'targets' | 'units' | 'cause' | 'subject'
-> {
+export interface Defect {
+  path: string;
+  message: string;
+  help: string;
+  target?: string;
+  targets?: string[];
+  units?: number;
+  cause?: string;
+  subject?: string;
   rule:
     | 'corrupt-file'
     | 'missing-file'
@@ -81,7 +86,7 @@ export interface Defect extends Pick<
     | 'uneven-targets'
     | 'runtime-hazard'
     | 'not-inspected';
-  severity?: Finding['severity'];
+  severity?: Severity;
   /** The things at fault, named the same in every build. It is old if base had each of them. */
   items: string[];
 }

@@ -12,7 +12,7 @@ type Allocate = (length: number) => Buffer;
 let scratch: Buffer | undefined;
 
 /** Where the bytes are: in a file, or in memory. */
-export interface Store {
+export interface Backing {
   /** Set for a file. Threads share descriptors, so a worker can read it without a copy. */
   readonly fd?: number;
   /** `allocate` gives the buffer for bytes that must be copied. */
@@ -24,7 +24,7 @@ export interface Store {
 /** A bounded window on a store, read by offset. Reading outside it is a FormatError. */
 export class ByteSource {
   constructor(
-    readonly store: Store,
+    readonly store: Backing,
     readonly start: number,
     readonly size: number,
   ) {}
@@ -105,7 +105,7 @@ export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-function fileStore(fd: number, size: number, name: string): Store {
+function fileStore(fd: number, size: number, name: string): Backing {
   let ahead: Buffer = Buffer.alloc(0);
   let aheadStart = 0;
   return {

@@ -1,6 +1,7 @@
-import { closeSync, ftruncateSync, openSync, unlinkSync, writeSync } from 'node:fs';
+import { closeSync, ftruncateSync, openSync, unlinkSync, write } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { causeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { checkLimit } from './format-error.js';
 import { isZero } from './search.js';
@@ -22,9 +23,11 @@ export async function spool(chunks: Chunks, expectedSize = 0): Promise<Opened> {
   checkLimit('spooled', expectedSize);
   const target = new Spool(expectedSize);
   try {
-    for await (const chunk of chunks) target.append(chunk);
+    for await (const chunk of chunks) await target.append(chunk);
+    await target.writing;
     return { source: target.finish(), close: () => target.close() };
   } catch (error) {
+    await target.writing.catch(() => {});
     target.close();
     throw error;
   }
@@ -39,6 +42,8 @@ export function openTemporaryFile(): number {
 }
 
 class Spool {
+  /** The last chunk is written on another thread, while this one unpacks and hashes the next. */
+  writing: Promise<void> = Promise.resolve();
   private held: Buffer[] = [];
   private starts: number[] = [];
   private heldSize = 0;
@@ -47,17 +52,20 @@ class Spool {
 
   constructor(private readonly expectedSize: number) {}
 
-  append(chunk: Buffer): void {
+  async append(chunk: Buffer): Promise<void> {
     checkLimit('spooled', this.size + chunk.length);
     const needed = Math.max(chunk.length, this.expectedSize - this.size);
-    if (this.fd === undefined && memoryInUse + needed > MEMORY_BUDGET) this.moveToDisk();
+    if (this.fd === undefined && memoryInUse + needed > MEMORY_BUDGET) await this.moveToDisk();
     if (this.fd === undefined) {
       this.held.push(chunk);
       this.starts.push(this.size);
       this.heldSize += chunk.length;
       memoryInUse += chunk.length;
     } else {
-      write(this.fd, chunk, this.size);
+      await this.writing;
+      this.writing = writeAt(this.fd, chunk, this.size);
+      // Its failure is thrown where it is awaited.
+      this.writing.catch(() => {});
     }
     this.size += chunk.length;
   }
@@ -90,9 +98,9 @@ class Spool {
     return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
   }
 
-  private moveToDisk(): void {
+  private async moveToDisk(): Promise<void> {
     const fd = (this.fd = onDisk(openTemporaryFile));
-    this.held.forEach((chunk, index) => write(fd, chunk, this.starts[index]!));
+    for (const [index, chunk] of this.held.entries()) await writeAt(fd, chunk, this.starts[index]!);
     this.release();
   }
 
@@ -104,21 +112,23 @@ class Spool {
   }
 }
 
-function write(fd: number, chunk: Buffer, position: number): void {
+async function writeAt(fd: number, chunk: Buffer, position: number): Promise<void> {
   // A hole reads as zeros and takes no space.
   if (isZero(chunk)) return;
-  onDisk(() => {
-    for (let done = 0; done < chunk.length;) done += writeSync(fd, chunk, done, chunk.length - done, position + done);
-  });
+  for (let done = 0; done < chunk.length;) {
+    done += (await promisify(write)(fd, chunk, done, chunk.length - done, position + done).catch(refuse)).bytesWritten;
+  }
 }
 
 function onDisk<T>(operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    const advice = isOutOfDescriptors(error)
-      ? ''
-      : ' Set TMPDIR to a folder with room for the largest unpacked library.';
-    throw new UserError(`Cannot write a temporary file in ${tmpdir()}: ${causeOf(error)}.${advice}`);
+    return refuse(error);
   }
+}
+
+function refuse(error: unknown): never {
+  const advice = isOutOfDescriptors(error) ? '' : ' Set TMPDIR to a folder with room for the largest unpacked library.';
+  throw new UserError(`Cannot write a temporary file in ${tmpdir()}: ${causeOf(error)}.${advice}`);
 }

@@ -39,15 +39,6 @@ export function isDoubtful(frame: Frame): boolean {
   return !HAS_NATIVE_ZSTD && Math.min(frame.window, frame.maxSize) > MAX_SCRIPT_WINDOW;
 }
 
-/**
- * libzstd and fzstd notice damage at different points. For frames that have proved damaged, this gives what fzstd
- * makes of them, so that every Node can describe them alike. Undefined where fzstd was in use anyway, or cannot be trusted.
- */
-export function secondOpinion(source: ByteSource, frames: readonly Frame[]): AsyncGenerator<Buffer> | undefined {
-  const isSmall = sum(frames, ({ maxSize }) => maxSize) <= MAX_SCRIPT_WINDOW;
-  return HAS_NATIVE_ZSTD && isSmall ? unpackFrames(source, frames, false) : undefined;
-}
-
 export function needsNewerNode(): UserError {
   return new UserError(
     `zstd data with a window above 32 MiB cannot be verified on Node ${process.versions.node}. Run fatcheck on Node 22.15 or later.`,
@@ -55,15 +46,11 @@ export function needsNewerNode(): UserError {
 }
 
 /** One frame at a time: node:zlib accepts a cut frame and may drop a second one, so it only gets exact frames. */
-export async function* unpackFrames(
-  source: ByteSource,
-  frames: readonly Frame[],
-  isNative = HAS_NATIVE_ZSTD,
-): AsyncGenerator<Buffer> {
+export async function* unpackFrames(source: ByteSource, frames: readonly Frame[]): AsyncGenerator<Buffer> {
   for (const frame of frames) {
     checkWindow(frame);
     const data = source.slice(frame.offset, frame.length);
-    const chunks = isNative
+    const chunks = HAS_NATIVE_ZSTD
       ? unpackNatively(data, frame)
       : (await import('./zstd-fallback.js')).unpackInScript(data, frame);
     yield* frame.contentSize === undefined ? chunks : exactly(chunks, frame.contentSize, 'its zstd content size');

@@ -1,26 +1,25 @@
 import { parseArgs } from 'node:util';
-import { type Format, RENDERERS } from '../render/registry.js';
+import { type OutputFormat, RENDERERS } from '../render/registry.js';
 import type { GivenSettings } from '../settings/load.js';
+import { FLAGS } from '../settings/schema.js';
 import { parseChoice } from '../settings/values.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { suggestion } from '../util/words.js';
 
 const COMMANDS = ['scan', 'diff', 'explain', 'extract'] as const;
-const FORMATS = Object.keys(RENDERERS) as Format[];
+const FORMATS = Object.keys(RENDERERS) as OutputFormat[];
 const MAX_JOBS = 256;
 const SEE_HELP = 'See "fatcheck --help".';
 
+const SETTING_FLAGS = FLAGS.filter(({ value }) => value !== '');
+/** A setting that is on by default has a flag that turns it off. */
+const OFF_SWITCHES = FLAGS.filter(({ value }) => value === '');
+
 /** Each flag that takes a value, and the commands that it is for. */
 const VALUE_FLAGS: Record<string, readonly string[]> = {
+  ...Object.fromEntries(SETTING_FLAGS.map(({ key, commands = COMMANDS }) => [key, commands])),
   base: ['scan'],
-  targets: ['scan', 'diff'],
-  exclude: COMMANDS,
   config: COMMANDS,
-  'fail-on': COMMANDS,
-  'max-size': ['scan', 'diff'],
-  'max-growth': ['scan', 'diff'],
-  'max-file-size': ['scan', 'diff'],
-  'min-rocm': ['scan', 'diff', 'explain'],
   jobs: COMMANDS,
   format: ['scan', 'diff'],
   output: ['scan', 'diff', 'explain'],
@@ -28,13 +27,13 @@ const VALUE_FLAGS: Record<string, readonly string[]> = {
   target: ['explain', 'extract'],
   kernel: ['explain'],
 };
-const SWITCHES = ['no-kernels', 'help', 'version'];
+const SWITCHES = [...OFF_SWITCHES.map(({ key }) => `no-${key}`), 'help', 'version'];
 
 export interface Invocation {
   command: (typeof COMMANDS)[number];
   paths: string[];
   settings: GivenSettings;
-  format: Format;
+  format: OutputFormat;
   jobs?: number;
   base?: string;
   output?: string;
@@ -78,15 +77,11 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
     command,
     paths,
     settings: {
+      ...Object.fromEntries(SETTING_FLAGS.map(({ name, key }) => [name, last(key)])),
+      ...Object.fromEntries(OFF_SWITCHES.map(({ name, key }) => [name, flags.has(`no-${key}`) ? false : undefined])),
       config: last('config'),
       targets: list('targets'),
       exclude: flags.get('exclude'),
-      failOn: last('fail-on'),
-      maxSize: last('max-size'),
-      maxGrowth: last('max-growth'),
-      maxFileSize: last('max-file-size'),
-      minRocm: last('min-rocm'),
-      kernels: flags.has('no-kernels') ? false : undefined,
     },
     format: parseChoice(last('format') ?? 'text', FORMATS, '--format'),
     jobs: parseJobs(last('jobs')),

@@ -1,31 +1,33 @@
-#!/usr/bin/env node
-import { logText } from '../render/escape.js';
-import { messageOf, shortageOf, UserError } from '../util/errors.js';
+import version from 'inline:version';
+import { type Invocation, parseArguments } from './arguments.js';
+import { diff, scan } from './commands/check.js';
+import { explain } from './commands/explain.js';
+import { extract } from './commands/extract.js';
+import { describeFailure } from './failure.js';
+import { print } from './output.js';
+import type { Terminal } from './terminal.js';
+import { USAGE } from './usage.js';
 
 const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
-// Nobody may be reading the progress or a message, and the exit code must still be the verdict.
-process.stderr.on('error', () => {});
+/** Each gives whether it passed. */
+const COMMANDS: Record<Invocation['command'], (invocation: Invocation, terminal: Terminal) => Promise<boolean>> = {
+  scan,
+  diff,
+  explain,
+  extract,
+};
 
-process.on('uncaughtException', (error) => {
-  report(error);
-  process.exit(COULD_NOT);
-});
-
-try {
-  // Loading takes many descriptors at once, and a failure in a static import would exit as a finding does.
-  const { run } = await import('./run.js');
-  process.exitCode = (await run(process.argv.slice(2))) ? PASSED : FAILED;
-} catch (error) {
-  report(error);
-  process.exitCode = COULD_NOT;
-}
-
-function report(error: unknown): void {
-  process.stderr.write(`${logText(`fatcheck: ${explain(error)}`)}\n`);
-}
-
-function explain(error: unknown): string {
-  if (error instanceof UserError) return error.message;
-  return shortageOf(error) ?? `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
+/** Does what the command line asks, and gives the exit code. */
+export async function main(args: string[], terminal: Terminal): Promise<number> {
+  try {
+    const invocation = parseArguments(args);
+    if (typeof invocation !== 'string')
+      return (await COMMANDS[invocation.command](invocation, terminal)) ? PASSED : FAILED;
+    await print(terminal, [invocation === 'help' ? USAGE : `${version}\n`]);
+    return PASSED;
+  } catch (error) {
+    terminal.stderr.write(describeFailure(error));
+    return COULD_NOT;
+  }
 }

@@ -10,14 +10,16 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { causeOf, codeOf, UserError } from '../util/errors.js';
+import type { Terminal } from './terminal.js';
 
 const BATCH_SIZE = 65_536;
 
 /** Fails now, rather than after a long scan, if the result could not be written. */
-export function prepareOutput(path: string): void {
-  writing(path, () => {
+export function prepareOutput({ cwd }: Terminal, name: string): void {
+  const path = resolve(cwd, name);
+  writing(name, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) throw new Error('it is a folder');
     mkdirSync(dirname(path), { recursive: true });
@@ -26,12 +28,13 @@ export function prepareOutput(path: string): void {
 }
 
 /** An earlier file of that name, which may be the baseline, survives a failed write. */
-export function writeOutput(path: string, pieces: Iterable<string>): void {
-  writing(path, () => {
+export function writeOutput({ cwd }: Terminal, name: string, pieces: Iterable<string>): void {
+  const path = resolve(cwd, name);
+  writing(name, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats && (!stats.isFile() || path.startsWith('/dev/'))) return writeAll(path, pieces);
     // With a listener, a signal waits for this synchronous write, and so leaves no draft behind.
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.kill(process.pid, signal));
+    for (const signal of ['SIGINT', 'SIGTERM']) process.off(signal, raiseAgain).once(signal, raiseAgain);
     const final = stats ? realpathSync(path) : path;
     const draft = `${final}.${process.pid}.tmp`;
     try {
@@ -43,15 +46,17 @@ export function writeOutput(path: string, pieces: Iterable<string>): void {
   });
 }
 
-export async function print(pieces: Iterable<string>): Promise<void> {
-  // The callback below gets the same error.
-  process.stdout.on('error', () => {});
+export async function print({ stdout }: Terminal, pieces: Iterable<string>): Promise<void> {
   for (const batch of batches(pieces)) {
-    const error = await new Promise((resolve) => process.stdout.write(batch, resolve));
+    const error = await new Promise((resolve) => stdout.write(batch, resolve));
     // A reader such as `head` has seen enough.
     if (codeOf(error) === 'EPIPE') return;
     if (error) throw new UserError(`Cannot write the output: ${causeOf(error)}.`);
   }
+}
+
+function raiseAgain(signal: NodeJS.Signals): void {
+  process.kill(process.pid, signal);
 }
 
 function writeAll(path: string, pieces: Iterable<string>): void {

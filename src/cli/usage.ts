@@ -1,3 +1,9 @@
+import { FLAGS } from '../settings/schema.js';
+
+const SETTING_LINES = FLAGS.map(
+  ({ key, value, help }) => `  ${(value ? `--${key} ${value}` : `--no-${key}`).padEnd(20)}  ${help}`,
+);
+
 export const USAGE = `fatcheck checks the GPU code in libraries, folders and packages.
 
 Usage
@@ -9,15 +15,8 @@ Usage
   fatcheck extract <path...> --out DIR [--target T]
                                               write each image to a file of its own
 Options
-  --targets LIST        GPUs that every unit must serve, such as "gfx942;gfx1100"
-  --exclude GLOB        paths to leave out; may be repeated
+${SETTING_LINES.join('\n')}
   --config FILE         default: .github/fatcheck.yml, if there is one
-  --fail-on LEVEL       error (default), warning, new or never
-  --max-size SIZE       limit on the files with GPU code, such as 500MiB
-  --max-growth SIZE|N%  limit on their growth against the base
-  --max-file-size SIZE  limit on each of them
-  --min-rocm VERSION    the oldest ROCm that must load the build, such as 6.2
-  --no-kernels          do not list kernels: faster, and a smaller report
   --jobs N              threads to use; default: one per core, up to 8
   --format FORMAT       text (default), json, markdown, html or junit
   --output FILE         write there instead of to stdout

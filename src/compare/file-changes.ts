@@ -1,6 +1,6 @@
 import type { SizeRow } from '../build/size-rows.js';
-import type { FileRecord } from '../inventory/inventory.js';
-import { type FileChange, type FileSizes, isNotable } from '../report/report.js';
+import type { FileRecord, FileSizes } from '../inventory/inventory.js';
+import { type FileChange, isNotable } from '../report/report.js';
 import { byText } from '../util/collections.js';
 import { type Diff, sidesOf } from './diff.js';
 import type { MemberSides } from './members.js';

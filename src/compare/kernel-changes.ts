@@ -63,8 +63,9 @@ function* deltasOf(pair: ComponentPair): Generator<Delta> {
   const kernels = pair.kernels();
   for (const { name, base, head } of kernels.changed()) {
     // A target that came or went has its own row in the comment, and is not a change to each kernel.
+    // Neither is a size that one side does not know, which it gives as 0.
     const inBoth = (side: Kernel[], other: Kernel[]): number =>
-      sum(side, ({ target, size }) => (other.some((each) => each.target === target) ? size : 0));
+      sum(side, ({ target, size }) => (other.some((each) => each.target === target && each.size > 0) ? size : 0));
     const change = { base: inBoth(base, head), head: inBoth(head, base) };
     const growth = change.head - change.base;
     // A copy in a unit that could not be read would seem to have come or gone.

@@ -1,4 +1,5 @@
 import { stableNames } from '../build/kernel-names.js';
+import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';
@@ -24,7 +25,7 @@ class Tree {
 
   /** The only file with GPU code, if this side is a single file or package. */
   soleBinary(): FileRecord | undefined {
-    const withCode = this.files.filter(({ bundles }) => bundles.length > 0);
+    const withCode = this.files.filter(hasGpuCode);
     return this.membersOf().length === 1 && withCode.length === 1 ? withCode[0] : undefined;
   }
 }

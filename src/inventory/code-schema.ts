@@ -1,27 +1,27 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { count, flag, text } from '../util/schema.js';
 import { BUNDLE_FORMATS, FILE_TYPES } from './code.js';
 
-const column = z.array(count.nullable()).optional();
+const column = z.optional(z.array(z.nullable(count)));
 
 const image = z.object({
   target: text,
   size: count,
   fileType: z.enum(FILE_TYPES),
-  id: text.optional(),
-  triple: text.optional(),
-  offloadKind: text.optional(),
-  compiledFor: text.optional(),
-  narrowedTo: text.optional(),
-  unmatched: text.optional(),
+  id: z.optional(text),
+  triple: z.optional(text),
+  offloadKind: z.optional(text),
+  compiledFor: z.optional(text),
+  narrowedTo: z.optional(text),
+  unmatched: z.optional(text),
   unlisted: flag,
-  codeObjectVersion: count.optional(),
+  codeObjectVersion: z.optional(count),
   stripped: flag,
-  kernelCount: count.optional(),
-  variableCount: count.optional(),
+  kernelCount: z.optional(count),
+  variableCount: z.optional(count),
   parts: z.object({ kernels: count, shared: count, debug: count, metadata: count, symbols: count, other: count }),
-  kernels: z
-    .object({
+  kernels: z.optional(
+    z.object({
       name: z.array(count),
       size: z.array(count),
       sgprs: column,
@@ -30,8 +30,8 @@ const image = z.object({
       vgprSpills: column,
       scratch: column,
       lds: column,
-    })
-    .optional(),
+    }),
+  ),
 });
 
 export const bundleSchema = z
@@ -39,30 +39,32 @@ export const bundleSchema = z
     format: z.enum(BUNDLE_FORMATS),
     offset: count,
     storedSize: count,
-    version: count.optional(),
-    compression: z.enum(['zstd', 'zlib', 'lz4']).optional(),
+    version: z.optional(count),
+    compression: z.optional(z.enum(['zstd', 'zlib', 'lz4'])),
     magicInStream: flag,
     unreadable: flag,
-    owner: z.object({ library: text, index: count }).optional(),
-    sources: z.array(text).optional(),
+    owner: z.optional(z.object({ library: text, index: count })),
+    sources: z.optional(z.array(text)),
     images: z.array(image),
-    kernelNames: z.array(text).optional(),
+    kernelNames: z.optional(z.array(text)),
   })
-  .refine(
-    ({ images, kernelNames = [] }) =>
-      images.every(
-        ({ kernels }) =>
-          !kernels ||
-          (kernels.name.every((index) => index < kernelNames.length) &&
-            Object.values(kernels).every((values) => values?.length === kernels.name.length)),
-      ),
-    'a kernel table does not fit its names',
+  .check(
+    z.refine(
+      ({ images, kernelNames = [] }) =>
+        images.every(
+          ({ kernels }) =>
+            !kernels ||
+            (kernels.name.every((index) => index < kernelNames.length) &&
+              Object.values(kernels).every((values) => values?.length === kernels.name.length)),
+        ),
+      'a kernel table does not fit its names',
+    ),
   );
 
 export const hostFields = {
-  sectionSize: count.optional(),
-  kpack: z.object({ library: text, searchPaths: z.array(text), indexes: z.array(count) }).optional(),
-  hostDebug: count.optional(),
+  sectionSize: z.optional(count),
+  kpack: z.optional(z.object({ library: text, searchPaths: z.array(text), indexes: z.array(count) })),
+  hostDebug: z.optional(count),
   compilesAtRunTime: flag,
-  unlinkedKernels: z.array(text).optional(),
+  unlinkedKernels: z.optional(z.array(text)),
 };

@@ -1,3 +1,4 @@
+import type { FaultRule } from '../names/rules.js';
 import type { Bundle, HostFacts } from './code.js';
 import type { StoreFacts } from './store-files.js';
 
@@ -55,16 +56,6 @@ export interface FileRecord extends HostFacts, StoreFacts {
   otherMembers?: [name: string, size: number][];
 }
 
-export const FAULT_RULES = [
-  'total-size',
-  'corrupt-bundle',
-  'corrupt-image',
-  'corrupt-file',
-  'unsupported-format',
-  'limit-exceeded',
-] as const;
-export type FaultRule = (typeof FAULT_RULES)[number];
-
 /** Something that a reader could not accept. Each becomes one finding. */
 export interface Fault {
   rule: FaultRule;
@@ -73,4 +64,12 @@ export interface Fault {
   /** Strings, because a damaged 64-bit field may not fit a JSON number and a hash is hexadecimal. */
   declared?: string;
   measured?: string;
+}
+
+export interface FileSizes {
+  /** As shipped. */
+  size: number;
+  /** The bundles in it, as stored and as unpacked. */
+  stored: number;
+  unpacked: number;
 }

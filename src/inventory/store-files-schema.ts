@@ -1,29 +1,31 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { count, text } from '../util/schema.js';
 
-const solutions = z.object({ count, kernels: z.array(count).optional() }).optional();
+const solutions = z.optional(z.object({ count, kernels: z.optional(z.array(count)) }));
 
 const tensile = z
   .object({
-    damage: text.optional(),
-    unfollowed: text.optional(),
-    routes: z
-      .array(z.object({ processor: text.optional(), shards: z.array(text), assembly: solutions, source: solutions }))
-      .optional(),
-    kernelNames: z.array(text).optional(),
-    mapping: z.array(text).optional(),
-    operations: z.array(z.object({ processor: text, file: text, kernels: z.array(text) })).optional(),
+    damage: z.optional(text),
+    unfollowed: z.optional(text),
+    routes: z.optional(
+      z.array(z.object({ processor: z.optional(text), shards: z.array(text), assembly: solutions, source: solutions })),
+    ),
+    kernelNames: z.optional(z.array(text)),
+    mapping: z.optional(z.array(text)),
+    operations: z.optional(z.array(z.object({ processor: text, file: text, kernels: z.array(text) }))),
   })
-  .refine(
-    ({ routes = [], kernelNames = [] }) =>
-      routes.every(({ assembly, source }) =>
-        [assembly, source].every((each) => each?.kernels?.every((index) => index < kernelNames.length) ?? true),
-      ),
-    'a route does not fit its kernel names',
+  .check(
+    z.refine(
+      ({ routes = [], kernelNames = [] }) =>
+        routes.every(({ assembly, source }) =>
+          [assembly, source].every((each) => each?.kernels?.every((index) => index < kernelNames.length) ?? true),
+        ),
+      'a route does not fit its kernel names',
+    ),
   );
 
 export const storeFields = {
-  tensile: tensile.optional(),
-  pack: z.array(z.object({ target: text, images: count, size: count })).optional(),
-  database: z.enum(['miopen', 'rocfft']).optional(),
+  tensile: z.optional(tensile),
+  pack: z.optional(z.array(z.object({ target: text, images: count, size: count }))),
+  database: z.optional(z.enum(['miopen', 'rocfft'])),
 };

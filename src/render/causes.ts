@@ -1,5 +1,5 @@
-import type { Outcome } from '../report/outcome.js';
 import { type Cause, isNotable } from '../report/report.js';
+import type { Outcome } from '../rules/outcome.js';
 import { sum } from '../util/collections.js';
 import { formatDelta, plural } from '../util/words.js';
 

@@ -6,7 +6,7 @@ import type { Range } from '../explain/estimates.js';
 import type { Explanation } from '../explain/explain.js';
 import type { KernelGroup } from '../explain/kernels.js';
 import type { Step } from '../explain/savings.js';
-import type { Outcome } from '../report/outcome.js';
+import type { Outcome } from '../rules/outcome.js';
 import { withProduct } from '../targets/products.js';
 import { processorOf } from '../targets/target.js';
 import { byText, sum } from '../util/collections.js';

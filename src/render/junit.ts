@@ -1,8 +1,8 @@
 // JUnit XML. A CI server follows a test from build to build by its name, so names hold no version and no offset.
 import type { Component } from '../build/component.js';
 import { type JudgedFinding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
-import type { Outcome } from '../report/outcome.js';
-import { type Policy, policies } from '../rules/policy.js';
+import type { Outcome } from '../rules/outcome.js';
+import { policies, type Policy } from '../rules/policy.js';
 import { overlap } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy, maxBy } from '../util/collections.js';

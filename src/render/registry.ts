@@ -17,4 +17,4 @@ export const RENDERERS = {
   junit: renderJunit,
 } satisfies Record<string, Renderer>;
 
-export type Format = keyof typeof RENDERERS;
+export type OutputFormat = keyof typeof RENDERERS;

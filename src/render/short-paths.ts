@@ -1,6 +1,7 @@
-import type { Outcome } from '../report/outcome.js';
-import { distinct, groupBy, memoised } from '../util/collections.js';
+import type { Outcome } from '../rules/outcome.js';
+import { byText, distinct, groupBy, memoised } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
+import { countOf } from '../util/words.js';
 
 export type ShortPath = (path: string) => string;
 
@@ -8,24 +9,35 @@ export type ShortPath = (path: string) => string;
 export function shortPaths({ build, report }: Outcome): ShortPath {
   const known = [build.inventory.files, build.components, report.findings, report.comparison?.files ?? []];
   const namesakes = groupBy(distinct(known.flatMap((items) => items.map(({ path }) => path))), nameOf);
-  const sharersOf = memoised((name: string) =>
-    groupBy(
-      (namesakes.get(name) ?? []).flatMap((path) => endsOf(path).map((end) => ({ end, path }))),
-      ({ end }) => end,
-    ),
-  );
+  const sharedEnds = memoised((name: string) => sharedEndsOf(namesakes.get(name) ?? []));
   return (path) => {
-    const sharers = sharersOf(nameOf(path));
-    return endsOf(path).find((end) => (sharers.get(end) ?? []).every((each) => each.path === path)) ?? path;
+    const name = nameOf(path);
+    const shared = sharedEnds(name).get(path) ?? sharedEndsOf([path, ...(namesakes.get(name) ?? [])]).get(path)!;
+    // The top folder of a package ends in a slash.
+    const shortest = name.split('/').length + Number(path.endsWith('/'));
+    return path
+      .split('/')
+      .slice(-Math.max(shortest, shared + 1))
+      .join('/');
   };
 }
 
-/** From its name to the whole path. */
-function endsOf(path: string): string[] {
-  const names = path.split('/');
-  // The top folder of a package ends in a slash.
-  const shortest = Math.min(names.length, nameOf(path).split('/').length + Number(path.endsWith('/')));
-  return Array.from({ length: names.length - shortest + 1 }, (_, more) => names.slice(-shortest - more).join('/'));
+/** For each path, the most names at its end that another path ends in too. Sorted from the end, that is a neighbour. */
+function sharedEndsOf(paths: string[]): Map<string, number> {
+  const sorted = paths
+    .map((path) => ({ path, reversed: `${path.split('/').reverse().join('/')}/` }))
+    .sort((a, b) => byText(a.reversed, b.reversed));
+  const common = (a: string, b = ''): number => {
+    let length = 0;
+    while (length < a.length && a[length] === b[length]) length++;
+    return countOf('/', a.slice(0, length));
+  };
+  return new Map(
+    sorted.map(({ path, reversed }, at) => [
+      path,
+      Math.max(common(reversed, sorted[at - 1]?.reversed), common(reversed, sorted[at + 1]?.reversed)),
+    ]),
+  );
 }
 
 /** For people: the folders between the one that tells it apart and its name are left out too, if that saves much. */

@@ -1,6 +1,6 @@
 import { type JudgedFinding, needsAttention } from '../report/finding.js';
-import type { Outcome } from '../report/outcome.js';
 import { type Change, type Comparison, isNotable } from '../report/report.js';
+import type { Outcome } from '../rules/outcome.js';
 import { ruleOf } from '../rules/registry.js';
 import type { Growth } from '../settings/settings.js';
 import { distinct, groupBy, sum } from '../util/collections.js';

@@ -1,25 +1,4 @@
-export const SEVERITIES = ['error', 'warning', 'notice'] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-export const FAIL_ON = ['error', 'warning', 'new', 'never'] as const;
-export type FailOn = (typeof FAIL_ON)[number];
-
-export const HAZARD_CAUSES = [
-  'ccob-version',
-  'magic-in-stream',
-  'bundle-size',
-  'code-object-version',
-  'stripped',
-  'generic-target',
-  'spirv',
-  'entry-id',
-  'file-name',
-  'kpack-path',
-  'kpack-overlay',
-  'ptx-only',
-  'fatbin-compression',
-] as const;
-export type HazardCause = (typeof HAZARD_CAUSES)[number];
+import type { Severity } from '../names/rules.js';
 
 /** The path of a finding that concerns no single file. */
 export const WHOLE_SCAN = '.';

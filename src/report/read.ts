@@ -1,18 +1,44 @@
+import { type OnChunk, parseChunked } from '@discoveryjs/json-ext';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { parseJsonStream } from './json-stream.js';
+import { shareStrings } from '../util/share-strings.js';
+import { countOf } from '../util/words.js';
+import { checkJsonLimit } from './json-limits.js';
 import { notJson } from './refusals.js';
 import type { Report } from './report.js';
-import { shareStrings } from '../util/share-strings.js';
 import { validateReport } from './validate.js';
 
 const LONGEST_BOM = 3;
 
 /** Like `parseReport`, for a report too large for one string. An error of `chunks` is passed on as it is. */
 export async function readReport(chunks: AsyncIterable<Uint8Array>, name: string): Promise<Report> {
+  const seen = { text: 0, values: 0, containers: 0, files: 0 };
+  const onChunk: OnChunk = (_, chunk, pending, { currentRootValue: root }) => {
+    const text = chunk ?? '';
+    checkJsonLimit('text', (seen.text += text.length), name);
+    checkJsonLimit('value', pending?.length ?? 0, name);
+    // Counting those inside strings too errs on the safe side, and a report has few.
+    checkJsonLimit('values', (seen.values += countOf(',', text)), name);
+    checkJsonLimit('containers', (seen.containers += countOf('[', text) + countOf('{', text)), name);
+    checkOpenParts(root, name);
+    const files: unknown = root?.files;
+    while (Array.isArray(files) && seen.files < files.length - 1) shareStrings(files[seen.files++]);
+  };
   try {
-    return validateReport(await parseJsonStream(textOf(chunks), name, shareStrings), name);
+    const report = validateReport(await parseChunked(textOf(chunks), { onChunk }), name);
+    shareStrings(report.files.slice(seen.files));
+    return report;
   } catch (error) {
     throw error instanceof SyntaxError ? notJson(name) : error;
+  }
+}
+
+/** The lists and objects that are still being read are the last of each level. Only they can outgrow a chunk. */
+function checkOpenParts(root: unknown, name: string): void {
+  for (let part = root, depth = 1; typeof part === 'object' && part !== null; depth++) {
+    checkJsonLimit('depth', depth, name);
+    const members: unknown[] = Array.isArray(part) ? part : Object.values(part);
+    if (!Array.isArray(part)) checkJsonLimit('fields', members.length, name);
+    part = members.at(-1);
   }
 }
 

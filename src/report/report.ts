@@ -1,7 +1,7 @@
-import type { Finding } from './finding.js';
 import type { PartName, Resource } from '../inventory/code.js';
-import type { Inventory } from '../inventory/inventory.js';
+import type { FileSizes, Inventory } from '../inventory/inventory.js';
 import type { Settings } from '../settings/settings.js';
+import type { Finding } from './finding.js';
 
 export const SCHEMA_VERSION = 1;
 
@@ -65,14 +65,6 @@ export interface FileChange {
   deviceCode: boolean;
   base?: FileSizes;
   head?: FileSizes;
-}
-
-export interface FileSizes {
-  /** As shipped. */
-  size: number;
-  /** The bundles in it, as stored and as unpacked. */
-  stored: number;
-  unpacked: number;
 }
 
 export interface KernelChange extends Change {

@@ -1,52 +1,39 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
 import { PART_NAMES, RESOURCES } from '../inventory/code.js';
 import { inventoryFields, placeFields } from '../inventory/inventory-schema.js';
-import { settingsType } from '../settings/schema.js';
-import { count, flag, schemaOf, text } from '../util/schema.js';
-import { SEVERITIES } from './finding.js';
+import { SEVERITIES } from '../names/rules.js';
+import { storedSettingsSchema } from '../settings/schema.js';
+import { count, flag, id, schemaOf, text } from '../util/schema.js';
 import { type Report, SCHEMA_VERSION } from './report.js';
 
-// Any id, so that a report still opens where a later release has added a rule.
-const rule = z.string().regex(/^[a-z][a-z\d-]{0,39}$/);
+z.config(english());
+
 const change = { base: count, head: count };
 
-// Handing over all of zod would keep the bundler from leaving most of it out.
-const settings = settingsType.stored({
-  string: z.string,
-  number: z.number,
-  int: z.int,
-  boolean: z.boolean,
-  enum: z.enum,
-  array: z.array,
-  union: z.union,
-  object: z.object,
-  strictObject: z.strictObject,
-  record: z.record,
-});
-
 const finding = z.object({
-  rule,
+  rule: id,
   severity: z.enum(SEVERITIES),
   path: text,
   message: text,
   help: text,
-  target: text.optional(),
-  targets: z.array(text).optional(),
-  subject: text.optional(),
-  cause: text.optional(),
-  units: count.optional(),
+  target: z.optional(text),
+  targets: z.optional(z.array(text)),
+  subject: z.optional(text),
+  cause: z.optional(text),
+  units: z.optional(count),
   ...placeFields,
-  waived: text.optional(),
+  waived: z.optional(text),
   onBase: flag,
 });
 
-const fileSizes = z.object({ size: count, stored: count, unpacked: count }).optional();
+const fileSizes = z.optional(z.object({ size: count, stored: count, unpacked: count }));
 
 const comparison = z.object({
   size: z.object(change),
-  installed: z.object(change).optional(),
+  installed: z.optional(z.object(change)),
   isRepackaged: flag,
-  causes: z.array(z.object({ label: text, bytes: z.int(), count: count.optional() })).optional(),
+  causes: z.optional(z.array(z.object({ label: text, bytes: z.int(), count: z.optional(count) }))),
   targets: z.array(z.object({ target: text, ...change })),
   parts: z.array(z.object({ part: z.enum(PART_NAMES), ...change })),
   files: z.array(z.object({ path: text, deviceCode: z.boolean(), base: fileSizes, head: fileSizes })),
@@ -57,27 +44,27 @@ const comparison = z.object({
       added: count,
       removed: count,
       resized: count,
-      renamed: count.optional(),
+      renamed: z.optional(count),
       ...change,
     }),
   ),
   resources: z.array(
     z.object({ path: text, name: text, target: text, changes: z.partialRecord(z.enum(RESOURCES), z.object(change)) }),
   ),
-  unlisted: z.object({ files: count, kernels: count, resources: count, minor: count, renamed: count }).optional(),
+  unlisted: z.optional(z.object({ files: count, kernels: count, resources: count, minor: count, renamed: count })),
   loosened: z.array(text),
 });
 
 export const reportSchema = schemaOf<Report>()(
   z.object({
     schemaVersion: z.literal(SCHEMA_VERSION),
-    tool: z.object({ name: text, version: text, scannedBy: text.optional() }).optional(),
-    commit: text.optional(),
+    tool: z.optional(z.object({ name: text, version: text, scannedBy: z.optional(text) })),
+    commit: z.optional(text),
     passed: z.boolean(),
-    settings,
+    settings: storedSettingsSchema(),
     findings: z.array(finding),
     notes: z.array(text),
-    comparison: comparison.optional(),
+    comparison: z.optional(comparison),
     ...inventoryFields,
   }),
 );

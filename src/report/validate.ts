@@ -1,6 +1,6 @@
-// zod's own parse lists every issue, and a damaged column can have millions. So the schema is compiled into a function
-// that only accepts or refuses, which is also many times faster, and zod is asked for its words on the smallest wrong part.
-import * as z from 'zod';
+// zod's `parse` lists every issue, and a damaged column can have millions. So `validate` goes first, which only accepts
+// or refuses, and zod is asked for its words on the smallest wrong part.
+import * as z from 'zod/mini';
 import { isRecord } from '../bytes/msgpack.js';
 import { fileSchema } from '../inventory/inventory-schema.js';
 import { type Issue, notValid, refuseNewer } from './refusals.js';
@@ -18,24 +18,22 @@ export function validateReport(data: unknown, name: string): Report {
   return report;
 }
 
-function acceptor<T>(schema: z.ZodType<T>, name: string): (value: unknown, path: Issue['path']) => T {
-  const parse = z.core.compileFn(schema);
+function acceptor<T>(schema: z.ZodMiniType<T>, name: string): (value: unknown, path: Issue['path']) => T {
+  const compiled = z.compile(schema);
   return (value, path) => {
-    const parsed = parse(value);
-    if (parsed === z.INVALID) throw notValid(name, firstIssue(schema, value, path));
-    return parsed as T;
+    if (!z.validate(compiled, value)) throw notValid(name, firstIssue(schema, value, path));
+    return compiled.parse(value);
   };
 }
 
-function firstIssue(schema: z.ZodType, value: unknown, path: Issue['path']): Issue {
-  const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
-  if (inner instanceof z.ZodArray && Array.isArray(value)) {
-    const parse = z.core.compileFn(inner.element);
-    const index = value.findIndex((each) => parse(each) === z.INVALID);
-    if (index >= 0) return firstIssue(inner.element as z.ZodType, value[index], [...path, index]);
-  } else if (inner instanceof z.ZodObject && isRecord(value)) {
-    for (const [key, field] of Object.entries<z.ZodType>(inner.shape)) {
-      if (z.core.compileFn(field)(value[key]) === z.INVALID) return firstIssue(field, value[key], [...path, key]);
+function firstIssue(schema: z.ZodMiniType, value: unknown, path: Issue['path']): Issue {
+  const inner = schema instanceof z.ZodMiniOptional ? schema.def.innerType : schema;
+  if (inner instanceof z.ZodMiniArray && Array.isArray(value)) {
+    const index = value.findIndex((each) => !z.validate(inner.def.element, each));
+    if (index >= 0) return firstIssue(inner.def.element as z.ZodMiniType, value[index], [...path, index]);
+  } else if (inner instanceof z.ZodMiniObject && isRecord(value)) {
+    for (const [key, field] of Object.entries(inner.shape as Record<string, z.ZodMiniType>)) {
+      if (!z.validate(field, value[key])) return firstIssue(field, value[key], [...path, key]);
     }
   }
   const issue = schema.safeParse(value).error!.issues[0]!;

@@ -2,13 +2,13 @@
 import type { Build } from '../build/build.js';
 import type { Coverage } from '../build/component.js';
 import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
-import type { TargetCoverage } from '../report/outcome.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
 import { overlap, REAL, serves } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, sum } from '../util/collections.js';
 import { formatCount } from '../util/words.js';
+import type { TargetCoverage } from './outcome.js';
 import { policies } from './policy.js';
 import { ruleOf } from './registry.js';
 

@@ -1,6 +1,7 @@
 import { namedTarget } from '../build/damage.js';
 import type { Bundle } from '../inventory/code.js';
-import type { FaultRule, FileRecord } from '../inventory/inventory.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import type { FaultRule } from '../names/rules.js';
 import { distinct, groupBy, once } from '../util/collections.js';
 import { plural } from '../util/words.js';
 import type { Rule } from './rule.js';

@@ -101,6 +101,6 @@ export function gapHeadline(findings: Finding[], verbs: [string, string], absent
   return `${who} ${verbs[subjects.length === 1 ? 0 : 1]} ${targets}`;
 }
 
-export function countOf(findings: Finding[]): number {
+export function unitsIn(findings: Finding[]): number {
   return sum(findings, ({ units }) => units ?? 1);
 }

@@ -1,15 +1,14 @@
 import type { Build } from '../build/build.js';
 import { isHiding } from '../build/damage.js';
 import type { Diff } from '../compare/diff.js';
-import { FAULT_RULES } from '../inventory/inventory.js';
-import type { Finding, Severity } from '../report/finding.js';
+import { FAULT_RULES, RULE_IDS, type RuleId, type Severity } from '../names/rules.js';
+import type { Finding } from '../report/finding.js';
 import type { Settings, Waiver } from '../settings/settings.js';
 import { entryOf } from '../util/collections.js';
-import { RULE_IDS, type RuleId } from './ids.js';
 import { policies } from './policy.js';
 import { RULES } from './registry.js';
 import type { Context, Draft } from './rule.js';
-import { activate } from './waivers.js';
+import { amongWaivers, waiverIndex } from './waivers.js';
 
 export interface Judgement {
   /** Each finding, with the draft that holds what a report does not keep. */
@@ -19,7 +18,8 @@ export interface Judgement {
 
 /** Runs every rule, and applies the severities and waivers of the settings. */
 export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers: Waiver[] = []): Judgement {
-  const waivers = activate(settings.waivers, baseWaivers);
+  const [waiversFor, isInherited] = [waiverIndex(settings.waivers), amongWaivers(baseWaivers)];
+  const unused = new Set(settings.waivers);
   const findings = new Map<Finding, Draft>();
   const said = new Map<string, Finding[]>();
   const context: Context = {
@@ -40,21 +40,20 @@ export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers
       const finding = findingOf(id, level ?? usual, draft);
       const paths = path === component?.path ? [path, ...(component.members ?? []).map((file) => file.path)] : [path];
       const isLoss = id === 'lost-target' || (id === 'missing-kernel' && usual === 'error' && draft.compared === true);
-      const covering = waivers.filter((waiver) => waiver.covers(finding, paths, isLoss));
-      for (const waiver of covering) waiver.isUsed = true;
-      finding.waived = covering[0]?.waiver.reason;
+      const covering = waiversFor(finding, paths).filter((waiver) => !(isLoss && isInherited(waiver)));
+      for (const waiver of covering) unused.delete(waiver);
+      finding.waived = covering[0]?.reason;
       findings.set(finding, draft);
 
       // What was lowered, or waived long ago, must not silence a later rule.
       const isMuted =
-        (usual === 'error' && finding.severity !== 'error') ||
-        (covering.length > 0 && covering.every(({ isInherited }) => isInherited));
+        (usual === 'error' && finding.severity !== 'error') || (covering.length > 0 && covering.every(isInherited));
       if (isMuted) continue;
       for (const key of new Set([id, `${id} ${path}`, `${id} ${component?.path ?? path}`]))
         entryOf(said, key, () => []).push(finding);
     }
   }
-  return { findings, unusedWaivers: waivers.filter(({ isUsed }) => !isUsed).map(({ waiver }) => waiver) };
+  return { findings, unusedWaivers: [...unused] };
 }
 
 function findingOf(rule: RuleId, severity: Severity, draft: Draft): Finding {

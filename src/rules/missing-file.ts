@@ -3,7 +3,7 @@ import { byTarget } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { listOf, plural, quote, shorten } from '../util/words.js';
-import { countOf } from './gaps.js';
+import { unitsIn } from './gaps.js';
 import type { Rule } from './rule.js';
 
 /** Only a store knows what its loader opens, so all of this rule's findings are the stores' defects. */
@@ -22,7 +22,7 @@ export const missingFile: Rule = {
   },
   headline(findings) {
     const { subject } = findings[0]!;
-    const what = findings.length === 1 && subject ? quote(shorten(subject, 50)) : plural(countOf(findings), 'file');
+    const what = findings.length === 1 && subject ? quote(shorten(subject, 50)) : plural(unitsIn(findings), 'file');
     return `${what} missing for ${listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3)}`;
   },
 };

@@ -1,4 +1,5 @@
 import type { Component } from '../build/component.js';
+import { hasGpuCode } from '../inventory/gpu-code.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { gpuName, withProduct } from '../targets/products.js';
 import { REAL } from '../targets/serves.js';
@@ -65,9 +66,7 @@ function modeRemark({ targets }: Component, target: string): string {
 /** A component answers only for its own vendor, so a vendor that nothing was built for would otherwise pass. */
 function* absentVendors(context: Context): Generator<Draft> {
   const components = context.build.components.filter(({ traits }) => traits.demand !== 'none');
-  const hasCode = components.some(
-    ({ state, bundles }) => state === 'elsewhere' || bundles.some(({ images }) => images.length > 0),
-  );
+  const hasCode = components.some(({ files }) => files.some(hasGpuCode));
   if (!hasCode || context.hasUnread() || components.some(({ state }) => state === 'damaged')) return;
   const present = new Set(components.flatMap(({ vendors }) => vendors));
   for (const target of context.settings.targets ?? []) {

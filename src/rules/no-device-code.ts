@@ -1,3 +1,4 @@
+import { hasGpuCode } from '../inventory/gpu-code.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { baseName } from '../util/paths.js';
 import { plural, quote } from '../util/words.js';
@@ -11,11 +12,7 @@ export const noDeviceCode: Rule = {
   *check(context) {
     const { components, inventory } = context.build;
     const hasCode = components.some(
-      ({ traits, state, bundles, units }) =>
-        traits.demand !== 'none' &&
-        (state !== 'read' ||
-          bundles.some(({ images }) => images.length > 0) ||
-          (traits.demand === 'kept' && units[0]!.targets.length > 0)),
+      ({ traits, state, files }) => traits.demand !== 'none' && (state !== 'read' || files.some(hasGpuCode)),
     );
     // What could not be read has an error of its own, and may be where the code is.
     if (hasCode || context.hasUnread()) return;

@@ -1,6 +1,6 @@
 import type { Build } from '../build/build.js';
 import type { Settings, Waiver } from '../settings/settings.js';
-import { pathMatcher } from '../util/paths.js';
+import { globIndex } from '../util/globs.js';
 import { quote } from '../util/words.js';
 import { ruleOf } from './registry.js';
 import { describeWaiver } from './waivers.js';
@@ -21,10 +21,10 @@ export function notesOn(
           : 'Correct it or delete it.';
       return `The waiver of ${describeWaiver(waiver)} matches nothing. ${advice}`;
     });
-  const paths = [...inventory.files, ...components].map(({ path }) => path);
-  for (const { path } of overrides) {
-    if (!paths.some(pathMatcher([path]))) notes.push(`The override for ${quote(path)} matches nothing in this scan.`);
-  }
+  const overridesFor = globIndex(overrides, ({ path }) => path);
+  const used = new Set([...inventory.files, ...components].flatMap(({ path }) => overridesFor(path)));
+  for (const { path } of overrides.filter((override) => !used.has(override)))
+    notes.push(`The override for ${quote(path)} matches nothing in this scan.`);
   if (hasBase) return notes;
   if (failOn === 'new')
     notes.push('With no base, `fail-on: new` cannot tell what is new. It fails only on damage and `no-device-code`.');

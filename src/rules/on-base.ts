@@ -37,6 +37,18 @@ export function markOnBase({ findings }: Judgement, settings: Settings, diff: Di
   }
 }
 
+/** Replaces the findings of a head that was cut down for comparing by those of the whole. One that only the whole has is not known to be new. */
+export function addUncompared(judgement: Judgement, whole: Judgement): void {
+  const compared = new Map([...judgement.findings].map((judged) => [keyOf(judged), judged[0]]));
+  judgement.findings = new Map([...judgement.findings].filter(([, draft]) => draft.compared));
+  for (const [finding, draft] of whole.findings) {
+    const twin = compared.get(keyOf([finding, draft]));
+    if (twin && judgement.findings.has(twin)) continue;
+    judgement.findings.set({ ...finding, onBase: twin ? twin.onBase : true }, draft);
+  }
+  judgement.unusedWaivers = judgement.unusedWaivers.filter((waiver) => whole.unusedWaivers.includes(waiver));
+}
+
 /** What makes two findings the same one, in whichever words. */
 function keyOf([{ rule, target, cause, path }, { key }]: Judged, pathNow = (same: string): string => same): string {
   return [rule, pathNow(path), target, cause, key].join('\0');

@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
 import { processorOf } from '../targets/target.js';
 import { distinct, memoised } from '../util/collections.js';
-import { pathMatcher } from '../util/paths.js';
+import { globIndex } from '../util/globs.js';
 
 export interface Policy {
   /** The GPUs that matter. Undefined: all do. */
@@ -23,9 +23,9 @@ export type PolicyFor = (component: Pick<Component, 'path' | 'places'>) => Polic
  * The parts of a component must together serve what is asked of any of them.
  */
 export function policies({ targets, cubins = [], overrides }: Settings): PolicyFor {
-  const matchers = overrides.map((override) => ({ ...override, matches: pathMatcher([override.path]) }));
+  const overridesFor = globIndex(overrides, ({ path }) => path);
   const forPath = memoised((path: string): Policy => {
-    const matching = matchers.filter(({ matches }) => matches(path));
+    const matching = overridesFor(path);
     const own = matching.findLast((override) => override.targets);
     const list = targets && own ? narrow(targets, own.targets!) : (own?.targets ?? targets);
     return {

@@ -1,8 +1,8 @@
+import type { RuleId } from '../names/rules.js';
 import { compressionLost } from './compression-lost.js';
 import { debugInfo } from './debug-info.js';
 import { externalCode } from './external-code.js';
 import { faultRules } from './faults.js';
-import type { RuleId } from './ids.js';
 import { linkLimit } from './link-limit.js';
 import { lostTarget } from './lost-target.js';
 import { missingFile } from './missing-file.js';

@@ -6,7 +6,7 @@ import { isFor, overlap, serves } from '../targets/serves.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
 import { baseName, containersOf, nameOf } from '../util/paths.js';
 import { formatCount, formatSize, listOf, plural, quote, shorten } from '../util/words.js';
-import { countOf } from './gaps.js';
+import { unitsIn } from './gaps.js';
 import type { Context, Draft, Rule } from './rule.js';
 
 const HELP =
@@ -20,7 +20,7 @@ export const removedFile: Rule = {
   needsBase: true,
   remark: 'file removed',
   headline: (findings) =>
-    `${countOf(findings) === 1 ? quote(shorten(nameOf(findings[0]!.path), 50)) : plural(countOf(findings), 'file')} removed`,
+    `${unitsIn(findings) === 1 ? quote(shorten(nameOf(findings[0]!.path), 50)) : plural(unitsIn(findings), 'file')} removed`,
   *check(context) {
     const { diff } = context;
     if (!diff) return;

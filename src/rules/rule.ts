@@ -1,9 +1,9 @@
 import type { Build } from '../build/build.js';
 import type { Component } from '../build/component.js';
 import type { Diff } from '../compare/diff.js';
-import type { Finding, Severity } from '../report/finding.js';
+import type { RuleId, Severity } from '../names/rules.js';
+import type { Finding } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
-import type { RuleId } from './ids.js';
 import type { PolicyFor } from './policy.js';
 
 export interface Rule {

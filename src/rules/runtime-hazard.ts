@@ -1,5 +1,5 @@
 import { takenApart } from '../build/component.js';
-import type { HazardCause } from '../report/finding.js';
+import type { HazardCause } from '../names/rules.js';
 import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
 import { inAnyScan } from './hazards/in-any-scan.js';

@@ -3,7 +3,7 @@ import { isRepackaged } from '../compare/comparison.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import type { Budget } from '../settings/settings.js';
 import { sum } from '../util/collections.js';
-import { pathMatcher } from '../util/paths.js';
+import { pathMatcher } from '../util/globs.js';
 import { formatChange, formatGrowth, formatSize } from '../util/words.js';
 import type { Context, Draft, Rule } from './rule.js';
 

@@ -1,4 +1,5 @@
-import type { FailOn, Finding, Status } from '../report/finding.js';
+import type { FailOn } from '../names/rules.js';
+import type { Finding, Status } from '../report/finding.js';
 import { ruleOf } from './registry.js';
 
 /** The one place that says whether a finding fails the check. */

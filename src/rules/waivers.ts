@@ -1,41 +1,31 @@
 import type { Finding } from '../report/finding.js';
 import type { Waiver } from '../settings/settings.js';
 import { processorOf } from '../targets/target.js';
-import { pathMatcher } from '../util/paths.js';
+import { globIndex } from '../util/globs.js';
 import { quote } from '../util/words.js';
 
-export interface ActiveWaiver {
-  waiver: Waiver;
-  /** Base's stored report had it too. */
-  isInherited: boolean;
-  isUsed: boolean;
-  /** `paths` are the finding's own, and those of the libraries that it stands for. */
-  covers(finding: Finding, paths: string[], isLoss: boolean): boolean;
+/** Gives the waivers that cover a finding. `paths` are its own, and those of the libraries that it stands for. */
+export function waiverIndex(waivers: Waiver[]): (finding: Finding, paths: string[]) => Waiver[] {
+  const [withPath, anywhere] = [waivers.filter(({ path }) => path), waivers.filter(({ path }) => !path)];
+  const at = globIndex(withPath, ({ path }) => path!);
+  const order = new Map(waivers.map((waiver, index) => [waiver, index]));
+  return (finding, paths) =>
+    [...anywhere, ...paths.flatMap(at)]
+      .filter(
+        ({ rule, target, cause }) =>
+          rule === finding.rule &&
+          (target === undefined || target === finding.target || target === processorOf(finding.target ?? '')) &&
+          (cause === undefined || cause === finding.cause),
+      )
+      .sort((a, b) => order.get(a)! - order.get(b)!);
 }
 
-export function activate(waivers: Waiver[], baseWaivers: Waiver[]): ActiveWaiver[] {
-  return waivers.map((waiver) => {
-    const { rule, path, target, cause } = waiver;
-    const matches = path === undefined ? () => true : pathMatcher([path]);
-    const isInherited = baseWaivers.some((each) => sameWaiver(each, waiver));
-    return {
-      waiver,
-      isInherited,
-      isUsed: false,
-      covers: (finding, paths, isLoss) =>
-        rule === finding.rule &&
-        // A waiver that was merged for one loss must not hide the next.
-        !(isInherited && isLoss) &&
-        (target === undefined || target === finding.target || target === processorOf(finding.target ?? '')) &&
-        (cause === undefined || cause === finding.cause) &&
-        paths.some(matches),
-    };
-  });
-}
-
-/** A new reason makes a new waiver, which is how a second intended loss in the same place is accepted. */
-export function sameWaiver(a: Waiver, b: Waiver): boolean {
-  return (['rule', 'path', 'target', 'cause', 'reason'] as const).every((key) => a[key] === b[key]);
+/** Tests whether a waiver is one of these. A new reason makes a new waiver, which is how a second loss in one place is accepted. */
+export function amongWaivers(waivers: Waiver[]): (waiver: Waiver) => boolean {
+  const keyOf = ({ rule, path, target, cause, reason }: Waiver): string =>
+    JSON.stringify([rule, path, target, cause, reason]);
+  const keys = new Set(waivers.map(keyOf));
+  return (waiver) => keys.has(keyOf(waiver));
 }
 
 export function describeWaiver({ rule, path, target, cause }: Waiver): string {

@@ -1,8 +1,10 @@
-import type { FaultRule, FileRecord, Inventory, Link } from '../inventory/inventory.js';
+import { hasGpuCode } from '../inventory/gpu-code.js';
+import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
+import type { FaultRule } from '../names/rules.js';
 import { byText } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
 import { UniqueNames } from '../util/unique-names.js';
-import { type Entry, type FileEntry, someRecord } from './entries.js';
+import { type FileEntry, someRecord, type TreeEntry } from './entries.js';
 
 /** The names that a kernel store's loader may ask for. A link from or to one matters even if its file is no binary. */
 const STORE_FILE_NAME =
@@ -19,14 +21,14 @@ const TEST_DATA = /\/(test[-_]?data|fixtures|tests?\/(data|Inputs))\//;
 
 /** Gives each entry its report path. `others` are the files on disk that have no record. */
 export function collect(
-  entries: Entry[],
+  entries: TreeEntry[],
   isExcluded: (path: string) => boolean,
 ): Inventory & { others: [string, number][] } {
   const files: FileRecord[] = [];
   const links: Link[] = [];
 
   /** Gives the name and size of each file that has no record. `image` is the path of a container image around them. */
-  const visit = (members: Entry[], prefix: string, image?: string): [string, number][] => {
+  const visit = (members: TreeEntry[], prefix: string, image?: string): [string, number][] => {
     const names = new UniqueNames();
     const others: [string, number][] = [];
     for (const entry of members) {
@@ -56,7 +58,7 @@ export function collect(
   return { files: files.sort(byPath), ...(links.length > 0 && { links: links.sort(byPath) }), others };
 }
 
-function* linksAmong(members: Entry[], prefix: string): Generator<Link> {
+function* linksAmong(members: TreeEntry[], prefix: string): Generator<Link> {
   const plain = new Set(members.flatMap((entry) => (entry.type === 'file' && !entry.record ? [entry.name] : [])));
   for (const entry of members) {
     if (entry.type !== 'link' || entry.to === entry.name) continue;
@@ -73,7 +75,7 @@ function* linksAmong(members: Entry[], prefix: string): Generator<Link> {
  */
 function excused(entry: FileEntry, record: FileRecord, path: string): FileRecord {
   const { faults, ...rest } = record;
-  if (!faults || someRecord(entry, ({ bundles, pack = [] }) => bundles.length + pack.length > 0)) return record;
+  if (!faults || someRecord(entry, hasGpuCode)) return record;
   const isArchive = entry.unopened || record.kind === 'package' || record.kind === 'archive';
   const isTestProgram = (record.kind === 'linked' || record.kind === 'object') && TEST_DATA.test(path);
   const unread = isArchive

@@ -6,15 +6,15 @@ import { groupBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { UniqueNames } from '../util/unique-names.js';
 import { quote } from '../util/words.js';
-import type { Entry, FileEntry } from './entries.js';
+import type { TreeEntry, FileEntry } from './entries.js';
 import { finalFileSystem } from './layers.js';
-import { type ImageManifest, imagesIn, type Layout, verifyBlob } from './manifests.js';
+import { type ImageManifest, imagesIn, type ImageLayout, verifyBlob } from './manifests.js';
 
 /** What lies beside the layers and is known to belong to the image. */
 const BOOKKEEPING = /^(repositories|blobs\/.*|(sha256:)?[\da-f]{64}(\.json|\/.*)?)$/;
 
-interface Image {
-  members: Entry[];
+interface ContainerImage {
+  members: TreeEntry[];
   fault?: Fault;
   unread?: string;
 }
@@ -26,16 +26,20 @@ type Usage = Record<'members' | 'manifests', number>;
  * Replaces the parts of each container image among `entries` by one package, which holds its final file system.
  * An image at the root of a package becomes that package, whose record is `holder`.
  */
-export function foldImages(entries: Entry[], holder?: FileRecord, isExcluded?: (name: string) => boolean): Entry[] {
+export function foldImages(
+  entries: TreeEntry[],
+  holder?: FileRecord,
+  isExcluded?: (name: string) => boolean,
+): TreeEntry[] {
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
   const usage: Usage = { members: 0, manifests: 0 };
-  const images = new Map<string, Image>();
+  const images = new Map<string, ContainerImage>();
   /** For each part of an image, the folder that the image is in. */
-  const prefixOf = new Map<Entry, string>();
+  const prefixOf = new Map<TreeEntry, string>();
 
   for (const prefix of new Set(entries.filter(isImageIndex).map(({ name }) => name.slice(0, -baseName(name).length)))) {
-    const used: Entry[] = [];
-    const layout: Layout = (path) => {
+    const used: TreeEntry[] = [];
+    const layout: ImageLayout = (path) => {
       const entry = byName.get(prefix + path);
       if (entry) used.push(entry);
       const file = entry?.type === 'link' && entry.to !== undefined ? byName.get(entry.to) : entry;
@@ -56,7 +60,7 @@ export function foldImages(entries: Entry[], holder?: FileRecord, isExcluded?: (
       prefixOf.get(entry) ??
       prefixesOf(entry.name).find((prefix) => images.has(prefix) && isPart(entry.name.slice(prefix.length))),
   );
-  const folded = [...images].flatMap(([prefix, image]): Entry[] => {
+  const folded = [...images].flatMap(([prefix, image]): TreeEntry[] => {
     if (prefix === '' && holder) return membersOf(image, holder);
     const name = prefix.slice(0, -1) || '.';
     const size = sum(byImage.get(prefix) ?? [], (part) => (part.type === 'file' ? part.size : 0));
@@ -67,7 +71,7 @@ export function foldImages(entries: Entry[], holder?: FileRecord, isExcluded?: (
 }
 
 /** Marks the record as this image's. */
-function membersOf({ members, fault, unread }: Image, record: FileRecord): Entry[] {
+function membersOf({ members, fault, unread }: ContainerImage, record: FileRecord): TreeEntry[] {
   record.form = 'image';
   if (unread) record.unread = unread;
   // Damage to the tar around the image explains whatever is amiss in it.
@@ -76,7 +80,7 @@ function membersOf({ members, fault, unread }: Image, record: FileRecord): Entry
   return foldImages(members);
 }
 
-function isImageIndex(entry: Entry): boolean {
+function isImageIndex(entry: TreeEntry): boolean {
   return entry.type !== 'folder' && isImageIndexName(entry.name);
 }
 
@@ -90,14 +94,18 @@ function prefixesOf(name: string): string[] {
 }
 
 /** Undefined if the layout holds no image. */
-function readImage(layout: Layout, usage: Usage, isExcluded: (path: string) => boolean): Image | undefined {
-  const image: Image = { members: [] };
+function readImage(
+  layout: ImageLayout,
+  usage: Usage,
+  isExcluded: (path: string) => boolean,
+): ContainerImage | undefined {
+  const image: ContainerImage = { members: [] };
   try {
     const manifests = imagesIn(layout);
     if (manifests.length === 0) return undefined;
     const folders = folderNames(manifests);
     for (const [index, { layers }] of manifests.entries()) {
-      const contents: Entry[][] = [];
+      const contents: TreeEntry[][] = [];
       for (const { path, isForeign } of layers) {
         const layer = layout(path);
         if (layer) verifyLayer(layer, path);
@@ -127,7 +135,7 @@ function blameLayer(fault: Fault, path: string): Fault {
   return { ...fault, message: fault.message.replace('The file', () => `Its layer ${quote(path)}`) };
 }
 
-function countOf(entries: Entry[]): number {
+function countOf(entries: TreeEntry[]): number {
   return sum(entries, (entry) => 1 + (entry.type === 'file' && entry.members ? countOf(entry.members) : 0));
 }
 
@@ -143,7 +151,7 @@ function folderNames(images: ImageManifest[]): string[] {
   return labels.map((label) => `${names.claim(label?.slice(-255).replace(/[^\w.:@+-]|^\./g, '_') || 'image')}/`);
 }
 
-function inFolder(entry: Entry, folder: string): Entry {
+function inFolder(entry: TreeEntry, folder: string): TreeEntry {
   const name = folder + entry.name;
   if (entry.type !== 'link' || entry.to === undefined) return { ...entry, name };
   return { ...entry, name, to: (folder + entry.to).replace(/\/$/, '') };

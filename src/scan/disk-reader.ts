@@ -4,11 +4,12 @@ import { ByteSource } from '../bytes/source.js';
 import { breathe } from '../bytes/stream.js';
 import { HEAD_SIZE } from '../formats/format.js';
 import { identify, mostTellingName } from '../formats/registry.js';
+import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy, sum } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
 import { attempt, type Discovery, type Found } from './discover.js';
-import { type Entry, type FileEntry, type LinkEntry, someRecord } from './entries.js';
+import { type FileEntry, type LinkEntry, someRecord, type TreeEntry } from './entries.js';
 import { TaskGroup } from './task-group.js';
 import { skipped, type Walker } from './walker.js';
 
@@ -34,7 +35,7 @@ export class DiskReader {
   }
 
   /** A build folder holds each unit twice, in an object and in a library. So objects count only if nothing else does. */
-  async read(): Promise<Entry[]> {
+  async read(): Promise<TreeEntry[]> {
     const { files, links } = this.found;
     const objects: Found[] = [];
     await this.readAll(files, objects);
@@ -118,10 +119,7 @@ function passedOver(name: string, size: number, reason: 'loose-object' | 'specia
 }
 
 function hasLinkedCode(entry: FileEntry): boolean {
-  return someRecord(entry, (record) => {
-    const hasCode = record.bundles.length > 0 || record.kpack !== undefined;
-    return hasCode && (record.kind === 'linked' || record !== entry.record);
-  });
+  return someRecord(entry, (record) => hasGpuCode(record) && (record.kind === 'linked' || record !== entry.record));
 }
 
 function looksHalfWritten({ faults, skipped }: FileRecord): boolean {

@@ -3,7 +3,7 @@ import type { FolderMember, LinkMember } from '../formats/format.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import type { UserError } from '../util/errors.js';
 
-export type Entry = FileEntry | LinkEntry | FolderMember;
+export type TreeEntry = FileEntry | LinkEntry | FolderMember;
 
 export interface FileEntry {
   type: 'file';
@@ -12,7 +12,7 @@ export interface FileEntry {
   size: number;
   /** Absent for a file that is no binary or was excluded. */
   record?: FileRecord;
-  members?: Entry[];
+  members?: TreeEntry[];
   /** The package could not hand it over, and the record says why. */
   unopened?: boolean;
   /** What ends the scan, unless a later layer deletes this file or `exclude` covers its final path. */
@@ -28,7 +28,7 @@ export interface LinkEntry extends LinkMember {
   to?: string;
 }
 
-export function someRecord(entry: Entry, test: (record: FileRecord) => boolean): boolean {
+export function someRecord(entry: TreeEntry, test: (record: FileRecord) => boolean): boolean {
   if (entry.type !== 'file' || !entry.record) return false;
   return test(entry.record) || (entry.members ?? []).some((member) => someRecord(member, test));
 }

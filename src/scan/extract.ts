@@ -45,7 +45,7 @@ const EXTENSIONS: Record<FileType, string> = {
 const MAX_STEM = 150;
 
 /** An image that is written, but not yet under its name. */
-interface Draft {
+interface UnnamedImage {
   location: string;
   image: Image;
   /** Stands for the file that it came from: each record of that file has this very list. */
@@ -57,7 +57,7 @@ export async function extract(paths: readonly string[], options: ExtractOptions)
   const wanted = options.target === undefined ? undefined : parseTargetList(options.target, 'target');
   const out = resolve(options.root ?? '.', options.out);
   // Only the end of the scan tells a file's path in a container image, and whether a later layer deleted it.
-  const drafts: Draft[] = [];
+  const drafts: UnnamedImage[] = [];
   let draftFolder: string | undefined;
   try {
     const inventory = await scan(paths, { ...options, kernels: false, jobs: 1 }, ({ bundles }, image, bytes) => {
@@ -77,7 +77,7 @@ export async function extract(paths: readonly string[], options: ExtractOptions)
 }
 
 /** Gives the drafts of each file their names. Several container images may share a file. */
-function publish(drafts: Draft[], files: FileRecord[], out: string): string[] {
+function publish(drafts: UnnamedImage[], files: FileRecord[], out: string): string[] {
   const recordsOf = groupBy(files, ({ bundles }) => bundles);
   const counts = new Map<string, number>();
   return drafts.flatMap(({ location, image, bundles }) =>

@@ -1,11 +1,11 @@
 import { checkLimit } from '../bytes/format-error.js';
-import type { Entry, FileEntry, LinkEntry } from './entries.js';
+import type { TreeEntry, FileEntry, LinkEntry } from './entries.js';
 
-export type Folder = Map<string, Node>;
-export type Node = Folder | FileEntry | LinkEntry;
+export type TreeFolder = Map<string, Node>;
+export type Node = TreeFolder | FileEntry | LinkEntry;
 
 /** Where a path leads. There may be nothing there. */
-export interface Place {
+export interface Destination {
   parts: string[];
   node: Node | undefined;
 }
@@ -15,14 +15,14 @@ const MAX_DETOUR = 512;
 
 /** Members as they would lie if they were unpacked. It is only in memory. */
 export class FileTree {
-  readonly root: Folder = new Map();
+  readonly root: TreeFolder = new Map();
   private folderCount = 0;
 
   /** A whole file system has nothing above its root, and a package has. */
   constructor(private readonly isWhole: boolean) {}
 
   /** Follows every link on the way. Undefined for a path that loops or leaves the tree. */
-  find(path: string): Place | undefined {
+  find(path: string): Destination | undefined {
     const ahead = path.split('/').reverse();
     const parts: string[] = [];
     const nodes: (Node | undefined)[] = [this.root];
@@ -49,7 +49,7 @@ export class FileTree {
   }
 
   /** Puts an entry in the place of what has its name, but two folders merge. */
-  put(path: string, entry: Entry): void {
+  put(path: string, entry: TreeEntry): void {
     const parts = path.split('/').filter((part) => part !== '' && part !== '.');
     const name = parts.pop();
     if (name === undefined || name === '..') return;
@@ -60,7 +60,7 @@ export class FileTree {
 
   /** Every file and link, with its path. */
   *leaves(): Generator<[path: string, node: FileEntry | LinkEntry]> {
-    const folders: [string, Folder][] = [['', this.root]];
+    const folders: [string, TreeFolder][] = [['', this.root]];
     for (let next; (next = folders.pop());) {
       const [prefix, folder] = next;
       for (const [name, node] of folder) {
@@ -70,7 +70,7 @@ export class FileTree {
     }
   }
 
-  private makeFolders(parts: string[], folder = this.root): Folder {
+  private makeFolders(parts: string[], folder = this.root): TreeFolder {
     for (const part of parts) {
       let next = folder.get(part);
       if (!(next instanceof Map)) {
@@ -84,14 +84,19 @@ export class FileTree {
 }
 
 /** Fills in where a package's links lead. What is not in the package may come from another, so it keeps its path. */
-export function resolveLinks(entries: readonly Entry[]): void {
+export function resolveLinks(entries: readonly TreeEntry[]): void {
   const links = entries.filter((entry) => entry.type === 'link');
   if (links.length === 0) return;
+  // Only the links are put in a tree, which costs far more for each folder than the folder's name does.
   const tree = new FileTree(false);
+  const files = entries.filter(({ type }) => type === 'file');
+  const names = new Set(files.map(({ name }) => name));
   // Some archives name a file and then a hard link to itself.
-  for (const entry of [...links, ...entries.filter(({ type }) => type === 'file')]) tree.put(entry.name, entry);
+  for (const link of links) if (!names.has(link.name)) tree.put(link.name, link);
+  const placeOf = (name: string): string | undefined => tree.find(name)?.parts.join('/');
+  const placed = new Map(files.map(({ name }) => [placeOf(name), name]));
   for (const link of links) {
-    const { parts, node } = tree.find(link.name) ?? {};
-    link.to = node && !(node instanceof Map) ? node.name : parts?.join('/');
+    const place = placeOf(link.name);
+    link.to = place && (placed.get(place) ?? place);
   }
 }

@@ -1,14 +1,14 @@
 // A layer's members replace what the layers below have at their paths (OCI image-spec, layer.md).
 // The member `.wh.NAME` deletes NAME from the layers below, and `.wh..wh..opq` all that they have in its folder.
 import { baseName } from '../util/paths.js';
-import type { Entry, FileEntry } from './entries.js';
+import type { TreeEntry, FileEntry } from './entries.js';
 import { FileTree } from './file-tree.js';
 
 const WHITEOUT = '.wh.';
 const OPAQUE = '.wh..wh..opq';
 
 /** The files and links that a container sees, given each layer's members with the lowest first. */
-export function finalFileSystem(layers: readonly (readonly Entry[])[]): Entry[] {
+export function finalFileSystem(layers: readonly (readonly TreeEntry[])[]): TreeEntry[] {
   const tree = new FileTree(true);
   for (const layer of layers) apply(layer, tree);
 
@@ -18,14 +18,14 @@ export function finalFileSystem(layers: readonly (readonly Entry[])[]): Entry[] 
   for (const [path, node] of leaves)
     if (node.type === 'file' && (!homes.has(node) || path === node.name)) homes.set(node, path);
 
-  return leaves.map(([name, node]): Entry => {
+  return leaves.map(([name, node]): TreeEntry => {
     if (node.type === 'file' && homes.get(node) === name) return { ...node, name };
     const { parts, node: end } = tree.find(name) ?? {};
     return { type: 'link', name, to: end instanceof Map ? parts!.join('/') : homes.get(end as FileEntry) };
   });
 }
 
-function apply(layer: readonly Entry[], tree: FileTree): void {
+function apply(layer: readonly TreeEntry[], tree: FileTree): void {
   const members = layer.filter(({ name }) => !`/${name}`.includes(`/${WHITEOUT}`));
   // A folder that replaces a link comes first, or a marker in it would act on what the link led to.
   for (const member of members) if (member.type === 'folder') tree.put(member.name, member);

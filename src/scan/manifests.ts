@@ -1,7 +1,7 @@
 // Which images a layout holds, and their layers.
 //   OCI (image-spec, image-layout.md): index.json → further indexes → a manifest → `layers`, each in blobs/ALGORITHM/HEX
 //   `docker save`: manifest.json is a list of images, each with `RepoTags` and the paths of its `Layers`
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { checkLimit, corrupt, unsupported } from '../bytes/format-error.js';
 import { quote } from '../util/words.js';
 import type { FileEntry } from './entries.js';
@@ -14,21 +14,21 @@ export interface ImageManifest {
 }
 
 /** Finds a file by its path in the layout. */
-export type Layout = (path: string) => FileEntry | undefined;
+export type ImageLayout = (path: string) => FileEntry | undefined;
 
-const platformSchema = z.object({ os: z.string(), architecture: z.string(), variant: z.string().optional() });
+const platformSchema = z.object({ os: z.string(), architecture: z.string(), variant: z.optional(z.string()) });
 const descriptorSchema = z.object({
-  mediaType: z.string().optional(),
+  mediaType: z.optional(z.string()),
   digest: z.string(),
-  platform: platformSchema.optional().catch(undefined),
-  annotations: z.record(z.string(), z.string()).nullish(),
+  platform: z.catch(z.optional(platformSchema), undefined),
+  annotations: z.nullish(z.record(z.string(), z.string())),
 });
 const manifestSchema = z.object({
-  manifests: z.array(descriptorSchema).nullish(),
-  config: descriptorSchema.optional(),
-  layers: z.array(descriptorSchema).nullish(),
+  manifests: z.nullish(z.array(descriptorSchema)),
+  config: z.optional(descriptorSchema),
+  layers: z.nullish(z.array(descriptorSchema)),
 });
-const savedSchema = z.array(z.object({ RepoTags: z.array(z.string()).nullish(), Layers: z.array(z.string()) }));
+const savedSchema = z.array(z.object({ RepoTags: z.nullish(z.array(z.string())), Layers: z.array(z.string()) }));
 
 type Descriptor = z.output<typeof descriptorSchema>;
 
@@ -37,7 +37,7 @@ const FILE_SYSTEM_LAYER = /^application\/vnd\.(oci\.image\.layer|docker\.image\.
 const NOT_A_MANIFEST = /^(?!.*(manifest|index))./;
 
 /** Empty if these files are no container image. */
-export function imagesIn(layout: Layout): ImageManifest[] {
+export function imagesIn(layout: ImageLayout): ImageManifest[] {
   const saved = savedImages(layout);
   const listed = layout('oci-layout') ? ociImages(layout, saved.length > 0) : [];
   // Docker writes both forms, and manifest.json then names only one platform of each image.
@@ -51,7 +51,7 @@ export function verifyBlob({ name, digest }: FileEntry): void {
     throw corrupt(`its blob ${promised.slice(0, 12)} is cut short or fails its digest`, promised, digest);
 }
 
-function savedImages(layout: Layout): ImageManifest[] {
+function savedImages(layout: ImageLayout): ImageManifest[] {
   const file = layout('manifest.json');
   const images = parse(savedSchema, file);
   if (!images && file?.manifest?.includes('"RepoTags"') && layout('repositories'))
@@ -62,7 +62,7 @@ function savedImages(layout: Layout): ImageManifest[] {
   );
 }
 
-function ociImages(layout: Layout, hasOthers: boolean): ImageManifest[] {
+function ociImages(layout: ImageLayout, hasOthers: boolean): ImageManifest[] {
   const images: ImageManifest[] = [];
   const absent: string[] = [];
   const seen = new Set<string>();
@@ -117,7 +117,10 @@ function blobPath({ digest }: Descriptor): string {
   return `blobs/${digest.replace(':', '/')}`;
 }
 
-function parse<Schema extends z.ZodType>(schema: Schema, file: FileEntry | undefined): z.output<Schema> | undefined {
+function parse<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  file: FileEntry | undefined,
+): z.output<Schema> | undefined {
   try {
     return schema.parse(JSON.parse(file?.manifest ?? ''));
   } catch {

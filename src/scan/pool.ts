@@ -7,15 +7,13 @@ import { sum } from '../util/collections.js';
 import { messageOf, shortageOf, UserError } from '../util/errors.js';
 import { receiveError, type Reply, type Request, sendSource } from './messages.js';
 
-/** The work that pays for one more worker, which must start and compile its code anew, in the units of a task's cost. */
-const COST_PER_WORKER = 128 * 2 ** 20;
+/** The work that pays for workers, which must start and compile their code anew, in the units of a task's cost. */
+const COST_FOR_WORKERS = 128 * 2 ** 20;
 /** A cheaper task is done sooner than it is sent. */
 const MIN_COST_TO_SEND = 32 * 1024;
-/** The work that workers may miss, while this thread is busy with a task, before one more takes its place. */
-const MAX_MISSED_COST = 2 * COST_PER_WORKER;
 /** A worker with less than this to do may be given its next task already. */
 const SHORT_COST = 2 ** 20;
-const [MIN_REQUESTS, MAX_REQUESTS] = [2, 64];
+const MAX_REQUESTS = 64;
 /**
  * Little of what a task allocates outlives it, and its code is small. V8's far larger defaults would only take memory,
  * and address space that `ulimit -v` may not leave.
@@ -38,26 +36,19 @@ interface Lane {
 }
 
 /**
- * Runs up to `jobs` tasks at once: on this thread, and on workers that start only when there is enough to do.
- * This thread also finds the tasks. Where they come a few at a time, as from a folder of files, its own tasks leave
- * the workers idle, so it soon hands them all over.
+ * Runs tasks on this thread until their cost would pay for workers. From then on up to `jobs` workers run them, and
+ * this thread only finds the next.
  */
 export class Pool {
   private queue: (Job | undefined)[] = [];
   private next = 0;
   private readonly lanes: Lane[] = [];
   private totalCost = 0;
-  private missedCost = 0;
   private lastId = 0;
-  /** The cost of the task that this thread is running. */
-  private costHere: number | undefined;
+  private isBusy = false;
   private failure: UserError | undefined;
 
-  /** `isLongWalk` says that there are many files, which this thread should only find from the start. */
-  constructor(
-    readonly jobs: number,
-    private readonly isLongWalk = false,
-  ) {}
+  constructor(readonly jobs: number) {}
 
   async run<Args, Result>(
     task: Task<Args, Result>,
@@ -80,54 +71,44 @@ export class Pool {
     await Promise.all(this.lanes.map(({ worker }) => worker.removeAllListeners('exit').terminate()));
   }
 
-  private get hasHandedOver(): boolean {
-    return (this.isLongWalk && this.jobs > 1) || this.missedCost > MAX_MISSED_COST;
+  private get hasWorkers(): boolean {
+    return this.jobs > 1 && this.totalCost > COST_FOR_WORKERS;
   }
 
   private dispatch(): void {
     for (let job; (job = this.queue[this.next]); this.queue[this.next++] = undefined) {
       if (this.failure) job.reject(this.failure);
-      else if (this.costHere === undefined && (!this.hasHandedOver || job.cost < MIN_COST_TO_SEND))
-        void this.runHere(job);
-      else if (!this.send(job)) return;
+      else if (this.hasWorkers && job.cost >= MIN_COST_TO_SEND) {
+        if (!this.send(job)) return;
+      } else if (this.isBusy) return;
+      else void this.runHere(job);
     }
     this.queue = [];
     this.next = 0;
   }
 
   private async runHere(job: Job): Promise<void> {
-    this.costHere = job.cost;
+    this.isBusy = true;
     try {
       await breathe();
-      this.countMissed(job);
       job.resolve(await job.task.run(job.source, job.args, job.options));
     } catch (error) {
       job.reject(error);
     }
-    this.costHere = undefined;
-    if (this.hasHandedOver) releaseSpare();
+    this.isBusy = false;
+    if (this.hasWorkers) releaseSpare();
     this.dispatch();
-  }
-
-  private countMissed({ cost }: Job): void {
-    if (this.lanes.length > 0 && this.queue.length === 0)
-      this.missedCost += Math.max(0, cost - Math.min(...this.lanes.map(loadOf)));
   }
 
   private laneWithRoom(): Lane | undefined {
     const [lane] = this.lanes.toSorted((a, b) => loadOf(a) - loadOf(b));
     if (lane?.jobs.size === 0) return lane;
-    const maxLanes = this.hasHandedOver ? this.jobs : this.jobs - 1;
-    const paidLanes = Math.floor(this.totalCost / COST_PER_WORKER) + (this.isLongWalk ? 2 : 0);
-    if (this.lanes.length < Math.min(maxLanes, paidLanes)) return this.addLane();
-    if (!lane || lane.jobs.size >= MAX_REQUESTS) return undefined;
-    if (this.hasHandedOver) return loadOf(lane) < SHORT_COST ? lane : undefined;
-    // A task here may block this thread, so each worker is given enough to last until it is over.
-    return lane.jobs.size < MIN_REQUESTS || loadOf(lane) < this.costHere! ? lane : undefined;
+    if (this.lanes.length < this.jobs) return this.addLane();
+    return lane!.jobs.size < MAX_REQUESTS && loadOf(lane!) < SHORT_COST ? lane : undefined;
   }
 
   private send(job: Job): boolean {
-    const lane = job.cost >= MIN_COST_TO_SEND ? this.laneWithRoom() : undefined;
+    const lane = this.laneWithRoom();
     if (!lane) return false;
     const source = sendSource(job.source);
     const request: Request = {

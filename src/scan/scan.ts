@@ -4,7 +4,7 @@ import { mayBeBinary } from '../formats/passed-over.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { sum } from '../util/collections.js';
 import { shortageOf, UserError } from '../util/errors.js';
-import { pathMatcher } from '../util/paths.js';
+import { pathMatcher } from '../util/globs.js';
 import { collect } from './collect.js';
 import { discover, type Found, type Input } from './discover.js';
 import { DiskReader } from './disk-reader.js';
@@ -14,7 +14,6 @@ import { Walker, type WalkOptions, withImages } from './walker.js';
 
 /** Each thread has memory of its own, and past this many the disk is the limit. */
 const MAX_DEFAULT_JOBS = 8;
-const LONG_WALK = { files: 100, bytes: 256 * 2 ** 20 };
 const PROGRESS_INTERVAL_MS = 200;
 
 export async function scan(
@@ -29,7 +28,7 @@ export async function scan(
   const found = discover(inputs, resolve(root), isExcluded);
 
   const total = sum(found.files, ({ stats }) => Number(stats.size));
-  const pool = new Pool(jobs, found.files.length >= LONG_WALK.files && total >= LONG_WALK.bytes);
+  const pool = new Pool(jobs);
   const reader = new DiskReader(new Walker(pool, { kernels, isExcluded, onImage }), found, jobs);
   const timer =
     onProgress &&

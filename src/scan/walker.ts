@@ -16,7 +16,7 @@ import type { Image } from '../inventory/code.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { UserError } from '../util/errors.js';
 import { shareStrings } from '../util/share-strings.js';
-import type { Entry, FileEntry } from './entries.js';
+import type { TreeEntry, FileEntry } from './entries.js';
 import { resolveLinks } from './file-tree.js';
 import type { Pool } from './pool.js';
 import { TaskGroup } from './task-group.js';
@@ -116,7 +116,7 @@ export class Walker {
   }
 
   private async enter(
-    entries: Entry[],
+    entries: TreeEntry[],
     members: Parameters<FileContext['enter']>[0],
     count: Parameters<FileContext['enter']>[1],
     outer: Position,
@@ -191,10 +191,10 @@ export function skipped(path: string, size: number, reason: SkipReason): FileRec
 
 /** The code that reads manifests is loaded only where there may be one. */
 export async function withImages(
-  entries: Entry[],
+  entries: TreeEntry[],
   holder?: FileRecord,
   isExcluded?: (name: string) => boolean,
-): Promise<Entry[]> {
+): Promise<TreeEntry[]> {
   if (!entries.some((entry) => entry.type === 'file' && entry.manifest)) return entries;
   return (await import('./container-image.js')).foldImages(entries, holder, isExcluded);
 }
@@ -213,7 +213,7 @@ async function open(member: Member, path: string): Promise<OpenMember | undefine
   return { ...opened, format: format && identify(head, path, opened.source) };
 }
 
-function nameOf({ name, type }: { name: string; type: Entry['type'] }): string {
+function nameOf({ name, type }: { name: string; type: TreeEntry['type'] }): string {
   return name.replace(/^(\.?\/)+/, '') || (type === 'folder' ? '.' : 'unnamed');
 }
 

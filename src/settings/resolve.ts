@@ -1,22 +1,28 @@
 import { REAL } from '../targets/serves.js';
 import { byText, distinct } from '../util/collections.js';
-import { settingsType } from './schema.js';
+import { UserError } from '../util/errors.js';
+import { describeIssue, settingsSchema } from './schema.js';
 import type { Requirements, Settings, Waiver } from './settings.js';
-import type { Value } from './value.js';
 
-/** Where settings come from, they come through here. A later layer wins, except that exclusions add up. */
-export function resolveSettings(...layers: Value[]): Settings {
-  const read = layers.map((layer): Partial<Settings> => settingsType.read(layer)!);
+/** Reads flags, inputs, the argument of `check()` or the settings of a stored report. */
+export function checkSettings(given: object): Partial<Settings> {
+  const { data, error } = settingsSchema('program').safeParse(given);
+  if (error) throw new UserError(describeIssue(error.issues[0]!, 'the settings'));
+  return data;
+}
+
+/** Lays settings over each other and over the defaults. A later layer wins, except that exclusions add up. */
+export function resolveSettings(...layers: Partial<Settings>[]): Settings {
   const merged = Object.assign(
-    { exclude: [], failOn: 'error', kernels: true, overrides: [], waivers: [] },
-    ...read,
+    { targets: undefined, exclude: [], failOn: 'error', kernels: true, overrides: [], waivers: [] },
+    ...layers,
   ) as Settings;
-  const { targets, cubins } = requirementsOf(read.findLast((layer) => layer.targets) ?? {});
+  const { targets, cubins } = requirementsOf(layers.findLast((layer) => layer.targets) ?? {});
   return {
-    targets,
     ...merged,
-    ...(targets && { targets, cubins }),
-    exclude: distinct(read.flatMap(({ exclude = [] }) => exclude)),
+    targets,
+    cubins,
+    exclude: distinct(layers.flatMap(({ exclude = [] }) => exclude)),
     overrides: merged.overrides.map((override) => ({ ...override, ...requirementsOf(override) })),
     waivers: merged.waivers.flatMap(onePerTarget),
   };

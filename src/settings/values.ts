@@ -4,7 +4,7 @@ import type { Growth } from './settings.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
 
 /** `KiB` and `K` are 1,024 bytes, and `kB` is 1,000. */
-export function parseSize(text: string, label: string): number {
+export function parseSize(text: string, label: string, orElse = ''): number {
   const [, digits, prefix = '', unit = ''] =
     /^\+?(\d+(?:[,_]\d{3})*(?:\.\d+)?|\.\d+)\s*([kmgt]?)(i?b?|bytes?)$/.exec(withDecimalPoint(text)) ?? [];
   const factor = (unit.startsWith('b') ? 1000 : 1024) ** (prefix === '' ? 0 : 'kmgt'.indexOf(prefix) + 1);
@@ -12,7 +12,7 @@ export function parseSize(text: string, label: string): number {
   // A fraction of a byte means that the unit was forgotten.
   if (Number.isSafeInteger(size) && (factor > 1 || !/\.\d*[1-9]/.test(digits!))) return size;
   throw new UserError(
-    `${label}: "${shorten(text, 80)}" is not a size. Write one such as "500 MiB" or "2 GB"${label.includes('growth') ? ', or a share such as "5%"' : ''}.`,
+    `${label}: "${shorten(text, 80)}" is not a size. Write one such as "500 MiB" or "2 GB"${orElse}.`,
   );
 }
 
@@ -23,7 +23,9 @@ export function parseGrowth(text: string, label: string): Growth {
     const meant = Number(fraction) < 1 ? Number((100 * Number(fraction)).toFixed(6)) : fraction;
     throw new UserError(`${label}: "${shorten(text, 80)}" is neither a size nor a share. Did you mean "${meant}%"?`);
   }
-  return percent === undefined ? { bytes: parseSize(text, label) } : { percent: Number(percent) };
+  return percent === undefined
+    ? { bytes: parseSize(text, label, ', or a share such as "5%"') }
+    : { percent: Number(percent) };
 }
 
 /** It stays text, since 7.10 is not 7.1. */

@@ -1,6 +1,6 @@
 import { byText, distinct } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
-import { shorten, suggestion } from '../util/words.js';
+import { listOf, shorten, suggestion } from '../util/words.js';
 import { FAMILIES } from './families.js';
 import { PROCESSORS } from './processors.js';
 import { TARGET_BY_MODEL, withModelsAsWords } from './product-names.js';
@@ -58,6 +58,11 @@ function hintFor(word: string): string {
   if (PROCESSORS.has(`gfx${word.split(':')[0]}`)) return ` Did you mean "gfx${word}"?`;
   if (TARGET_BY_MODEL.has(`rx${word}`)) return ` Did you mean "RX ${word}"?`;
   if (FAMILIES.has(`${word}x-all`) && PROCESSORS.has(`${word}0`)) return ` Did you mean "${word}0" or "${word}X-all"?`;
+  const generation = /^gfx(1\d|[6-9])$/.exec(word)?.[1];
+  if (generation) {
+    const members = [...PROCESSORS.keys()].filter((name) => name.slice(0, -2) === `gfx${generation}`).sort(byText);
+    if (members.length > 0) return ` It is a whole generation. List those that you ship, of ${listOf(members)}.`;
+  }
   // The nearest model is as a rule another GPU.
   if (/^(mi|rx|rtx)\d/.test(word)) return ' For a product that is not known here, give its target.';
   // What stands for several GPUs must not be corrected to one.

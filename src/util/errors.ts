@@ -36,8 +36,8 @@ export function isOutOfDescriptors(error: unknown): boolean {
 /** What to tell the user if the process has run into a limit of the system. Loading code can do that too. */
 export function shortageOf(error: unknown): string | undefined {
   const message = messageOf(error);
-  // A worker that cannot start has the code only in its message.
-  const code = isOutOfDescriptors(error) ? codeOf(error) : /^Worker init.*\b(E[MN]FILE)$/.exec(message)?.[1];
+  // A worker that cannot start, or a library that wraps an error, has the code only in its message.
+  const code = /\b(EMFILE|ENFILE|ENOSPC|EDQUOT)\b/.exec(`${codeOf(error)} ${message}`)?.[1];
   if (code) return `Cannot go on: ${CAUSES[code]}.`;
   if (!/^WebAssembly\..*memory/i.test(message)) return undefined;
   return (
@@ -48,5 +48,6 @@ export function shortageOf(error: unknown): string | undefined {
 
 /** Why a file operation failed, without the absolute path that Node's message holds. */
 export function causeOf(error: unknown): string {
-  return CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
+  const message = messageOf(error);
+  return CAUSES[codeOf(error) ?? /\bENOSPC\b/.exec(message)?.[0] ?? ''] ?? message;
 }

@@ -77,3 +77,9 @@ function editDistance(a: string, b: string): number {
   }
   return row[b.length]!;
 }
+
+export function countOf(character: string, text: string): number {
+  let found = 0;
+  for (let at = -1; (at = text.indexOf(character, at + 1)) >= 0;) found++;
+  return found;
+}

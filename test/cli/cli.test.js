@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ccob, flip, library, unit, zip } from '../support/build/index.js';
+import { dist } from '../support/dist.js';
+import { preload } from '../support/preload.js';
 import { expectRefusal, folderWith, reportOf, run, scan, sides } from '../support/cli.js';
 import { root } from '../support/dist.js';
 import { GOOD, libraryOf, TWO, UNEVEN } from '../support/samples.js';
@@ -71,15 +73,16 @@ describe('a job that cannot be done is exit 2', () => {
     expectRefusal(await run(folderWith({ 'a.so': GOOD }), ['scan', '.', '--output', '/dev/full']), /full/);
   });
 
-  // Root reads everything, so there the CLI gives up its rights once it is loaded.
-  const dropRoot = `data:text/javascript,import fs from 'node:fs';import {syncBuiltinESMExports} from 'node:module';
-    for (const name of ['stat','statSync']) { const real = fs[name]; fs[name] = (...args) => (process.getuid() || process.setuid(65534), real(...args)); }
-    syncBuiltinESMExports();`;
+  // Root reads everything, so there the CLI gives up its rights. It runs from a copy, as others may not read the checkout.
   test.each(['lib/secret.so', 'lib'])('an unreadable %s', async (path) => {
     const folder = folderWith({ 'a.so': GOOD, 'lib/secret.so': GOOD });
     chmodSync(folder, 0o755);
     chmodSync(join(folder, path), 0);
-    const result = await run(folder, ['scan', '.'], { command: [process.execPath, '--import', dropRoot] });
+    const copy = folderWith();
+    cpSync(dist, copy, { recursive: true });
+    chmodSync(copy, 0o755);
+    const options = { cli: join(copy, 'cli.js'), ...(process.getuid() === 0 && preload('process.setuid(65534)')) };
+    const result = await run(folder, ['scan', '.'], options);
     chmodSync(join(folder, path), 0o755);
     expectRefusal(result, path, /permission/i);
   });

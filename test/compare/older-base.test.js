@@ -43,15 +43,13 @@ test('what 1.0.0 did see can still be lost, or grow', async () => {
   ).toEqual(['size-budget .']);
 });
 
-test('an AOTriton folder that named one processor and is gone has lost it', async () => {
-  expect(newsOf(await against('stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942')))).toEqual([
-    'lost-target aotriton.images gfx942',
-  ]);
-});
-
-test('a library that no layer of the old image deleted is missed when it is gone', async () => {
-  const head = { 'image.tar': tar(dockerSave({ layers: [{ 'opt/a.so': GOOD }] })) };
-  expect(newsOf(await against('saved', head))).toEqual(['removed-file image.tar!/opt/c.so']);
+test.each([
+  ['stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942'), /AOTriton's packs/],
+  ['saved', { 'image.tar': tar(dockerSave({ layers: [{ 'opt/a.so': GOOD }] })) }, /container images/],
+])('what 1.0.0 could not see of "%s" is not compared, and a note says so', async (name, head, words) => {
+  const report = await against(name, head);
+  expect(newsOf(report)).toEqual([]);
+  expect(report.notes).toEqual([expect.stringMatching(words)]);
 });
 
 test('a report of 1.0.0 that is judged again says whose scan it is, and that its indexes were not followed', async () => {

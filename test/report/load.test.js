@@ -24,7 +24,7 @@ test.each([
   ['a zip of one JSON file', zip({ 'out/base.json': OLD })],
 ])('%s is a report under any name', async (_, bytes) => {
   const path = pathTo(bytes, 'base.whl');
-  expect(isReport(path)).toBe(true);
+  expect(await isReport(path)).toBe(true);
   expect(await loadReport(path)).toEqual(JSON.parse(OLD));
 });
 
@@ -34,8 +34,8 @@ test.each([
   ['a tar.gz that starts with one', gzip(tar({ ...ARTIFACT, 'a.so': GOOD }))],
   ['a gzipped library', gzip(GOOD)],
   ['a cut wheel', zip({ 'meta.json': '{}', 'a.so': GOOD }).subarray(0, 100)],
-])('%s is no report', (_, bytes) => {
-  expect(isReport(pathTo(bytes))).toBe(false);
+])('%s is no report', async (_, bytes) => {
+  expect(await isReport(pathTo(bytes))).toBe(false);
 });
 
 test.each([
@@ -56,7 +56,7 @@ test.each([
   ['other JSON in gzip', gzip('{"name":"demo"}'), /not a valid fatcheck report/],
 ])('%s is taken for a report, and refused', async (_, bytes, words) => {
   const path = pathTo(bytes);
-  expect(isReport(path)).toBe(true);
+  expect(await isReport(path)).toBe(true);
   await expect(loadReport(path)).rejects.toMatchObject({ name: 'UserError', message: expect.stringMatching(words) });
   await expect(loadReport(path)).rejects.toThrow(path);
 });

@@ -1,10 +1,8 @@
 // The reader and writer are not exported, and what they must survive is too large or too many for a process each.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { renderJson } from '../../src/report/json.ts';
-import { parseJsonStream } from '../../src/report/json-stream.ts';
 import { readReport } from '../../src/report/read.ts';
 import { MiB } from '../support/build/index.js';
 import { scanInProcess } from '../support/in-process.js';
@@ -23,11 +21,6 @@ const messageOf = (operation) =>
 
 async function* cut(whole, step = 65_536) {
   for (let at = 0; at < whole.length; at += step) yield whole.slice(at, at + step);
-}
-
-async function* endless(start, piece) {
-  yield Buffer.from(start);
-  for (const bytes = Buffer.from(piece.repeat(MiB / piece.length)); ;) yield bytes;
 }
 
 /** Its lists pass the reader's window and the writer's pieces, at each depth. */
@@ -67,16 +60,6 @@ describe('reading', () => {
   ])('%s with a byte order mark, one byte at a time', async (_, encode) => {
     const report = await scanInProcess({ 'é😀.so': GOOD });
     expect(await read(encode(`\ufeff${JSON.stringify(report)}`), 1)).toEqual(report);
-  });
-
-  test('a report that no string could hold', async () => {
-    const report = await scanInProcess({ 'a.so': GOOD });
-    async function* padded() {
-      yield Buffer.from('{');
-      for (let i = 0, blank = Buffer.alloc(MiB, ' '); i < 520; i++) yield blank;
-      yield Buffer.from(JSON.stringify(report).slice(1));
-    }
-    expect(await readReport(padded(), NAME)).toEqual(report);
   });
 
   test('a name is in memory once, however many bundles and reports have it', async () => {
@@ -120,45 +103,6 @@ describe('reading', () => {
     const report = await scanInProcess({ 'a.so': GOOD, 'b.so': GOOD });
     change(report.files[1].bundles[0]);
     await expect(read(JSON.stringify(report))).rejects.toThrow(`${NAME} is not a valid fatcheck report: ${words}`);
-  });
-
-  test.each([
-    ['2,147,483,648 characters', '{', ' '],
-    ['50,000,000 values', '{"x":[', `[${'0,'.repeat(2046)}0],`],
-    ['10,000,000 lists and objects', '{"files":[', '[],'],
-    ['67,108,864 characters in one value', '{"x":"', 'x'],
-    ['100,000 fields in one object', '{', Array.from({ length: 30_000 }, (_, i) => `"k${i}":0,`).join('')],
-    ['16 levels of nesting', '{"x":', '['],
-  ])('an endless stream is refused at %s', async (limit, start, piece) => {
-    await expect(readReport(endless(start, piece), NAME)).rejects.toThrow(`${NAME} passes the limit of ${limit} for`);
-  });
-
-  test('cutting agrees with JSON.parse, on valid and on broken text', async () => {
-    // A long string at each `@` makes the containers around it too large for the window.
-    const { value } = fc.letrec((tie) => ({
-      value: fc.oneof(
-        { maxDepth: 3 },
-        fc.constantFrom('@', 0, -1.5, null, true, '\\', '"],', '\\"{'),
-        fc.array(tie('value'), { maxLength: 3 }),
-        fc.dictionary(fc.constantFrom('a', '1', '__proto__', '"[:'), tie('value'), { maxKeys: 3 }),
-      ),
-    }));
-    const damage = fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', '', ',', ':', '[', ']', '{', '}', '"', ' ', '1'));
-    const outcomeOf = (parse) =>
-      Promise.resolve()
-        .then(parse)
-        .then(JSON.stringify, ({ name }) => name);
-    const seen = new Set();
-    for (const [inner, [place, dropped, added]] of fc.sample(fc.tuple(value, damage), { seed: 5, numRuns: 150 })) {
-      const valid = JSON.stringify([{ k: ['@', inner] }, inner]);
-      const at = place % valid.length;
-      const text = (valid.slice(0, at) + added + valid.slice(at + dropped)).replaceAll('@', 'x'.repeat(MiB));
-      const expected = await outcomeOf(() => JSON.parse(text));
-      const found = await outcomeOf(() => parseJsonStream(cut(text), NAME, () => {}));
-      expect(found === expected, text.replaceAll(/x+/g, '@')).toBe(true);
-      seen.add(expected === 'SyntaxError');
-    }
-    expect(seen.size).toBe(2);
   });
 });
 

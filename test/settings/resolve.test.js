@@ -51,12 +51,22 @@ test.each([
   ['max-growth: 2.5', '"2.5%"'],
   ['max-size: 1.5', '500 MiB'],
   ['min-rocm: latest', '6.2'],
+  ['targets: gfx11', /generation.*gfx1100, gfx1101/],
   ['rules: { corrupt-bundle: warning }', 'cannot be lowered'],
   ['rules: { removed-files: error }', '"removed-file"'],
   ['rules: { removed-file: warn }', 'warning'],
   ['waivers: [{ rule: runtime-hazard, cause: striped, reason: r }]', '"stripped"'],
 ])('%s is refused, with what was probably meant', async (line, hint) => {
   expectRefusal(await run(folderWith({ [FILE]: `#\n${line}\n` }), ['scan', '.']), 'fatcheck.yml, line 2', hint);
+});
+
+test.each([
+  [{ maxSize: NaN }, 'max-size'],
+  [{ maxFileSize: -1 }, 'max-file-size'],
+  [{ maxGrowth: { percent: NaN } }, 'max-growth'],
+  [{ overrides: [{ path: 'a', maxSize: Infinity }] }, 'max-size'],
+])('check() refuses %o', (given, name) => {
+  expect(() => settingsOf(given)).toThrow(name);
 });
 
 describe('rules', () => {

@@ -1,12 +1,16 @@
 import { spawn } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Writable } from 'node:stream';
 import { expect, onTestFinished } from 'vitest';
 import { dist } from './dist.js';
 import { under, writeTree } from './tree.js';
 
 export const cli = join(dist, 'cli.js');
+// It is required, not imported, so that vitest runs it as it is instead of transforming it.
+const { main } = createRequire(import.meta.url)(join(dist, 'main.js'));
 
 /** A folder that holds `tree` until the test ends. */
 export function folderWith(tree = {}) {
@@ -16,9 +20,19 @@ export function folderWith(tree = {}) {
   return folder;
 }
 
-/** Runs the built CLI. `command` replaces `node`, to run it under limits or with flags. */
-export function run(cwd, args, { env, command = [process.execPath], started, ...options } = {}) {
-  const child = spawn(command[0], [...command.slice(1), cli, ...args], {
+/** Calls the built CLI's `main` in this process. `options` need a process of its own, and start one. */
+export async function run(cwd, args, options) {
+  if (options) return runChild(cwd, args, options);
+  const output = { stdout: '', stderr: '' };
+  const [stdout, stderr] = ['stdout', 'stderr'].map(
+    (name) => new Writable({ decodeStrings: false, write: (text, _, done) => ((output[name] += text), done()) }),
+  );
+  return { exit: await main(args, { cwd, env: {}, stdout, stderr }), signal: null, ...output };
+}
+
+/** Starts dist/cli.js. `command` replaces `node`, to run it under limits or with flags. */
+export function runChild(cwd, args, { env, command = [process.execPath], cli: entry = cli, started, ...options } = {}) {
+  const child = spawn(command[0], [...command.slice(1), entry, ...args], {
     cwd,
     env: { PATH: process.env.PATH, TMPDIR: tmpdir(), ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { group } from '@actions/core';
 import type { Report } from '../../report/report.js';
-import { messageOf } from '../../util/errors.js';
+import { causeOf } from '../../util/errors.js';
 import { debug, warn } from '../log.js';
 import type { Step } from '../step.js';
 import { LEG_FILE, type LegFile } from './leg-file.js';
@@ -33,22 +33,22 @@ export async function store(step: Step, { report, path, leg, drawMap }: ToStore)
     if (error instanceof NameTakenError) return { nameTaken: true };
     warn(
       'The report could not be stored, so it is no baseline and `mode: report` will lack it. ' +
-        `Re-run the job once this is mended: ${messageOf(error)}`,
+        `Re-run the job once this is mended: ${causeOf(error)}`,
     );
     return {};
   }
   // Readers take the latest attempt anyway, so a failure here costs only storage.
-  await removeEarlierAttempts(step).catch((error: unknown) => debug(messageOf(error)));
+  await removeEarlierAttempts(step).catch((error: unknown) => debug(causeOf(error)));
   if (hasDeviceCode(report)) {
     await markAsBaseline(step, folder).catch((error: unknown) => {
-      warn(`The report is stored, but a PR that is many commits later may not find it: ${messageOf(error)}`);
+      warn(`The report is stored, but a PR that is many commits later may not find it: ${causeOf(error)}`);
     });
   }
   if (step.inputs.sizeMap === 'none') return {};
   try {
     return { mapUrl: await group('Store the size map', () => uploadMap(step, folder, drawMap())) };
   } catch (error) {
-    warn(`The size map could not be stored, so the comment has no link to it: ${messageOf(error)}`);
+    warn(`The size map could not be stored, so the comment has no link to it: ${causeOf(error)}`);
     return {};
   }
 }

@@ -25,7 +25,7 @@ export interface Head {
 /** Throws a UserError that says why the lines give no baseline. */
 export async function readGivenBaseline(lines: string[], head: Head): Promise<Inventory | Report> {
   const paths = expandPaths(lines, 'baseline').map(reportInDownload);
-  if (paths.some(isReport)) {
+  if ((await Promise.all(paths.map(isReport))).includes(true)) {
     if (paths.length > 1) throw new UserError('It names a report and other files.');
     const [path] = paths as [string];
     const report = await loadReport(path).catch((error: unknown) => {

@@ -1,5 +1,6 @@
+import type { Severity } from '../../names/rules.js';
+import { type Finding, type JudgedFinding, type Status, WHOLE_SCAN } from '../../report/finding.js';
 import { groupBy } from '../../util/collections.js';
-import { type Finding, type JudgedFinding, type Severity, type Status, WHOLE_SCAN } from '../../report/finding.js';
 import { plural, quote, shorten } from '../../util/words.js';
 import { annotate, annotationsLeft } from '../log.js';
 

@@ -3,12 +3,12 @@ import { explain, isRefusal } from '../api.js';
 import type { CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
 import type { Step } from '../step.js';
-import { keepComment, MARKER_BYTES, type Outcome } from './sticky-comment.js';
+import { keepComment, MARKER_BYTES, type Posted } from './sticky-comment.js';
 import type { Verdict } from './verdict.js';
 
 const MAX_COMMENT_BYTES = 65_535;
 
-const OUTCOMES: Record<Outcome, string> = {
+const OUTCOMES: Record<Posted, string> = {
   written: 'The comment is up to date.',
   silent: 'Nothing changed, so there is no comment.',
   superseded: 'The comment is left to a newer run of this PR.',

@@ -8,7 +8,7 @@ import type { Step } from '../step.js';
 /** The most that the hidden lines add to a comment. */
 export const MARKER_BYTES = 200;
 
-export interface Draft {
+export interface CommentDraft {
   /** With the workflow file, this says whose comment it is. */
   name: string;
   markdown: string;
@@ -16,7 +16,7 @@ export interface Draft {
   create: boolean;
 }
 
-export type Outcome = 'written' | 'silent' | 'superseded';
+export type Posted = 'written' | 'silent' | 'superseded';
 
 interface Comment {
   id: number;
@@ -25,7 +25,7 @@ interface Comment {
 }
 
 /** Leaves the PR with one comment for this check, and that one current. */
-export async function keepComment(step: Step, pull: Pull, draft: Draft): Promise<Outcome> {
+export async function keepComment(step: Step, pull: Pull, draft: CommentDraft): Promise<Posted> {
   const { api, run } = step;
   const marker = markerOf(run.workflow, draft.name);
   const body = `${marker}\n<!-- commit ${pull.head} run ${run.number} -->\n${draft.markdown}`;
@@ -39,7 +39,7 @@ export async function keepComment(step: Step, pull: Pull, draft: Draft): Promise
   };
 
   // Creating has no idempotency key and editing no precondition, so each try begins with a fresh look.
-  const attempt = async (): Promise<Outcome> => {
+  const attempt = async (): Promise<Posted> => {
     let own = await listOwn();
     if (own.length === 0 && !draft.create) return 'silent';
     if (await isSuperseded(step, pull, own)) return 'superseded';

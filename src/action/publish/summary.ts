@@ -1,5 +1,5 @@
 import { summary } from '@actions/core';
-import { messageOf } from '../../util/errors.js';
+import { causeOf } from '../../util/errors.js';
 import { renderComment } from '../../render/markdown/comment.js';
 import { warn } from '../log.js';
 import type { Verdict } from './verdict.js';
@@ -11,5 +11,5 @@ const MAX_SUMMARY_BYTES = 2 ** 20 - 1024;
 export async function writeSummary({ legs, options }: Verdict, problems: string[]): Promise<void> {
   const notes = [...(options.notes ?? []), ...problems];
   summary.addRaw(renderComment(legs, { ...options, notes, maxBytes: MAX_SUMMARY_BYTES }), true);
-  await summary.write().catch((error: unknown) => warn(`The job summary could not be written: ${messageOf(error)}`));
+  await summary.write().catch((error: unknown) => warn(`The job summary could not be written: ${causeOf(error)}`));
 }

@@ -1,5 +1,5 @@
 import { assess } from '../../assess.js';
-import { FAULT_RULES } from '../../inventory/inventory.js';
+import { FAULT_RULES } from '../../names/rules.js';
 import { logText } from '../../render/escape.js';
 import { renderFinding } from '../../render/text.js';
 import { extract as extractImages } from '../../scan/extract.js';
@@ -7,12 +7,12 @@ import { loadSettings } from '../../settings/load.js';
 import { listOf, plural } from '../../util/words.js';
 import type { Invocation } from '../arguments.js';
 import { print } from '../output.js';
-import { withProgress } from '../terminal.js';
+import { type Terminal, withProgress } from '../terminal.js';
 
-export async function extract(invocation: Invocation): Promise<boolean> {
+export async function extract(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, out, target } = invocation;
-  const settings = await loadSettings(invocation.settings, '.');
-  const { written, ...inventory } = await withProgress(invocation, settings, (options) =>
+  const settings = await loadSettings(invocation.settings, terminal.cwd);
+  const { written, ...inventory } = await withProgress(terminal, invocation, settings, (options) =>
     extractImages(paths, { ...options, out: out!, target }),
   );
   const { findings, build } = assess(inventory, { ...settings, rules: undefined });
@@ -22,6 +22,9 @@ export async function extract(invocation: Invocation): Promise<boolean> {
     written.length > 0
       ? `Wrote ${plural(written.length, 'image')} to ${out}.`
       : `No image${target ? ` for ${target}` : ''} was found.${found && ` There is code for ${found}.`}`;
-  await print([...damage.map((finding) => `${renderFinding(finding).join('\n')}\n\n`), `${logText(result)}\n`]);
+  await print(terminal, [
+    ...damage.map((finding) => `${renderFinding(finding).join('\n')}\n\n`),
+    `${logText(result)}\n`,
+  ]);
   return settings.failOn === 'never' || (written.length > 0 && damage.length === 0);
 }

@@ -8,8 +8,8 @@ import { plural } from '../../util/words.js';
 import type { Diff } from '../diff.js';
 import type { MemberSides } from '../members.js';
 import { entriesOf } from './entries.js';
-import type { Entry } from './entry.js';
 import { LABELS, SEPARABLE } from './labels.js';
+import type { SizeChange } from './size-change.js';
 
 const MAX_CAUSES = 12;
 /** Shares of all that changed, up or down. */
@@ -26,7 +26,7 @@ export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
   const gross = sum(kinds, (own) => Math.max(Math.abs(sum(own, ({ bytes }) => bytes)), Math.abs(own[0]!.bytes)));
 
   const groups = kinds.flatMap((own) => {
-    const isLarge = ({ kind, bytes }: Entry): boolean =>
+    const isLarge = ({ kind, bytes }: SizeChange): boolean =>
       SEPARABLE.includes(kind) && Math.abs(bytes) >= SHARE_TO_STAND_ALONE * gross;
     const alone = own.slice(0, MAX_OF_ONE_KIND).filter(isLarge);
     return [...alone.map((entry) => [entry]), own.slice(alone.length)]
@@ -48,14 +48,14 @@ export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
   return left === 0 ? causes : [...causes, { label: `in ${plural(count, 'smaller cause')}`, bytes: left, count }];
 }
 
-function allEntries({ pairs, added, removed, unread, files }: Diff, members: MemberSides[]): Entry[] {
+function allEntries({ pairs, added, removed, unread, files }: Diff, members: MemberSides[]): SizeChange[] {
   // A file that is left of one component may be part of another, and is booked once.
   const booked = new Set<SizeRow>();
   const take = ({ rows }: Pick<Component, 'rows'>): SizeRow[] =>
     rows.filter((row) => !booked.has(row) && booked.add(row));
   const whole =
-    (kind: Entry['kind'], sign: number) =>
-    (component: Pick<Component, 'path' | 'rows'>): Entry => ({
+    (kind: SizeChange['kind'], sign: number) =>
+    (component: Pick<Component, 'path' | 'rows'>): SizeChange => ({
       kind,
       where: nameOf(component.path),
       bytes: sign * sum(take(component), ({ installed }) => installed),
@@ -65,9 +65,9 @@ function allEntries({ pairs, added, removed, unread, files }: Diff, members: Mem
   const lone = (
     { members = [], rows }: Component,
     paired: { has(file: FileRecord): boolean },
-    kind: Entry['kind'],
+    kind: SizeChange['kind'],
     sign: number,
-  ): Entry[] =>
+  ): SizeChange[] =>
     members
       .filter(({ own }) => !paired.has(own!))
       .map(({ path, files: own }) =>
@@ -82,7 +82,7 @@ function allEntries({ pairs, added, removed, unread, files }: Diff, members: Mem
     ...added.map(whole('file-added', 1)),
     ...removed.map(whole('file-removed', -1)),
     ...unread.map(whole('unread', -1)),
-    ...members.map(({ base, head }): Entry => ({
+    ...members.map(({ base, head }): SizeChange => ({
       kind: !base ? 'file-added' : !head ? 'file-removed' : 'member',
       where: baseName((head ?? base)!.path),
       bytes: (head?.installed ?? 0) - (base?.installed ?? 0),

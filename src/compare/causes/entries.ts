@@ -7,18 +7,18 @@ import { distinct, groupBy } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
 import type { ComponentPair } from '../diff.js';
-import type { Entry, Rows, Side } from './entry.js';
+import type { Rows, Side, SizeChange } from './size-change.js';
 import { changesWithin } from './within.js';
 
-export function entriesOf(pair: ComponentPair, rows: Rows): Entry[] {
+export function entriesOf(pair: ComponentPair, rows: Rows): SizeChange[] {
   const where = nameOf(pair.head.path);
-  const entries: Entry[] = [];
+  const entries: SizeChange[] = [];
   const left = { ...rows };
   /** Books the rows of one side that `keyOf` has a key for, and leaves the others to the next step. */
   const book = <Key>(
     side: Side,
     keyOf: (row: SizeRow) => Key | undefined,
-    describe: (key: Key) => Omit<Entry, 'bytes' | 'where'>,
+    describe: (key: Key) => Omit<SizeChange, 'bytes' | 'where'>,
   ): void => {
     for (const [key, { installed }] of rollup(left[side], keyOf))
       entries.push({ ...describe(key), where, bytes: side === 'head' ? installed : -installed });

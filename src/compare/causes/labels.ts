@@ -1,13 +1,13 @@
 import { byTarget } from '../../targets/target.js';
 import { distinct, groupBy, maxBy, sum } from '../../util/collections.js';
 import { formatCount, formatDelta, listOf, plural, quote, shorten } from '../../util/words.js';
-import type { Entry, Kind } from './entry.js';
+import type { CauseKind, SizeChange } from './size-change.js';
 
 /** `isRest`: larger entries of this kind are causes of their own. `isAlone`: the build has one component. */
-type Label = (entries: Entry[], context: { isRest: boolean; isAlone: boolean }) => string;
+type Label = (entries: SizeChange[], context: { isRest: boolean; isAlone: boolean }) => string;
 
 /** Kinds of which a large entry is worth a cause of its own. */
-export const SEPARABLE: readonly Kind[] = [
+export const SEPARABLE: readonly CauseKind[] = [
   'family',
   'store',
   'unit-widened',
@@ -16,8 +16,8 @@ export const SEPARABLE: readonly Kind[] = [
   'file-removed',
 ];
 
-/** Each gets the entries of one kind, the largest first. */
-export const LABELS: Record<Kind, Label> = {
+/** Builds the label of a cause from its size changes, which come largest first. */
+export const LABELS: Record<CauseKind, Label> = {
   'target-added': (entries, { isAlone }) => `${targetsOf(entries)} added${isAlone ? '' : place(entries, 'to')}`,
   'target-dropped': (entries, { isAlone }) => `${targetsOf(entries)} dropped${isAlone ? '' : place(entries, 'from')}`,
   'unit-widened': (entries) => unitsOf(entries, 'now built for', 'more targets'),
@@ -27,7 +27,7 @@ export const LABELS: Record<Kind, Label> = {
   member: (entries) => `files without GPU code${place(entries, '').replace(/^ +/, ': ')}`,
   unread: (entries) => `what can no longer be read${place(entries)}`,
   family(entries, { isRest, isAlone }) {
-    const [first] = entries as [Entry];
+    const [first] = entries as [SizeChange];
     const name = quote(shorten(first.name!, 80));
     if (entries.length === 1) return withDetail(`${name}${isAlone ? '' : place(entries)}`, first);
     const largest = largestOf(entries);
@@ -57,7 +57,7 @@ export const LABELS: Record<Kind, Label> = {
 };
 
 /** ` in X`, `, mostly in X`, or ` in 12 files`. */
-function place(entries: Entry[], preposition = 'in'): string {
+function place(entries: SizeChange[], preposition = 'in'): string {
   const places = [...groupBy(entries, ({ where }) => where)].map(([where, own]) => ({
     where,
     bytes: sum(own, ({ bytes }) => bytes),
@@ -75,27 +75,27 @@ function largestOf<T extends { bytes: number }>(entries: T[]): T {
   return maxBy(entries, ({ bytes }) => bytes * sign)!;
 }
 
-function targetsOf(entries: Entry[]): string {
+function targetsOf(entries: SizeChange[]): string {
   const names = distinct(entries.map(({ name }) => shorten(name!, 60)));
   return listOf(names.filter((name) => !names.includes(`${name}:xnack-`)).sort(byTarget), 6);
 }
 
-function unitsOf(entries: Entry[], verb: string, what: string): string {
-  const [first] = entries as [Entry];
+function unitsOf(entries: SizeChange[], verb: string, what: string): string {
+  const [first] = entries as [SizeChange];
   const name = quote(first.name ?? first.where);
   if (entries.length === 1) return `${name} is ${verb} ${first.detail!()}`;
   return `${plural(entries.length, 'source file')} built for ${what}, led by ${name} (${formatDelta(first.bytes)})`;
 }
 
-function filesOf(entries: Entry[], state: string): string {
-  const [first] = entries as [Entry];
+function filesOf(entries: SizeChange[], state: string): string {
+  const [first] = entries as [SizeChange];
   const name = quote(shorten(first.where, 80));
   return entries.length === 1
     ? `${name}, ${state}`
     : `${plural(entries.length, `${state} file`)}, led by ${name} (${formatDelta(first.bytes)})`;
 }
 
-function withDetail(label: string, { detail }: Entry): string {
+function withDetail(label: string, { detail }: SizeChange): string {
   const words = detail?.();
   return words ? `${label}, ${words}` : label;
 }

@@ -8,19 +8,19 @@ import { processorOf } from '../../targets/target.js';
 import { entryOf, sum } from '../../util/collections.js';
 import type { ComponentPair } from '../diff.js';
 import { describeFamily, describeStoreCode } from './details.js';
-import type { Entry, Kind, Rows, Side } from './entry.js';
+import type { CauseKind, Rows, Side, SizeChange } from './size-change.js';
 
 /** A part of a row's bytes, from 0 to 1, and what it is put down to. */
-type Share = [kind: Kind, name: string | undefined, share: number];
+type Share = [kind: CauseKind, name: string | undefined, share: number];
 
 interface Account {
-  kind: Kind;
+  kind: CauseKind;
   name?: string;
   unpacked: Record<Side, number>;
   installed: Record<Side, number>;
 }
 
-const KINDS: Record<SizeLabel, Kind> = {
+const KINDS: Record<SizeLabel, CauseKind> = {
   kernels: 'family',
   metadata: 'family',
   symbols: 'family',
@@ -39,7 +39,7 @@ const KINDS: Record<SizeLabel, Kind> = {
 const TABLE_WEIGHT = 150;
 
 /** A change of unpacked size is valued at the head's compression, and what that leaves over is put down to compression. */
-export function changesWithin(pair: ComponentPair, rows: Rows, where: string): Entry[] {
+export function changesWithin(pair: ComponentPair, rows: Rows, where: string): SizeChange[] {
   const isRepacked = isCompressed(pair.base) !== isCompressed(pair.head);
   const [before, after] = [rows.base, rows.head].map((side) => new Set(side.map(({ target }) => target)));
   // A mode that took the place of another goes by its processor.
@@ -49,7 +49,7 @@ export function changesWithin(pair: ComponentPair, rows: Rows, where: string): E
     rows[side].filter((row) => row.label !== 'index' && row.label !== 'debug' && targetOf(row) === target);
 
   let byCompression = 0;
-  const entries = accountsOf(pair, rows, targetOf).map(({ kind, name, unpacked, installed }): Entry => {
+  const entries = accountsOf(pair, rows, targetOf).map(({ kind, name, unpacked, installed }): SizeChange => {
     const change = installed.head - installed.base;
     const isOnBothSides = unpacked.base > 0 && unpacked.head > 0;
     let bytes = isOnBothSides ? ((unpacked.head - unpacked.base) * installed.head) / unpacked.head : change;
@@ -79,7 +79,7 @@ export function changesWithin(pair: ComponentPair, rows: Rows, where: string): E
 }
 
 function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) => string | undefined): Account[] {
-  const accounts = new Map<Kind, Map<string | undefined, Account>>();
+  const accounts = new Map<CauseKind, Map<string | undefined, Account>>();
   const { codeName } = pair.head.traits;
   const isSplit = !countsKernelsOnly(pair.base) && !countsKernelsOnly(pair.head);
   // A renamed kernel is booked under its new name on both sides, which nets it out.

@@ -12,7 +12,7 @@ import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { drain, exactly } from '../../bytes/stream.js';
 import { chunkOption, inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
-import { isDoubtful, needsNewerNode, secondOpinion, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
+import { isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
 import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
@@ -163,11 +163,7 @@ async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stre
     return whole;
   } catch (error) {
     whole?.close();
-    if (!frames || !(error instanceof FormatError)) throw error;
-    if (frames.some(isDoubtful)) throw needsNewerNode();
-    const again = secondOpinion(data, frames);
-    if (again) await drain(checked(again));
-    throw error;
+    throw error instanceof FormatError && frames?.some(isDoubtful) ? needsNewerNode() : error;
   }
 }
 

@@ -8,7 +8,7 @@ import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/
 import { quote } from '../../util/words.js';
 import { faultOf, type FileContext, type ReadOptions } from '../format.js';
 import { sourceNames } from '../hints.js';
-import { completeParts, type ImageFacts, type Kernel } from '../images/facts.js';
+import { completeParts, type ImageFacts, type KernelFacts } from '../images/facts.js';
 import { readImage } from '../images/image.js';
 import { NameTable } from '../images/name-table.js';
 
@@ -25,7 +25,7 @@ export type Label = Partial<Pick<Image, 'target' | 'id' | 'triple' | 'offloadKin
 
 /** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
 export class Contents {
-  private readonly images: { image: Image; kernels: Kernel[] | undefined }[] = [];
+  private readonly images: { image: Image; kernels: KernelFacts[] | undefined }[] = [];
   private readonly names: NameTable | false;
   private readonly faults: Fault[] = [];
   private readonly sources: string[] = [];
@@ -158,7 +158,7 @@ function narrowed(target: string, facts: ImageFacts): string | undefined {
   return result === target ? undefined : result;
 }
 
-function tableOf(kernels: Kernel[], indexes: Int32Array): KernelTable {
+function tableOf(kernels: KernelFacts[], indexes: Int32Array): KernelTable {
   const { length } = kernels;
   // A name's index and a row's number in one value sort without a comparing function, which is several times quicker.
   const order = new Float64Array(length);

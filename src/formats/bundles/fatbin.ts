@@ -27,7 +27,7 @@ const KINDS = new Map<number, { prefix: string; type?: 'ptx' | 'lto-ir' }>([
   [8, { prefix: 'lto', type: 'lto-ir' }],
 ]);
 
-interface Entry {
+interface FatbinEntry {
   kind: number;
   sm: number;
   flags: number;
@@ -97,14 +97,14 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
 }
 
 /** Follows the entries for as long as they go on, whatever size the container declares. */
-function readEntries(source: ByteSource): { entries: Entry[]; end: number } {
+function readEntries(source: ByteSource): { entries: FatbinEntry[]; end: number } {
   const { version, headerSize, entriesSize } = readHeader(source.read(0, HEADER_SIZE, 'its header'));
   if (version !== 1) throw unsupported(`fatbin version ${version}; only 1 is known`);
   if (headerSize < HEADER_SIZE || headerSize > source.size)
     throw corrupt(`its header size is ${headerSize}`, headerSize, HEADER_SIZE);
   const declaredEnd = headerSize + Number(entriesSize);
 
-  const entries: Entry[] = [];
+  const entries: FatbinEntry[] = [];
   for (let at = headerSize; ;) {
     const start = source.peek(at, 4);
     const isOther = start.length < 4 || start.readUInt32LE(0) === 0 || hasMagic(start, FATBIN_MAGIC);
@@ -121,7 +121,7 @@ function readHeader(bytes: Buffer): { version: number; headerSize: number; entri
   return { version: cursor.u16(), headerSize: cursor.u16(), entriesSize: cursor.exactU64() };
 }
 
-function readEntry(source: ByteSource, at: number): Entry {
+function readEntry(source: ByteSource, at: number): FatbinEntry {
   const start = new Cursor(source.read(at, 8, 'an entry header'));
   const kind = start.u16();
   const headerSize = start.skip(ENTRY_MARK_SIZE).u32();
@@ -150,11 +150,11 @@ function readEntry(source: ByteSource, at: number): Entry {
   };
 }
 
-function compressionOf({ flags }: Entry): 'zstd' | 'lz4' | undefined {
+function compressionOf({ flags }: FatbinEntry): 'zstd' | 'lz4' | undefined {
   return flags & FLAGS.zstd ? 'zstd' : flags & FLAGS.lz4 ? 'lz4' : undefined;
 }
 
-async function unpack(stored: ByteSource, entry: Entry): Promise<Opened | undefined> {
+async function unpack(stored: ByteSource, entry: FatbinEntry): Promise<Opened | undefined> {
   const compression = compressionOf(entry);
   if (!compression) {
     if (entry.compressedSize > 0) throw unsupported('a fatbin compression method other than LZ4 and zstd');

@@ -24,7 +24,7 @@ interface Range {
   size: number;
 }
 
-interface Entries {
+interface KpackUnit {
   compressed: boolean;
   entries: (Range & { target: string; originalSize: number; unlisted: true | undefined })[];
 }
@@ -66,7 +66,7 @@ export const kpack: Format = {
   },
 };
 
-export const kpackTask: Task<Entries, Decoded> = {
+export const kpackTask: Task<KpackUnit, Decoded> = {
   name: 'kpack',
   async run(source, { compressed, entries }, options) {
     const contents = new Contents(options);
@@ -104,7 +104,7 @@ async function readUnit(
     compression,
     owner: { library, index: Number(index) },
   };
-  let entries: Entries['entries'];
+  let entries: KpackUnit['entries'];
   try {
     entries = entriesOf(key, targets, archive);
   } catch (error) {
@@ -122,7 +122,7 @@ async function readUnit(
   return [{ ...placement, offset, storedSize: sum(entries, ({ size }) => size) }, decoded];
 }
 
-function entriesOf(key: string, targets: unknown, { data, ranges, listed }: Archive): Entries['entries'] {
+function entriesOf(key: string, targets: unknown, { data, ranges, listed }: Archive): KpackUnit['entries'] {
   if (!isRecord(targets)) throw corrupt(`${quote(key)} lists no targets`);
   checkLimit('entries', Object.keys(targets).length);
   return Object.entries(targets).map(([target, item]) => {

@@ -21,12 +21,12 @@ const MAX_STRINGS = 256;
 // HIP changed from 3 to 4 with no new version.
 const OFFLOAD_KINDS: Record<number, string> = { 1: 'openmp', 2: 'cuda', 3: 'hip', 4: 'hip', 8: 'sycl', 16: 'openacc' };
 
-type Entry = Record<
+type ImageRecord = Record<
   'imageKind' | 'offloadKind' | 'flags' | 'stringsOffset' | 'stringCount' | 'offset' | 'size',
   number
 >;
 
-interface Layout {
+interface Structure {
   version: number;
   entries: { label: Label; isPtx: boolean; offset: number; size: number }[];
   end: number;
@@ -71,7 +71,7 @@ function readHeader(bytes: Buffer): { version: number; totalSize: bigint; tableO
   return { version: cursor.u32(), totalSize: cursor.exactU64(), tableOffset: cursor.u64(), entryCount: cursor.u64() };
 }
 
-function readEntry(bytes: Buffer): Entry {
+function readEntry(bytes: Buffer): ImageRecord {
   const cursor = new Cursor(bytes);
   return {
     imageKind: cursor.u16(),
@@ -84,10 +84,10 @@ function readEntry(bytes: Buffer): Entry {
   };
 }
 
-function readLayout(source: ByteSource): Layout {
+function readLayout(source: ByteSource): Structure {
   const { version, tableOffset, entryCount } = readHeader(source.read(0, HEADER_SIZE, 'its header'));
   if (version !== 1 && version !== 2) throw unsupported(`OffloadBinary version ${version}; 1 and 2 are known`);
-  const layout: Layout = { version, entries: [], end: HEADER_SIZE };
+  const layout: Structure = { version, entries: [], end: HEADER_SIZE };
   const claim = (offset: number, size: number, what: string): void => {
     source.check(offset, size, what);
     if (size > 0 && offset < HEADER_SIZE) throw corrupt(`${what} starts inside its header`, offset);

@@ -1,6 +1,7 @@
 import { hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import type { Bundle } from '../../inventory/code.js';
+import { hasGpuCode } from '../../inventory/gpu-code.js';
 import { groupBy, sum } from '../../util/collections.js';
 import type { BundleReader } from '../bundles/bundle-format.js';
 import { ccob } from '../bundles/ccob.js';
@@ -13,7 +14,7 @@ import { plain, PLAIN_MAGIC } from '../bundles/plain.js';
 import { readBundles } from '../bundles/walk.js';
 import type { FileContext } from '../format.js';
 import { sourceNames, unlessDamaged } from '../hints.js';
-import { type Host, type Place, type Section, sectionsNamed } from './host.js';
+import { type Host, type Pointee, type Section, sectionsNamed } from './host.js';
 import { unlinkedKernels } from './offload-entries.js';
 import { readHipWrappers, readKpackMarker, readNvidiaWrappers, type Wrapper } from './wrappers.js';
 
@@ -31,7 +32,7 @@ export async function readHost(host: Host, file: FileContext): Promise<void> {
   for (const section of sectionsNamed(host, OFFLOADING)) await readSection(section, [offloadBinary], file);
   const nvidiaWrappers = await readNvidiaSections(host, file);
   readRdcSections(host, file);
-  if (record.bundles.length > 0 || record.kpack) host.checkSegments?.();
+  if (hasGpuCode(record)) host.checkSegments?.();
 
   nameSources(record.bundles, [...hipWrappers, ...nvidiaWrappers]);
   const hostDebug = debugSize(host);
@@ -78,12 +79,12 @@ async function readNvidiaSections(host: Host, file: FileContext): Promise<Wrappe
 }
 
 /** patchelf may leave a section's old bytes in place when it moves it, and then they still load. */
-function holdsFatbin(host: Host, { section, offset }: Place): boolean {
+function holdsFatbin(host: Host, { section, offset }: Pointee): boolean {
   const source = section ? section.source!.slice(offset) : unlessDamaged(() => host.mappedAt?.(offset));
   return source !== undefined && hasMagic(source.peek(0, fatbin.magic.length), fatbin.magic);
 }
 
-function placesBySection(wrappers: Wrapper[]): Map<Section | undefined, Place[]> {
+function placesBySection(wrappers: Wrapper[]): Map<Section | undefined, Pointee[]> {
   return groupBy(
     wrappers.flatMap(({ place }) => place ?? []),
     ({ section }) => section,

@@ -5,7 +5,7 @@ import type { ByteSource } from '../../bytes/source.js';
 import { Elf, elfKind, type ElfSection, ET_REL, isElf, PT_LOAD, SHF, SHN_UNDEF, SHT, STB_LOCAL, STT } from '../elf.js';
 import type { Format } from '../format.js';
 import { readHost } from './device-sections.js';
-import { type Place, placeOf, type Section } from './host.js';
+import { type Pointee, placeOf, type Section } from './host.js';
 
 const SHT_LLVM_OFFLOADING = 0x6fff4c0b;
 const SHN_RESERVED = 0xff00;
@@ -50,10 +50,10 @@ export const elfHost: Format = {
  * A relocation at the pointer wins over what the field holds, since lld leaves the field at 0.
  * Its type need not be known: on every machine a pointer is the addend, plus the symbol if there is one.
  */
-function follow(elf: Elf, sections: Section[], records: Section, offsets: number[]): (Place | undefined)[] {
+function follow(elf: Elf, sections: Section[], records: Section, offsets: number[]): (Pointee | undefined)[] {
   if (offsets.length === 0) return [];
   const isObject = elf.header.type === ET_REL;
-  const places = new Map<number, Place | undefined>();
+  const places = new Map<number, Pointee | undefined>();
   const fields = elf.cursor(records.offset, records.source!.size);
   for (const offset of offsets) {
     const address = isObject ? 0 : fields.seek(offset).word();

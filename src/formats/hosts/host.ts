@@ -5,7 +5,7 @@ export interface Host {
   sections: Section[];
   bigEndian: boolean;
   /** For the 8-byte pointers at these offsets of a section: where each leads. Undefined if linking has yet to tell. */
-  follow(section: Section, offsets: number[]): (Place | undefined)[];
+  follow(section: Section, offsets: number[]): (Pointee | undefined)[];
   /** Whether it needs a function from another file whose name has one of these starts. */
   imports?(prefixes: readonly string[]): boolean;
   /** By their offset in a section, the source files that defined its local variables with such a name. */
@@ -26,12 +26,12 @@ export interface Section {
 }
 
 /** `section` is absent for an address that no stored section holds. */
-export interface Place {
+export interface Pointee {
   section?: Section;
   offset: number;
 }
 
-export function placeOf(sections: readonly Section[], address: number): Place {
+export function placeOf(sections: readonly Section[], address: number): Pointee {
   const section = sections.find(
     (each) => each.source && each.address > 0 && address >= each.address && address < each.address + each.source.size,
   );
@@ -39,7 +39,7 @@ export function placeOf(sections: readonly Section[], address: number): Place {
 }
 
 /** At most `length` bytes, and none where no section holds the place. */
-export function bytesAt(place: Place | undefined, length: number): Buffer {
+export function bytesAt(place: Pointee | undefined, length: number): Buffer {
   return place?.section?.source?.peek(place.offset, length) ?? Buffer.alloc(0);
 }
 

@@ -13,7 +13,7 @@ const POINTER_SIZE = 8;
 const HIP_KINDS = [3, 4];
 const NAME_LENGTHS = [1024, 65_536];
 
-interface Entry {
+interface Registration {
   isHip: boolean;
   /** The offset of the pointer to its name. */
   nameField: number;
@@ -21,7 +21,7 @@ interface Entry {
   flags: number;
 }
 
-const TABLES: { section: string; entrySize: number; read: (cursor: Cursor) => Entry }[] = [
+const TABLES: { section: string; entrySize: number; read: (cursor: Cursor) => Registration }[] = [
   {
     section: 'llvm_offload_entries',
     entrySize: 56,
@@ -78,6 +78,6 @@ function registeredKernels(host: Host): string[] {
 }
 
 /** Reads  address  name  size:u64 */
-function readSubject(cursor: Cursor): Pick<Entry, 'nameField' | 'size'> {
+function readSubject(cursor: Cursor): Pick<Registration, 'nameField' | 'size'> {
   return { nameField: cursor.skip(POINTER_SIZE).offset, size: cursor.skip(POINTER_SIZE).u64() };
 }

@@ -9,7 +9,7 @@ import { distinct } from '../../util/collections.js';
 import type { KpackMarker } from '../../inventory/code.js';
 import type { FileContext } from '../format.js';
 import { unlessDamaged } from '../hints.js';
-import { type Host, type Place, type Section, sectionsNamed } from './host.js';
+import { type Host, type Pointee, type Section, sectionsNamed } from './host.js';
 
 const HIP_SECTIONS = ['.hipFatBinSegment', '.hipFatB'];
 const NVIDIA_SECTIONS = ['.nvFatBinSegment'];
@@ -28,7 +28,7 @@ export interface Wrapper {
   /** Where the record is in the file. */
   offset: number;
   /** Where it points. Undefined if linking has yet to tell. */
-  place: Place | undefined;
+  place: Pointee | undefined;
   /** The source file that it was compiled from, if the host's symbols tell. */
   source: string | undefined;
 }

@@ -8,8 +8,7 @@ import { type Resource, RESOURCES } from '../../inventory/code.js';
 import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
 import { stemEnd } from './amdgpu-symbols.js';
-import { knownListLength, rememberList } from './argument-lists.js';
-import { type Kernel, newKernel } from './facts.js';
+import { type KernelFacts, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
 
 const NOTE_HEADER_SIZE = 12;
@@ -25,8 +24,8 @@ const RESOURCE_KEYS: Record<Resource, string> = {
   scratch: '.private_segment_fixed_size',
   lds: '.group_segment_fixed_size',
 };
-const KERNEL_KEYS = [...RESOURCES.map((resource) => RESOURCE_KEYS[resource]), '.symbol', '.name', '.args'];
-const [SYMBOL, NAME, ARGUMENTS] = ['.symbol', '.name', '.args'].map((key) => KERNEL_KEYS.indexOf(key));
+const KERNEL_KEYS = [...RESOURCES.map((resource) => RESOURCE_KEYS[resource]), '.symbol', '.name'];
+const [SYMBOL, NAME] = ['.symbol', '.name'].map((key) => KERNEL_KEYS.indexOf(key));
 /** MessagePack writes a string of up to 31 bytes as 0xa0 plus its length, and then the bytes. */
 const SHORT_STRING = 0xa0;
 const KEY_SIZE = 32;
@@ -38,8 +37,8 @@ const KEYS_BY_LENGTH = Array.from({ length: KEY_SIZE }, (_, length) =>
 const TOP_KEYS = ['amdhsa.kernels'];
 
 /** Undefined if there is no metadata note. Sizes are left for the symbol table. */
-export function kernelsInNotes(elf: Elf, names: NameTable): Kernel[] | undefined {
-  let kernels: Kernel[] | undefined;
+export function kernelsInNotes(elf: Elf, names: NameTable): KernelFacts[] | undefined {
+  let kernels: KernelFacts[] | undefined;
   for (const { kind, data } of notesOf(elf)) {
     if (kind !== METADATA) continue;
     kernels ??= [];
@@ -74,7 +73,7 @@ export function targetInNotes(elf: Elf): string | undefined {
 class MetadataReader extends MsgpackReader {
   private readonly view = viewOf(this.window);
 
-  kernel(names: NameTable): Kernel {
+  kernel(names: NameTable): KernelFacts {
     const kernel = newKernel(0);
     let start = 0;
     let end = 0;
@@ -87,20 +86,11 @@ class MetadataReader extends MsgpackReader {
         start = this.at;
         this.at += length;
         end = key === SYMBOL ? stemEnd(this.window, start, this.at) : this.at;
-      } else if (key === ARGUMENTS) this.skipArguments();
-      else this.skipValue();
+      } else this.skipValue();
     }
     this.checkEnd();
     kernel.name = names.idOf(this.window, start, end);
     return kernel;
-  }
-
-  private skipArguments(): void {
-    const start = this.at;
-    this.at += knownListLength(this.window, this.view, start);
-    if (this.at > start) return;
-    this.skip();
-    rememberList(this.window, start, this.at);
   }
 
   /** As `skip()`, but quicker for a number, a flag or a short string. */

@@ -4,7 +4,7 @@ import { cString, cStringEnd, hasMagic } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { type Elf, type ElfSection, type ElfSymbol, SHF, SHN_UNDEF, STB_LOCAL, STT } from '../elf.js';
-import { type Kernel, newKernel } from './facts.js';
+import { type KernelFacts, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
 
 export const DESCRIPTOR_SIZE = 64;
@@ -44,12 +44,12 @@ export class Symbols {
   }
 
   /** For a code object with no metadata note. */
-  kernels(names: NameTable): Kernel[] {
+  kernels(names: NameTable): KernelFacts[] {
     return this.kernelSymbols().map((symbol) => newKernel(this.kernelName(symbol, names)));
   }
 
   /** Fills in the size of each kernel's code, and gives the size of all functions, kernels included. */
-  measure(kernels: Kernel[], names: NameTable): number {
+  measure(kernels: KernelFacts[], names: NameTable): number {
     const functions = this.functions(names);
     const unnamed = kernels.filter(({ name }) => !functions.has(name));
     const all = [...functions.values()];
@@ -73,7 +73,7 @@ export class Symbols {
   }
 
   /** The loader needs only a kernel's descriptor, so the symbol of its code may have been stripped. */
-  private followDescriptors(kernels: Kernel[], functions: Map<number, Code>, all: Code[], names: NameTable): void {
+  private followDescriptors(kernels: KernelFacts[], functions: Map<number, Code>, all: Code[], names: NameTable): void {
     const wanted = new Set(kernels.map(({ name }) => name));
     const byAddress = new Map(all.map((code) => [code.value, code]));
     const codeSections = this.elf.sections.filter(({ stored, flags }) => stored && flags & SHF.code);

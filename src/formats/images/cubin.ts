@@ -6,7 +6,7 @@ import { corrupt } from '../../bytes/format-error.js';
 import { sum } from '../../util/collections.js';
 import { type Resource, RESOURCES } from '../../inventory/code.js';
 import { type Elf, SHN_UNDEF, SHT, STT } from '../elf.js';
-import { type ImageFacts, type Kernel, newKernel, sectionSizes } from './facts.js';
+import { type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
 const STO_ENTRY = 0x10;
@@ -39,13 +39,13 @@ export function readCubin(elf: Elf, names: NameTable | false): ImageFacts {
   };
 }
 
-function kernelsOf(elf: Elf, names: NameTable | false): Kernel[] {
+function kernelsOf(elf: Elf, names: NameTable | false): KernelFacts[] {
   const table = elf.sectionOfType(SHT.symtab);
   if (!table) return [];
   const source = elf.namesOf(table);
   const strings = source.read(0, source.size);
   const byName = new Map(elf.sections.map((each) => [each.name, each]));
-  const kernels = new Map<number, Kernel>();
+  const kernels = new Map<number, KernelFacts>();
   elf.eachSymbol(table, [STT.func], (symbol, index) => {
     if (!(symbol.other & STO_ENTRY) || symbol.section === SHN_UNDEF) return;
     const name = cString(strings, symbol.name);

@@ -19,7 +19,7 @@ const UNIT_COMPILE = 1;
 const ATTRIBUTE = { name: 0x03, stringOffsetsBase: 0x72 };
 const FORM = { implicitConstant: 0x21 };
 
-interface Unit {
+interface DwarfUnit {
   size: number;
   /** The bytes in an offset: 4, or 8 in 64-bit DWARF. */
   offsetSize: number;
@@ -53,7 +53,7 @@ export function sourcesInDwarf(elf: Elf): string[] | undefined {
   });
 }
 
-function readUnit(cursor: Cursor): Unit {
+function readUnit(cursor: Cursor): DwarfUnit {
   const shortLength = cursor.u32();
   const offsetSize = shortLength === LENGTH_64 ? 8 : 4;
   const length = offsetSize === 8 ? cursor.u64() : shortLength;
@@ -74,7 +74,7 @@ function readUnit(cursor: Cursor): Unit {
   return type === UNIT_COMPILE ? { ...unit, entry: cursor } : unit;
 }
 
-function readEntry(unit: Unit, cursor: Cursor, sections: DebugSections): Map<number, Value> {
+function readEntry(unit: DwarfUnit, cursor: Cursor, sections: DebugSections): Map<number, Value> {
   const code = cursor.uleb128();
   const abbreviations = sections.cursor('.debug_abbrev', unit.abbreviationsOffset, MAX_ABBREVIATIONS_SIZE);
   for (;;) {
@@ -97,7 +97,7 @@ function readAbbreviation(cursor: Cursor): { code: number; attributes: Attribute
 
 /** The forms that compilers use in a unit's first entry, by their numbers in table 7.6. */
 // prettier-ignore
-function readValue(cursor: Cursor, form: number, { offsetSize, addressSize }: Unit): Value {
+function readValue(cursor: Cursor, form: number, { offsetSize, addressSize }: DwarfUnit): Value {
   switch (form) {
     case 0x01: return number(cursor, addressSize); // addr
     case 0x0b: case 0x0c: case 0x29: return cursor.u8(); // data1, flag, addrx1
@@ -119,7 +119,7 @@ function readValue(cursor: Cursor, form: number, { offsetSize, addressSize }: Un
   }
 }
 
-function nameOf({ offsetSize }: Unit, entry: Map<number, Value>, sections: DebugSections): string {
+function nameOf({ offsetSize }: DwarfUnit, entry: Map<number, Value>, sections: DebugSections): string {
   const name = entry.get(ATTRIBUTE.name) ?? '';
   if (typeof name !== 'object') return typeof name === 'string' ? name : '';
   if ('offset' in name) return sections.cursor(name.section, name.offset, MAX_ENTRY_SIZE).text();

@@ -16,12 +16,12 @@ export interface ImageFacts {
   stripped?: boolean;
   kernelCount?: number;
   variableCount?: number;
-  kernels?: Kernel[];
+  kernels?: KernelFacts[];
   /** Present for an image with debug info. It is asked of one image in a bundle. */
   readSources?: () => string[] | undefined;
 }
 
-export interface Kernel {
+export interface KernelFacts {
   /** Its number in the bundle's NameTable. */
   name: number;
   size: number;
@@ -29,7 +29,7 @@ export interface Kernel {
   resources: (number | null)[];
 }
 
-export function newKernel(name: number, size = 0): Kernel {
+export function newKernel(name: number, size = 0): KernelFacts {
   return { name, size, resources: NO_RESOURCES.slice() };
 }
 

@@ -2,6 +2,7 @@
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import type { PartName } from '../../inventory/code.js';
+import { countOf } from '../../util/words.js';
 import { type ImageFacts, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
 
@@ -31,8 +32,8 @@ export function readPtx(source: ByteSource, names: NameTable | false): ImageFact
       open = { directive: start[1]!, name: start[2]!, size: 0, hasBody: false };
     }
     open.size += line.length + 1;
-    const opened = count(code, '{');
-    depth += opened - count(code, '}');
+    const opened = countOf('{', code);
+    depth += opened - countOf('}', code);
     open.hasBody ||= opened > 0;
     // A `.pragma` may stand between a kernel's parameters and its body.
     if (depth > 0 || !(open.hasBody || (code.includes(';') && !/^\s*\.pragma/.test(code)))) continue;
@@ -53,12 +54,6 @@ function partOf({ directive, name, hasBody }: Statement): PartName {
   if (directive !== 'entry' && directive !== 'func') return 'shared';
   if (!hasBody) return 'symbols';
   return directive === 'entry' ? 'kernels' : 'shared';
-}
-
-function count(text: string, character: string): number {
-  let found = 0;
-  for (let at = -1; (at = text.indexOf(character, at + 1)) >= 0;) found++;
-  return found;
 }
 
 function* linesOf(source: ByteSource): Generator<string> {

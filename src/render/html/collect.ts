@@ -1,11 +1,11 @@
 import { type Sides, sidesOf } from '../../compare/diff.js';
 import { WHOLE_SCAN } from '../../report/finding.js';
-import type { Outcome } from '../../report/outcome.js';
+import type { Outcome } from '../../rules/outcome.js';
 import { sum } from '../../util/collections.js';
 import { listOf, plural, quote } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
 import { abridged, shortPaths } from '../short-paths.js';
-import { type Story, storiesOf } from '../stories.js';
+import { storiesOf, type Story } from '../stories.js';
 import { verdictOf } from '../verdict.js';
 import { cellsOf, targetsOf } from './cells.js';
 import { detailsOf } from './details.js';

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import type { Sides } from '../../compare/diff.js';
-import type { Outcome } from '../../report/outcome.js';
+import type { Outcome } from '../../rules/outcome.js';
 import { sum } from '../../util/collections.js';
 import { formatCount, plural } from '../../util/words.js';
 import { Labels } from './labels.js';

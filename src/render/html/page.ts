@@ -1,14 +1,14 @@
 import script from 'inline:page-script';
 import style from 'inline:page-style';
-import type { Outcome } from '../../report/outcome.js';
-import { json } from '../../report/json.js';
+import { escapeJson } from '../../report/json.js';
+import type { Outcome } from '../../rules/outcome.js';
 import { createHash } from '../../util/hash.js';
 import { pageDataOf } from './collect.js';
 
 /** The size map: one page that needs no other file and no network. */
 export function renderHtml(outcome: Outcome): string {
   // Names reach the page only as JSON, in which no `<` is left to end the element.
-  const data = json(pageDataOf(outcome)).replaceAll('<', '\\u003c');
+  const data = escapeJson(JSON.stringify(pageDataOf(outcome))).replaceAll('<', '\\u003c');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
 <html lang="en">

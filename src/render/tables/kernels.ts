@@ -1,6 +1,6 @@
 import { type Resource, RESOURCES } from '../../inventory/code.js';
-import type { Outcome } from '../../report/outcome.js';
 import type { KernelChange } from '../../report/report.js';
+import type { Outcome } from '../../rules/outcome.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { formatChange, formatCount, listOf, plural, quote, shorten } from '../../util/words.js';
 import { type Dialect, pathCell, type Table } from './table.js';

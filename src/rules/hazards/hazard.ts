@@ -1,4 +1,4 @@
-import type { HazardCause } from '../../report/finding.js';
+import type { HazardCause } from '../../names/rules.js';
 import type { Draft } from '../rule.js';
 
 /** A finding on a component, whose path the rule adds. */

@@ -12,7 +12,7 @@ import { listOf, quote } from '../../util/words.js';
 import { hazardsOf } from './hazards.js';
 import { searchOf } from './search.js';
 
-interface Entry {
+interface ArchivedUnit {
   archive: FileRecord;
   bundle: Bundle;
 }
@@ -33,7 +33,7 @@ export const kpack: Store = {
     const entries = groupBy(
       files
         .filter(({ kind }) => kind === 'kpack')
-        .flatMap((archive) => archive.bundles.map((bundle): Entry => ({ archive, bundle }))),
+        .flatMap((archive) => archive.bundles.map((bundle): ArchivedUnit => ({ archive, bundle }))),
       ({ bundle }) => bundle.owner?.library ?? '',
     );
     const unread = files.filter(
@@ -45,7 +45,7 @@ export const kpack: Store = {
       .map((file) => ({ file, own: entries.get(file.kpack!.library) ?? [], search: searchOf(file, layout) }));
     const inPlace = new Set(hosts.flatMap(({ own, search }) => own.filter(({ archive }) => search.isInPlace(archive))));
 
-    const joined = new Set<Entry>();
+    const joined = new Set<ArchivedUnit>();
     const claims = hosts.map(({ file, own, search }): Claim => {
       const found = own.filter(
         (entry) => search.isInPlace(entry.archive) || (!inPlace.has(entry) && search.isNamed(entry.archive)),
@@ -105,7 +105,7 @@ function withoutArchives(file: FileRecord): Claim {
 }
 
 /** A damaged archive has a finding of its own, so the target in its name is not also called missing. */
-function unitsOf(entries: Entry[], indexes: number[], unread: FileRecord[], { units }: Layout): Unit[] {
+function unitsOf(entries: ArchivedUnit[], indexes: number[], unread: FileRecord[], { units }: Layout): Unit[] {
   const byIndex = groupBy(entries, indexOf);
   // An entry that no wrapper asks for is never loaded, but it is still shipped.
   return distinct([...indexes, ...byIndex.keys()]).map((index) => {
@@ -131,10 +131,10 @@ function unitsOf(entries: Entry[], indexes: number[], unread: FileRecord[], { un
   });
 }
 
-function indexOf({ bundle }: Entry): number {
+function indexOf({ bundle }: ArchivedUnit): number {
   return bundle.owner?.index ?? 0;
 }
 
-function archivesOf(entries: Entry[]): FileRecord[] {
+function archivesOf(entries: ArchivedUnit[]): FileRecord[] {
   return distinct(entries.map(({ archive }) => archive));
 }

@@ -7,7 +7,7 @@ import { withProduct } from '../../targets/products.js';
 import { byTarget, processorOf, targetInName } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { formatCount, listOf, plural, quote } from '../../util/words.js';
-import type { Entry, Folder } from './folder.js';
+import type { FolderFile, Folder } from './folder.js';
 import type { Role, Trouble } from './loader.js';
 
 type Of<Kind> = Extract<Trouble, { kind: Kind }>;
@@ -188,7 +188,7 @@ function grouped(defects: Defect[], { path }: Folder, what: string): Defect[] {
   });
 }
 
-function absentPath({ near, name }: { near: Entry; name: string }): string {
+function absentPath({ near, name }: { near: FolderFile; name: string }): string {
   return pathIn(folderPath(near.place), name);
 }
 

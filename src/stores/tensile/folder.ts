@@ -5,7 +5,7 @@ import { targetInName } from '../../targets/target.js';
 import { distinct, entryOf, groupBy } from '../../util/collections.js';
 
 /** A name in a Tensile folder: a file, or a link to one. */
-export interface Entry {
+export interface FolderFile {
   path: string;
   place: Place;
   /** Absent for a link that leads to what was excluded. */
@@ -21,7 +21,7 @@ export interface Directory {
   /** Its name, if it is the subfolder for one GPU. */
   subfolder?: string;
   /** Several packages may each bring a file of one name. */
-  entries: Map<string, Entry[]>;
+  entries: Map<string, FolderFile[]>;
 }
 
 /** A Tensile folder with its subfolders, and its parts in other packages. */
@@ -34,7 +34,7 @@ export interface Folder {
   layout: 'lazy' | 'separate' | 'merged';
   indexEnding: string;
   directories: Directory[];
-  entries: Entry[];
+  entries: FolderFile[];
   /** All of it is in packages that are named after GPUs, so what they share may be in yet another. */
   isPartial: boolean;
 }
@@ -51,12 +51,12 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
   const entries = [...files.map((file) => ({ path: file.path, file })), ...links]
     .filter(({ path }) => /\.(co|hsaco|dat|yaml)(\.\w+)?$/.test(path))
     .filter(({ file }) => file?.kind !== 'package')
-    .map(({ path, file }): Entry => {
+    .map(({ path, file }): FolderFile => {
       const place = layout.placeOf(path);
       const isOwn = INDEX.test(place.name) || CODE.test(place.name);
       return { path, place, file, target: isOwn ? targetInName(place.name) : undefined };
     });
-  const isProof = ({ place: { name, folders } }: Entry): boolean =>
+  const isProof = ({ place: { name, folders } }: FolderFile): boolean =>
     INDEX.test(name) || (CODE.test(name) && folders.slice(-2).includes('library'));
   // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
   const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
@@ -73,21 +73,21 @@ function unreadMember(path: string, layout: Layout): FileRecord | undefined {
 }
 
 /** A folder that only holds what the links of another lead to is opened by no loader. */
-function withoutContentStores(groups: Entry[][]): Entry[][] {
+function withoutContentStores(groups: FolderFile[][]): FolderFile[][] {
   const linkers = new Map(
     groups.flatMap((group) => group.filter(({ path, file }) => path !== file?.path).map(({ file }) => [file, group])),
   );
-  const isLinkedTo = (group: Entry[]): boolean =>
+  const isLinkedTo = (group: FolderFile[]): boolean =>
     group.every(({ path, file }) => path === file?.path && (linkers.get(file) ?? group) !== group);
   return groups.filter((group) => treeOf(group[0]!.place).at(-1) === 'library' || !isLinkedTo(group));
 }
 
 /** A package with only what all GPUs share is no folder by itself, where device packages of another name need it. */
-function lendSharedFiles(groups: Entry[][], layout: Layout): Entry[][] {
-  const inside = ([first]: Entry[]): string => treeOf(first!.place).join('/');
-  const isShared = (group: Entry[]): boolean =>
+function lendSharedFiles(groups: FolderFile[][], layout: Layout): FolderFile[][] {
+  const inside = ([first]: FolderFile[]): string => treeOf(first!.place).join('/');
+  const isShared = (group: FolderFile[]): boolean =>
     group.every(({ target, place }) => !target && place.container !== undefined);
-  const lent = new Set<Entry[]>();
+  const lent = new Set<FolderFile[]>();
   const joined = groups.map((group) => {
     const lenders =
       isShared(group) || !isTagged(group, layout)
@@ -100,7 +100,7 @@ function lendSharedFiles(groups: Entry[][], layout: Layout): Entry[][] {
   return joined.filter((_, index) => !lent.has(groups[index]!));
 }
 
-function folderOf(entries: Entry[], layout: Layout): Folder {
+function folderOf(entries: FolderFile[], layout: Layout): Folder {
   const directories = new Map<string, Directory>();
   for (const entry of entries) {
     const { folders, name } = entry.place;
@@ -132,7 +132,7 @@ function treeOf({ folders }: Place): string[] {
   return isSubfolder ? folders.slice(0, -1) : folders;
 }
 
-function isTagged(entries: Entry[], layout: Layout): boolean {
+function isTagged(entries: FolderFile[], layout: Layout): boolean {
   return distinct(entries.map(({ place }) => place.container)).every((container) => layout.isDevicePackage(container));
 }
 

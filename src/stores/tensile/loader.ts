@@ -7,7 +7,7 @@ import { processorOf } from '../../targets/target.js';
 import { memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
-import type { Directory, Entry, Folder } from './folder.js';
+import type { Directory, FolderFile, Folder } from './folder.js';
 import { isEmpty, isForOthers, kernelsFor, processorsOf, routesFor } from './routes.js';
 import { View } from './view.js';
 
@@ -15,20 +15,27 @@ import { View } from './view.js';
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
 
 export type Trouble = { role: Role; gpu: string } & (
-  | { kind: 'absent'; name: string; otherNames?: string[]; near: Entry; askedBy?: Entry; refused?: Entry }
-  | { kind: 'unusable'; entry: Entry; why?: string }
-  | { kind: 'unfollowed'; entry: Entry }
-  | { kind: 'no-entry'; entry: Entry; has: string[] }
-  | { kind: 'no-kernels'; entry: Entry; askedBy: Entry; names: string[] }
+  | {
+      kind: 'absent';
+      name: string;
+      otherNames?: string[];
+      near: FolderFile;
+      askedBy?: FolderFile;
+      refused?: FolderFile;
+    }
+  | { kind: 'unusable'; entry: FolderFile; why?: string }
+  | { kind: 'unfollowed'; entry: FolderFile }
+  | { kind: 'no-entry'; entry: FolderFile; has: string[] }
+  | { kind: 'no-kernels'; entry: FolderFile; askedBy: FolderFile; names: string[] }
 );
 
 export interface Trace {
   troubles: Trouble[];
-  opened: Set<Entry>;
+  opened: Set<FolderFile>;
   /** The master has no tables that were tuned for this GPU. */
   isFallbackOnly: boolean;
   /** The files that not every build has. */
-  extras: { role: Role; entry: Entry }[];
+  extras: { role: Role; entry: FolderFile }[];
 }
 
 /** No real shard names another. */
@@ -36,7 +43,7 @@ const MAX_SHARD_DEPTH = 8;
 const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 
 /** `home` is a file of this GPU's own. */
-export function trace(folder: Folder, directory: Directory, home: Entry, gpu: string): Trace {
+export function trace(folder: Folder, directory: Directory, home: FolderFile, gpu: string): Trace {
   const loader = new Loader(folder, new View(directory, home, gpu, folder.library !== 'rocBLAS'), gpu);
   loader.load();
   return loader;
@@ -44,7 +51,7 @@ export function trace(folder: Folder, directory: Directory, home: Entry, gpu: st
 
 class Loader implements Trace {
   readonly troubles: Trouble[] = [];
-  readonly opened = new Set<Entry>();
+  readonly opened = new Set<FolderFile>();
   readonly extras: Trace['extras'] = [];
   isFallbackOnly = false;
   private readonly processor: string;
@@ -79,7 +86,7 @@ class Loader implements Trace {
     this.loadTransform();
   }
 
-  private loadMaster(master: Entry, helpers: Entry | undefined): void {
+  private loadMaster(master: FolderFile, helpers: FolderFile | undefined): void {
     const index = this.read('master', master);
     if (!index?.routes) return;
     const routes = routesFor(index, this.processor);
@@ -100,7 +107,7 @@ class Loader implements Trace {
   }
 
   /** `askers` are the indexes that led to it, the master first. */
-  private loadShard(prefix: string, askers: Entry[]): void {
+  private loadShard(prefix: string, askers: FolderFile[]): void {
     const shard = this.view.findIndex(prefix);
     if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, askers.at(-1));
     const unusable = (why: string): void =>
@@ -124,7 +131,7 @@ class Loader implements Trace {
   }
 
   /** Without shards, every code object that has the GPU in its name is loaded, and a kernel may be in any of them. */
-  private loadAllCode(master: Entry, index: TensileIndex, helpers: Entry | undefined): void {
+  private loadAllCode(master: FolderFile, index: TensileIndex, helpers: FolderFile | undefined): void {
     const candidates = this.view
       .names()
       .filter((name) => name.includes(this.processor) && name.endsWith('co') && !name.includes('Experimental'))
@@ -190,7 +197,7 @@ class Loader implements Trace {
   }
 
   /** Tries the name with each xnack suffix until HIP accepts one. Undefined if there is none whose kernels are known. */
-  private openCode(role: Role, stem: string, ending: string, askedBy?: Entry): Entry | undefined {
+  private openCode(role: Role, stem: string, ending: string, askedBy?: FolderFile): FolderFile | undefined {
     const tried = XNACK_TRIES.flatMap((suffix) => this.view.find(stem + suffix + ending) ?? []);
     const accepted = tried.find((entry) => this.view.imagesFor(entry).length > 0);
     if (accepted) {
@@ -211,13 +218,13 @@ class Loader implements Trace {
     return undefined;
   }
 
-  private requireKernels(role: Role, names: string[] | undefined, holders: Entry[], askedBy: Entry): void {
+  private requireKernels(role: Role, names: string[] | undefined, holders: FolderFile[], askedBy: FolderFile): void {
     const lacking = names && this.view.lacking(names, holders);
     if (lacking?.length)
       this.troubles.push({ kind: 'no-kernels', role, gpu: this.gpu, entry: holders[0]!, askedBy, names: lacking });
   }
 
-  private read(role: Role, entry: Entry): TensileIndex | undefined {
+  private read(role: Role, entry: FolderFile): TensileIndex | undefined {
     this.opened.add(entry);
     const { file } = entry;
     if (!file || file.faults) return undefined;
@@ -245,7 +252,7 @@ class Loader implements Trace {
     });
   }
 
-  private absent(role: Role, name: string, askedBy?: Entry, refused?: Entry): void {
+  private absent(role: Role, name: string, askedBy?: FolderFile, refused?: FolderFile): void {
     this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.view.home, askedBy, refused });
   }
 }

@@ -11,7 +11,7 @@ import { baseName } from '../../util/paths.js';
 import { quote } from '../../util/words.js';
 import { basesOf, gpusToFollow } from './bases.js';
 import { defectsOf, effectOf } from './defects.js';
-import { type Entry, findFolders, type Folder } from './folder.js';
+import { type FolderFile, findFolders, type Folder } from './folder.js';
 import { type Trace, trace } from './loader.js';
 
 export const tensile: Store = {
@@ -30,7 +30,7 @@ export const tensile: Store = {
 };
 
 /** A bundle of several targets that is not Tensile's own is left to be judged by itself. */
-function take(entries: Entry[], free: Set<FileRecord>): FileRecord[] {
+function take(entries: FolderFile[], free: Set<FileRecord>): FileRecord[] {
   return entries.flatMap(({ file, place }) => {
     const isForeign =
       file?.bundles.length && !isSingleTarget(file) && !/^(Tensile|Kernels|extop|hipblaslt)/.test(place.name);
@@ -91,7 +91,7 @@ function traitsOf({ library, layout }: Folder): Traits {
 }
 
 /** A processor counts if it has a file of its own. Whether all the others are there is for the loader to tell. */
-function unitOf(own: Map<string, Entry[]>, files: FileRecord[], layout: Layout): Unit {
+function unitOf(own: Map<string, FolderFile[]>, files: FileRecord[], layout: Layout): Unit {
   const targets = [...own].flatMap(([processor, entries]) => {
     // Assembly kernels run in any mode and have no suffix, so the source kernels decide which modes are served.
     const helpers = entries

@@ -1,13 +1,13 @@
 import { loadableImages, loadsAs } from '../../build/unit.js';
 import type { Image } from '../../inventory/code.js';
 import { serves } from '../../targets/serves.js';
-import type { Directory, Entry } from './folder.js';
+import type { Directory, FolderFile } from './folder.js';
 
 /** A directory as the loader sees it on one GPU in one mode. `home` is a file of that GPU's own. */
 export class View {
   constructor(
     private readonly directory: Directory,
-    readonly home: Entry,
+    readonly home: FolderFile,
     private readonly gpu: string,
     readonly isLite: boolean,
   ) {}
@@ -17,25 +17,25 @@ export class View {
   }
 
   /** Where several packages bring a file of one name, the GPU's own package counts. */
-  find(name: string): Entry | undefined {
+  find(name: string): FolderFile | undefined {
     const entries = this.directory.entries.get(name);
     return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
   }
 
   /** TensileLite tries `.dat.zlib` and then `.dat`. The other endings are those of YAML builds and patched loaders. */
-  findIndex(stem: string): Entry | undefined {
+  findIndex(stem: string): FolderFile | undefined {
     const endings = [...(this.isLite ? ['.dat.zlib'] : []), '.dat', '.yaml', '.dat.zst', '.dat.zstd', '.dat.gz'];
     const found = endings.flatMap((ending) => this.find(stem + ending) ?? []);
     return found.find(({ file, path }) => !file?.tensile?.damage && /\.dat(\.zlib)?$/.test(path)) ?? found[0];
   }
 
   /** Those that HIP accepts. */
-  imagesFor({ file }: Entry): Image[] {
+  imagesFor({ file }: FolderFile): Image[] {
     return (file?.bundles ?? []).flatMap(loadableImages).filter((image) => serves([loadsAs(image)], this.gpu));
   }
 
   /** The kernels that none of these code objects has. Undefined where the scan did not list kernels. */
-  lacking(names: string[], holders: Entry[]): string[] | undefined {
+  lacking(names: string[], holders: FolderFile[]): string[] | undefined {
     const held = new Set<string>();
     for (const entry of holders) {
       for (const image of this.imagesFor(entry)) {

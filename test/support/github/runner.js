@@ -1,23 +1,21 @@
 // Does what a runner does for one step: sets up the environment, starts the built Action and reads what it left.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { dist, root } from '../dist.js';
+import { root } from '../dist.js';
 import { writeTree } from '../tree.js';
 import { ArtifactService } from './artifact-service.js';
+import { execute } from './processes.js';
 import { BOT, REPOSITORY } from './repository.js';
 
 export const manifest = parse(readFileSync(join(root, 'action.yml'), 'utf8'));
-const SKIP_WAITS = new URL('skip-waits.js', import.meta.url).href;
 export const PERMISSIONS = ['actions: read', 'contents: read', 'pull-requests: write'];
 /** Only ever part of a link. The artifact client takes any other loopback name for GitHub Enterprise Server. */
 export const SERVER_URL = 'http://github.localhost';
 
 /** `files` maps paths in the workspace to their contents. `prepare` can add to it. The job's folders are made in `scratch`. */
 export async function runStep(github, run, scratch, options) {
-  const { inputs, files = {}, login = BOT, permissions = PERMISSIONS, env, main = join(dist, 'action.js') } = options;
+  const { inputs, files = {}, login = BOT, permissions = PERMISSIONS, env, main } = options;
   const job = mkdtempSync(join(scratch, 'job-'));
   const [workspace, temp] = [join(job, 'workspace'), join(job, 'temp')];
   for (const folder of [workspace, temp]) mkdirSync(folder);
@@ -30,9 +28,9 @@ export async function runStep(github, run, scratch, options) {
     fromFork ? permissions.map((held) => held.replace('write', 'read')) : permissions,
   );
   options.prepare?.(workspace);
-  const child = spawn(process.execPath, ['--import', SKIP_WAITS, main], {
+  const { code, log, secondsSkipped } = await execute(github, {
+    main,
     cwd: workspace,
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     env: {
       ...inputVariables(inputs, token, workspace),
       ACTIONS_RESULTS_URL: github.url,
@@ -55,12 +53,6 @@ export async function runStep(github, run, scratch, options) {
       ...env,
     },
   });
-  let secondsSkipped = 0;
-  github.onHang = () => child.send('skip');
-  child.on('message', (seconds) => (secondsSkipped += seconds));
-  let log = '';
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (log += text));
-  const [code] = await once(child, 'close');
 
   const commands = commandsIn(log);
   const messages = (name) => commands.filter((command) => command.name === name).map(({ message }) => message);

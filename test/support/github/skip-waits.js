@@ -16,7 +16,8 @@ globalThis.clearTimeout = (timer) => {
   stopTimer(timer);
 };
 
-process.on('message', () => {
+process.on('message', (message) => {
+  if (message !== 'skip') return;
   const [first] = [...waits].filter(([timer]) => timer.hasRef()).sort(([, a], [, b]) => a.due - b.due);
   if (!first) return;
   const [timer, { callback, ms }] = first;

@@ -1,3 +1,0 @@
-import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);
-import{g as f}from"./chunk-TWYL3LQQ.js";var l=Buffer.alloc(f);function p(r){for(let t=0;t<r.length;t+=l.length){let n=r.subarray(t,t+l.length);if(!n.equals(l.subarray(0,n.length)))return!1}return!0}function h(r,t,n=r.size){for(let a=t,e=64;a<n;a+=e,e=Math.min(8*e,f)){let o=r.peek(a,Math.min(e,n-a));if(!p(o))return a+o.findIndex(s=>s!==0)}return n}function*y(r,t,n=0){let a=Math.max(...t.map(e=>e.length))-1;for(let e=n,o=65536;e<r.size;e+=o,o=Math.min(2*o,f)){let s=r.peek(e,o+a),c=[];for(let i of t)for(let u=-1;(u=s.indexOf(i,u+1,"latin\
-1"))>=0&&u<o;)c.push(e+u);yield*c.sort((i,u)=>i-u)}}export{p as a,h as b,y as c};

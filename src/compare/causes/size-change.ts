@@ -1,0 +1,38 @@
+import type { SizeRow } from '../../build/size-rows.js';
+
+export type Side = 'base' | 'head';
+export type Rows = Record<Side, SizeRow[]>;
+
+/** The explanations that a change in size can have. */
+export type CauseKind =
+  | 'target-added'
+  | 'target-dropped'
+  | 'unit-widened'
+  | 'unit-narrowed'
+  | 'file-added'
+  | 'file-removed'
+  | 'member'
+  | 'unread'
+  | 'family'
+  | 'store'
+  | 'code'
+  | 'shared'
+  | 'tables'
+  | 'debug'
+  | 'compression'
+  | 'index'
+  | 'host'
+  | 'host-debug'
+  | 'padding';
+
+/** A change of installed bytes with one explanation. A cause is the sum of several of one kind. */
+export interface SizeChange {
+  kind: CauseKind;
+  bytes: number;
+  /** The component or file that it is in, by a short name. */
+  where: string;
+  /** The target, unit or kernel family. */
+  name?: string;
+  /** More words for an entry that is shown. They may be costly, and most entries never are. */
+  detail?: () => string;
+}

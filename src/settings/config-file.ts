@@ -1,0 +1,51 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { UserError } from '../util/errors.js';
+import { describeIssue, settingsSchema } from './schema.js';
+import type { Settings } from './settings.js';
+
+/** Reads a config file, whose errors name the file and line. Every scalar is text, so `9.0` and `"9.0"` are the same. */
+export function parseConfig(file: string, name: string): Partial<Settings> {
+  // A no-break space comes with text that is copied from a web page, and is never meant.
+  const text = file.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  const lines = new LineCounter();
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    lineCounter: lines,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
+  const refusal = (offset: number, message: string): UserError =>
+    new UserError(`${name}, line ${Math.max(1, lines.linePos(offset).line)}: ${message}`);
+
+  const [error] = document.errors;
+  if (error) throw refusal(error.pos[0], `this is not valid YAML: ${error.message.replace(/\.$/, '')}.`);
+  visit(document, {
+    Alias(_, node) {
+      if (!node.resolve(document)) throw refusal(node.range![0], 'a value that starts with "*" must be in quotes.');
+    },
+    Scalar(_, node) {
+      const isNull = node.type === 'PLAIN' && ['~', 'null'].includes(String(node.value));
+      node.value = isNull ? '' : String(node.value).trim();
+    },
+  });
+
+  const { data, error: invalid } = settingsSchema('file').safeParse(document.toJS({ maxAliasCount: -1 }));
+  if (data) return data;
+  // A misspelt key explains a required one that is missing.
+  const issue = invalid.issues.find(({ code }) => code === 'unrecognized_keys') ?? invalid.issues[0]!;
+  const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]!] : issue.path;
+  throw refusal(offsetOf(document.contents, path), describeIssue(issue, 'the file'));
+}
+
+/** Where the key or item at a path is written, or else the nearest thing around it. */
+function offsetOf(root: unknown, path: PropertyKey[]): number {
+  let [node, offset] = [root, 0];
+  for (const part of path) {
+    if (isAlias(node)) break;
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === part) : undefined;
+    const item = isSeq(node) ? node.items[Number(part)] : undefined;
+    const place = pair?.key ?? item;
+    if (isNode(place)) [node, offset] = [pair?.value ?? item, place.range![0]];
+  }
+  return offset;
+}

@@ -1,0 +1,108 @@
+// The kinds of value that settings have. Each schema takes what a person types or a program passes, and its output side
+// is what a report stores. A message that starts with a space or a colon follows the setting's name.
+import * as z from 'zod/mini';
+import { expand, parseRequirements } from '../targets/list.js';
+import { UserError } from '../util/errors.js';
+import { parseChoice, parseGrowth, parseRelease, parseSize, parseSwitch } from './values.js';
+
+const SINGLE = ' must be a single value.';
+const word = z.union([z.string(), z.number()], SINGLE);
+const bytes = z.int(' must be a whole number of bytes.').check(z.nonnegative(' must not be negative.'));
+const strings = z.array(z.string());
+
+export const size = read(
+  z.union([z.string(), z.number()], ' must be a size, such as "500 MiB".'),
+  ifText(parseSize),
+  bytes,
+);
+
+const limit = z.union(
+  [z.object({ bytes }), z.object({ percent: z.number().check(z.nonnegative()) })],
+  ' is out of range.',
+);
+export const growth = read(
+  z.unknown().check(z.meta({ type: ['string', 'number'] })),
+  (value) => (typeof value === 'string' || typeof value === 'number' ? parseGrowth(String(value), '') : value),
+  limit,
+);
+
+export const release = read(word, (value) => parseRelease(String(value), ''), z.string());
+
+export const onOrOff = prepared(ifText(parseSwitch), z.boolean(' must be true or false.'));
+
+export function choice<const T extends string>(choices: readonly T[]): z.ZodMiniType<T> {
+  return prepared(
+    ifText((text, label) => parseChoice(text, choices, label)),
+    z.enum(choices, SINGLE),
+  );
+}
+
+/** `missing` is the whole message for text that is blank or left out. */
+export function text(missing: string): z.ZodMiniType<string> {
+  return z.string({ error: ({ input }) => (input === undefined ? missing : SINGLE) }).check(z.minLength(1, missing));
+}
+
+export const lines = read(
+  z.union([z.string(), strings], ' must be a glob or a list of globs.'),
+  (value) => [value].flat().flatMap((each) => each.split(/\s*\n\s*/).filter(Boolean)),
+  strings,
+);
+
+/** A single value counts as a list of one. */
+export function listOf<T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[]> {
+  return prepared((value) => (value === '' ? [] : [value].flat()), z.array(item));
+}
+
+/** Gives undefined for `auto`. */
+export function targets(mayBeEmpty = false): z.ZodMiniType<string[] | undefined> {
+  const itemsOf = (value: unknown): string[] | undefined => {
+    const items = [value].flat().map(String).filter(Boolean);
+    if (items.join().trim().toLowerCase() === 'auto') return undefined;
+    return items.length > 0 || (mayBeEmpty && Array.isArray(value)) ? items : [''];
+  };
+  // Each item is read by itself, so that an error names its line.
+  const each = z.array(prepared((item) => parseRequirements(item as string, ''), strings));
+  const all = prepared((lists) => (lists as string[][] | undefined)?.flat(), z.optional(strings));
+  const list = z.array(word).check(z.meta({ minItems: 1 }));
+  return read(
+    z.union([word, list], ' must be a target or a list of targets.'),
+    itemsOf,
+    z.pipe(z.optional(each) as z.ZodMiniType, all),
+  );
+}
+
+/** One target for each member of a family or list, joined by spaces. A program may name any that a finding has, such as `lto_90`. */
+export function someTargets(isOpen: boolean): z.ZodMiniType<string> {
+  const parse = (value: unknown): string => {
+    const text = [value].flat().join('\n');
+    return isOpen && /^\S+$/.test(text) && !expand(text.toLowerCase()) ? text : parseRequirements(text, '').join(' ');
+  };
+  return read(z.union([word, z.array(word)], SINGLE), parse, z.string());
+}
+
+/** An editor offers `given`, and a report holds `stored`. */
+function read<In, Out>(
+  given: z.ZodMiniType<In>,
+  parse: (value: In) => unknown,
+  stored: z.ZodMiniType<Out>,
+): z.ZodMiniType<Out> {
+  return z.pipe(given as z.ZodMiniType, prepared(parse as (value: unknown) => unknown, stored));
+}
+
+/** Runs a parser before a schema. The parser's error becomes an issue. */
+export function prepared<Out>(parse: (value: unknown) => unknown, schema: z.ZodMiniType<Out>): z.ZodMiniType<Out> {
+  const transform = z.transform((input, { issues }) => {
+    try {
+      return parse(input);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return void issues.push({ code: 'custom', message: error.message, input });
+    }
+  });
+  return z.pipe(transform, schema);
+}
+
+/** Any other value comes from a program, and is left for the schema to check. */
+function ifText(parse: (text: string, label: string) => unknown): (value: unknown) => unknown {
+  return (value) => (typeof value === 'string' ? parse(value, '') : value);
+}

@@ -1,0 +1,35 @@
+// Runs one step of the Action after another. Starting Node and compiling dist/action.js takes most of a step's time,
+// so that is done once. Each step evaluates the whole file anew, with its own environment and no state from the last.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { runInThisContext } from 'node:vm';
+import './skip-waits.js';
+
+const [path, END] = process.argv.slice(2);
+const url = pathToFileURL(path).href;
+// Blanks keep every offset, which coverage goes by.
+const body = readFileSync(path, 'utf8')
+  .replace(/^import .*?;/, (text) => 'async () => {'.padEnd(text.length))
+  .replaceAll('import.meta', 'import_meta');
+Object.assign(globalThis, { __createRequire: createRequire, import_meta: { url } });
+const step = runInThisContext(`${body}\n}`, { filename: url });
+
+process.on('message', (message) => {
+  if (!message.env) return;
+  for (const name in process.env) delete process.env[name];
+  Object.assign(process.env, message.env);
+  process.chdir(message.cwd);
+  process.exitCode = 0;
+  process.exit = finish;
+  process.channel.unref();
+  process.once('beforeExit', finish);
+  void step();
+});
+process.channel.ref();
+
+function finish() {
+  process.off('beforeExit', finish);
+  process.channel.ref();
+  process.stdout.write(`${END}${process.exitCode}\n`);
+}
