@@ -53,6 +53,8 @@ inputs:
     description: The most that any one outermost file may measure, such as "100 MB".
   min-rocm:
     description: The oldest ROCm release that must load the build, such as "6.2". Put it in quotes, or YAML reads 7.10 as 7.1.
+  min-cuda:
+    description: The oldest CUDA release that must load the build, such as "12.4". Put it in quotes.
   kernels:
     description: '"false" leaves kernels out of the report, which makes it smaller and the scan quicker.'
   retention-days:

@@ -5,25 +5,23 @@ import { comparisonOf } from './compare/comparison.js';
 import { type Diff, diffBuilds } from './compare/diff.js';
 import { commonGround } from './compare/recorded.js';
 import type { Inventory } from './inventory/inventory.js';
-import { RULE_IDS, type RuleId, SEVERITIES } from './names/rules.js';
-import type { Finding } from './report/finding.js';
 import { type Report, SCHEMA_VERSION } from './report/report.js';
 import { coverageByTarget } from './rules/coverage.js';
 import { judge } from './rules/judge.js';
 import { listThatPasses } from './rules/list-to-paste.js';
 import { loosenedSettings } from './rules/loosened.js';
+import { summaryOfNeeds } from './rules/needs-summary.js';
 import { notesOn } from './rules/notes.js';
-import { addUncompared, markOnBase } from './rules/on-base.js';
 import type { Outcome } from './rules/outcome.js';
 import { statusOf } from './rules/status.js';
 import type { Settings } from './settings/settings.js';
 import { STORES } from './stores/registry.js';
-import { isOlder } from './targets/rocm.js';
-import { byTarget } from './targets/target.js';
-import { byText } from './util/collections.js';
+import { isOlder } from './targets/releases.js';
 
 /** The release whose reports name no tool. */
 const FIRST_RELEASE = '1.0.0';
+/** The first release that recorded the runtime libraries, without which a need would be too low. */
+const RECORDS_NEEDS = '1.2.0';
 
 /** Judges a scan, by itself or against a base. `commit` goes into the report. */
 export function assess(
@@ -39,17 +37,8 @@ export function assess(
   const diff = common && diffBuilds(analyse(common.base, settings.exclude, STORES), compared);
   const baseSettings = base && 'settings' in base ? base.settings : undefined;
 
-  const judgement = judge(compared, settings, diff, baseSettings?.waivers);
-  if (diff) markOnBase(judgement, settings, diff);
-  if (compared !== build) addUncompared(judgement, judge(build, settings));
-  const findings = [...judgement.findings.keys()].sort(byImportance);
-  const loosened = baseSettings
-    ? loosenedSettings(
-        baseSettings,
-        settings,
-        build.components.map(({ path }) => path),
-      )
-    : [];
+  const { findings, stories, unusedWaivers } = judge(build, settings, diff, baseSettings?.waivers);
+  const loosened = baseSettings ? loosenedSettings(baseSettings, settings, diff!) : [];
   const { files, links, otherFiles } = build.inventory;
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
@@ -58,13 +47,17 @@ export function assess(
     passed: !findings.some((finding) => statusOf(finding, settings.failOn, diff !== undefined) === 'failing'),
     settings,
     findings,
+    stories,
+    ...(!isOlder(scannerOf(head), RECORDS_NEEDS) && summaryOfNeeds(build, settings)),
     notes: [
-      ...notesOn(build, settings, judgement.unusedWaivers, diff !== undefined),
+      ...notesOn(build, settings, unusedWaivers, diff !== undefined),
       ...(common?.leftOut.length
-        ? [`fatcheck ${older} made one of the two scans, so these were not compared: ${common.leftOut.join('; ')}.`]
+        ? [
+            `fatcheck ${older} made one of the two scans, so these were not compared: ${common.leftOut.map(({ what }) => what).join('; ')}.`,
+          ]
         : []),
     ],
-    comparison: diff && comparisonOf(diff, loosened),
+    comparison: diff && comparisonOf(diff, loosened, common!.leftOut),
     links,
     otherFiles,
     files,
@@ -94,14 +87,4 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
 
 function scannerOf(scan: Inventory | Report): string {
   return 'schemaVersion' in scan ? (scan.tool?.scannedBy ?? scan.tool?.version ?? FIRST_RELEASE) : version;
-}
-
-function byImportance(a: Finding, b: Finding): number {
-  return (
-    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-    RULE_IDS.indexOf(a.rule as RuleId) - RULE_IDS.indexOf(b.rule as RuleId) ||
-    byText(a.path, b.path) ||
-    (a.offset ?? 0) - (b.offset ?? 0) ||
-    byTarget(a.target ?? '', b.target ?? '')
-  );
 }

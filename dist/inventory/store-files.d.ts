@@ -45,3 +45,4 @@ export interface PackedImages {
     /** Unpacked bytes. */
     size: number;
 }
+export declare const TENSILE_LIBRARIES: readonly ['rocBLAS', 'hipBLASLt', 'hipSPARSELt'];

@@ -85,7 +85,7 @@ function withoutExcluded(
 function claimAll({ files }: Inventory, layout: Layout, stores: readonly Store[]): Component[] {
   let left = files;
   const components = stores.flatMap((store) => {
-    const claimed = store.claim(left, layout).map(componentOf);
+    const claimed = store.claim(left, layout).map((claim) => componentOf(claim));
     const taken = filesOf(claimed);
     left = left.filter((file) => !taken.has(file));
     return claimed;

@@ -2,7 +2,7 @@ import type { Bundle } from '../inventory/code.js';
 import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { standInFor } from '../targets/serves.js';
 import { byTarget, type Vendor, vendorOf } from '../targets/target.js';
-import { distinct, memoised, once, sum } from '../util/collections.js';
+import { distinct, maxBy, memoised, once, sum } from '../util/collections.js';
 import { hidesCode } from './damage.js';
 import { KernelIndex } from './kernel-index.js';
 import { type SizeRow, sizeRowsOf } from './size-rows.js';
@@ -41,18 +41,17 @@ export interface Coverage {
 }
 
 /** Works out all that follows from what a store has claimed. */
-export function componentOf(claim: Claim): Component {
+export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
   const { units, files } = claim;
   const bundles = units.flatMap((unit) => unit.bundles);
   const isDamaged = units.some(({ unreadable }) => unreadable) || files.some(hidesCode);
   const state = claim.state ?? (isDamaged ? 'damaged' : 'read');
   const targets = distinct(units.flatMap((unit) => unit.targets)).sort(byTarget);
-  const rows = sizeRowsOf(claim);
   const follow = memoised((list: string | undefined) => claim.follow?.(list?.split(' ').filter(Boolean)) ?? []);
   return {
     ...claim,
     state,
-    members: claim.members?.map(componentOf),
+    members: claim.members?.map((member) => componentOf(member)),
     bundles,
     targets,
     vendors: claim.vendors ?? distinct(targets.flatMap((target) => vendorOf(target) ?? [])),
@@ -69,6 +68,17 @@ export function componentOf(claim: Claim): Component {
       state !== 'elsewhere' &&
       bundles.every(({ images }) => images.every(({ kernels, kernelCount }) => kernels || kernelCount === 0)),
   };
+}
+
+/** Several components as one, under the name of the largest. */
+export function joined(components: Component[]): Component {
+  const { path, traits } = maxBy(components, ({ sizes }) => sizes.size)!;
+  const state = components.find((each) => each.state !== 'read')?.state;
+  const [files, units] = [components.flatMap((each) => each.files), components.flatMap((each) => each.units)];
+  return componentOf(
+    { path, traits, files, units, state },
+    components.flatMap(({ rows }) => rows),
+  );
 }
 
 function coverageOf(claim: Claim, target: string): Coverage {
@@ -98,4 +108,9 @@ export function takenApart(components: Component[]): Component[] {
 
 export function filesOf(components: Component[]): Set<FileRecord> {
   return new Set(components.flatMap(({ files }) => files));
+}
+
+/** Kpack archives that were scanned without their library. Nothing loads their kernels. */
+export function isOrphan({ own, sharedFiles }: Component): boolean {
+  return sharedFiles !== undefined && !own;
 }

@@ -15,9 +15,9 @@ export function isHiding(rule: FaultRule): boolean {
 }
 
 /** What a file is, where a binary was to be expected: `empty`, `a Git LFS pointer`. */
-export function placeholderIn({ size, placeholder, unread }: FileRecord): string {
+export function placeholderIn({ size, placeholder, filler, unread }: FileRecord): string {
   if (placeholder === 'lfs') return 'a Git LFS pointer';
-  return size === 0 ? 'empty' : (unread ?? 'not recognisable');
+  return size === 0 ? 'empty' : (filler ?? unread ?? 'not recognisable');
 }
 
 /** A loose code object or bundle with code for one processor. */
@@ -26,9 +26,9 @@ export function isSingleTarget({ kind, bundles }: FileRecord): boolean {
   return distinct(bundles.flatMap(({ images }) => images.map(({ target }) => processorOf(target)))).length <= 1;
 }
 
-/** The target in the name of a code object or index, by which its loader chooses it. */
-export function namedTarget({ path, kind }: FileRecord): string | undefined {
-  return kind === 'index' || /\.(co|hsaco)$/.test(path) ? targetInName(baseName(path)) : undefined;
+/** The target in the name of a code object or index, or else of its folder, by which its loader chooses it. */
+export function namedTarget({ path, kind, folderTarget }: FileRecord): string | undefined {
+  return folderTarget ?? (kind === 'index' || /\.(co|hsaco)$/.test(path) ? targetInName(baseName(path)) : undefined);
 }
 
 /** The target that a single-target file holds, if its name says another processor. */

@@ -1,6 +1,6 @@
 import { type KernelTable, type Resource, RESOURCES } from '../inventory/code.js';
+import { stableNames } from '../inventory/kernel-names.js';
 import { sum } from '../util/collections.js';
-import { stableNames } from './kernel-names.js';
 import type { Unit } from './unit.js';
 
 /** One kernel for one target. Where several units hold it, the sizes add up and the resources are the worst. */
@@ -8,6 +8,9 @@ export interface Kernel extends Partial<Record<Resource, number>> {
   target: string;
   size: number;
   copies: number;
+  /** Of one copy. */
+  digest?: number;
+  traits: number;
 }
 
 /** Spilled VGPRs go to memory, while SGPRs go to spare VGPRs, 64 to each. */
@@ -66,9 +69,11 @@ export class KernelIndex {
       const { target, table } = this.images[this.image[row]!]!;
       const position = this.position[row]!;
       let kernel = kernels.find((each) => each.target === target);
-      if (!kernel) kernels.push((kernel = { target, size: 0, copies: 0 }));
+      if (!kernel) kernels.push((kernel = { target, size: 0, copies: 0, traits: 0 }));
       kernel.size += table.size[position]!;
       kernel.copies++;
+      kernel.traits |= table.traits?.[position] ?? 0;
+      if (table.digest) kernel.digest = Math.max(kernel.digest ?? 0, table.digest[position]!);
       for (const resource of RESOURCES) {
         const value = table[resource]?.[position] ?? NONE;
         if (value > (kernel[resource] ?? NONE)) kernel[resource] = value;

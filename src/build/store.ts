@@ -1,8 +1,10 @@
 import type { FileRecord } from '../inventory/inventory.js';
-import type { Severity } from '../names/rules.js';
+import type { RuleId } from '../names/rules.js';
+import type { GpuNames } from '../targets/products.js';
 import type { Vendor } from '../targets/target.js';
 import type { Component } from './component.js';
 import type { Layout } from './layout.js';
+import type { Problem, Words } from './problem.js';
 import type { Unit } from './unit.js';
 
 /** One way of shipping GPU code. It knows which files belong together, and what their loader does with them. */
@@ -22,7 +24,7 @@ export interface Traits {
   /** What its code is called in a cause, such as `Tensile kernels`. Such code is told by target and not by kernel. */
   codeName?: string;
   /** What to do about a target that it lacks, wholly or in some units, as the start of a sentence. */
-  howToBuild(target: string, isPartial: boolean): string;
+  howToBuild(gpus: GpuNames, isPartial: boolean): string;
   /** What a user sees on a GPU that it has no code for, as a sentence. Default: the units' kernels do not launch. */
   effect?(gpu: string): string;
   /** Whether the compiler's flags decide if it is compressed. */
@@ -44,8 +46,8 @@ export interface Claim {
   sharedFiles?: FileRecord[];
   units: Unit[];
   state?: Component['state'];
-  /** For `elsewhere` and `uninspected`: why its code was not seen, and what to do. */
-  absence?: { message: string; help: string };
+  /** For a Tensile folder: the library that it is for. */
+  loadedBy?: string;
   /** Default: those of its targets. */
   vendors?: Vendor[];
   /** What it has for single GPUs that a scan cannot demand, but a base can show to be gone. */
@@ -68,25 +70,12 @@ export interface Piece {
   effect?: string;
 }
 
-/** Something that a loader would trip over, in the words of the store that knows that loader. */
-export interface Defect {
-  path: string;
-  message: string;
-  help: string;
-  target?: string;
-  targets?: string[];
-  units?: number;
-  cause?: string;
-  subject?: string;
-  rule:
-    | 'corrupt-file'
-    | 'missing-file'
-    | 'missing-kernel'
-    | 'missing-target'
-    | 'uneven-targets'
-    | 'runtime-hazard'
-    | 'not-inspected';
-  severity?: Severity;
-  /** The things at fault, named the same in every build. It is old if base had each of them. */
+/** Something that a loader would trip over. Only the store that knows that loader can put it into words. */
+export interface Defect extends Omit<Problem, 'component'> {
+  rule: RuleId;
   items: string[];
+  /** The names of the files that are missing. */
+  files?: string[];
+  /** `wasServed`: base shows that it is a loss. */
+  describe(gpus: GpuNames, wasServed?: boolean): Words;
 }

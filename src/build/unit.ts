@@ -1,21 +1,25 @@
 import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
+import { stableNames } from '../inventory/kernel-names.js';
 import { overlap, REAL, serving } from '../targets/serves.js';
 import { type Vendor, vendorOf } from '../targets/target.js';
 import { byText, distinct, memoised, once } from '../util/collections.js';
-import { stableNames } from './kernel-names.js';
 
 /** What must serve a GPU by itself, because the runtime chooses code for each separately. Normally one source file. */
 export interface Unit extends Offer {
   bundles: Bundle[];
+  /** Those of their images that a runtime would choose from. */
+  images: Image[];
   /** Whether it must have code for this target. */
   needs(target: string): boolean;
+  /** Its images are meant to hold the same kernels. */
+  isUniform: boolean;
   /** It may hold more than `targets` says, so it is not blamed for what it lacks. */
   unreadable: boolean;
   /** It has device variables and no kernels. */
   onlyVariables: boolean;
-  /** Its images are meant to hold the same kernels. */
-  isUniform: boolean;
+  /** Its images are files that are loaded one by one, and differ in their kernels on purpose. */
+  isFolder: boolean;
   sources: string[];
   /** How to find it when it has no source file and no kernels to go by. */
   place: string;
@@ -48,9 +52,11 @@ export class Units {
     return {
       ...offer,
       bundles,
+      images,
       needs: this.needs(vendorsOf(bundles, images, offer.targets).join()),
       unreadable: bundles.some(({ unreadable }) => unreadable),
       onlyVariables: hasNoKernels && images.some(({ variableCount }) => variableCount),
+      isFolder: false,
       isUniform: bundles.length === 1,
       sources: distinct(bundles.flatMap(({ sources = [] }) => sources)),
       place: `the bundle at offset ${bundles[0]?.offset ?? 0}`,
@@ -68,14 +74,21 @@ export function loadsAs({ target, narrowedTo }: Image): string {
   return narrowedTo && overlap(narrowedTo, target) ? narrowedTo : target;
 }
 
-/** LTO-IR runs nowhere until it is linked, and an OpenMP entry beside HIP entries never matches a HIP request. */
-export function loadableImages({ images }: Bundle): Image[] {
-  const hasHip = images.some(({ offloadKind }) => offloadKind === 'hip');
-  return images.filter(({ fileType, offloadKind }) => fileType !== 'lto-ir' && !(hasHip && offloadKind === 'openmp'));
+/** LTO-IR runs nowhere until it is linked, and HIP finds an OpenMP entry beside its own only in a compressed bundle. */
+export function loadableImages({ images, format }: Bundle): Image[] {
+  const hidesOpenMp = format !== 'ccob' && images.some(({ offloadKind }) => offloadKind === 'hip');
+  return images.filter(
+    (image) => image.fileType !== 'lto-ir' && !isNeverChosen(image) && !(hidesOpenMp && image.offloadKind === 'openmp'),
+  );
+}
+
+/** No release of HIP matches its entry ID. */
+export function isNeverChosen({ unmatched, matchedBy }: Image): boolean {
+  return unmatched !== undefined && !matchedBy;
 }
 
 function vendorsOf(bundles: Bundle[], images: Image[], targets: string[]): Vendor[] {
-  const hasNoEntries = bundles.every((bundle) => bundle.images.length === 0 && bundle.format !== 'fatbin');
+  const hasNoEntries = bundles.every((bundle) => bundle.images.every(isNeverChosen) && bundle.format !== 'fatbin');
   // HIP passes over a bundle with nothing to register, whatever it was built for.
   const isBlank =
     images.length > 0 && images.every(({ kernelCount, variableCount }) => kernelCount === 0 && variableCount === 0);

@@ -77,10 +77,10 @@ export class ByteSource {
     return offset >= this.size ? Buffer.alloc(0) : this.read(offset, Math.min(length, this.size - offset));
   }
 
-  *chunks(): Generator<Buffer> {
-    for (let offset = 0; offset < this.size; offset += CHUNK_SIZE) {
+  *chunks(size = CHUNK_SIZE): Generator<Buffer> {
+    for (let offset = 0; offset < this.size; offset += size) {
       this.markReached(offset);
-      yield this.peek(offset, CHUNK_SIZE);
+      yield this.peek(offset, size);
     }
   }
 
@@ -90,8 +90,8 @@ export class ByteSource {
 
   private readingInto(allocate: Allocate): ByteSource {
     const { store, start, size } = this;
-    if (store.fd === undefined) return this;
-    return new ByteSource({ reached: 0, read: (at, length) => store.read(at, length, allocate) }, start, size);
+    const read: Backing['read'] = (at, length, own = allocate) => store.read(at, length, own);
+    return store.fd === undefined ? this : new ByteSource({ fd: store.fd, reached: 0, read }, start, size);
   }
 
   check(offset: number, length: number, what: string): void {

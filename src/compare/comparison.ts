@@ -1,19 +1,23 @@
 import type { Build } from '../build/build.js';
+import { hidesCode } from '../build/damage.js';
 import { countsKernelsOnly, rollup } from '../build/size-rows.js';
+import { tensileHostsOf } from '../build/tensile-hosts.js';
 import { PART_NAMES } from '../inventory/code.js';
 import type { Comparison } from '../report/report.js';
 import { byText, distinct, sum } from '../util/collections.js';
 import { causesOf } from './causes/causes.js';
-import type { Diff } from './diff.js';
+import { type Diff, kernelPairsOf } from './diff.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import { pairMembers } from './members.js';
+import type { BlindSpot } from './recorded.js';
 
 /** What a report keeps of a diff. */
-export function comparisonOf(diff: Diff, loosened: string[]): Comparison {
+export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[]): Comparison {
   const { base, head } = diff;
   const members = pairMembers(diff);
   const [files, kernels, resources] = [fileChanges(diff, members), kernelChanges(diff), resourceChanges(diff)];
+  const uncompared = [...leftOut.flatMap(({ what, hidesLoss }) => (hidesLoss ? what : [])), ...unreadIn(diff)];
   return {
     size: { base: base.shipped, head: head.shipped },
     installed: { base: base.installed, head: head.installed },
@@ -31,10 +35,22 @@ export function comparisonOf(diff: Diff, loosened: string[]): Comparison {
       kernels: kernels.omitted,
       resources: resources.omitted,
       minor: files.minor + kernels.minor,
-      renamed: sum(diff.pairs, (pair) => pair.kernels().renamed.size),
+      renamed: sum(kernelPairsOf(diff), (pair) => pair.kernels().renamed.size),
     },
+    uncompared: uncompared.length > 0 ? uncompared : undefined,
     loosened,
   };
+}
+
+function unreadIn({ base, head }: Diff): string[] {
+  const isSplit = [base, head].some(({ components }) => components.some(({ state }) => state === 'elsewhere'));
+  const lacksFolder = [base, head].some((side) => tensileHostsOf(side).some(({ folders }) => folders.length === 0));
+  const [before, after] = [base, head].map(({ inventory }) => inventory.files.filter(hidesCode).length);
+  return [
+    isSplit && 'code in kpack archives',
+    lacksFolder && 'a Tensile folder',
+    before! + after! > 0 && 'damaged files',
+  ].filter((what) => what !== false);
 }
 
 /** Only one side is in packages, so their shipped sizes say nothing of each other. */

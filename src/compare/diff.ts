@@ -2,10 +2,13 @@ import type { Build } from '../build/build.js';
 import { type Component, componentOf } from '../build/component.js';
 import { hidesCode } from '../build/damage.js';
 import type { SizeRow } from '../build/size-rows.js';
-import { Units } from '../build/unit.js';
+import { type Unit, Units } from '../build/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy, once } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';
+import { follow, type Trail } from './follow.js';
+import { type Group, groupsOf } from './groups.js';
+import { newcomersOf } from './newcomers.js';
 import { pairComponents } from './pair-components.js';
 import { pairFiles } from './pair-files.js';
 import { type KernelPairs, pairKernels } from './pair-kernels.js';
@@ -23,6 +26,16 @@ export interface Diff {
   removed: Component[];
   /** Base's components whose files the head has but could not read, so that they are not known to be gone. */
   unread: Component[];
+  /** `pairs`, `added` and `removed`, joined where code has moved between them. */
+  groups: Group[];
+  /** Where each kernel of base is now. */
+  trails: Trail[];
+  trailsInto: (unit: Unit) => Trail[];
+  baseOf: (component: Component) => Component | undefined;
+  /** The path in the head of each file and component of base that has one. */
+  paths: Map<string, string>;
+  /** Comparisons of new versions of files whose old one is still there. They count for losses alone. */
+  newcomers: Diff[];
   /** Files that had GPU code, and are now something else under the same name. */
   replaced: Replacement[];
 }
@@ -41,6 +54,11 @@ export interface Sides {
 }
 
 export function diffBuilds(base: Build, head: Build): Diff {
+  const diff = pairAll(base, head);
+  return { ...diff, newcomers: newcomersOf(diff).map((sides) => pairAll(sides.base, sides.head)) };
+}
+
+function pairAll(base: Build, head: Build): Diff {
   const files = pairFiles(base.inventory.files, head.inventory.files);
   const replaced = findReplaced(base, head, files);
   const matches = pairComponents(base.components, head.components, files);
@@ -52,7 +70,7 @@ export function diffBuilds(base: Build, head: Build): Diff {
 
   const rowsByPath = once(() => groupBy(head.rows, ({ path }) => path));
 
-  const diff: Diff = { base, head, files, pairs: [], added: [], removed: [], unread: [], replaced };
+  const diff: Pick<Diff, 'pairs' | 'added' | 'removed' | 'unread'> = { pairs: [], added: [], removed: [], unread: [] };
   for (const from of base.components) {
     const isUnread = from.files.some(isClosed);
     const to = matches.get(from) ?? (isUnread ? undefined : remainsOf(from, files, rowsByPath()));
@@ -63,10 +81,25 @@ export function diffBuilds(base: Build, head: Build): Diff {
   const matched = new Set(matches.values());
   const taken = new Set(diff.pairs.flatMap((pair) => (matched.has(pair.head) ? [] : pair.head.files)));
   diff.added = head.components.filter((each) => !matched.has(each) && !each.files.every((file) => taken.has(file)));
-  return diff;
+
+  const paths = new Map(
+    [...files, ...diff.pairs.map((pair) => [pair.base, pair.head] as const)].map(([from, to]) => [from.path, to.path]),
+  );
+  const groups = groupsOf(sidesOf(diff));
+  const trails = groups.flatMap((group) => follow(group, paths));
+  const byHome = groupBy(
+    trails.flatMap((trail) => trail.to.map(({ unit }) => ({ unit, trail }))),
+    ({ unit }) => unit,
+  );
+  const trailsInto = (unit: Unit): Trail[] => (byHome.get(unit) ?? []).map(({ trail }) => trail);
+  const predecessors = new Map(
+    diff.pairs.flatMap((pair) => [pair.head, ...(pair.head.members ?? [])].map((each) => [each, pair.base])),
+  );
+  const baseOf = (component: Component): Component | undefined => predecessors.get(component);
+  return { base, head, files, paths, replaced, ...diff, groups, baseOf, trails, trailsInto, newcomers: [] };
 }
 
-export function sidesOf({ pairs, added, removed }: Diff): Sides[] {
+export function sidesOf({ pairs, added, removed }: Pick<Diff, 'pairs' | 'added' | 'removed'>): Sides[] {
   return [...pairs, ...added.map((head) => ({ head })), ...removed.map((base) => ({ base }))];
 }
 
@@ -83,12 +116,18 @@ function remainsOf(
   if (files.length === 0) return undefined;
   const bundles = files.flatMap((file) => file.bundles);
   const units = new Units();
-  const remains = componentOf({
-    path: own ? files[0]!.path : component.path,
-    traits,
-    files,
-    units: traits.isFolder ? [units.of(bundles)] : bundles.map((bundle) => units.of([bundle])),
-  });
+  const path = own ? files[0]!.path : component.path;
+  const remaining = traits.isFolder
+    ? [{ ...units.of(bundles), isFolder: true }]
+    : bundles.map((bundle) => units.of([bundle]));
   // Its bytes are those that the head counts, so that the causes add up.
-  return { ...remains, rows: files.flatMap(({ path }) => rows.get(path) ?? []) };
+  return componentOf(
+    { path, traits, files, units: remaining },
+    files.flatMap((file) => rows.get(file.path) ?? []),
+  );
+}
+
+/** The pairs in which to compare kernels, so that one which moved meets itself. */
+export function kernelPairsOf({ groups }: Diff): ComponentPair[] {
+  return groups.flatMap(({ pair }) => pair ?? []);
 }

@@ -4,7 +4,7 @@ import { demangle, familyOf } from '../demangle/demangle.js';
 import { type Resource, RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
 import { byText, entryOf, sum } from '../util/collections.js';
-import type { ComponentPair, Diff } from './diff.js';
+import { type ComponentPair, type Diff, kernelPairsOf } from './diff.js';
 import { counterpartOf, isWhole } from './pair-kernels.js';
 import { firstRows, type Ranked } from './ranking.js';
 
@@ -18,12 +18,14 @@ interface Delta extends Change {
 }
 
 /** One row for each family of kernels that changed, largest change first. */
-export function kernelChanges({ pairs, added, removed }: Diff): Ranked<KernelChange> & { minor: number } {
-  const sources: [string, Iterable<Delta>][] = [
-    ...pairs.map((pair): [string, Iterable<Delta>] => [pair.head.path, deltasOf(pair)]),
-    ...added.map((each): [string, Iterable<Delta>] => [each.path, wholly('added', each, each.kernels().names())]),
-    ...removed.map((each): [string, Iterable<Delta>] => [each.path, wholly('removed', each, each.kernels().names())]),
-  ];
+export function kernelChanges({ groups }: Diff): Ranked<KernelChange> & { minor: number } {
+  const sources = groups.map(({ base, head, pair }): [string, Iterable<Delta>] => {
+    const component = (head ?? base)!;
+    return [
+      component.path,
+      pair ? deltasOf(pair) : wholly(head ? 'added' : 'removed', component, component.kernels().names()),
+    ];
+  });
   let minor = 0;
   function* families(): Generator<KernelChange & { only?: string }> {
     for (const [path, deltas] of sources) {
@@ -87,13 +89,16 @@ function* wholly(state: 'added' | 'removed', component: Component, names: Iterab
 }
 
 /** What rose comes before what fell. Within each, spills come first and then scratch, since those cost the most speed. */
-export function resourceChanges({ pairs }: Diff): Ranked<ResourceChange> {
+export function resourceChanges(diff: Diff): Ranked<ResourceChange> {
   const rise = ({ changes }: ResourceChange, resource: Resource): number =>
     (changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0);
   const order = ['vgprSpills', 'sgprSpills', 'scratch', 'vgprs', 'lds', 'sgprs'] as const;
   const compare = (a: ResourceChange, b: ResourceChange, sign: number): number =>
     order.reduce((result, each) => result || Math.max(0, sign * rise(b, each)) - Math.max(0, sign * rise(a, each)), 0);
-  const { rows, omitted } = firstRows(changedResources(pairs), (a, b) => compare(a, b, 1) || compare(a, b, -1));
+  const { rows, omitted } = firstRows(
+    changedResources(kernelPairsOf(diff)),
+    (a, b) => compare(a, b, 1) || compare(a, b, -1),
+  );
   return { rows: rows.map((row) => ({ ...row, name: demangle(row.name) })), omitted };
 }
 

@@ -44,7 +44,7 @@ function newestFirst<T>(side: Named<T>[]): Named<T>[] {
 }
 
 /** How many words agree. Folders before a name may come and go, so they are counted from the end. */
-function likeness(a: string, b: string): number {
+export function likeness(a: string, b: string): number {
   const [first, second] = [a, b].map((path) => path.split(/[^a-z\d]+/i).reverse()) as [string[], string[]];
   return first.filter((word, index) => word === second[index]).length;
 }

@@ -1,9 +1,9 @@
 import type { Component } from '../build/component.js';
 import { type Kernel, type KernelIndex, spillCost } from '../build/kernel-index.js';
 import { familyOf } from '../demangle/demangle.js';
-import { RESOURCES } from '../inventory/code.js';
+import { RESOURCES, TRAITS } from '../inventory/code.js';
 import { processorOf } from '../targets/target.js';
-import { groupBy, maxBy } from '../util/collections.js';
+import { groupBy, maxBy, once } from '../util/collections.js';
 
 export interface KernelPairs {
   /** Both are empty where the other side's list is not whole. */
@@ -17,7 +17,7 @@ export interface KernelPairs {
   changed(): Iterable<{ name: string; base: Kernel[]; head: Kernel[] }>;
 }
 
-const FIELDS = ['target', 'size', ...RESOURCES] as const;
+const FIELDS = ['target', 'size', 'digest', 'traits', ...RESOURCES] as const;
 
 export function pairKernels(base: Component, head: Component): KernelPairs {
   const [before, after] = [base.kernels(), head.kernels()];
@@ -44,10 +44,18 @@ export function pairKernels(base: Component, head: Component): KernelPairs {
     }
   };
 
-  const common = new Set(base.targets.filter((target) => head.targets.includes(target)));
+  const common = base.targets.filter((target) => head.targets.includes(target));
   // The same code under another name, within its family if possible. Then the one kernel whose parameters changed.
-  match((name, side) => prefixed(familyOf(name), fingerprint(side.get(name), common)), false);
-  match((name, side) => fingerprint(side.get(name), common), false);
+  // A kernel may have lost targets as well, so after all that both sides have, each is tried by itself.
+  for (const targets of [common, ...(common.length > 1 ? common.map((target) => [target]) : [])]) {
+    const codeOf = (name: string, side: KernelIndex): string => fingerprint(side.get(name), targets);
+    match((name, side) => prefixed(familyOf(name), codeOf(name, side)), false);
+    // Code that a kernel which stayed has too does not tell which kernel it is.
+    const plain = once(
+      () => new Set([...after.names()].filter((name) => before.has(name)).map((name) => codeOf(name, after))),
+    );
+    match((name, side) => (plain().has(codeOf(name, side)) ? '' : codeOf(name, side)), false);
+  }
   match((name) => (name.startsWith('_Z') && !familyOf(name).includes('<') ? familyOf(name) : ''), true);
 
   const [removed, added] = left();
@@ -79,7 +87,7 @@ export function isWhole({ listsKernels, state }: Component): boolean {
 }
 
 /** Base's kernel for the same target, or else for the mode of that processor which spills most. */
-export function counterpartOf({ target }: Kernel, base: Kernel[]): Kernel | undefined {
+export function counterpartOf({ target }: Pick<Kernel, 'target'>, base: Kernel[]): Kernel | undefined {
   return (
     base.find((each) => each.target === target) ??
     maxBy(
@@ -89,11 +97,17 @@ export function counterpartOf({ target }: Kernel, base: Kernel[]): Kernel | unde
   );
 }
 
-/** Size and resources on each target that both sides have. A report holds no hash of a kernel's code. */
-function fingerprint(kernels: Kernel[], targets: Set<string>): string {
+/** The code on these targets. Where a report has no digests, size and resources stand for it. */
+function fingerprint(kernels: Kernel[], targets: string[]): string {
   return kernels
-    .filter(({ target, size }) => targets.has(target) && size > 0)
-    .map((kernel) => [kernel.target, kernel.size, ...RESOURCES.map((resource) => kernel[resource])].join())
+    .filter(({ target, size, traits }) => targets.includes(target) && size > 0 && !(traits & TRAITS.hollow))
+    .map((kernel) =>
+      [
+        kernel.target,
+        kernel.size / kernel.copies,
+        kernel.digest ?? RESOURCES.map((resource) => kernel[resource]),
+      ].join(),
+    )
     .sort()
     .join(' ');
 }

@@ -2,19 +2,21 @@
 // that release could see, so that its blind spots do not look like growth, a loss or a new finding.
 import type { Image } from '../inventory/code.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
-import { isOlder } from '../targets/rocm.js';
+import { isOlder } from '../targets/releases.js';
 import { containersOf } from '../util/paths.js';
 import { withoutVersions } from '../util/versions.js';
 
 export interface CommonGround {
   base: Inventory;
   head: Inventory;
-  /** What either side has and the comparison goes without, such as `container images`. */
-  leftOut: string[];
+  /** What either side has and the comparison goes without. */
+  leftOut: BlindSpot[];
 }
 
-interface BlindSpot {
+export interface BlindSpot {
   what: string;
+  /** A GPU could be lost in it. */
+  hidesLoss?: boolean;
   /** The first release that recorded it. */
   since: string;
   /** Whether the file has any of it. */
@@ -29,20 +31,28 @@ const LAYER = /(?:!\/|\/|^)(?:blobs\/\w+\/[\da-f]+|[\da-f]{64}\/layer\.tar|[\da-
 const BLIND_SPOTS: BlindSpot[] = [
   {
     what: "Tensile's indexes",
+    hidesLoss: true,
     since: '1.1.0',
     isIn: ({ tensile }) => tensile,
     without: (file) => ({ ...file, tensile: undefined }),
   },
   {
-    what: "what is in AOTriton's packs",
+    what: "AOTriton's packs",
+    hidesLoss: true,
     since: '1.1.0',
     isIn: ({ pack, path }) => pack ?? path.endsWith('.aks2'),
     without: ({ path, size }) => ({ path, size, kind: 'other', bundles: [], skipped: 'aotriton' }),
   },
   { what: "rocFFT's kernel cache", since: '1.1.0', isIn: ({ database }) => database === 'rocfft' },
-  { what: 'container images', since: '1.1.0', isIn: ({ form, path }) => form === 'image' || LAYER.test(path) },
   {
-    what: 'packages in forms that it did not read',
+    what: 'container images',
+    hidesLoss: true,
+    since: '1.1.0',
+    isIn: ({ form, path }) => form === 'image' || LAYER.test(path),
+  },
+  {
+    what: 'some package forms',
+    hidesLoss: true,
     since: '1.1.0',
     isIn: ({ form, faults }) => form === 'prefixed-zip' || faults?.some(({ rule }) => rule === 'unsupported-format'),
   },
@@ -55,12 +65,12 @@ const BLIND_SPOTS: BlindSpot[] = [
         images.some((image) => image.narrowedTo ?? image.unmatched ?? image.unlisted ?? image.variableCount),
       ),
     without: (file) => ({
-      ...withImages(file, {
+      ...withImages(file, () => ({
         narrowedTo: undefined,
         unmatched: undefined,
         unlisted: undefined,
         variableCount: undefined,
-      }),
+      })),
       unlinkedKernels: undefined,
     }),
   },
@@ -70,16 +80,58 @@ const BLIND_SPOTS: BlindSpot[] = [
     isIn: ({ hostDebug }) => hostDebug,
     without: (file) => ({ ...file, hostDebug: undefined }),
   },
+  {
+    what: "the kernels' code",
+    since: '1.2.0',
+    isIn: ({ bundles }) => bundles.some(({ images }) => images.some(({ digests }) => digests)),
+    without: (file) =>
+      withImages(file, ({ kernels }) => ({
+        digests: undefined,
+        kernels: kernels && { ...kernels, digest: undefined, traits: undefined },
+      })),
+  },
+  {
+    what: 'what files need in order to load',
+    since: '1.2.0',
+    isIn: ({ linking, loadsTensile, folderTarget, bundles }) =>
+      linking ??
+      loadsTensile ??
+      folderTarget ??
+      bundles.some(({ images }) => images.some((image) => image.storedSize ?? image.toolkit ?? image.unresolved)),
+    without: (file) => ({
+      ...withImages(file, () => ({
+        unresolved: undefined,
+        storedSize: undefined,
+        isZstd: undefined,
+        ptxVersion: undefined,
+        toolkit: undefined,
+      })),
+      linking: undefined,
+      loadsTensile: undefined,
+      folderTarget: undefined,
+      unheldNames: undefined,
+      unlinkedKernels: file.bundles.length > 0 ? undefined : file.unlinkedKernels,
+    }),
+  },
+  {
+    what: 'the `a` and `f` of loose cubins',
+    hidesLoss: true,
+    since: '1.2.0',
+    isIn: ({ bundles }) =>
+      bundles.some(({ format, images }) => format === 'code-object' && /^sm_\d+[af]$/.test(images[0]?.target ?? '')),
+    without: (file) => withImages(file, ({ target }) => ({ target: target.replace(/[af]$/, '') })),
+  },
 ];
 
 /** `release` is the older of the two that made the scans. */
 export function commonGround(base: Inventory, head: Inventory, release: string): CommonGround {
-  const sides = { base, head, leftOut: [] as string[] };
-  for (const { what, since, isIn, without } of BLIND_SPOTS) {
+  const sides = { base, head, leftOut: [] as BlindSpot[] };
+  for (const spot of BLIND_SPOTS) {
+    const { since, isIn, without } = spot;
     if (!isOlder(release, since)) continue;
     const found = [...sides.base.files, ...sides.head.files].filter(isIn);
     if (found.length === 0) continue;
-    sides.leftOut.push(what);
+    sides.leftOut.push(spot);
     for (const side of ['base', 'head'] as const) {
       const { files } = sides[side];
       const kept = without ? files.map((file) => (isIn(file) ? without(file) : file)) : withoutFiles(files, found);
@@ -89,10 +141,10 @@ export function commonGround(base: Inventory, head: Inventory, release: string):
   return sides;
 }
 
-function withImages(file: FileRecord, fields: Partial<Image>): FileRecord {
+function withImages(file: FileRecord, fieldsOf: (image: Image) => Partial<Image>): FileRecord {
   const bundles = file.bundles.map((bundle) => ({
     ...bundle,
-    images: bundle.images.map((image) => ({ ...image, ...fields })),
+    images: bundle.images.map((image) => ({ ...image, ...fieldsOf(image) })),
   }));
   return { ...file, bundles };
 }

@@ -4,7 +4,7 @@ import type { Component } from '../build/component.js';
 import { rollup } from '../build/size-rows.js';
 import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { ccobSupport, fallbackSupport, isOlder } from '../targets/rocm.js';
+import { ccobSupport, fallbackSupport, isOlder } from '../targets/releases.js';
 import { byTarget, processorOf, vendorOf } from '../targets/target.js';
 import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';

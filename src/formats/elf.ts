@@ -7,12 +7,14 @@ import { memoised } from '../util/collections.js';
 
 export const ELF_MAGIC = '\x7fELF';
 export const ET_REL = 1;
+export const ET_EXEC = 2;
 export const EM_CUDA = 190;
 export const EM_AMDGPU = 224;
 export const PT_LOAD = 1;
-export const SHT = { null: 0, symtab: 2, strtab: 3, rela: 4, hash: 5, note: 7, nobits: 8, dynsym: 11 };
+export const EM_X86_64 = 62;
+export const SHT = { null: 0, symtab: 2, strtab: 3, rela: 4, hash: 5, dynamic: 6, note: 7, nobits: 8, dynsym: 11 };
 export const SHF = { alloc: 2, code: 4, compressed: 0x800 };
-export const STT = { none: 0, object: 1, func: 2, file: 4 };
+export const STT = { none: 0, object: 1, func: 2, file: 4, common: 5, tls: 6, ifunc: 10 };
 export const STB_LOCAL = 0;
 export const SHN_UNDEF = 0;
 

@@ -1,8 +1,9 @@
 import { hasMagic } from '../bytes/fields.js';
+import { isZero } from '../bytes/search.js';
 import { ByteSource } from '../bytes/source.js';
 import type { SkipReason } from '../inventory/inventory.js';
 import { baseName } from '../util/paths.js';
-import type { Format } from './format.js';
+import { type Format, HEAD_SIZE } from './format.js';
 import { isBitcode } from './images/image.js';
 import { placeholderOf } from './store-files/placeholder.js';
 
@@ -44,6 +45,9 @@ const OTHER_BINARY_NAME =
   /\.(bin|out|exe|elf|node|dylib|plugin|mex\w+|hipfb|hsa|aks2|kdb|pyz|pex|egg|jar|txz|tbz2?|tzst|cpio|run|appimage|x86_64|so\..+|\d[\w-]*)$/i;
 /** UTF-8 without control characters. The head may end in the middle of a character. */
 const TEXT = /^[\s!-~\xa0-\ufffc]+\ufffd?$/;
+/** HTML, the XML or JSON of an object store, or a bare status line. */
+const ERROR_PAGE =
+  /^\ufeff?\s*(<(!doctype|html|head|\?xml|error|h1)|\{\s*"(message|error|detail|code)|(\d{3}\W+)?(not found|forbidden|unauthorized|access denied|bad gateway))/i;
 /** A member of a Windows import library, Mach-O in one or several architectures, and WebAssembly. */
 const NO_GPU_CODE = ['\0\0\xff\xff\0\0', '\xcf\xfa\xed\xfe', '\xca\xfe\xba\xbe', '\0asm'];
 
@@ -53,14 +57,23 @@ export const misnamed: Format = {
   headOnly: true,
   matches(head, path) {
     if (placeholderOf(ByteSource.ofBytes(head)) === 'lfs' && mayBeBinary(path)) return true;
-    const isPromised = DEVICE_OR_PACKAGE_NAME.test(path) || (HOST_NAME.test(path) && !TEXT.test(head.toString()));
+    const isPromised =
+      DEVICE_OR_PACKAGE_NAME.test(path) ||
+      (HOST_NAME.test(path) && (!TEXT.test(head.toString()) || fillerOf(head) !== undefined));
     return isPromised && !NO_GPU_CODE.some((magic) => hasMagic(head, magic));
   },
   read(source, { record }) {
     record.skipped = 'misnamed';
-    record.placeholder = placeholderOf(source);
+    record.filler = fillerOf(source.peek(0, HEAD_SIZE));
+    record.placeholder = record.filler ? 'empty' : placeholderOf(source);
   },
 };
+
+/** What a crash or a failed download leaves in the place of a file. */
+function fillerOf(head: Buffer): string | undefined {
+  if (head.length > 0 && isZero(head)) return 'zeros';
+  return ERROR_PAGE.test(head.toString()) ? 'an error page' : undefined;
+}
 
 /** Whether a name leaves it open that the file is a binary or a package. */
 export function mayBeBinary(path: string): boolean {

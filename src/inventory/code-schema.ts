@@ -14,7 +14,15 @@ const image = z.object({
   compiledFor: z.optional(text),
   narrowedTo: z.optional(text),
   unmatched: z.optional(text),
+  matchedBy: z.optional(z.object({ from: z.optional(text), before: z.optional(text) })),
   unlisted: flag,
+  relocatable: flag,
+  unresolved: z.optional(z.array(text)),
+  storedSize: z.optional(count),
+  isZstd: flag,
+  ptxVersion: z.optional(text),
+  toolkit: z.optional(text),
+  digests: z.optional(z.array(count)),
   codeObjectVersion: z.optional(count),
   stripped: flag,
   kernelCount: z.optional(count),
@@ -24,6 +32,8 @@ const image = z.object({
     z.object({
       name: z.array(count),
       size: z.array(count),
+      digest: z.optional(z.array(count)),
+      traits: z.optional(z.array(count)),
       sgprs: column,
       vgprs: column,
       sgprSpills: column,
@@ -47,6 +57,7 @@ export const bundleSchema = z
     sources: z.optional(z.array(text)),
     images: z.array(image),
     kernelNames: z.optional(z.array(text)),
+    unregistered: z.optional(z.array(count)),
   })
   .check(
     z.refine(
@@ -66,5 +77,17 @@ export const hostFields = {
   kpack: z.optional(z.object({ library: text, searchPaths: z.array(text), indexes: z.array(count) })),
   hostDebug: z.optional(count),
   compilesAtRunTime: flag,
+  loadsTensile: z.optional(text),
+  isProgram: flag,
   unlinkedKernels: z.optional(z.array(text)),
+  unheldNames: z.optional(text),
+  linking: z.optional(
+    z.object({
+      needed: z.array(text),
+      runPath: z.optional(z.array(text)),
+      imports: z.optional(z.array(text)),
+      exports: z.optional(text),
+      weakExports: z.optional(text),
+    }),
+  ),
 };

@@ -8,8 +8,27 @@ export interface HostFacts {
   hostDebug?: number;
   /** It imports `hiprtc*` or `nvrtc*` symbols. */
   compilesAtRunTime?: boolean;
-  /** The kernels that its offload entries register and none of its images holds, sorted. */
+  /** It is this library, and takes its kernels from a Tensile folder. */
+  loadsTensile?: string;
+  /** It is a program, and no library. */
+  isProgram?: boolean;
+  /** The kernels that it registers and none of its images holds, sorted. */
   unlinkedKernels?: string[];
+  /** Where its registrations cannot be read: the mangled names in its strings that no image holds, as a `NameSet`. */
+  unheldNames?: string;
+  linking?: Linking;
+}
+
+/** What a linked file asks of the dynamic loader, and what it offers. */
+export interface Linking {
+  /** The file names of the libraries or DLLs that it needs. */
+  needed: string[];
+  runPath?: string[];
+  /** Its undefined symbols that are neither weak nor versioned. Of a file with no GPU code, only those that a GPU compiler made. */
+  imports?: string[];
+  /** Each is a `NameSet`. */
+  exports?: string;
+  weakExports?: string;
 }
 
 export interface KpackMarker {
@@ -50,6 +69,8 @@ export interface Bundle {
   images: Image[];
   /** The mangled names that the images' kernel tables refer to, sorted. */
   kernelNames?: string[];
+  /** Indexes into `kernelNames`: the kernels that only some images hold, and that the host never asks for. */
+  unregistered?: number[];
 }
 
 export const FILE_TYPES = ['elf', 'bitcode', 'spirv', 'ptx', 'cubin', 'lto-ir', 'unknown'] as const;
@@ -71,17 +92,36 @@ export interface Image {
   narrowedTo?: string;
   /** Why the loader never chooses this entry, as the end of a sentence. */
   unmatched?: string;
+  /** With `unmatched`: the ROCm releases that do choose it, if there are any. */
+  matchedBy?: Releases;
   /** A kpack entry for a target that its archive's `gfx_arches` leaves out, so the loader never asks for it. */
   unlisted?: boolean;
   codeObjectVersion?: number;
   /** The code object has no `.symtab`. */
   stripped?: boolean;
+  /** The code object has not been linked. */
+  relocatable?: boolean;
+  /** Some undefined symbols that its relocations use. */
+  unresolved?: string[];
+  /** Of a fatbin entry: the bytes of its header and payload, whether zstd packed it, and the version of its PTX. */
+  storedSize?: number;
+  isZstd?: boolean;
+  ptxVersion?: string;
+  /** The CUDA release that made a cubin. */
+  toolkit?: string;
+  /** Sorted checksums of what is no kernel's own, such as functions and variables. Absent where the code was not read. */
+  digests?: number[];
   kernelCount?: number;
   /** Device variables that a host can register. Stated only for a code object with no kernels. */
   variableCount?: number;
   /** Adds up to `size`. */
   parts: Parts;
   kernels?: KernelTable;
+}
+
+export interface Releases {
+  from?: string;
+  before?: string;
 }
 
 export const PART_NAMES = ['kernels', 'shared', 'debug', 'metadata', 'symbols', 'other'] as const;
@@ -101,4 +141,16 @@ export interface KernelTable extends Partial<Record<Resource, (number | null)[]>
   name: number[];
   /** Bytes of the kernel's own code. */
   size: number[];
+  /** A checksum of the kernel's code and descriptor that does not depend on where they lie. */
+  digest?: number[];
+  /** Sums of `TRAITS`. Absent if no kernel has any. */
+  traits?: number[];
 }
+
+export const TRAITS = {
+  /** Its code only traps or returns. */
+  hollow: 1,
+  hostcall: 2,
+  dynamicStack: 4,
+  unoptimised: 8,
+};

@@ -46,6 +46,10 @@ export interface FileRecord extends HostFacts, StoreFacts {
   skipped?: SkipReason;
   /** What stands where a binary was to be expected. */
   placeholder?: 'empty' | 'lfs';
+  /** What an `empty` file holds, if it has a size all the same: `zeros`, `an error page`. */
+  filler?: string;
+  /** The processor in the name of the nearest folder around a loose code object, below the scanned path. */
+  folderTarget?: string;
   /** A known form that is not read, such as `an ISO image`. */
   unread?: string;
   /** A package whose members are not simply what it lists. */
@@ -60,6 +64,8 @@ export interface FileRecord extends HostFacts, StoreFacts {
 export interface Fault {
   rule: FaultRule;
   message: string;
+  /** That of the image, where the image itself could be read. */
+  target?: string;
   offset?: number;
   /** Strings, because a damaged 64-bit field may not fit a JSON number and a hash is hexadecimal. */
   declared?: string;

@@ -45,3 +45,5 @@ export interface PackedImages {
   /** Unpacked bytes. */
   size: number;
 }
+
+export const TENSILE_LIBRARIES = ['rocBLAS', 'hipBLASLt', 'hipSPARSELt'] as const;

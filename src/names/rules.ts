@@ -25,6 +25,7 @@ export const RULE_IDS = [
   'missing-target',
   'lost-target',
   'missing-kernel',
+  'missing-symbol',
   'size-budget',
   'external-code',
   'uneven-targets',
@@ -33,6 +34,7 @@ export const RULE_IDS = [
   'link-limit',
   'register-spill',
   'runtime-hazard',
+  'debug-build',
   'debug-info',
   'unexpected-target',
   'not-built',
@@ -60,5 +62,10 @@ export const HAZARD_CAUSES = [
   'kpack-overlay',
   'ptx-only',
   'fatbin-compression',
+  'runtime-library',
+  'library-path',
+  'ptx-version',
+  'hostcall',
+  'dynamic-stack',
 ] as const;
 export type HazardCause = (typeof HAZARD_CAUSES)[number];

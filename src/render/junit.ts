@@ -52,6 +52,7 @@ export function* renderJunit({ build, report, findings }: Outcome): Generator<st
     const start = `    <testcase${attributes({ classname, name: unique(`${classname}: ${logText(topic)}`) })}`;
     yield children.length > 0 ? `${start}>\n${children.join('')}    </testcase>\n` : `${start}/>\n`;
   }
+  if (report.needsSummary) yield `    <system-out>${xmlText(report.needsSummary)}</system-out>\n`;
   yield '  </testsuite>\n</testsuites>\n';
 }
 

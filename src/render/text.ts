@@ -18,7 +18,7 @@ const COLOURS = { error: 'red', failed: 'red', warning: 'yellow', notice: 'cyan'
 
 /** The causes and tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
 export function renderText(leg: Leg, color = false): string {
-  const { report, findings, listToPaste, notes = [] } = leg;
+  const { report, listToPaste, notes = [] } = leg;
   const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
   const dialect: Dialect = { head: 'Head', marks: MARKS, shortPath: shortPaths(leg), nameLength: 120 };
   const tables = [
@@ -41,9 +41,10 @@ export function renderText(leg: Leg, color = false): string {
         ]
       : [],
     ...tables.map((table) => renderTable(table, paint)),
-    ...storiesOf(findings).map((story) => renderFinding(story, paint, story.paths)),
+    ...storiesOf(leg).map((story) => renderFinding(story, paint, story.paths)),
     remarks.map(logText),
     [
+      ...(report.needsSummary ? [logText(report.needsSummary)] : []),
       paint('dim', `${tally(leg)} Target sizes are unpacked bytes; file sizes are as shipped.`),
       `${paint(['bold', COLOURS[level]], report.passed ? 'Passed' : 'Failed')}${logText(`: ${headline}`)}`,
     ],

@@ -3,8 +3,9 @@ import { type Change, type Comparison, isNotable } from '../report/report.js';
 import type { Outcome } from '../rules/outcome.js';
 import { ruleOf } from '../rules/registry.js';
 import type { Growth } from '../settings/settings.js';
+import { overlap } from '../targets/serves.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
-import { formatChange, formatCount, formatSize, plural } from '../util/words.js';
+import { formatChange, formatCount, formatSize, listOf, plural } from '../util/words.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
@@ -22,6 +23,7 @@ export function verdictOf(outcomes: readonly Outcome[], absentLegs = 0, threshol
   const comparisons = outcomes.flatMap(({ report }) => report.comparison ?? []);
   const open = outcomes.flatMap(({ findings }) => findings.filter(needsAttention));
   const hasError = open.some(({ severity }) => severity === 'error');
+  const uncompared = distinct(comparisons.flatMap((each) => each.uncompared ?? []));
   const concerns = [
     ...phrasesFor(open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning'))),
     // The Action fails a leg with no finding when it must have a baseline and has none.
@@ -30,6 +32,7 @@ export function verdictOf(outcomes: readonly Outcome[], absentLegs = 0, threshol
       : []),
     ...(absentLegs > 0 ? [`${plural(absentLegs, 'leg')} not reported`] : []),
     ...(comparisons.some(({ loosened }) => loosened.length > 0) ? ['settings changed'] : []),
+    ...(uncompared.length > 0 && !hasError ? [`${listOf(uncompared, 2)} not compared`] : []),
     ...(outcomes.some(({ isUnchecked }) => isUnchecked) && !hasError ? ['coverage not checked'] : []),
   ];
   const level = outcomes.some(({ report }) => !report.passed) ? 'failed' : concerns.length > 0 ? 'warning' : 'passed';
@@ -89,8 +92,21 @@ function goodNews(outcomes: readonly Outcome[]): string {
   if (hasErrors(outcomes)) return 'no new errors';
   const waived = outcomes.flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'error'));
   if (waived.length > 0) return `${plural(waived.length, 'error')} waived`;
-  const lists = outcomes.map(({ report }) => report.settings.targets);
-  return lists.every(Boolean) ? `${plural(distinct(lists.flat()).length, 'target')} covered` : 'no target lost';
+  if (outcomes.every(({ report }) => report.settings.targets)) {
+    const isCovered = ({ report, coverage }: Outcome): string[] =>
+      report.settings.targets!.filter((gpu) => coverage.some(({ target, level }) => level && overlap(target, gpu)));
+    return `${plural(distinct(outcomes.flatMap(isCovered)).length, 'target')} covered`;
+  }
+  const passedOver = outcomes.some(({ findings }) => findings.some(({ rule }) => rule === 'not-inspected'));
+  return passedOver && outcomes.some(hidesSome) ? 'some files not inspected' : 'no target lost';
+}
+
+/** Objects beside their library and CMake's probes are passed over too, but hold nothing that ships. */
+function hidesSome({ build }: Outcome): boolean {
+  return build.inventory.files.some(
+    ({ skipped, unread, tensile }) =>
+      unread ?? tensile?.unfollowed ?? (skipped && !['loose-object', 'compiler-probe', 'special'].includes(skipped)),
+  );
 }
 
 function phrasesFor(findings: JudgedFinding[]): string[] {

@@ -16,6 +16,11 @@ export interface Report extends Inventory {
   passed: boolean;
   settings: Settings;
   findings: Finding[];
+  /** The words for findings that differ only in their GPU, told as one. */
+  stories?: { message: string; help: string }[];
+  /** The oldest releases that load the build, such as `6.2`, and the line that says why. Absent for scans by 1.1.0 and older. */
+  needs?: { rocm?: string; cuda?: string };
+  needsSummary?: string;
   /** Remarks on the check itself, such as a waiver that matches nothing. */
   notes: string[];
   comparison?: Comparison;
@@ -47,6 +52,8 @@ export interface Comparison {
   resources: ResourceChange[];
   /** What the lists above leave out: rows past their length, changes of a few bytes, and all renamed kernels. */
   unlisted?: { files: number; kernels: number; resources: number; minor: number; renamed: number };
+  /** What either side has that was not read or recorded, so that a loss in it would not show. */
+  uncompared?: string[];
   /** Each way in which the settings changed since base that could let more through. */
   loosened: string[];
 }

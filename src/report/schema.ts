@@ -24,6 +24,7 @@ const finding = z.object({
   units: z.optional(count),
   ...placeFields,
   waived: z.optional(text),
+  story: z.optional(count),
   onBase: flag,
 });
 
@@ -52,6 +53,7 @@ const comparison = z.object({
     z.object({ path: text, name: text, target: text, changes: z.partialRecord(z.enum(RESOURCES), z.object(change)) }),
   ),
   unlisted: z.optional(z.object({ files: count, kernels: count, resources: count, minor: count, renamed: count })),
+  uncompared: z.optional(z.array(text)),
   loosened: z.array(text),
 });
 
@@ -63,6 +65,9 @@ export const reportSchema = schemaOf<Report>()(
     passed: z.boolean(),
     settings: storedSettingsSchema(),
     findings: z.array(finding),
+    stories: z.optional(z.array(z.object({ message: text, help: text }))),
+    needs: z.optional(z.object({ rocm: z.optional(text), cuda: z.optional(text) })),
+    needsSummary: z.optional(text),
     notes: z.array(text),
     comparison: z.optional(comparison),
     ...inventoryFields,

@@ -39,7 +39,8 @@ function fileWithoutKernels(file: FileRecord): FileRecord {
   const bundles = file.bundles.map((bundle) => ({
     ...bundle,
     kernelNames: undefined,
-    images: bundle.images.map((image) => ({ ...image, kernels: undefined })),
+    unregistered: undefined,
+    images: bundle.images.map((image) => ({ ...image, kernels: undefined, digests: undefined })),
   }));
   return { ...file, bundles, tensile: file.tensile && indexWithoutKernels(file.tensile) };
 }

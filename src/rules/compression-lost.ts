@@ -1,19 +1,16 @@
+import type { Component } from '../build/component.js';
+import type { Problem } from '../build/problem.js';
 import type { Unit } from '../build/unit.js';
 import type { Bundle } from '../inventory/code.js';
 import { sum } from '../util/collections.js';
 import { formatCount, formatSize, plural } from '../util/words.js';
-import type { Rule } from './rule.js';
+import type { Check, Rule } from './rule.js';
 
-export const compressionLost: Rule = {
-  title: 'compression lost',
-  kind: 'size',
-  severity: 'warning',
-  needsBase: true,
-  *check({ diff }) {
+const uncompressed: Check<Problem & { component: Component; units: number; total: number; added: number }> = {
+  *detect({ diff }) {
     for (const { base, head, paired, baseOnly, headOnly } of diff?.pairs ?? []) {
       // A folder's files are counted like units that do not pair.
-      const isFolder = head.traits.isFolder;
-      const groups = isFolder
+      const groups = head.traits.isFolder
         ? [[base.bundles, head.bundles]]
         : [
             ...paired.map(([from, to]) => [from.bundles, to.bundles]),
@@ -21,28 +18,39 @@ export const compressionLost: Rule = {
           ];
       const losses = groups.map(([before, after]) => lossBetween(before!, after!)).filter(({ count }) => count > 0);
       if (losses.length === 0) continue;
-
-      const total = isFolder ? head.bundles.length : head.units.length;
-      const count = Math.min(
+      const total = head.traits.isFolder ? head.bundles.length : head.units.length;
+      const units = Math.min(
         total,
-        sum(losses, (loss) => loss.count),
+        sum(losses, ({ count }) => count),
       );
-      const added = sum(losses, (loss) => loss.added);
-      const flag = head.bundles.some(({ format }) => format === 'fatbin')
-        ? '`-Xfatbin=-compress-all`'
-        : '`--offload-compress`';
       yield {
         path: head.path,
         component: head,
-        units: count,
-        compared: true,
-        message: `${formatCount(count)} of ${plural(total, isFolder ? 'file' : 'unit')} ${count === 1 ? 'is' : 'are'} no longer compressed.${added > 0 ? ` That adds ${formatSize(added)}.` : ''}`,
-        help: head.traits.isCompiled
-          ? `Check that ${flag} reaches the compiler.`
-          : 'Check the compression option of the tool that writes these files.',
+        change: 'other',
+        units,
+        total,
+        added: sum(losses, ({ added }) => added),
       };
     }
   },
+  describe({ component: { bundles, traits }, units, total, added }) {
+    const flag = bundles.some(({ format }) => format === 'fatbin')
+      ? '`-Xfatbin=-compress-all`'
+      : '`--offload-compress`';
+    return {
+      message: `${formatCount(units)} of ${plural(total, traits.isFolder ? 'file' : 'unit')} ${units === 1 ? 'is' : 'are'} no longer compressed.${added > 0 ? ` That adds ${formatSize(added)}.` : ''}`,
+      help: traits.isCompiled
+        ? `Check that ${flag} reaches the compiler.`
+        : 'Check the compression option of the tool that writes these files.',
+    };
+  },
+};
+
+export const compressionLost: Rule = {
+  title: 'compression lost',
+  severity: 'warning',
+  needsBase: true,
+  checks: [uncompressed],
 };
 
 function lossBetween(before: Bundle[], after: Bundle[]): { count: number; added: number } {

@@ -1,32 +1,32 @@
 import { type Component, takenApart } from '../build/component.js';
+import type { Problem } from '../build/problem.js';
 import { sum } from '../util/collections.js';
 import { formatSize } from '../util/words.js';
-import type { Rule } from './rule.js';
+import type { Check, Rule } from './rule.js';
+
+const withDwarf: Check<Problem & { component: Component }> = {
+  *detect({ build, diff }) {
+    const isReleaseBase = diff?.base.components.every((component) => debugSize(component) === 0) ?? false;
+    for (const component of takenApart(build.components).filter(debugSize)) {
+      const base = diff?.baseOf(component);
+      const isNew = base ? debugSize(base) === 0 && base.state === 'read' : isReleaseBase;
+      yield { path: component.path, component, ...(isNew && { severity: 'warning', change: 'other' }) };
+    }
+  },
+  describe({ component, change }) {
+    const size = debugSize(component);
+    return {
+      message: `Its GPU code ${change ? 'now ' : ''}carries ${formatSize(size)} of debug info, ${Math.round((100 * size) / component.sizes.unpacked)}% of its unpacked size.`,
+      help: 'Stripping the host file does not remove it. For a release, pass `-Xarch_device -g0`, or drop `-G` and `-lineinfo` for nvcc.',
+    };
+  },
+};
 
 export const debugInfo: Rule = {
   title: 'debug info added',
-  kind: 'size',
   severity: 'notice',
   gravest: 'warning',
-  *check({ build, diff }) {
-    const earlier = new Map(diff?.pairs.flatMap(({ base, head }) => takenApart([head]).map((each) => [each, base])));
-    const isReleaseBase = diff?.base.components.every((component) => debugSize(component) === 0) ?? false;
-    for (const component of takenApart(build.components)) {
-      const size = debugSize(component);
-      if (size === 0) continue;
-      const base = earlier.get(component);
-      const isNew = base ? debugSize(base) === 0 && base.state === 'read' : isReleaseBase;
-      const percent = Math.round((100 * size) / component.sizes.unpacked);
-      yield {
-        path: component.path,
-        component,
-        severity: isNew ? 'warning' : 'notice',
-        compared: isNew,
-        message: `Its GPU code ${isNew ? 'now ' : ''}carries ${formatSize(size)} of debug info, ${percent}% of its unpacked size.`,
-        help: 'Stripping the host file does not remove it. For a release, pass `-Xarch_device -g0`, or drop `-G` and `-lineinfo` for nvcc.',
-      };
-    }
-  },
+  checks: [withDwarf],
 };
 
 function debugSize({ rows }: Component): number {

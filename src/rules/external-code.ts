@@ -1,26 +1,54 @@
+import type { Problem } from '../build/problem.js';
+import { tensileHostsOf } from '../build/tensile-hosts.js';
+import type { FileRecord } from '../inventory/inventory.js';
 import { vendorOf } from '../targets/target.js';
-import type { Rule } from './rule.js';
+import { listOf, quote } from '../util/words.js';
+import type { Check, Rule, Scene } from './rule.js';
+
+type External = Problem & { file: FileRecord };
+
+const withoutArchives: Check<External> = {
+  *detect(scene) {
+    for (const component of scene.build.components.filter(({ state }) => state === 'elsewhere')) {
+      const base = scene.diff?.baseOf(component);
+      yield externalIn(component.own!, base !== undefined && base.state !== 'elsewhere', scene);
+    }
+  },
+  describe: ({ file, change }) => ({
+    message: `Its GPU code is in kpack archives, and the scan has none that holds it. It looks for ${listOf(file.kpack!.searchPaths.map(quote), 3) || 'none'}.${change ? ' Base had its code.' : ''}`,
+    help: 'Add the device packages or the `.kpack` folder to the same scan.',
+  }),
+};
+
+const withoutFolder: Check<External> = {
+  *detect(scene) {
+    const { build, diff } = scene;
+    const before = diff ? tensileHostsOf(diff.base) : [];
+    const hadFolder = new Set(before.flatMap(({ file, folders }) => (folders.length > 0 ? diff!.files.get(file) : [])));
+    for (const { file, folders } of tensileHostsOf(build))
+      if (folders.length === 0) yield externalIn(file, hadFolder.has(file), scene);
+  },
+  describe: ({ file: { loadsTensile }, change }) => ({
+    message: `Its matrix kernels are in a Tensile folder, and the scan has none.${change ? ' Base had it.' : ''} Without it, ${loadsTensile} fails at the first matrix product on every GPU.`,
+    help: `Ship ${quote(`${loadsTensile!.toLowerCase()}/library`)} beside the library, or add the package that has it to the same scan.`,
+  }),
+};
+
+/** It is an error if base had the code, or if an AMD GPU is listed. */
+function externalIn(file: FileRecord, wasThere: boolean, { policyFor }: Scene): External {
+  const isRequired = policyFor(file).targets?.some((target) => vendorOf(target) === 'amd');
+  return {
+    path: file.path,
+    file,
+    severity: wasThere || isRequired ? 'error' : 'notice',
+    change: wasThere ? 'other' : undefined,
+  };
+}
 
 export const externalCode: Rule = {
-  title: 'kpack archives not scanned',
-  kind: 'gap',
+  title: 'GPU code not in the scan',
   severity: 'notice',
   gravest: 'error',
   remark: 'not scanned',
-  *check({ build, diff, policyFor }) {
-    const hadCode = new Set(diff?.pairs.filter(({ base }) => base.state !== 'elsewhere').map(({ head }) => head));
-    for (const component of build.components.filter(({ state }) => state === 'elsewhere')) {
-      const compared = hadCode.has(component);
-      const isRequired = policyFor(component).targets?.some((target) => vendorOf(target) === 'amd');
-      const { message, help } = component.absence!;
-      const severity = compared || isRequired ? 'error' : 'notice';
-      yield {
-        path: component.path,
-        severity,
-        compared,
-        message: compared ? `${message} Base had its code.` : message,
-        help,
-      };
-    }
-  },
+  checks: [withoutArchives, withoutFolder],
 };

@@ -1,10 +1,12 @@
 import { namedTarget } from '../build/damage.js';
+import type { Problem } from '../build/problem.js';
 import type { Bundle } from '../inventory/code.js';
-import type { FileRecord } from '../inventory/inventory.js';
+import type { Fault, FileRecord } from '../inventory/inventory.js';
 import type { FaultRule } from '../names/rules.js';
 import { distinct, groupBy, once } from '../util/collections.js';
 import { plural } from '../util/words.js';
-import type { Rule } from './rule.js';
+import { fromStores } from './from-stores.js';
+import type { Check, Rule } from './rule.js';
 
 /** The rules that report what a reader could not accept. The reader has already put it into words. */
 export const faultRules: Record<FaultRule, Rule> = {
@@ -52,29 +54,68 @@ export const faultRules: Record<FaultRule, Rule> = {
 function faultRule(id: FaultRule, title: string, help: string): Rule {
   return {
     title,
-    kind: 'damage',
     severity: 'error',
     remark: 'damaged',
     headline: (findings) => plural(findings.length, title),
-    *check({ build }) {
+    checks: [faultsOf(id, help), fromStores(id)],
+  };
+}
+
+interface Damage extends Problem {
+  fault: Fault;
+  /** Ways to recognise it in another build, of which one is enough. */
+  marks: string[];
+}
+
+function faultsOf(id: FaultRule, help: string): Check<Damage> {
+  return {
+    *detect({ build }) {
       for (const file of build.inventory.files) {
-        const bundles = once(() => groupBy(file.bundles, ({ offset }): number | undefined => offset));
+        const indexes = once(
+          () => new Map<number | undefined, number>(file.bundles.map(({ offset }, index) => [offset, index])),
+        );
         for (const fault of file.faults?.filter(({ rule }) => rule === id) ?? []) {
-          const { message, offset, declared, measured } = fault;
-          const where = offset === undefined ? '' : ` It is at offset ${offset} (0x${offset.toString(16)}).`;
+          const index = indexes().get(fault.offset);
+          const targets = fault.target
+            ? [fault.target]
+            : affectedBy(file, id === 'corrupt-image' ? file.bundles[index ?? -1] : undefined);
           yield {
             path: file.path,
-            message: message + where,
-            help,
-            targets: affectedBy(file, id === 'corrupt-image' ? bundles().get(offset)?.[0] : undefined),
-            offset,
-            declared,
-            measured,
+            targets,
+            fault,
+            marks: index === undefined ? ['file'] : marksOf(fault, file.bundles, index),
           };
         }
       }
     },
+    /** Each fault of base excuses one, so another damaged bundle in a damaged file is new. */
+    oldAmong(problems, earlier, { paths }) {
+      const keyed = earlier.flatMap((old) =>
+        old.marks.map((mark) => ({ old, key: `${paths.get(old.path) ?? old.path} ${mark}` })),
+      );
+      const waiting = groupBy(keyed, ({ key }) => key);
+      const spent = new Set<Damage>();
+      return problems.filter(({ path, marks }) =>
+        marks.some((mark) => {
+          for (let next; (next = waiting.get(`${path} ${mark}`)?.pop());)
+            if (!spent.has(next.old)) return spent.add(next.old);
+          return false;
+        }),
+      );
+    },
+    describe({ fault: { message, offset, declared, measured } }) {
+      const where = offset === undefined ? '' : ` It is at offset ${offset} (0x${offset.toString(16)}).`;
+      return { message: message + where, help, offset, declared, measured };
+    },
   };
+}
+
+/** Offsets move with every build. A damaged bundle is known by its bytes, by its kernels, or else by its neighbours'. */
+function marksOf({ declared, measured }: Fault, bundles: Bundle[], index: number): string[] {
+  const nameAt = (at: number): string => bundles[at]?.kernelNames?.[0] ?? (bundles[at] ? `#${at}` : 'end');
+  const { storedSize, kernelNames } = bundles[index]!;
+  const place = kernelNames ? nameAt(index) : `${nameAt(index - 1)} ${nameAt(index + 1)}`;
+  return (declared ?? measured) ? [`${storedSize} ${declared} ${measured}`, place] : [place];
 }
 
 /** `bundle` is the one with a damaged image. Undefined where any GPU may be affected. */

@@ -1,20 +1,54 @@
 // What the rules on missing code share: how they name units, and what they say follows.
 import { type Component, pathOfUnits } from '../build/component.js';
-import type { Unit } from '../build/unit.js';
+import type { Problem } from '../build/problem.js';
 import { nameOfKernel, nameOfUnit } from '../build/unit-name.js';
+import type { Unit } from '../build/unit.js';
+import type { Diff } from '../compare/diff.js';
+import type { Trail } from '../compare/follow.js';
 import { type Finding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
-import { gpuName } from '../targets/products.js';
-import { isFor } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
-import { distinct, sum } from '../util/collections.js';
+import { distinct, groupBy, sum } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
 import { formatCount, listOf, plural, quote } from '../util/words.js';
-import type { Draft } from './rule.js';
 
 const MAX_NAMED = 3;
 
-export interface Gap {
-  fields: Pick<Draft, 'path' | 'component' | 'target' | 'units' | 'subject'>;
+/** Units of a component that lack a GPU. */
+export interface Gap extends Problem {
+  component: Component;
+  target: string;
+  units: number;
+  /** Those of them that can be told. */
+  lacking: Unit[];
+}
+
+export function gapIn(component: Component, target: string, lacking: Unit[], units = lacking.length): Gap {
+  return { path: pathOfUnits(component, lacking), component, target, units, lacking };
+}
+
+/** A gap is old if the code in each of its units lacked the GPU on base, wherever it was then. */
+export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[] {
+  const before = new Map(earlier.map((gap) => [`${diff.paths.get(gap.component.path)} ${gap.target}`, gap]));
+  const lacked = groupBy(
+    earlier.flatMap(({ lacking, target }) => lacking.map((unit) => ({ unit, target }))),
+    ({ unit }) => unit,
+  );
+  const followed = new Set(diff.trails.map(({ from }) => from.unit));
+  return gaps.filter(({ component, target, lacking }) => {
+    const old = before.get(`${component.path} ${target}`);
+    const origins = lacking.flatMap(diff.trailsInto);
+    // Moved code may bring its gap into a library that has the GPU, or meet such code where it is.
+    const hasMoved = component.units.some((unit) => diff.trailsInto(unit).some(({ hasLeft }) => hasLeft));
+    const wasLacking = ({ from: { unit } }: Trail): boolean =>
+      (lacked.get(unit) ?? []).some((each) => each.target === target) || (hasMoved && !unit.serves(target));
+    // Units that cannot be followed are counted.
+    const untold = lacking.filter((unit) => diff.trailsInto(unit).length === 0).length;
+    return origins.every(wasLacking) && untold <= (old?.lacking.filter((unit) => !followed.has(unit)).length ?? 0);
+  });
+}
+
+export interface GapWords {
+  subject: string;
   /** What lacks the target, to start a sentence with: `gemv.hip`, `2 of 64 units`. */
   who: string;
   isPlural: boolean;
@@ -22,35 +56,40 @@ export interface Gap {
   effect: string;
 }
 
-/** `units` are those of the `count` that can be told. */
-export function describeGap(component: Component, target: string, units: Unit[], count = units.length): Gap {
-  const path = pathOfUnits(component, units);
+/** `gpu` is how the sentence names it. `kernels` are those that cannot launch, if that is not all of the units'. */
+export function wordsFor(
+  { path, component, target, units: count, lacking: units }: Gap,
+  gpu: string,
+  kernels?: string[],
+): GapWords {
   const total = Math.max(count, component.coverage(target).total);
   const isWhole = count === total && (component.traits.isFolder || count > MAX_NAMED || units.length === 0);
   const hasSources =
     !isWhole && units.length === count && count <= MAX_NAMED && units.every(({ sources }) => sources.length === 1);
-  const sources = distinct(units.flatMap((unit) => (unit.sources.length === 1 ? unit.sources : [])));
+  const sources = sourcesOf(units);
   const share = `${formatCount(count)} of ${plural(total, 'unit')}`;
   const isOneUnit = !isWhole && count === 1 && units.length === 1 && (hasSources || total > 1);
+  const among =
+    !hasSources && !isWhole && sources.length > 0
+      ? `Among them ${sources.length === 1 ? 'is' : 'are'} ${listOf(sources.slice(0, MAX_NAMED).map(quote))}. `
+      : '';
   return {
-    fields: {
-      path,
-      component,
-      target,
-      units: count,
-      subject: (isOneUnit ? nameOfUnit(units[0]!) : undefined) ?? nameOf(path),
-    },
+    subject: (isOneUnit ? nameOfUnit(units[0]!) : undefined) ?? nameOf(path),
     who: component.traits.isFolder ? 'The folder' : hasSources ? listOf(sources.map(quote)) : share,
     isPlural: !component.traits.isFolder && (hasSources ? sources.length : count) > 1,
-    effect: [
-      !hasSources && !isWhole && sources.length > 0
-        ? `Among them ${sources.length === 1 ? 'is' : 'are'} ${listOf(sources.slice(0, MAX_NAMED).map(quote))}.`
-        : '',
-      effectOf(component, units, gpuName(target)),
-    ]
-      .filter(Boolean)
-      .join(' '),
+    effect: among + (kernels ? `${kernelList(kernels)} will not launch on ${gpu}.` : effectOf(component, units, gpu)),
   };
+}
+
+export function sourcesOf(units: Unit[]): string[] {
+  return distinct(units.flatMap((unit) => (unit.sources.length === 1 ? unit.sources : [])));
+}
+
+/** A sentence on where moved code was and is, or nothing. */
+export function movedFrom({ formerPath, path }: Problem): string {
+  if (formerPath === undefined) return '';
+  const [was, is] = nameOf(formerPath) === nameOf(path) ? [formerPath, path] : [nameOf(formerPath), nameOf(path)];
+  return ` That code moved from ${quote(was)} to ${quote(is)}.`;
 }
 
 function effectOf({ traits, own }: Component, units: Unit[], gpu: string): string {
@@ -78,13 +117,6 @@ function effectOf({ traits, own }: Component, units: Unit[], gpu: string): strin
 export function kernelList(names: string[], count = names.length): string {
   const shown = distinct(names.slice(0, MAX_NAMED).map(nameOfKernel)).map(quote);
   return listOf([...shown, ...(count > shown.length ? [plural(count - shown.length, 'more kernel')] : [])]);
-}
-
-/** Whether one of these findings is about this target, or about a wider one that takes it in. */
-export function isAmong(findings: Finding[], target: string): boolean {
-  return findings.some(
-    ({ severity, ...finding }) => severity === 'error' && targetsOf(finding).some((each) => isFor(each, target)),
-  );
 }
 
 /** `` `gemv.hip` lost gfx1100 ``. `verbs` are for one subject and for several. */

@@ -19,7 +19,7 @@ export function listThatPasses(build: Build, settings: Settings, findings: Findi
 
   let list = without(servedByAll(build), findings.filter(isError));
   while (list.length > 0) {
-    const judged = [...judge(build, { ...settings, targets: list }).findings.keys()];
+    const judged = judge(build, { ...settings, targets: list }).findings;
     const errors = judged.filter((each) => isError(each) && !unavoidable.has(keyOf(each)));
     if (errors.length === 0) return list.sort(byTarget);
     const shorter = without(list, errors);

@@ -1,6 +1,10 @@
+import type { Build } from '../build/build.js';
+import type { Diff } from '../compare/diff.js';
 import { type FailOn, SEVERITIES } from '../names/rules.js';
 import type { Override, Settings } from '../settings/settings.js';
-import { isOlder } from '../targets/rocm.js';
+import { isOlder, oldestOf, PLATFORMS } from '../targets/releases.js';
+import { isFor } from '../targets/serves.js';
+import { byTarget } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
 import { formatGrowth, formatSize, listOf, quote } from '../util/words.js';
@@ -14,14 +18,19 @@ const LEVELS: string[] = [...SEVERITIES, 'off'];
 const STRICTNESS: FailOn[] = ['never', 'new', 'error', 'warning'];
 
 /** Each change since base that could let more through, as a sentence. */
-export function loosenedSettings(base: Settings, head: Settings, components: string[]): string[] {
+export function loosenedSettings(base: Settings, head: Settings, diff: Diff): string[] {
   const lines: string[] = [];
   const dropped = base.targets?.filter((target) => !head.targets?.includes(target)) ?? [];
   if (dropped.length > 0) lines.push(`No longer in \`targets\`: ${listOf(dropped)}.`);
+  const leftOut = !base.targets && head.targets ? gpusLeftOut(diff.base, head.targets) : [];
+  if (leftOut.length > 0) lines.push(`The new \`targets\` leaves out ${listOf(leftOut, 12)}, which base served.`);
   const anyCode = base.cubins?.filter((target) => !dropped.includes(target) && !head.cubins?.includes(target)) ?? [];
   if (anyCode.length > 0) lines.push(`PTX is now enough for ${listOf(anyCode)}.`);
-  if (base.minRocm !== undefined && (head.minRocm === undefined || isOlder(base.minRocm, head.minRocm)))
-    lines.push(`\`min-rocm\` went from ${base.minRocm} to ${head.minRocm ?? 'none'}.`);
+  for (const platform of PLATFORMS) {
+    const [was, is] = [oldestOf(base, platform), oldestOf(head, platform)];
+    if (was !== undefined && (is === undefined || isOlder(was, is)))
+      lines.push(`\`min-${platform}\` went from ${was} to ${is ?? 'none'}.`);
+  }
   lines.push(...loweredRules(base, head));
   if (STRICTNESS.indexOf(head.failOn) < STRICTNESS.indexOf(base.failOn)) {
     lines.push(`\`fail-on\` went from \`${base.failOn}\` to \`${head.failOn}\`.`);
@@ -42,10 +51,17 @@ export function loosenedSettings(base: Settings, head: Settings, components: str
   const weakened = weakenedBy(
     base,
     head,
-    components.filter((path) => !isExplained(path)),
+    diff.head.components.map(({ path }) => path).filter((path) => !isExplained(path)),
   );
   if (weakened.length > 0) lines.push(`The overrides now ask less of ${listOf(weakened.map(quote), 5)}.`);
   return [...lines, ...changed.flatMap(({ changes }) => changes)];
+}
+
+function gpusLeftOut({ components }: Build, listed: string[]): string[] {
+  const held = distinct(components.flatMap(({ targets, traits }) => (traits.demand === 'none' ? [] : targets)));
+  // PTX and SPIR-V are for whatever comes, and no list can name that.
+  const gpus = held.filter((target) => /^(gfx|sm_)/.test(target));
+  return gpus.filter((target) => !listed.some((each) => isFor(target, each))).sort(byTarget);
 }
 
 function loweredRules(base: Settings, head: Settings): string[] {

@@ -1,28 +1,66 @@
+import type { Problem } from '../build/problem.js';
+import { type TensileHost, tensileHostsOf } from '../build/tensile-hosts.js';
 import { targetsOf } from '../report/finding.js';
 import { byTarget } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { listOf, plural, quote, shorten } from '../util/words.js';
+import { fromStores, type StoreProblem } from './from-stores.js';
 import { unitsIn } from './gaps.js';
-import type { Rule } from './rule.js';
+import { libraryGone } from './needed-libraries.js';
+import { type Check, diffsOf, type Rule } from './rule.js';
 
-/** Only a store knows what its loader opens, so all of this rule's findings are the stores' defects. */
+const inStores = fromStores('missing-file');
+
+/** A file that may be in a package which was not scanned is only a notice, unless base's scan had it. */
+const filesOfStores: Check<StoreProblem> = {
+  *detect(scene) {
+    for (const problem of inStores.detect(scene)) {
+      const base = problem.severity === 'notice' ? scene.diff?.baseOf(problem.component) : undefined;
+      const names = new Set(problem.files);
+      yield base?.files.some(({ path }) => names.has(baseName(path)))
+        ? { ...problem, severity: 'error', change: 'other' }
+        : problem;
+    }
+  },
+  describe(problem, gpus) {
+    const help = 'Base had it. Put it back, or if it has moved to a package that all GPUs share, add that to the scan.';
+    return { ...problem.describe(gpus), ...(problem.change && { help }) };
+  },
+};
+
+/** A Tensile folder lay beside its library on base, and is now only elsewhere. */
+const strayFolder: Check<Problem & { host: TensileHost }> = {
+  *detect(scene) {
+    for (const diff of diffsOf(scene)) {
+      const hadFolder = new Set(
+        tensileHostsOf(diff.base).flatMap(({ file, beside }) => (beside ? diff.files.get(file) : [])),
+      );
+      for (const host of tensileHostsOf(diff.head)) {
+        const { file, folders, beside } = host;
+        if (hadFolder.has(file) && !beside && folders.length > 0) yield { path: file.path, change: 'other', host };
+      }
+    }
+  },
+  describe({ host: { file, folders } }) {
+    const place = `${file.loadsTensile!.toLowerCase()}/library`;
+    return {
+      subject: place,
+      message: `Its Tensile folder is no longer beside it. ${file.loadsTensile} looks for ${quote(place)} in its own folder, and the scan has only ${quote(folders[0]!.path)}, so matrix products will fail on every GPU.`,
+      help: 'Install the folder beside the library again. If the library is patched to look elsewhere, waive this.',
+    };
+  },
+};
+
 export const missingFile: Rule = {
   title: 'missing file',
-  kind: 'gap',
   severity: 'error',
   remark: 'file missing',
-  /** A file that may be in a package which was not scanned is missing after all if base's scan had it. */
-  review(defect, component, { diff }) {
-    const base = defect.severity === 'notice' ? diff?.pairs.find(({ head }) => head === component)?.base : undefined;
-    const names = new Set(defect.items?.map((item) => item.split(' ')[0]));
-    if (!base?.files.some(({ path }) => names.has(baseName(path)))) return defect;
-    const help = 'Base had it. Put it back, or if it has moved to a package that all GPUs share, add that to the scan.';
-    return { ...defect, severity: 'error', compared: true, help };
-  },
   headline(findings) {
     const { subject } = findings[0]!;
     const what = findings.length === 1 && subject ? quote(shorten(subject, 50)) : plural(unitsIn(findings), 'file');
-    return `${what} missing for ${listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3)}`;
+    const gpus = listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3);
+    return `${what} missing${gpus && ` for ${gpus}`}`;
   },
+  checks: [filesOfStores, strayFolder, libraryGone],
 };

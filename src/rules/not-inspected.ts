@@ -1,8 +1,11 @@
 import { placeholderIn } from '../build/damage.js';
+import type { Problem } from '../build/problem.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
+import { containersOf } from '../util/paths.js';
 import { formatCount } from '../util/words.js';
-import type { Rule } from './rule.js';
+import { fromStores } from './from-stores.js';
+import type { Check, Rule } from './rule.js';
 
 interface Reason {
   what: string;
@@ -35,45 +38,48 @@ const SKIPS: Record<SkipReason, Reason> = {
   special: { what: 'a pipe, socket or device', help: 'Nothing is needed unless it stands for a build output.' },
 };
 
-export const notInspected: Rule = {
-  title: 'files not inspected',
-  kind: 'advice',
-  severity: 'notice',
-  gravest: 'warning',
-  *check(context) {
-    const { build, diff } = context;
-    const hadCode = new Set(diff?.unread.flatMap(({ files }) => files.map((file) => diff.files.get(file))));
+/** One problem for each kind of file. One that another rule may have spoken of stands alone. */
+export const passedOver: Check<Problem & { reason: Reason; count: number; hadCode: boolean }> = {
+  *detect({ build, diff }) {
+    const withCode = new Set(diff?.unread.flatMap(({ files }) => files.map((file) => diff.files.get(file))));
     const predecessors = new Map([...(diff?.files ?? [])].map(([from, to]) => [to, from]));
-    const images = build.inventory.files.filter(({ form }) => form === 'image');
-    const isInImage = (path: string): boolean => images.some((image) => path.startsWith(`${image.path}!/`));
-    const passedOver = build.inventory.files.flatMap((file) => {
+    const images = new Set(build.inventory.files.filter(({ form }) => form === 'image').map(({ path }) => path));
+    const isInImage = (path: string): boolean => containersOf(path).some((container) => images.has(container));
+    const found = build.inventory.files.flatMap((file) => {
       const reason = reasonFor(file, isInImage);
-      if (!reason || context.reported(['corrupt-file', 'lost-target'], file.path).length > 0) return [];
+      const hadCode = withCode.has(file);
       // Against a base, only one that it did not have already is news.
-      const isWarning =
-        hadCode.has(file) || (reason.isSuspect === true && predecessors.get(file)?.skipped !== 'misnamed');
-      return { path: file.path, ...reason, isWarning, isLoss: hadCode.has(file) };
+      const isWarning = hadCode || (reason?.isSuspect === true && predecessors.get(file)?.skipped !== 'misnamed');
+      return reason ? { file, reason, hadCode, isWarning } : [];
     });
 
-    for (const group of groupBy(
-      passedOver,
-      ({ what, isWarning, isLoss }) => `${what} ${isWarning} ${isLoss}`,
-    ).values()) {
-      const { path, what, help, isWarning, isLoss } = group[0]!;
-      const subject =
-        group.length === 1
-          ? 'Not inspected. It is'
-          : `Not inspected, with ${formatCount(group.length - 1)} more like it. Each is`;
-      const message = `${subject} ${what}.${isLoss ? ' Base had GPU code in it.' : ''}`;
+    const kindOf = ({ file, reason, hadCode, isWarning }: (typeof found)[number]): unknown =>
+      file.faults || (hadCode && file.skipped === 'misnamed') ? file : `${reason.what} ${isWarning} ${hadCode}`;
+    for (const group of groupBy(found, kindOf).values()) {
+      const { file, reason, hadCode, isWarning } = group[0]!;
+      const change = isWarning && diff ? 'other' : undefined;
       yield {
-        path,
+        path: file.path,
         severity: isWarning ? 'warning' : 'notice',
-        compared: isWarning && diff !== undefined,
-        message,
-        help,
+        change,
+        reason,
+        hadCode,
+        count: group.length,
       };
     }
   },
+  describe({ reason: { what, help }, count, hadCode }) {
+    const subject =
+      count === 1 ? 'Not inspected. It is' : `Not inspected, with ${formatCount(count - 1)} more like it. Each is`;
+    return { message: `${subject} ${what}.${hadCode ? ' Base had GPU code in it.' : ''}`, help };
+  },
+};
+
+export const notInspected: Rule = {
+  title: 'files not inspected',
+  severity: 'notice',
+  gravest: 'warning',
+  checks: [passedOver, fromStores('not-inspected')],
 };
 
 function reasonFor(file: FileRecord, isInImage: (path: string) => boolean): Reason | undefined {

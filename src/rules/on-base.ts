@@ -1,66 +1,63 @@
+// Which problems base had too.
+import type { Problem } from '../build/problem.js';
 import type { Diff } from '../compare/diff.js';
-import { lossesOf } from '../compare/losses.js';
-import type { Finding } from '../report/finding.js';
-import type { Settings } from '../settings/settings.js';
-import { groupBy, sum } from '../util/collections.js';
-import { judge, type Judgement } from './judge.js';
-import type { Draft } from './rule.js';
+import { targetsOf } from '../report/finding.js';
+import { groupBy, memoised, sum } from '../util/collections.js';
+import type { Detected } from './judge.js';
 
-type Judged = [Finding, Draft];
+type Paths = ReadonlyMap<string, string>;
+const SAME: Paths = new Map();
 
-/**
- * Marks the findings that base had too.
- * Base is judged with the head's settings, so that the pull request that adopts a list is not blamed for old gaps.
- */
-export function markOnBase({ findings }: Judgement, settings: Settings, diff: Diff): void {
-  const current = new Map([
-    ...[...diff.files].map(([from, to]): [string, string] => [from.path, to.path]),
-    ...diff.pairs.map(({ base, head }): [string, string] => [base.path, head.path]),
-  ]);
-  const old = [...judge(diff.base, settings).findings];
-  const oldPath = (path: string): string => current.get(path) ?? path;
-  const oldItems = new Set(old.flatMap((judged) => itemKeys(judged, oldPath)));
-  const oldGroups = groupBy(old, (judged) => keyOf(judged, oldPath));
-
-  const pairs = new Map(diff.pairs.map((pair) => [pair.head.path, pair]));
-  // As many units may lack a target as before, but not the same ones.
-  const isLoss = ([{ rule, target }, { component, items }]: Judged): boolean => {
-    const pair = rule === 'missing-target' && !items ? pairs.get(component?.path ?? '') : undefined;
-    return pair !== undefined && lossesOf(pair, [target!]).length > 0;
-  };
-  const candidates = [...findings].filter((judged) => !judged[1].compared && !isLoss(judged));
-  for (const [key, group] of groupBy(candidates, (judged) => keyOf(judged))) {
-    const isNoWorse = weightOf(oldGroups.get(key) ?? []) >= weightOf(group);
-    for (const judged of group) {
-      if (judged[1].items ? itemKeys(judged).every((item) => oldItems.has(item)) : isNoWorse) judged[0].onBase = true;
+export function markOld(detected: Detected[], onBase: Detected[], diff: Diff): void {
+  const earlier = groupBy(onBase, ({ check }) => check);
+  for (const [check, own] of groupBy(detected, (each) => each.check)) {
+    const old = (earlier.get(check) ?? []).map(({ problem }) => problem);
+    const candidates = own.filter(({ problem }) => !problem.change);
+    const problems = candidates.map(({ problem }) => problem);
+    const known = new Set((check.oldAmong ?? byIdentity)(problems, old, diff));
+    const precedents = new Set(old.flatMap((problem) => keysIn(problem, targetsOf(problem), diff.paths)));
+    for (const each of candidates) {
+      each.isOld = known.has(each.problem);
+      each.hasPrecedent = keysIn(each.problem, targetsOf(each.problem)).some((key) => precedents.has(key));
     }
   }
 }
 
-/** Replaces the findings of a head that was cut down for comparing by those of the whole. One that only the whole has is not known to be new. */
-export function addUncompared(judgement: Judgement, whole: Judgement): void {
-  const compared = new Map([...judgement.findings].map((judged) => [keyOf(judged), judged[0]]));
-  judgement.findings = new Map([...judgement.findings].filter(([, draft]) => draft.compared));
-  for (const [finding, draft] of whole.findings) {
-    const twin = compared.get(keyOf([finding, draft]));
-    if (twin && judgement.findings.has(twin)) continue;
-    judgement.findings.set({ ...finding, onBase: twin ? twin.onBase : true }, draft);
-  }
-  judgement.unusedWaivers = judgement.unusedWaivers.filter((waiver) => whole.unusedWaivers.includes(waiver));
+function byIdentity(current: Problem[], earlier: Problem[], { paths }: Diff): Problem[] {
+  const items = new Set(earlier.flatMap((problem) => keysIn(problem, problem.items ?? [], paths)));
+  const [before, after] = [
+    groupBy(earlier, (problem) => identityOf(problem, paths)),
+    groupBy(current, (problem) => identityOf(problem)),
+  ];
+  const weightOf = (group: Problem[] = []): number => sum(group, ({ weight, units }) => weight ?? units ?? 1);
+  const isNoWorse = memoised((key: string) => weightOf(before.get(key)) >= weightOf(after.get(key)));
+  return current.filter((problem) =>
+    problem.items ? keysIn(problem, problem.items).every((key) => items.has(key)) : isNoWorse(identityOf(problem)),
+  );
 }
 
-/** What makes two findings the same one, in whichever words. */
-function keyOf([{ rule, target, cause, path }, { key }]: Judged, pathNow = (same: string): string => same): string {
-  return [rule, pathNow(path), target, cause, key].join('\0');
+/**
+ * Where the head was cut down to what an older base recorded, the problems of the whole head count, and those that
+ * come from comparing. One that only the whole head shows is not known to be new.
+ */
+export function withUncompared(compared: Detected[], whole: Detected[]): Detected[] {
+  const keyOf = ({ rule, problem }: Detected): string => `${rule} ${identityOf(problem)}`;
+  const twins = new Map(compared.map((each) => [keyOf(each), each]));
+  const uncompared = whole.flatMap((each) => {
+    const twin = twins.get(keyOf(each));
+    return twin?.problem.change && twin.check === each.check
+      ? []
+      : { ...each, isOld: twin ? twin.isOld : true, hasPrecedent: twin?.hasPrecedent };
+  });
+  return [...compared.filter(({ problem }) => problem.change), ...uncompared];
 }
 
-function itemKeys(
-  [{ rule, path }, { component, items = [] }]: Judged,
-  pathNow = (same: string): string => same,
-): string[] {
-  return items.map((item) => [rule, pathNow(component?.path ?? path), item].join('\0'));
+/** `paths` turns base's paths into the head's. */
+function identityOf({ path, target, cause }: Problem, paths = SAME): string {
+  return [paths.get(path) ?? path, target, cause].join('\0');
 }
 
-function weightOf(group: Judged[]): number {
-  return sum(group, ([{ units }, { weight }]) => weight ?? units ?? 1);
+function keysIn({ component, path }: Problem, names: string[], paths = SAME): string[] {
+  const place = component?.path ?? path;
+  return names.map((name) => `${paths.get(place) ?? place}\0${name}`);
 }

@@ -1,14 +1,17 @@
 import type { Build } from '../build/build.js';
 import type { Component } from '../build/component.js';
-import { spillCost } from '../build/kernel-index.js';
+import { type Kernel, spillCost } from '../build/kernel-index.js';
+import type { Problem } from '../build/problem.js';
 import { nameOfKernel } from '../build/unit-name.js';
 import type { ComponentPair } from '../compare/diff.js';
-import { counterpartOf, isWhole } from '../compare/pair-kernels.js';
+import { counterpartOf } from '../compare/pair-kernels.js';
+import { isKnownWhole } from '../compare/traits.js';
 import { familyOf } from '../demangle/demangle.js';
+import { TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';
 import { groupBy, maxBy, once } from '../util/collections.js';
 import { formatCount, plural, quote } from '../util/words.js';
-import type { Draft, Rule } from './rule.js';
+import { type Check, type Rule, withFurtherGpus } from './rule.js';
 
 const SPILLS = [
   ['vgprSpills', 'VGPR'],
@@ -18,53 +21,73 @@ const SPILLS = [
 interface Worse {
   target: string;
   name: string;
-  isNew: boolean;
-  /** What happened to it, after its name. */
-  what: string;
+  /** Absent for a new kernel. */
+  before?: Kernel;
+  after: Kernel;
   cost: number;
 }
 
-export const registerSpill: Rule = {
-  title: 'more register spills',
-  kind: 'advice',
-  severity: 'warning',
-  needsBase: true,
-  alsoOn: (targets) => `There are more spills on ${targets} too.`,
-  *check({ diff }) {
+const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }> = {
+  *detect({ diff }) {
     if (!diff) return;
     const onBase = once(() => kernelNamesOf(diff.base));
-    for (const pair of diff.pairs)
-      yield* describe(pair.head, [
-        ...worsened(pair),
-        ...newSpills(pair.head, pair.kernels().added, onBase, spillsOfRemoved(pair)),
-      ]);
     // What base could not read may have held any kernel.
-    if (diff.base.inventory.files.some(({ faults }) => faults) || !diff.base.components.every(isWhole)) return;
-    for (const component of diff.added)
-      yield* describe(component, [...newSpills(component, component.kernels().names(), onBase)]);
+    const isBaseWhole = isKnownWhole(diff.base);
+    for (const { head, pair } of diff.groups) {
+      if (!head || !(pair ?? isBaseWhole)) continue;
+      const all = pair
+        ? [...worsened(pair), ...newSpills(head, pair.kernels().added, onBase, spillsOfRemoved(pair))]
+        : [...newSpills(head, head.kernels().names(), onBase)];
+      for (const [target, kernels] of groupBy(
+        all.filter(({ after }) => !(after.traits & TRAITS.unoptimised)),
+        (kernel) => kernel.target,
+      )) {
+        const [worst, fresh] = [maxBy(kernels, ({ cost }) => cost)!, kernels.filter(({ before }) => !before).length];
+        yield { path: head.path, component: head, target, change: 'other', units: kernels.length, worst, fresh };
+      }
+    }
+  },
+  describe({ worst, units, fresh }, { ids }) {
+    const lead =
+      fresh === units
+        ? `${plural(fresh, 'new kernel spills', 'new kernels spill')} on ${ids}.`
+        : `${plural(units, 'kernel spills', 'kernels spill')} more on ${ids}${fresh > 0 ? `, ${formatCount(fresh)} of them new` : ''}.`;
+    return {
+      message: `${lead} ${units === 1 ? '' : 'At worst there, '}${quote(nameOfKernel(worst.name))} ${whatHappened(worst)}.`,
+      help: 'What does not fit in registers goes to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
+    };
   },
 };
+
+export const registerSpill: Rule = {
+  title: 'more register spills',
+  severity: 'warning',
+  needsBase: true,
+  checks: [withFurtherGpus(moreSpills, ({ ids }) => `There are more spills on ${ids} too.`)],
+};
+
+function whatHappened({ target, before, after }: Worse): string {
+  if (!before)
+    return `spills ${SPILLS.flatMap(([key, label]) => (after[key] ? plural(after[key], label) : [])).join(' and ')}`;
+  const risen = SPILLS.filter(([key]) => after[key]! > before[key]!);
+  if (risen.length > 0)
+    return `went ${risen.map(([key, label]) => `from ${formatCount(before[key]!)} to ${plural(after[key]!, `${label} spill`)}`).join(' and ')}`;
+  return vendorOf(target) === 'nvidia'
+    ? `has a stack frame of ${formatCount(after.scratch!)} bytes, up from ${formatCount(before.scratch!)}`
+    : `now uses ${formatCount(after.scratch!)} bytes of scratch`;
+}
 
 function* worsened(pair: ComponentPair): Generator<Worse> {
   for (const { name, base, head } of pair.kernels().changed()) {
     for (const after of head) {
       const before = counterpartOf(after, base);
       if (!before) continue;
-      const common = { target: after.target, name, isNew: false };
+      const common = { target: after.target, name, before, after };
       // A count that either side does not state is unknown, not zero.
-      const risen = SPILLS.filter(([key]) => after[key]! > before[key]!);
-      const isNvidia = vendorOf(after.target) === 'nvidia';
-      if (risen.length > 0) {
-        const counts = risen.map(
-          ([key, label]) => `from ${formatCount(before[key]!)} to ${plural(after[key]!, `${label} spill`)}`,
-        );
-        yield { ...common, what: `went ${counts.join(' and ')}`, cost: spillCost(after) - spillCost(before) };
-      } else if (after.scratch! > before.scratch! && (isNvidia || before.scratch === 0)) {
-        const what = isNvidia
-          ? `has a stack frame of ${formatCount(after.scratch!)} bytes, up from ${formatCount(before.scratch!)}`
-          : `now uses ${formatCount(after.scratch!)} bytes of scratch`;
-        yield { ...common, what, cost: (after.scratch! - before.scratch!) / 4 };
-      }
+      if (SPILLS.some(([key]) => after[key]! > before[key]!))
+        yield { ...common, cost: spillCost(after) - spillCost(before) };
+      else if (after.scratch! > before.scratch! && (vendorOf(after.target) === 'nvidia' || before.scratch === 0))
+        yield { ...common, cost: (after.scratch! - before.scratch!) / 4 };
     }
   }
 }
@@ -85,14 +108,7 @@ function* newSpills(
     for (const kernel of spilling.filter(
       (each) => spillCost(each) > (earlier.get(`${each.target} ${familyOf(name)}`) ?? 0),
     )) {
-      const counts = SPILLS.flatMap(([key, label]) => (kernel[key] ? plural(kernel[key], label) : []));
-      yield {
-        target: kernel.target,
-        name,
-        isNew: true,
-        what: `spills ${counts.join(' and ')}`,
-        cost: spillCost(kernel),
-      };
+      yield { target: kernel.target, name, after: kernel, cost: spillCost(kernel) };
     }
   }
 }
@@ -116,25 +132,4 @@ function kernelNamesOf({ components }: Build): Set<string> {
   const names = new Set<string>();
   for (const component of components) for (const name of component.kernels().names()) names.add(name);
   return names;
-}
-
-function* describe(component: Component, all: Worse[]): Generator<Draft> {
-  for (const [target, kernels] of groupBy(all, (kernel) => kernel.target)) {
-    const { name, what } = maxBy(kernels, ({ cost }) => cost)!;
-    const fresh = kernels.filter(({ isNew }) => isNew).length;
-    const isOne = kernels.length === 1;
-    const lead =
-      fresh === kernels.length
-        ? `${plural(fresh, 'new kernel spills', 'new kernels spill')} on ${target}.`
-        : `${plural(kernels.length, 'kernel spills', 'kernels spill')} more on ${target}${fresh > 0 ? `, ${formatCount(fresh)} of them new` : ''}.`;
-    yield {
-      path: component.path,
-      component,
-      target,
-      units: kernels.length,
-      compared: true,
-      message: `${lead} ${isOne ? '' : 'At worst there, '}${quote(nameOfKernel(name))} ${what}.`,
-      help: 'What does not fit in registers goes to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
-    };
-  }
 }

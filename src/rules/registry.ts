@@ -1,5 +1,6 @@
 import type { RuleId } from '../names/rules.js';
 import { compressionLost } from './compression-lost.js';
+import { debugBuild } from './debug-build.js';
 import { debugInfo } from './debug-info.js';
 import { externalCode } from './external-code.js';
 import { faultRules } from './faults.js';
@@ -7,6 +8,7 @@ import { linkLimit } from './link-limit.js';
 import { lostTarget } from './lost-target.js';
 import { missingFile } from './missing-file.js';
 import { missingKernel } from './missing-kernel.js';
+import { missingSymbol } from './missing-symbol.js';
 import { missingTarget } from './missing-target.js';
 import { noDeviceCode } from './no-device-code.js';
 import { notBuilt } from './not-built.js';
@@ -28,6 +30,7 @@ export const RULES: Record<RuleId, Rule> = {
   'missing-target': missingTarget,
   'lost-target': lostTarget,
   'missing-kernel': missingKernel,
+  'missing-symbol': missingSymbol,
   'size-budget': sizeBudget,
   'external-code': externalCode,
   'uneven-targets': unevenTargets,
@@ -36,6 +39,7 @@ export const RULES: Record<RuleId, Rule> = {
   'link-limit': linkLimit,
   'register-spill': registerSpill,
   'runtime-hazard': runtimeHazard,
+  'debug-build': debugBuild,
   'debug-info': debugInfo,
   'unexpected-target': unexpectedTarget,
   'not-built': notBuilt,

@@ -1,20 +1,18 @@
 import type { Build } from '../build/build.js';
-import type { Component } from '../build/component.js';
+import type { Problem, Words } from '../build/problem.js';
 import type { Diff } from '../compare/diff.js';
-import type { RuleId, Severity } from '../names/rules.js';
+import type { Severity } from '../names/rules.js';
 import type { Finding } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
+import { type GpuNames, namesOfGpus } from '../targets/products.js';
+import { byTarget } from '../targets/target.js';
+import { distinct, maxBy } from '../util/collections.js';
 import type { PolicyFor } from './policy.js';
 
 export interface Rule {
   /** What it finds, in a few words. */
   title: string;
-  /**
-   * `damage` is never intended: it cannot be lowered, no waiver is offered, and it fails `fail-on: new` with no base.
-   * `gap`: a GPU lacks something that its loader needs. `size` and `advice` say nothing of what will load.
-   */
-  kind: 'damage' | 'gap' | 'size' | 'advice';
-  /** Of a finding that states none. `gravest` is the worst that one may state, if that is worse. */
+  /** Of a problem that states none. `gravest` is the worst that one may state, if that is worse. */
   severity: Severity;
   gravest?: Severity;
   /** It cannot fire with no base, so its waivers are not called unused then. */
@@ -23,37 +21,42 @@ export interface Rule {
   headline?(findings: Finding[]): string;
   /** What the coverage cell of a target that it names says, where counting units does not show it. */
   remark?: string;
-  /** For a rule whose findings on one path tell one story in other figures: a sentence on the further targets. */
-  alsoOn?: (targets: string) => string;
-  /** Besides this, it gets the defects that the stores report under its id. */
-  check?(context: Context): Iterable<Draft>;
-  /** Weighs such a defect by what a store cannot know. Undefined drops it. */
-  review?(defect: Draft, component: Component, context: Context): Draft | undefined;
+  checks: Check<Problem>[];
 }
 
-export interface Context {
+/** One question that a rule asks. It knows of no other check, and of no severity or waiver. */
+export interface Check<P extends Problem> {
+  detect(scene: Scene): Iterable<P>;
+  /** `gpus` are the problem's own, or those of several problems that are told as one. */
+  describe(problem: P, gpus: GpuNames): Words;
+  /** Picks the problems that base had too, given those that this check finds there. Default: by `items` or `weight`. */
+  oldAmong?(problems: P[], earlier: P[], diff: Diff): P[];
+  /** Which problems are told as one, and how. Default: those at one path that read the same but for the GPU. */
+  story?: { keyOf(problem: P): string | undefined; describe(problems: P[]): Words };
+}
+
+/** Tells the problems at one path as the one with the most units, and a sentence on the further GPUs. */
+export function withFurtherGpus<P extends Problem>(check: Check<P>, sentence: (gpus: GpuNames) => string): Check<P> {
+  const describe = (problems: P[]): Words => {
+    const worst = maxBy(problems, ({ units = 0 }) => units)!;
+    const others = distinct(problems.flatMap(({ target }) => (target === worst.target ? [] : target!))).sort(byTarget);
+    const { message, help } = check.describe(worst, namesOfGpus([worst.target!]));
+    return { message: `${message} ${sentence(namesOfGpus(others))}`, help };
+  };
+  return { ...check, story: { keyOf: ({ path }) => path, describe } };
+}
+
+export interface Scene {
   build: Build;
-  settings: Settings;
   /** Absent with no base. */
   diff?: Diff;
-  /** Some input could not be read and no waiver says that it is of no interest, so any code may be there. */
-  hasUnread(): boolean;
-  /** What is required of a component, after overrides. */
+  /** What the user asks of the whole build. */
+  asked: Omit<Settings, 'rules' | 'waivers' | 'failOn'>;
+  /** What the user asks of one component, after overrides. */
   policyFor: PolicyFor;
-  /** What earlier rules have said of a path, or of the whole scan, other than under a waiver that base already had. */
-  reported(rules: RuleId[], path?: string): Finding[];
 }
 
-export interface Draft extends Omit<Finding, 'rule' | 'severity' | 'waived' | 'onBase'> {
-  severity?: Severity;
-  /** The component that it belongs to, if `path` may be that of a file in it. */
-  component?: Pick<Component, 'path' | 'members'>;
-  /** It comes from comparing, so it is always new. */
-  compared?: boolean;
-  /** The things at fault, if it has a list. It is old if base had each of them. */
-  items?: string[];
-  /** Tells apart findings that have one rule, path, target and cause. */
-  key?: string;
-  /** Otherwise it is old if base had the same finding, with at least this weight. Default: `units`, or 1. */
-  weight?: number;
+/** The comparisons in which something can be lost. */
+export function diffsOf({ diff }: Scene): Diff[] {
+  return diff ? [diff, ...diff.newcomers] : [];
 }

@@ -1,57 +1,73 @@
 import { type Build, outermostOf } from '../build/build.js';
+import type { Problem, Words } from '../build/problem.js';
 import { isRepackaged } from '../compare/comparison.js';
 import { WHOLE_SCAN } from '../report/finding.js';
-import type { Budget } from '../settings/settings.js';
+import type { Budget, Growth } from '../settings/settings.js';
 import { sum } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
 import { formatChange, formatGrowth, formatSize } from '../util/words.js';
-import type { Context, Draft, Rule } from './rule.js';
+import type { Check, Rule, Scene } from './rule.js';
 
 type Filter = (path: string) => boolean;
 
-export const sizeBudget: Rule = {
-  title: 'over budget',
-  kind: 'size',
-  severity: 'error',
-  *check(context) {
-    const { settings, build } = context;
-    yield* checkBudget(context, settings, WHOLE_SCAN, () => true);
-    for (const override of settings.overrides)
-      yield* checkBudget(context, override, override.path, pathMatcher([override.path]));
+interface Excess extends Problem {
+  weight: number;
+  limit: number;
+}
 
-    const { maxFileSize = Infinity } = settings;
-    for (const { path, size } of build.outermost.filter((file) => file.size > maxFileSize)) {
-      const message = `It is ${formatSize(size)}, ${formatSize(size - maxFileSize)} over the \`max-file-size\` of ${formatSize(maxFileSize)}.`;
-      yield { path, message, help: helpFor('max-file-size'), key: 'max-file-size', weight: size };
+/** A base that was over a budget excuses its own size, and no more: that is the weight. */
+const overTotal: Check<Excess> = {
+  *detect({ build, asked }) {
+    for (const { path, maxSize, isIncluded } of budgetsIn(asked)) {
+      const size = maxSize === undefined ? 0 : shippedSize(build, isIncluded);
+      if (maxSize !== undefined && size > maxSize) yield { path, weight: size, limit: maxSize };
     }
   },
+  describe: (excess) => describeExcess('The files with GPU code total', excess, 'max-size'),
 };
 
-function* checkBudget(
-  { build, diff }: Context,
-  { maxSize, maxGrowth }: Budget,
-  path: string,
-  isIncluded: Filter,
-): Generator<Draft> {
-  const size = maxSize === undefined ? 0 : shippedSize(build, isIncluded);
-  if (maxSize !== undefined && size > maxSize) {
-    const message = `The files with GPU code total ${formatSize(size)}, ${formatSize(size - maxSize)} over the \`max-size\` of ${formatSize(maxSize)}.`;
-    // A base that was over the budget excuses its own size, and no more.
-    yield { path, message, help: helpFor('max-size'), weight: size };
-  }
-  if (!maxGrowth || !diff) return;
+const overFileSize: Check<Excess> = {
+  *detect({ build, asked: { maxFileSize: limit = Infinity } }) {
+    for (const { path, size } of build.outermost) if (size > limit) yield { path, weight: size, limit };
+  },
+  describe: (excess) => describeExcess('It is', excess, 'max-file-size'),
+};
 
-  // A base file counts if it is now one that matches, whatever version its name had.
-  const current = new Map([...diff.files].map(([from, to]) => [from.path, to.path]));
-  const sizeOf = isRepackaged(diff) ? installedSize : shippedSize;
-  const [before, after] = [
-    sizeOf(diff.base, (each) => isIncluded(current.get(each) ?? each)),
-    sizeOf(build, isIncluded),
+const overGrowth: Check<Problem & { before: number; after: number; limit: Growth }> = {
+  *detect({ diff, asked }) {
+    for (const { path, maxGrowth: limit, isIncluded } of budgetsIn(asked)) {
+      if (!limit || !diff) continue;
+      const sizeOf = isRepackaged(diff) ? installedSize : shippedSize;
+      // A base file counts if it is now one that matches, whatever version its name had.
+      const before = sizeOf(diff.base, (each) => isIncluded(diff.paths.get(each) ?? each));
+      const after = sizeOf(diff.head, isIncluded);
+      if (after - before > ('percent' in limit ? (before * limit.percent) / 100 : limit.bytes))
+        yield { path, change: 'other', before, after, limit };
+    }
+  },
+  describe: ({ before, after, limit }) => ({
+    message: `The files with GPU code grew by ${formatChange(before, after)}, more than the \`max-growth\` of ${formatGrowth(limit)}.`,
+    help: helpFor('max-growth'),
+  }),
+};
+
+export const sizeBudget: Rule = {
+  title: 'over budget',
+  severity: 'error',
+  checks: [overTotal, overGrowth, overFileSize],
+};
+
+function budgetsIn(asked: Scene['asked']): (Budget & { path: string; isIncluded: Filter })[] {
+  const own = asked.overrides.filter(({ maxSize, maxGrowth }) => (maxSize ?? maxGrowth) !== undefined);
+  return [
+    { ...asked, path: WHOLE_SCAN, isIncluded: () => true },
+    ...own.map((override) => ({ ...override, isIncluded: pathMatcher([override.path]) })),
   ];
-  if (after - before > ('percent' in maxGrowth ? (before * maxGrowth.percent) / 100 : maxGrowth.bytes)) {
-    const message = `The files with GPU code grew by ${formatChange(before, after)}, more than the \`max-growth\` of ${formatGrowth(maxGrowth)}.`;
-    yield { path, message, help: helpFor('max-growth'), compared: true };
-  }
+}
+
+function describeExcess(start: string, { weight: size, limit }: Excess, key: string): Words {
+  const message = `${start} ${formatSize(size)}, ${formatSize(size - limit)} over the \`${key}\` of ${formatSize(limit)}.`;
+  return { message, help: helpFor(key) };
 }
 
 function shippedSize({ counted }: Build, isIncluded: Filter): number {

@@ -1,12 +1,15 @@
-import type { FailOn } from '../names/rules.js';
+import { type FailOn, isDamage } from '../names/rules.js';
 import type { Finding, Status } from '../report/finding.js';
-import { ruleOf } from './registry.js';
 
 /** The one place that says whether a finding fails the check. */
-export function statusOf({ rule, severity, waived, onBase }: Finding, failOn: FailOn, hasBase: boolean): Status {
+export function statusOf(
+  { rule, severity, waived, onBase }: Pick<Finding, 'rule' | 'severity' | 'waived' | 'onBase'>,
+  failOn: FailOn,
+  hasBase: boolean,
+): Status {
   if (waived !== undefined) return 'waived';
   if (severity === 'notice') return 'minor';
-  const isNew = hasBase ? !onBase : ruleOf(rule)?.kind === 'damage';
+  const isNew = hasBase ? !onBase : isDamage(rule);
   const isFailing =
     failOn === 'warning' || (severity === 'error' && (failOn === 'error' || (failOn === 'new' && isNew)));
   return isFailing ? 'failing' : onBase ? 'on-base' : 'open';

@@ -1,41 +1,76 @@
 import type { Component } from '../build/component.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
+import { tagOf } from '../targets/tags.js';
 import { parseTarget, processorOf, SPIRV } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
-import { describeGap, gapHeadline, isAmong } from './gaps.js';
+import { baseName, nameOf } from '../util/paths.js';
+import { fromStores } from './from-stores.js';
+import { type Gap, gapHeadline, gapIn, oldGaps, wordsFor } from './gaps.js';
 import { mayDiffer } from './policy.js';
-import type { Rule } from './rule.js';
+import type { Check, Rule } from './rule.js';
 
-export const unevenTargets: Rule = {
-  title: 'uneven targets',
-  kind: 'gap',
-  severity: 'warning',
-  remark: 'incomplete',
-  headline: (findings) => gapHeadline(findings, ['lacks', 'lack'], 'absent'),
-  review: (defect, _, context) =>
-    isAmong(context.reported(['lost-target'], defect.path), defect.target!) ? undefined : defect,
-  *check(context) {
-    for (const component of context.build.components) {
-      const { targets, required } = context.policyFor(component);
+/** Some units of a component lack a GPU that others have. */
+const unevenUnits: Check<Gap> = {
+  *detect({ build, policyFor }) {
+    for (const component of build.components) {
+      const { targets, required } = policyFor(component);
       if (targets || component.units.length < 2) continue;
-      for (const target of gpusOf(component)) {
+      for (const target of gpusOf(component.targets)) {
         const { served, lacking } = component.coverage(target);
-        if (served === 0 || lacking.length === 0 || isAmong(context.reported(['lost-target'], component.path), target))
-          continue;
-        if (required.includes(target) || mayDiffer(component, lacking, context.policyFor)) continue;
-        const { fields, who, isPlural, effect } = describeGap(component, target, lacking);
-        yield {
-          ...fields,
-          message: `${who} ${isPlural ? 'lack' : 'lacks'} ${target}, which other units have. ${effect}`,
-          help: `${component.traits.howToBuild(target, true)}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
-        };
+        if (served > 0 && lacking.length > 0 && !required.includes(target) && !mayDiffer(component, lacking, policyFor))
+          yield gapIn(component, target, lacking);
       }
     }
   },
+  oldAmong: oldGaps,
+  describe(gap, gpus) {
+    const { subject, who, isPlural, effect } = wordsFor(gap, gpus.products);
+    return {
+      subject,
+      message: `${who} ${isPlural ? 'lack' : 'lacks'} ${gpus.ids}, which other units have. ${effect}`,
+      help: `${gap.component.traits.howToBuild(gpus, true)}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
+    };
+  },
 };
 
-/** The GPUs that the component was evidently built for. A fallback in some units asks nothing of the others. */
-function gpusOf({ targets: held }: Component): string[] {
+/** A new library lacks a GPU that all the others of its vendor serve. */
+const narrowLibrary: Check<Gap> = {
+  *detect({ build, diff, policyFor }) {
+    const isNew = (component: Component): boolean =>
+      !component.traits.isFolder &&
+      // One that is named for a GPU is meant for that one alone.
+      !tagOf(baseName(component.path)) &&
+      component.units.some((unit) => diff!.trailsInto(unit).length === 0);
+    const fresh = new Set(diff?.added.filter(isNew));
+    if (fresh.size === 0) return;
+    const others = build.components.filter((each) => each.traits.demand === 'listed' && !fresh.has(each));
+    const isServedByAll = (gpu: string): boolean =>
+      others.every((each) => each.coverage(gpu).served > 0 || each.coverage(gpu).total === 0);
+    const common = gpusOf(distinct(others.flatMap(({ targets }) => targets))).filter(isServedByAll);
+    for (const component of fresh) {
+      for (const target of policyFor(component).targets ? [] : common) {
+        const { served, lacking } = component.coverage(target);
+        if (served === 0 && lacking.length > 0) yield { ...gapIn(component, target, lacking), change: 'other' };
+      }
+    }
+  },
+  describe: (gap, gpus) => ({
+    subject: nameOf(gap.path),
+    message: `It is new, and lacks ${gpus.ids}, which all other files have. ${wordsFor(gap, gpus.products).effect}`,
+    help: `${gap.component.traits.howToBuild(gpus, false)}. Nothing is needed if it is meant for fewer GPUs: the warning ends with the merge.`,
+  }),
+};
+
+export const unevenTargets: Rule = {
+  title: 'uneven targets',
+  severity: 'warning',
+  remark: 'incomplete',
+  headline: (findings) => gapHeadline(findings, ['lacks', 'lack'], 'absent'),
+  checks: [unevenUnits, narrowLibrary, fromStores('uneven-targets')],
+};
+
+/** The GPUs that code for these targets was evidently built for. A fallback in some units asks nothing of the others. */
+function gpusOf(held: string[]): string[] {
   const processors = new Set(held.map(processorOf));
   const gpus = held.flatMap((name) => {
     const target = parseTarget(name);

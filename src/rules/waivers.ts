@@ -1,23 +1,31 @@
-import type { Finding } from '../report/finding.js';
+import type { Problem } from '../build/problem.js';
+import type { RuleId } from '../names/rules.js';
 import type { Waiver } from '../settings/settings.js';
 import { processorOf } from '../targets/target.js';
+import { distinct } from '../util/collections.js';
 import { globIndex } from '../util/globs.js';
 import { quote } from '../util/words.js';
 
-/** Gives the waivers that cover a finding. `paths` are its own, and those of the libraries that it stands for. */
-export function waiverIndex(waivers: Waiver[]): (finding: Finding, paths: string[]) => Waiver[] {
+/** Gives the waivers that cover a problem, in their order. */
+export function waiverIndex(waivers: Waiver[]): (rule: RuleId, problem: Problem) => Waiver[] {
   const [withPath, anywhere] = [waivers.filter(({ path }) => path), waivers.filter(({ path }) => !path)];
   const at = globIndex(withPath, ({ path }) => path!);
   const order = new Map(waivers.map((waiver, index) => [waiver, index]));
-  return (finding, paths) =>
-    [...anywhere, ...paths.flatMap(at)]
+  return (id, problem) =>
+    [...anywhere, ...pathsOf(problem).flatMap(at)]
       .filter(
         ({ rule, target, cause }) =>
-          rule === finding.rule &&
-          (target === undefined || target === finding.target || target === processorOf(finding.target ?? '')) &&
-          (cause === undefined || cause === finding.cause),
+          rule === id &&
+          (target === undefined || target === problem.target || target === processorOf(problem.target ?? '')) &&
+          (cause === undefined || cause === problem.cause),
       )
       .sort((a, b) => order.get(a)! - order.get(b)!);
+}
+
+/** Its own path, the one that it had on base, and those of the libraries that it stands for. */
+function pathsOf({ path, formerPath = path, component }: Problem): string[] {
+  const members = path === component?.path ? (component.members ?? []) : [];
+  return distinct([path, formerPath, ...members.map((member) => member.path)]);
 }
 
 /** Tests whether a waiver is one of these. A new reason makes a new waiver, which is how a second loss in one place is accepted. */

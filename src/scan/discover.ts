@@ -1,6 +1,7 @@
-import { type BigIntStats, lstatSync, readdirSync, statSync } from 'node:fs';
+import { type BigIntStats, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
 import { isImageIndexName } from '../formats/packages/image-parts.js';
+import { memoised } from '../util/collections.js';
 import { causeOf, codeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { baseName } from '../util/paths.js';
 import { UniqueNames } from '../util/unique-names.js';
@@ -15,6 +16,8 @@ export interface Found {
   path: string;
   stats: BigIntStats;
   inFolder: boolean;
+  /** The report path of the input that led to it. */
+  input: string;
   /** It lies in a folder such as .git, below the input that led to it. */
   hidden: boolean;
 }
@@ -61,13 +64,14 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
     }
   };
 
-  const visitFolder = ({ location, path, inFolder, hidden }: Candidate): void => {
+  const visitFolder = ({ location, path, inFolder, hidden, input }: Candidate): void => {
     const entries = attempt(path || '.', () => readdirSync(location, { encoding: 'buffer' }), inFolder) ?? [];
     for (const name of entries.sort((a, b) => a.compare(b))) {
       const child = {
         location: Buffer.concat([location, Buffer.from(sep), name]),
         path: path === '' ? name.toString() : `${path}/${name.toString()}`,
         inFolder: true,
+        input,
         hidden: hidden || (inFolder && baseName(path).startsWith('.')),
       };
       const stats = attempt(child.path, () => lstatSync(child.location, { bigint: true }), true);
@@ -75,14 +79,15 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
     }
   };
 
+  const pathOfInput = inputNamer(inputs, root);
   for (const input of inputs) {
     const given = typeof input === 'string' ? input : input.path;
     if (given === '') throw new UserError('A path is empty, which usually means an unset variable.');
     const location = resolve(root, given);
-    const path = typeof input === 'string' ? reportPath(location, root) : input.name;
+    const path = typeof input === 'string' ? pathOfInput(location) : input.name;
     attempt(given, () => statSync(location));
     const stats = attempt(given, () => lstatSync(location, { bigint: true }))!;
-    visit({ location: Buffer.from(location), path, inFolder: false, hidden: false }, stats);
+    visit({ location: Buffer.from(location), path, input: path, inFolder: false, hidden: false }, stats);
   }
   for (const link of symbolicLinks) {
     const stats = attempt(link.path, () => statSync(link.location, { bigint: true }), true);
@@ -93,11 +98,22 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
   return { ...found, links: [...new Map(found.links.map((link) => [link.name, link])).values()] };
 }
 
-/** Relative to the root; outside it, the argument's own name. */
-function reportPath(location: string, root: string): string {
-  const inside = relative(root, location);
-  const isOutside = inside === '..' || inside.startsWith(`..${sep}`) || isAbsolute(inside);
-  return isOutside ? basename(location) : inside.split(sep).join('/');
+/** Names an input by its path from the root, or outside it by its own name. Two folders of one name stay apart. */
+function inputNamer(inputs: readonly Input[], root: string): (location: string) => string {
+  const inside = (location: string): string | undefined => {
+    const path = relative(root, location);
+    return path === '..' || path.startsWith(`..${sep}`) || isAbsolute(path) ? undefined : path.split(sep).join('/');
+  };
+  const tops = inputs.flatMap(
+    (input) => (typeof input === 'string' ? inside(resolve(root, input)) : input.name)?.split('/')[0] ?? [],
+  );
+  const names = new UniqueNames();
+  for (const name of new Set(tops)) names.claim(name);
+  return memoised((location) => {
+    const name = basename(location);
+    if (inside(location) === undefined && tops.includes('') && existsSync(resolve(root, name))) names.claim(name);
+    return inside(location) ?? names.claim(name);
+  });
 }
 
 /** With `mayBeGone`, gives undefined for a link that leads nowhere, and for what a running build has since deleted. */

@@ -1,5 +1,6 @@
 import { checkLimit } from '../bytes/format-error.js';
-import type { TreeEntry, FileEntry, LinkEntry } from './entries.js';
+import { entryOf } from '../util/collections.js';
+import type { FileEntry, LinkEntry, TreeEntry } from './entries.js';
 
 export type TreeFolder = Map<string, Node>;
 export type Node = TreeFolder | FileEntry | LinkEntry;
@@ -91,7 +92,6 @@ export function resolveLinks(entries: readonly TreeEntry[]): void {
   const tree = new FileTree(false);
   const files = entries.filter(({ type }) => type === 'file');
   const names = new Set(files.map(({ name }) => name));
-  // Some archives name a file and then a hard link to itself.
   for (const link of links) if (!names.has(link.name)) tree.put(link.name, link);
   const placeOf = (name: string): string | undefined => tree.find(name)?.parts.join('/');
   const placed = new Map(files.map(({ name }) => [placeOf(name), name]));
@@ -99,4 +99,23 @@ export function resolveLinks(entries: readonly TreeEntry[]): void {
     const place = placeOf(link.name);
     link.to = place && (placed.get(place) ?? place);
   }
+}
+
+/** Of two members with one path the last is installed. A hard link to the first keeps its content. */
+export function withoutOverwritten(entries: TreeEntry[]): TreeEntry[] {
+  const installed = new Map<string, TreeEntry>();
+  const hardLinks = new Map<TreeEntry | undefined, LinkEntry[]>();
+  for (const entry of entries) {
+    const old = installed.get(entry.name);
+    if (entry.type === 'link' && entry.hard) {
+      const shared = installed.get(entry.target?.replace(/^(\.?\/)+/, '') ?? '');
+      // Some archives name a file and then a hard link to itself.
+      if (shared && shared === old) continue;
+      entryOf(hardLinks, shared, () => []).push(entry);
+    }
+    for (const link of old ? (hardLinks.get(old) ?? []) : [])
+      if (installed.get(link.name) === link) installed.set(link.name, { ...old!, name: link.name });
+    installed.set(entry.name, entry);
+  }
+  return [...installed.values()];
 }

@@ -5,6 +5,7 @@ import type { Inventory } from '../inventory/inventory.js';
 import { sum } from '../util/collections.js';
 import { shortageOf, UserError } from '../util/errors.js';
 import { pathMatcher } from '../util/globs.js';
+import { noteHowReached } from './by-place.js';
 import { collect } from './collect.js';
 import { discover, type Found, type Input } from './discover.js';
 import { DiskReader } from './disk-reader.js';
@@ -37,6 +38,7 @@ export async function scan(
     const entries = await withImages(await reader.read(), undefined, isExcluded);
     const { others, ...inventory } = collect(entries, isExcluded);
     const foundAt = new Map(found.files.map((file) => [file.path, file]));
+    for (const record of inventory.files) noteHowReached(record, foundAt);
     const otherFiles = others.filter(([path]) => isWorthListing(foundAt.get(path)));
     return otherFiles.length > 0 ? { ...inventory, otherFiles } : inventory;
   } catch (error) {

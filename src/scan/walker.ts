@@ -16,8 +16,8 @@ import type { Image } from '../inventory/code.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { UserError } from '../util/errors.js';
 import { shareStrings } from '../util/share-strings.js';
-import type { TreeEntry, FileEntry } from './entries.js';
-import { resolveLinks } from './file-tree.js';
+import type { FileEntry, TreeEntry } from './entries.js';
+import { resolveLinks, withoutOverwritten } from './file-tree.js';
 import type { Pool } from './pool.js';
 import { TaskGroup } from './task-group.js';
 
@@ -107,6 +107,8 @@ export class Walker {
     if (record.faults?.some(({ rule }) => rule === 'limit-exceeded'))
       entry.members = entry.members.filter((member) => member.type === 'file' && (member.record ?? member.manifest));
     try {
+      // A static library may well hold two objects of one name, and a layer's members are applied in their order.
+      if (record.kind === 'package' && !mayBeLayer(at.path)) entry.members = withoutOverwritten(entry.members);
       resolveLinks(entry.members);
       // A layer's members are not in their places yet.
       if (!mayBeLayer(at.path)) entry.members = await withImages(entry.members, record);

@@ -26,7 +26,9 @@ export const growth = read(
   limit,
 );
 
-export const release = read(word, (value) => parseRelease(String(value), ''), z.string());
+export function release(platform: 'ROCm' | 'CUDA'): z.ZodMiniType<string> {
+  return read(word, (value) => parseRelease(String(value), platform), z.string());
+}
 
 export const onOrOff = prepared(ifText(parseSwitch), z.boolean(' must be true or false.'));
 

@@ -68,13 +68,18 @@ function declarations(source: Source): Declarations<Settings> {
       flag: { value: 'SIZE', help: 'limit on each of them', commands: CHECKS },
     },
     minRocm: {
-      type: kind.release,
+      type: kind.release('ROCm'),
       about: 'The oldest ROCm that must load the build, such as "6.2".',
       flag: {
         value: 'VERSION',
         help: 'the oldest ROCm that must load the build, such as 6.2',
         commands: [...CHECKS, 'explain'],
       },
+    },
+    minCuda: {
+      type: kind.release('CUDA'),
+      about: 'The oldest CUDA that must load the build, such as "12.4".',
+      flag: { value: 'VERSION', help: 'the same for CUDA, such as 12.4', commands: CHECKS },
     },
     rules: { type: severities(source), about: 'Other severities for some rules.' },
     overrides: { type: kind.listOf(override(source)), about: 'Other requirements for some paths.' },

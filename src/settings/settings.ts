@@ -9,6 +9,8 @@ export interface Settings extends Budget, Requirements {
   maxFileSize?: number;
   /** The oldest ROCm that must load the build, such as `6.2`. */
   minRocm?: string;
+  /** The same for CUDA, such as `12.4`. */
+  minCuda?: string;
   /** Severities by rule id. */
   rules?: Record<string, Severity | 'off'>;
   overrides: Override[];

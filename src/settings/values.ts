@@ -29,10 +29,12 @@ export function parseGrowth(text: string, label: string): Growth {
 }
 
 /** It stays text, since 7.10 is not 7.1. */
-export function parseRelease(text: string, label: string): string {
-  const [, release] = /^(?:>=\s*)?(?:rocm[\s-]*)?v?([1-9]\d?(?:\.\d{1,3}){0,2})(?:\.x|\+)?$/.exec(clean(text)) ?? [];
+export function parseRelease(text: string, platform: 'ROCm' | 'CUDA'): string {
+  const bare = clean(text).replace(new RegExp(`^(>=\\s*)?(${platform}[\\s-]*)?v?`, 'i'), '');
+  const [, release] = /^([1-9]\d?(?:\.\d{1,3}){0,2})(?:\.x|\+)?$/.exec(bare) ?? [];
   if (release) return release.includes('.') ? release : `${release}.0`;
-  throw new UserError(`${label}: "${shorten(text, 80)}" is not a ROCm version. Write one such as "6.2" or "7.10".`);
+  const examples = platform === 'ROCm' ? '"6.2" or "7.10"' : '"12.4" or "13.0"';
+  throw new UserError(`: "${shorten(text, 80)}" is not a ${platform} version. Write one such as ${examples}.`);
 }
 
 export function parseChoice<T extends string>(text: string, choices: readonly T[], label: string): T {

@@ -1,6 +1,7 @@
 // The `baseline` input.
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
+import { hasGpuCode } from '../../inventory/gpu-code.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { isReport, loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
@@ -35,7 +36,7 @@ export async function readGivenBaseline(lines: string[], head: Head): Promise<In
     if (hasDeviceCode(report)) return report;
   } else {
     const inventory = await head.scan(namedLike(head.inputs, paths));
-    if (inventory.files.some(({ bundles, kpack }) => bundles.length > 0 || kpack)) return inventory;
+    if (inventory.files.some(hasGpuCode)) return inventory;
   }
   throw new UserError('That build has no device code.');
 }

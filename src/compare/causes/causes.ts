@@ -48,7 +48,7 @@ export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
   return left === 0 ? causes : [...causes, { label: `in ${plural(count, 'smaller cause')}`, bytes: left, count }];
 }
 
-function allEntries({ pairs, added, removed, unread, files }: Diff, members: MemberSides[]): SizeChange[] {
+function allEntries({ pairs, added, removed, unread, files, groups }: Diff, members: MemberSides[]): SizeChange[] {
   // A file that is left of one component may be part of another, and is booked once.
   const booked = new Set<SizeRow>();
   const take = ({ rows }: Pick<Component, 'rows'>): SizeRow[] =>
@@ -73,7 +73,12 @@ function allEntries({ pairs, added, removed, unread, files }: Diff, members: Mem
       .map(({ path, files: own }) =>
         whole(kind, sign)({ path, rows: rows.filter((row) => own.some((file) => file.path === row.path)) }),
       );
+  // Where code has moved, the images of all the files that it moved between are compared together.
+  const images = ({ rows }: Component): SizeRow[] => take({ rows: rows.filter(({ origin }) => origin) });
   return [
+    ...groups.flatMap(({ pair, parts }) =>
+      parts.length > 1 ? entriesOf(pair!, { base: images(pair!.base), head: images(pair!.head) }) : [],
+    ),
     ...pairs.flatMap(({ base, head }) => [
       ...lone(base, files, 'file-removed', -1),
       ...lone(head, kept, 'file-added', 1),

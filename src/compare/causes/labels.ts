@@ -46,6 +46,8 @@ export const LABELS: Record<CauseKind, Label> = {
   shared: (entries) => `device functions and data${place(entries)}`,
   tables: (entries) => `symbols and metadata${place(entries)}`,
   debug: (entries) => `debug info${place(entries)}`,
+  unoptimised: (entries) => `code built without optimisation${place(entries)}`,
+  optimised: (entries) => `code that is now optimised${place(entries)}`,
   compression(entries) {
     const label = `${sum(entries, ({ bytes }) => bytes) > 0 ? 'less' : 'more'} compression${place(entries)}`;
     return entries.length === 1 ? withDetail(label, entries[0]!) : label;

@@ -19,6 +19,8 @@ export type CauseKind =
   | 'shared'
   | 'tables'
   | 'debug'
+  | 'unoptimised'
+  | 'optimised'
   | 'compression'
   | 'index'
   | 'host'

@@ -1,12 +1,14 @@
 // What changed inside the targets and units that both sides have.
 import type { Component } from '../../build/component.js';
-import { stableNames } from '../../build/kernel-names.js';
 import { countsKernelsOnly, type SizeLabel, type SizeRow } from '../../build/size-rows.js';
+import type { Unit } from '../../build/unit.js';
 import { familyOf } from '../../demangle/demangle.js';
-import type { Bundle } from '../../inventory/code.js';
+import { type Bundle, TRAITS } from '../../inventory/code.js';
+import { stableNames } from '../../inventory/kernel-names.js';
 import { processorOf } from '../../targets/target.js';
 import { entryOf, sum } from '../../util/collections.js';
 import type { ComponentPair } from '../diff.js';
+import { hasTrait } from '../traits.js';
 import { describeFamily, describeStoreCode } from './details.js';
 import type { CauseKind, Rows, Side, SizeChange } from './size-change.js';
 
@@ -85,11 +87,15 @@ function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) =>
   // A renamed kernel is booked under its new name on both sides, which nets it out.
   const { newNames } = pair.kernels();
 
+  const isRebuilt = rebuiltUnits(pair);
+
   for (const side of ['base', 'head'] as const) {
     const byFamily = familySplitter(side === 'base' ? newNames : new Map());
     const sharesOf = (row: SizeRow): Share[] => {
       const kind = KINDS[row.label];
       if (kind === 'debug' || kind === 'index') return [[kind, undefined, 1]];
+      const rebuilt = row.origin && isRebuilt.get(row.origin.unit);
+      if (rebuilt && kind !== 'padding') return [[rebuilt, undefined, 1]];
       if (codeName) return [['store', targetOf(row), 1]];
       if (row.origin && (!isSplit || row.origin.image.kernelCount === undefined)) return [['code', undefined, 1]];
       return kind === 'family' ? byFamily(row) : [[kind, undefined, 1]];
@@ -108,6 +114,16 @@ function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) =>
     }
   }
   return [...accounts.values()].flatMap((byName) => [...byName.values()]);
+}
+
+/** The units of both sides that are optimised on only one. That explains their change better than their kernels do. */
+function rebuiltUnits({ paired }: ComponentPair): Map<Unit, CauseKind> {
+  return new Map(
+    paired.flatMap(([from, to]) => {
+      const [was, is] = [hasTrait(from, TRAITS.unoptimised), hasTrait(to, TRAITS.unoptimised)];
+      return was === is ? [] : [from, to].map((unit) => [unit, is ? 'unoptimised' : 'optimised'] as const);
+    }),
+  );
 }
 
 /** Shares an image's code out among its kernels by their size, and its symbols and metadata by their names. */

@@ -1,10 +1,10 @@
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { byText } from '../../util/collections.js';
 import { type Bundle, type Image, type KernelTable, RESOURCES } from '../../inventory/code.js';
-import type { Fault } from '../../inventory/inventory.js';
+import type { Fault, FileRecord } from '../../inventory/inventory.js';
 import { PROCESSORS } from '../../targets/processors.js';
 import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
+import { byText, distinct } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
 import { faultOf, type FileContext, type ReadOptions } from '../format.js';
 import { sourceNames } from '../hints.js';
@@ -21,7 +21,21 @@ export interface Decoded {
 }
 
 /** What a container says of an image. Without a target, the image's own is taken. */
-export type Label = Partial<Pick<Image, 'target' | 'id' | 'triple' | 'offloadKind' | 'unmatched' | 'unlisted'>>;
+export type Label = Partial<
+  Pick<
+    Image,
+    | 'target'
+    | 'id'
+    | 'triple'
+    | 'offloadKind'
+    | 'unmatched'
+    | 'matchedBy'
+    | 'unlisted'
+    | 'storedSize'
+    | 'isZstd'
+    | 'ptxVersion'
+  >
+>;
 
 /** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
 export class Contents {
@@ -57,14 +71,24 @@ export class Contents {
       compiledFor: otherProcessor(target, facts),
       narrowedTo: narrowed(target, facts),
       // Bitcode is for a linker, which matches IDs in its own way.
-      unmatched: facts.fileType === 'bitcode' ? undefined : label.unmatched,
+      ...(facts.fileType !== 'bitcode' &&
+        label.unmatched && { unmatched: label.unmatched, matchedBy: label.matchedBy }),
       unlisted: label.unlisted,
+      storedSize: label.storedSize,
+      isZstd: label.isZstd,
+      ptxVersion: label.ptxVersion,
+      toolkit: facts.toolkit,
+      relocatable: facts.isRelocatable || undefined,
+      unresolved: facts.unresolved?.length ? facts.unresolved : undefined,
+      digests: facts.digests && distinct(facts.digests.map((each) => each >>> 0)).sort((a, b) => a - b),
       codeObjectVersion: facts.codeObjectVersion,
       stripped: facts.stripped || undefined,
       kernelCount: facts.kernelCount,
       variableCount: facts.variableCount,
       parts: completeParts(facts.parts, source.size),
     };
+    if (facts.damage)
+      this.faults.push({ ...faultOf(corrupt(facts.damage), 'corrupt-image', `The ${quote(target)} image`), target });
     this.images.push({ image, kernels: facts.kernels });
     if (facts.readSources && !this.hasReadDwarf) {
       this.hasReadDwarf = true;
@@ -88,7 +112,7 @@ export class Contents {
   finish(extra: Partial<Decoded['bundle']> = {}): Decoded {
     const { kernelNames, indexes } = this.sortedNames();
     const images = this.images
-      .map(({ image, kernels }) => (kernels?.length ? { ...image, kernels: tableOf(kernels, indexes) } : image))
+      .map(({ image, kernels }) => (kernels?.length ? { ...image, kernels: tableOf(kernels, indexes, image) } : image))
       .sort((a, b) => byText(a.target, b.target));
     return {
       bundle: {
@@ -136,7 +160,21 @@ export type Placement = Pick<Bundle, 'format' | 'offset' | 'storedSize' | 'versi
 
 export function recordBundle(file: FileContext, placement: Placement, { bundle, faults }: Decoded): void {
   file.record.bundles.push({ ...placement, ...bundle });
-  for (const fault of faults) file.fault({ ...fault, offset: placement.offset });
+  for (const fault of [...faults, ...unlinkedIn(bundle.images, placement, file.record)])
+    file.fault({ ...fault, offset: placement.offset });
+}
+
+/** The HIP runtime refuses an object that has not been linked. One that is still on its way to a linker is fine. */
+function unlinkedIn(images: Image[], { format }: Placement, { path, kind }: FileRecord): Fault[] {
+  if (format === 'rdc' || format === 'offload-binary' || (kind === 'device' && /\.(o|obj)(#\d+)?$/.test(path)))
+    return [];
+  return images
+    .filter(({ relocatable, offloadKind = 'hip' }) => relocatable && offloadKind === 'hip')
+    .map(({ target }) => ({
+      rule: 'corrupt-image',
+      target,
+      message: `The ${quote(target)} image is an object file that was never linked, and the runtime refuses it.`,
+    }));
 }
 
 /** A name that our table lacks may be an alias of the header's processor, so it is not contradicted. */
@@ -158,7 +196,7 @@ function narrowed(target: string, facts: ImageFacts): string | undefined {
   return result === target ? undefined : result;
 }
 
-function tableOf(kernels: KernelFacts[], indexes: Int32Array): KernelTable {
+function tableOf(kernels: KernelFacts[], indexes: Int32Array, { digests, fileType }: Image): KernelTable {
   const { length } = kernels;
   // A name's index and a row's number in one value sort without a comparing function, which is several times quicker.
   const order = new Float64Array(length);
@@ -166,6 +204,9 @@ function tableOf(kernels: KernelFacts[], indexes: Int32Array): KernelTable {
   order.sort();
   const rows = kernels.map((_, at) => kernels[order[at]! % length]!);
   const table: KernelTable = { name: rows.map(({ name }) => indexes[name]!), size: rows.map(({ size }) => size) };
+  // PTX is compared whole.
+  if (digests && fileType !== 'ptx') table.digest = rows.map(({ digest }) => digest >>> 0);
+  if (rows.some(({ traits }) => traits)) table.traits = rows.map(({ traits }) => traits);
   RESOURCES.forEach((resource, index) => {
     const column = rows.map(({ resources }) => resources[index] ?? null);
     if (column.some((value) => value !== null)) table[resource] = column;

@@ -17,6 +17,7 @@ export type Container = 'plain' | 'compressed' | 'rdc';
 interface EntryId {
   kind: string;
   arch: string;
+  os: string;
   /** Absent where the triple has three fields. */
   environment: string | undefined;
   targetId: string;
@@ -44,8 +45,7 @@ function labelOf(id: string, container: Container): Label | undefined {
   if (parseTarget(withColons)) {
     const target = normaliseTarget(withColons);
     const isLoaded = offloadKind === 'hip' && container !== 'rdc' && target.startsWith('gfx');
-    const unmatched = isLoaded ? whyUnmatched({ kind, arch, environment, targetId }, container) : undefined;
-    return { ...label, target, unmatched };
+    return { ...label, target, ...(isLoaded && matchOf({ kind, arch, os, environment, targetId }, container)) };
   }
   // OpenMP, SYCL and chipStar have entries for no particular processor. The HIP runtime could never choose one.
   if (offloadKind !== 'hip' || arch.startsWith('spirv')) return label;
@@ -53,10 +53,23 @@ function labelOf(id: string, container: Container): Label | undefined {
   throw corrupt(`its entry ID ${quote(id)} names no processor`);
 }
 
-/** The spellings that comgr 7.0.2, which picks an entry for the HIP runtime, matches with no GPU. */
-function whyUnmatched({ kind, arch, environment, targetId }: EntryId, container: Container): string | undefined {
+/** What the HIP runtimes 5.2 to 7.2 make of each spelling. */
+function matchOf(id: EntryId, container: Container): Pick<Label, 'unmatched' | 'matchedBy'> {
+  const { kind, environment, targetId } = id;
+  const unmatched = whyUnmatched({ ...id, environment: environment ?? '' }, container);
+  if (unmatched) return { unmatched };
+  if (environment === undefined) {
+    const matchedBy = kind === 'hip' && container === 'plain' ? { before: '6.0' } : undefined;
+    return { unmatched: 'it has one dash before the processor, not two', matchedBy };
+  }
+  return container === 'plain' && /:xnack.:sramecc/.test(targetId)
+    ? { unmatched: 'it names xnack before sramecc', matchedBy: { from: '6.4' } }
+    : {};
+}
+
+function whyUnmatched({ kind, arch, os, environment, targetId }: EntryId, container: Container): string | undefined {
   if (arch.startsWith('amdgpu')) return 'its architecture is written "amdgpu", not "amdgcn"';
-  if (environment === undefined) return 'it has one dash before the processor, not two';
+  if (os !== 'amdhsa') return 'its system is not "amdhsa"';
   if (environment === 'unknown' && container === 'plain')
     return 'it has "unknown" before the processor, which works only in a compressed bundle';
   if (kind === 'hcc' && container === 'compressed') return 'its kind is "hcc", which works only in a plain bundle';

@@ -31,7 +31,12 @@ interface FatbinEntry {
   kind: number;
   sm: number;
   flags: number;
+  /** Of its payload. */
   offset: number;
+  headerSize: number;
+  /** For PTX, the version of its ISA. */
+  minor: number;
+  major: number;
   payloadSize: number;
   compressedSize: number;
   uncompressedSize: number;
@@ -86,6 +91,9 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
         target: `${kind.prefix}_${entry.sm}${suffix}`,
         triple: 'nvptx64-nvidia-cuda',
         offloadKind: 'cuda',
+        storedSize: entry.headerSize + entry.payloadSize,
+        isZstd: compressionOf(entry) === 'zstd' || undefined,
+        ptxVersion: kind.type === 'ptx' && entry.major > 0 ? `${entry.major}.${entry.minor}` : undefined,
       };
       contents.add(kind.type === 'ptx' ? withoutPadding(bytes) : bytes, label, kind.type);
     } catch (error) {
@@ -133,7 +141,8 @@ function readEntry(source: ByteSource, at: number): FatbinEntry {
     payloadSize: cursor.u64(),
     compressedSize: cursor.u32(),
     optionsOffset: cursor.u32(),
-    codeVersion: cursor.u32(),
+    minor: cursor.u16(),
+    major: cursor.u16(),
     sm: cursor.u32(),
     nameOffset: cursor.u32(),
     nameLength: cursor.u32(),
@@ -145,6 +154,7 @@ function readEntry(source: ByteSource, at: number): FatbinEntry {
   return {
     ...fields,
     kind,
+    headerSize,
     offset: at + headerSize,
     name: hasName ? source.slice(at + nameOffset, nameLength) : undefined,
   };

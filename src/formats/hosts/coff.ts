@@ -3,14 +3,16 @@
 import { Cursor } from '../../bytes/cursor.js';
 import { cString, hasMagic } from '../../bytes/fields.js';
 import type { ByteSource } from '../../bytes/source.js';
+import { once } from '../../util/collections.js';
 import { type Format, HEAD_SIZE } from '../format.js';
 import { unlessDamaged } from '../hints.js';
 import { misnamed } from '../passed-over.js';
 import { readHost } from './device-sections.js';
 import { placeOf, type Section } from './host.js';
-import { importedNames, readOptionalHeader } from './pe-image.js';
+import { importsOf, readOptionalHeader } from './pe-image.js';
 
 const MACHINES = [0x8664, 0xaa64, 0xa641, 0x14c];
+const IS_DLL = 0x2000;
 const DOS_HEADER_SIZE = 64;
 const PE_MAGIC = 'PE\0\0';
 const HEADER_SIZE = 20;
@@ -50,18 +52,22 @@ export const pe: Format = {
     const sections = readSections(source, optionalOffset + header.optionalSize, header.sectionCount);
     // Only debug sections keep their long names in an image.
     unlessDamaged(() => readLongNames(source, header, sections));
+    const imports = once(() => (optional ? importsOf(sections, optional) : { libraries: [], names: [] }));
     return readHost(
       {
         sections,
         bigEndian: false,
+        isProgram: !(header.flags & IS_DLL),
         follow: (section, offsets) =>
           offsets.map((offset) => {
             const address = new Cursor(section.source!.read(offset, 8)).u64();
             return optional && address !== 0 ? placeOf(sections, address - optional.imageBase) : undefined;
           }),
         imports: (prefixes) =>
-          optional !== undefined &&
-          importedNames(sections, optional).some((name) => prefixes.some((prefix) => name.startsWith(prefix))),
+          Object.values(imports())
+            .flat()
+            .some((name) => prefixes.some((prefix) => name.startsWith(prefix))),
+        linking: () => unlessDamaged(() => ({ needed: imports().libraries })),
       },
       file,
     );
@@ -98,7 +104,7 @@ function isBigObject(head: Buffer): boolean {
   return hasMagic(head, BIG_MAGIC) && hasMagic(head, BIG_CLASS.start, BIG_CLASS.offset);
 }
 
-function readHeader(bytes: Buffer): Header & { optionalSize: number } {
+function readHeader(bytes: Buffer): Header & { optionalSize: number; flags: number } {
   const cursor = new Cursor(bytes);
   return {
     machine: cursor.u16(),
@@ -107,6 +113,7 @@ function readHeader(bytes: Buffer): Header & { optionalSize: number } {
     symbolsOffset: cursor.u32(),
     symbolCount: cursor.u32(),
     optionalSize: cursor.u16(),
+    flags: cursor.u16(),
     symbolSize: 18,
   };
 }

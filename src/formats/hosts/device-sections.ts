@@ -1,8 +1,15 @@
 import { hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
-import type { Bundle } from '../../inventory/code.js';
+import { occurrences } from '../../bytes/search.js';
+import { ByteSource } from '../../bytes/source.js';
+import type { Bundle, Linking } from '../../inventory/code.js';
 import { hasGpuCode } from '../../inventory/gpu-code.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { kindOfSymbol } from '../../inventory/link-symbols.js';
+import { TENSILE_LIBRARIES } from '../../inventory/store-files.js';
+import { vendorOf } from '../../targets/target.js';
 import { groupBy, sum } from '../../util/collections.js';
+import { baseName } from '../../util/paths.js';
 import type { BundleReader } from '../bundles/bundle-format.js';
 import { ccob } from '../bundles/ccob.js';
 import { bareCodeObject } from '../bundles/code-object.js';
@@ -15,7 +22,7 @@ import { readBundles } from '../bundles/walk.js';
 import type { FileContext } from '../format.js';
 import { sourceNames, unlessDamaged } from '../hints.js';
 import { type Host, type Pointee, type Section, sectionsNamed } from './host.js';
-import { unlinkedKernels } from './offload-entries.js';
+import { readRegistrations } from './registrations.js';
 import { readHipWrappers, readKpackMarker, readNvidiaWrappers, type Wrapper } from './wrappers.js';
 
 // A PE image cuts section names to 8 bytes.
@@ -32,14 +39,27 @@ export async function readHost(host: Host, file: FileContext): Promise<void> {
   for (const section of sectionsNamed(host, OFFLOADING)) await readSection(section, [offloadBinary], file);
   const nvidiaWrappers = await readNvidiaSections(host, file);
   readRdcSections(host, file);
-  if (hasGpuCode(record)) host.checkSegments?.();
+  const loadsTensile = tensileLibraryOf(host, record);
+  if (loadsTensile) record.loadsTensile = loadsTensile;
+  if (hasGpuCode(record)) {
+    host.checkSegments?.();
+    record.isProgram = host.isProgram;
+  }
 
-  nameSources(record.bundles, [...hipWrappers, ...nvidiaWrappers]);
+  const wrappers = wrappersOf([...hipWrappers, ...nvidiaWrappers]);
+  for (const bundle of record.bundles) nameSources(bundle, wrappers(bundle));
   const hostDebug = debugSize(host);
   if (hostDebug > 0) record.hostDebug = hostDebug;
   if (unlessDamaged(() => host.imports?.(RUN_TIME_COMPILERS))) record.compilesAtRunTime = true;
-  const unlinked = unlessDamaged(() => unlinkedKernels(host, record));
-  if (unlinked) record.unlinkedKernels = unlinked;
+  const wrapped = record.bundles.filter((bundle) => wrappers(bundle).length > 0);
+  if (file.options.kernels) unlessDamaged(() => readRegistrations(host, record, wrapped));
+  const linking = host.linking?.();
+  if (linking) record.linking = hasGpuCode(record) ? linking : withGpuImportsOnly(linking);
+}
+
+function withGpuImportsOnly(linking: Linking): Linking {
+  const imports = linking.imports?.filter(kindOfSymbol);
+  return { ...linking, imports: imports?.length ? imports : undefined };
 }
 
 async function readHipSections(host: Host, file: FileContext): Promise<Wrapper[]> {
@@ -52,6 +72,12 @@ async function readHipSections(host: Host, file: FileContext): Promise<Wrapper[]
     const pointers = places.get(section)?.map(({ offset }) => offset);
     if (section) await readSection(section, [plain, ccob, bareCodeObject], file, pointers, !own.includes(section));
     else recordDangling(pointers![0]!, file);
+  }
+  for (const { format, images } of file.record.bundles) {
+    for (const image of images) {
+      if (format === 'plain' && image.offloadKind === 'openmp' && image.fileType === 'elf' && vendorOf(image.target))
+        image.unmatched = 'its kind is "openmp", which works only in a compressed bundle';
+    }
   }
   return wrappers;
 }
@@ -124,14 +150,25 @@ function readRdcSections(host: Host, file: FileContext): void {
   recordBundle(file, { format: 'rdc', offset: sections[0]!.offset, storedSize }, contents.finish());
 }
 
-/** The host's symbols win over an image's DWARF. The wrapper of an rdc object points nowhere yet. */
-function nameSources(bundles: Bundle[], wrappers: Wrapper[]): void {
-  const byBundle = groupBy(wrappers, ({ place }) => place && (place.section?.offset ?? NaN) + place.offset);
-  for (const bundle of bundles) {
-    const own = byBundle.get(bundle.format === 'rdc' ? undefined : bundle.offset) ?? [];
-    const sources = sourceNames(own.flatMap(({ source }) => source ?? []));
-    if (sources) bundle.sources = sources;
-  }
+/** Gives the records that point at a bundle. That of an rdc object points nowhere yet. */
+function wrappersOf(wrappers: Wrapper[]): (bundle: Bundle) => Wrapper[] {
+  const byOffset = groupBy(wrappers, ({ place }) => place && (place.section?.offset ?? NaN) + place.offset);
+  return ({ format, offset }) => byOffset.get(format === 'rdc' ? undefined : offset) ?? [];
+}
+
+/** The host's symbols win over an image's DWARF. */
+function nameSources(bundle: Bundle, wrappers: Wrapper[]): void {
+  const sources = sourceNames(wrappers.flatMap(({ source }) => source ?? []));
+  if (sources) bundle.sources = sources;
+}
+
+/** Programs that only set the variable hold its name too, so the file's name must fit as well. */
+function tensileLibraryOf(host: Host, { path, kind }: FileRecord): string | undefined {
+  const name = /^(?:lib)?([a-z]+)(?:-[\da-f]{8}|[-_]?d)?\.(?:so|dll)\b/.exec(baseName(path).toLowerCase())?.[1];
+  const library = kind === 'linked' ? TENSILE_LIBRARIES.find((each) => each.toLowerCase() === name) : undefined;
+  const mentions = ({ source }: { source: ByteSource }): boolean =>
+    !occurrences(source, ['TENSILE_LIBPATH']).next().done;
+  return library && sectionsNamed(host, ['.rodata', '.rdata']).some(mentions) ? library : undefined;
 }
 
 /** Release builds can have .debug_frame too: by itself it is unwind data. */

@@ -2,10 +2,26 @@ import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import { occurrences } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { Elf, elfKind, type ElfSection, ET_REL, isElf, PT_LOAD, SHF, SHN_UNDEF, SHT, STB_LOCAL, STT } from '../elf.js';
+import { baseName } from '../../util/paths.js';
+import {
+  Elf,
+  elfKind,
+  type ElfSection,
+  ET_EXEC,
+  ET_REL,
+  isElf,
+  PT_LOAD,
+  SHF,
+  SHN_UNDEF,
+  SHT,
+  STB_LOCAL,
+  STT,
+} from '../elf.js';
 import type { Format } from '../format.js';
 import { readHost } from './device-sections.js';
-import { type Pointee, placeOf, type Section } from './host.js';
+import { linkingOf } from './elf-linking.js';
+import { placeOf, type Pointee, type Section } from './host.js';
+import { registerCalls } from './register-calls.js';
 
 const SHT_LLVM_OFFLOADING = 0x6fff4c0b;
 const SHN_RESERVED = 0xff00;
@@ -35,8 +51,15 @@ export const elfHost: Format = {
       {
         sections,
         bigEndian: elf.bigEndian,
+        isProgram:
+          elf.header.type === ET_REL
+            ? undefined
+            : elf.header.type === ET_EXEC ||
+              (elf.sections.some(({ name }) => name === '.interp') && !/\.so\b/.test(baseName(file.record.path))),
         follow: (section, offsets) => (elf.wordSize === 8 ? follow(elf, sections, section, offsets) : []),
         imports: (prefixes) => imports(elf, prefixes),
+        linking: () => linkingOf(elf),
+        registerCalls: () => registerCalls(elf).map((name) => (name === undefined ? name : placeOf(sections, name))),
         sourcesIn: (section, variable) => sourcesIn(elf, elf.sections[sections.indexOf(section)]!, variable),
         mappedAt: (address) => mappedAt(elf, address),
         checkSegments: () => elf.checkSegments(),

@@ -1,13 +1,19 @@
 import type { ByteSource } from '../../bytes/source.js';
+import type { Linking } from '../../inventory/code.js';
 
 /** What finding device code needs of an ELF, PE or COFF file. */
 export interface Host {
   sections: Section[];
   bigEndian: boolean;
+  /** Absent for an object. */
+  isProgram?: boolean;
   /** For the 8-byte pointers at these offsets of a section: where each leads. Undefined if linking has yet to tell. */
   follow(section: Section, offsets: number[]): (Pointee | undefined)[];
   /** Whether it needs a function from another file whose name has one of these starts. */
   imports?(prefixes: readonly string[]): boolean;
+  linking?(): Linking | undefined;
+  /** For each call that registers a kernel, where its name is, if that can be told. */
+  registerCalls?(): (Pointee | undefined)[];
   /** By their offset in a section, the source files that defined its local variables with such a name. */
   sourcesIn?(section: Section, variable: RegExp): Map<number, string>;
   /** The bytes that the loader maps from an address on, even where no section claims them. */

@@ -3,15 +3,11 @@
 //   hip_offloading_entries:  address  name  size:u64  flags:u32  data:u32   (up to LLVM 19)
 // A link that leaves out the device link keeps these records and drops the code, with no error.
 import { Cursor } from '../../bytes/cursor.js';
-import { cString } from '../../bytes/fields.js';
-import type { FileRecord } from '../../inventory/inventory.js';
-import { byText, distinct } from '../../util/collections.js';
-import { bytesAt, type Host, sectionsNamed } from './host.js';
+import { type Host, type Pointee, sectionsNamed } from './host.js';
 
 const POINTER_SIZE = 8;
 /** HIP changed from 3 to 4 with no new version. */
 const HIP_KINDS = [3, 4];
-const NAME_LENGTHS = [1024, 65_536];
 
 interface Registration {
   isHip: boolean;
@@ -41,20 +37,8 @@ const TABLES: { section: string; entrySize: number; read: (cursor: Cursor) => Re
   },
 ];
 
-/** The HIP kernels that a linked file registers and none of its images holds. Undefined where that is not certain. */
-export function unlinkedKernels(host: Host, { kind, kpack, faults, bundles }: FileRecord): string[] | undefined {
-  if (kind !== 'linked' || kpack || faults) return undefined;
-  const registered = registeredKernels(host);
-  if (registered.length === 0) return undefined;
-  const images = bundles.flatMap(({ images }) => images).filter(({ offloadKind = 'hip' }) => offloadKind === 'hip');
-  // Bitcode, SPIR-V and an image whose kernels were not listed may hold any kernel.
-  if (images.some(({ kernels, kernelCount }) => !kernels && kernelCount !== 0)) return undefined;
-  const held = new Set(bundles.flatMap(({ kernelNames }) => kernelNames ?? []));
-  const missing = registered.filter((name) => !held.has(name));
-  return missing.length > 0 ? distinct(missing).sort(byText) : undefined;
-}
-
-function registeredKernels(host: Host): string[] {
+/** Where the names of the HIP kernels in these records are. */
+export function kernelEntries(host: Host): (Pointee | undefined)[] {
   return TABLES.flatMap(({ section: name, entrySize, read }) =>
     sectionsNamed(host, [name]).flatMap((section) => {
       const cursor = new Cursor(section.source.read(0, section.source.size), {
@@ -69,10 +53,7 @@ function registeredKernels(host: Host): string[] {
         // A variable has a size, and a texture, surface or external variable has flags.
         if (isHip && size === 0 && flags === 0) nameFields.push(nameField);
       }
-      return host.follow(section, nameFields).flatMap((place) => {
-        const length = NAME_LENGTHS.find((each) => bytesAt(place, each).includes(0));
-        return (length && cString(bytesAt(place, length))) || [];
-      });
+      return host.follow(section, nameFields);
     }),
   );
 }

@@ -2,6 +2,7 @@
 // Addresses in these count from the image's base.
 import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
+import { distinct } from '../../util/collections.js';
 import { bytesAt, placeOf, type Section } from './host.js';
 
 const PE32_PLUS = 0x20b;
@@ -11,6 +12,7 @@ const MAX_LIBRARIES = 1024;
 const MAX_NAMES = 65_536;
 /** Enough of a name to tell whose function it is. */
 const NAME_LENGTH = 64;
+const MAX_FILE_NAME = 260;
 const HINT_SIZE = 2;
 const THUNK_SIZE = 8;
 const BY_ORDINAL = 2 ** 63;
@@ -41,16 +43,19 @@ export function readOptionalHeader(bytes: Buffer): OptionalHeader | undefined {
   return { imageBase, directories };
 }
 
-/** The starts of the names of the libraries and functions that it imports. */
-export function importedNames(sections: readonly Section[], { directories }: OptionalHeader): string[] {
+/** The DLLs that it imports, and the starts of the names of their functions. */
+export function importsOf(
+  sections: readonly Section[],
+  { directories }: OptionalHeader,
+): Record<'libraries' | 'names', string[]> {
   const read = (address: number, length: number): Buffer => bytesAt(placeOf(sections, address), length);
-  const names: string[] = [];
+  const [libraries, names]: [string[], string[]] = [[], []];
   for (const { directory, recordSize, nameField, thunksField } of IMPORT_TABLES) {
     const records = new Cursor(read(directories[directory] ?? 0, MAX_LIBRARIES * recordSize));
     for (let at = 0; records.seek(at).remaining >= recordSize; at += recordSize) {
       const library = records.seek(at + nameField).u32();
       if (library === 0) break;
-      names.push(cString(read(library, NAME_LENGTH)));
+      libraries.push(cString(read(library, MAX_FILE_NAME)));
       for (
         let thunk = records.seek(at + thunksField).u32();
         thunk > 0 && names.length < MAX_NAMES;
@@ -62,5 +67,5 @@ export function importedNames(sections: readonly Section[], { directories }: Opt
       }
     }
   }
-  return names;
+  return { libraries: distinct(libraries.filter(Boolean)), names };
 }

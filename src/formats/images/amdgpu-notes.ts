@@ -1,10 +1,10 @@
 // An ELF note: nameSize:u32 dataSize:u32 type:u32 name data, with name and data each padded to 4.
 // Linking N objects leaves N metadata notes, so all are read.
 import { Cursor } from '../../bytes/cursor.js';
-import { alignUp, cString, sameBytes, viewOf } from '../../bytes/fields.js';
+import { alignUp, cString, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, FIXED_CHILDREN, FIXED_SIZES, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
-import { type Resource, RESOURCES } from '../../inventory/code.js';
+import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
 import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
 import { stemEnd } from './amdgpu-symbols.js';
@@ -24,10 +24,20 @@ const RESOURCE_KEYS: Record<Resource, string> = {
   scratch: '.private_segment_fixed_size',
   lds: '.group_segment_fixed_size',
 };
-const KERNEL_KEYS = [...RESOURCES.map((resource) => RESOURCE_KEYS[resource]), '.symbol', '.name'];
-const [SYMBOL, NAME] = ['.symbol', '.name'].map((key) => KERNEL_KEYS.indexOf(key));
+const KERNEL_KEYS = [
+  ...RESOURCES.map((resource) => RESOURCE_KEYS[resource]),
+  '.symbol',
+  '.name',
+  '.uses_dynamic_stack',
+];
+const [SYMBOL, NAME, DYNAMIC_STACK] = ['.symbol', '.name', '.uses_dynamic_stack'].map((key) =>
+  KERNEL_KEYS.indexOf(key),
+);
 /** MessagePack writes a string of up to 31 bytes as 0xa0 plus its length, and then the bytes. */
 const SHORT_STRING = 0xa0;
+const TRUE = 0xc3;
+/** The kind of a kernel's argument, with the byte before it. A search for its first, rare byte is very quick. */
+const HOSTCALL = '\xb6hidden_hostcall_buffer';
 const KEY_SIZE = 32;
 const NO_TYPE = 0xc1;
 const KEY_BYTES = viewOf(Buffer.from(KERNEL_KEYS.map((key) => key.padEnd(KEY_SIZE)).join('')));
@@ -73,6 +83,8 @@ export function targetInNotes(elf: Elf): string | undefined {
 class MetadataReader extends MsgpackReader {
   private readonly view = viewOf(this.window);
 
+  private nextHostcall = this.findHostcall();
+
   kernel(names: NameTable): KernelFacts {
     const kernel = newKernel(0);
     let start = 0;
@@ -86,11 +98,25 @@ class MetadataReader extends MsgpackReader {
         start = this.at;
         this.at += length;
         end = key === SYMBOL ? stemEnd(this.window, start, this.at) : this.at;
-      } else this.skipValue();
+      } else {
+        if (key === DYNAMIC_STACK && this.window[this.at] === TRUE) kernel.traits |= TRAITS.dynamicStack;
+        this.skipValue();
+      }
     }
     this.checkEnd();
+    if (this.nextHostcall < this.at) {
+      kernel.traits |= TRAITS.hostcall;
+      this.nextHostcall = this.findHostcall();
+    }
     kernel.name = names.idOf(this.window, start, end);
     return kernel;
+  }
+
+  private findHostcall(): number {
+    const { window } = this;
+    let at = this.at - 1;
+    while ((at = window.indexOf(HOSTCALL.charCodeAt(0), at + 1)) >= 0) if (hasMagic(window, HOSTCALL, at)) return at;
+    return Infinity;
   }
 
   /** As `skip()`, but quicker for a number, a flag or a short string. */

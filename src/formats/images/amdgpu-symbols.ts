@@ -2,13 +2,14 @@
 // A kernel's descriptor starts with  ldsSize:u32  scratchSize:u32  argumentsSize:u32  reserved:u32  entryOffset:i64
 import { cString, cStringEnd, hasMagic } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
-import { groupBy, sum } from '../../util/collections.js';
+import { stableName } from '../../inventory/kernel-names.js';
+import { entryOf, groupBy, sum } from '../../util/collections.js';
 import { type Elf, type ElfSection, type ElfSymbol, SHF, SHN_UNDEF, STB_LOCAL, STT } from '../elf.js';
 import { type KernelFacts, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
 
 export const DESCRIPTOR_SIZE = 64;
-const ENTRY_OFFSET_FIELD = 16;
+export const ENTRY_OFFSET_FIELD = 16;
 const DESCRIPTOR_SUFFIX = '.kd';
 const STT_KERNEL_V2 = 10;
 
@@ -19,9 +20,24 @@ const STT_KERNEL_V2 = 10;
 const COMPILER_MADE =
   /^(__(hip|oclc|ockl|ocml|omp|llvm|clang|asan|odr_asan|prof[cdn]|unnamed)_|__const\.|llvm\.|\.|_ZT[CISTV]|_ZN\d+__(HIP|hip)_|(threadIdx|blockIdx|blockDim|gridDim)$)|\.managed$/;
 
-type Code = Pick<ElfSymbol, 'section' | 'value' | 'size'>;
+/** It only tells one compilation from another. */
+const UNIT_MARKER = /^__hip_cuid_/;
+
+export type Placed = Pick<ElfSymbol, 'section' | 'value' | 'size'>;
+
+export interface Variable extends Placed {
+  /** Its name, as it is in every build. */
+  text: string;
+}
 
 export class Symbols {
+  /** These three are filled in by `measure`. Kernels are functions too. */
+  readonly functions: Placed[] = [];
+  readonly variables: Variable[] = [];
+  markerSize = 0;
+  /** By the number of their name. */
+  private readonly code: (Placed | undefined)[] = [];
+  private readonly descriptorsByName: (ElfSymbol | undefined)[] = [];
   private readonly strings: Buffer;
   /** The bytes of all names looked at. Symbols may share a name, so the size of the table does not bound the work. */
   private nameBytes = 0;
@@ -50,50 +66,69 @@ export class Symbols {
 
   /** Fills in the size of each kernel's code, and gives the size of all functions, kernels included. */
   measure(kernels: KernelFacts[], names: NameTable): number {
-    const functions = this.functions(names);
-    const unnamed = kernels.filter(({ name }) => !functions.has(name));
-    const all = [...functions.values()];
-    if (unnamed.length > 0) this.followDescriptors(unnamed, functions, all, names);
-    if (all.some(({ size }) => size === 0)) this.estimateSizes(all);
-    for (const kernel of kernels) kernel.size = functions.get(kernel.name)?.size ?? 0;
-    return sum(all, ({ size }) => size);
+    const { functions, code } = this;
+    this.elf.eachSymbol(this.table, [STT.func, STT_KERNEL_V2, STT.object], (symbol) => {
+      if (symbol.section !== SHN_UNDEF) this.add(symbol, names);
+    });
+    const unnamed = kernels.filter(({ name }) => !code[name]);
+    if (unnamed.length > 0) this.followDescriptors(unnamed);
+    if (functions.some(({ size }) => size === 0)) this.estimateSizes(functions);
+    for (const kernel of kernels) kernel.size = code[kernel.name]?.size ?? 0;
+    return sum(functions, ({ size }) => size);
   }
 
-  private functions(names: NameTable): Map<number, Code> {
-    const functions = new Map<number, Code>();
-    this.elf.eachSymbol(this.table, [STT.func, STT_KERNEL_V2], (symbol) => {
-      if (symbol.section === SHN_UNDEF) return;
+  codeOf(name: number): Placed | undefined {
+    return this.code[name];
+  }
+
+  descriptorOf(name: number): Placed | undefined {
+    return this.descriptorsByName[name];
+  }
+
+  descriptors(): Placed[] {
+    return this.descriptorsByName.filter((each) => each !== undefined);
+  }
+
+  private add(symbol: ElfSymbol, names: NameTable): void {
+    if (symbol.type !== STT.object) {
       // A size that no section could hold is as good as none.
       if (symbol.size > this.elf.source.size) symbol.size = 0;
       const name = names.idAt(this.strings, symbol.name);
       this.countName(names.lengthOf(name));
-      functions.set(name, symbol);
-    });
-    return functions;
+      this.functions.push((this.code[name] = symbol));
+      return;
+    }
+    // A descriptor nearly always follows its kernel.
+    const last =
+      symbol.size === DESCRIPTOR_SIZE ? names.lastIfAt(this.strings, symbol.name, `${DESCRIPTOR_SUFFIX}\0`) : undefined;
+    if (last !== undefined) this.countName(names.lengthOf(last));
+    if (last !== undefined || this.isDescriptor(symbol))
+      return void (this.descriptorsByName[last ?? this.kernelName(symbol, names)] = symbol);
+    const text = this.strings.toString('utf8', symbol.name, this.nameEnd(symbol));
+    if (UNIT_MARKER.test(text)) this.markerSize += symbol.size;
+    else this.variables.push({ ...symbol, text: stableName(text) });
   }
 
   /** The loader needs only a kernel's descriptor, so the symbol of its code may have been stripped. */
-  private followDescriptors(kernels: KernelFacts[], functions: Map<number, Code>, all: Code[], names: NameTable): void {
-    const wanted = new Set(kernels.map(({ name }) => name));
-    const byAddress = new Map(all.map((code) => [code.value, code]));
+  private followDescriptors(kernels: KernelFacts[]): void {
+    const byAddress = new Map(this.functions.map((code) => [code.value, code]));
     const codeSections = this.elf.sections.filter(({ stored, flags }) => stored && flags & SHF.code);
-    for (const descriptor of this.kernelSymbols()) {
-      const name = this.kernelName(descriptor, names);
-      const value = wanted.has(name) ? this.entryOf(descriptor) : undefined;
-      if (value === undefined) continue;
+    for (const { name } of kernels) {
+      const descriptor = this.descriptorsByName[name];
+      const value = (descriptor && this.entryPointOf(descriptor)) ?? -1;
       const section = codeSections.find(
         ({ address, size }) => address > 0 && value >= address && value < address + size,
       );
       if (!section) continue;
-      if (!byAddress.has(value)) {
-        all.push({ section: section.index, value, size: 0 });
-        byAddress.set(value, all.at(-1)!);
-      }
-      functions.set(name, byAddress.get(value)!);
+      this.code[name] = entryOf(
+        byAddress,
+        value,
+        () => this.functions[this.functions.push({ section: section.index, value, size: 0 }) - 1]!,
+      );
     }
   }
 
-  private entryOf({ section: index, value }: ElfSymbol): number | undefined {
+  private entryPointOf({ section: index, value }: ElfSymbol): number | undefined {
     const section = this.elf.sections[index];
     const offset = value - (section?.address ?? 0);
     if (!section?.stored || offset < 0 || offset + DESCRIPTOR_SIZE > section.size) return undefined;
@@ -107,7 +142,7 @@ export class Symbols {
   }
 
   /** Assembly kernels often have size 0. Such a kernel reaches to the next function or the end of its section. */
-  private estimateSizes(functions: Code[]): void {
+  private estimateSizes(functions: Placed[]): void {
     for (const [index, symbols] of groupBy(functions, ({ section }) => section)) {
       const section = this.elf.sections[index];
       if (!section?.stored) continue;

@@ -1,10 +1,14 @@
 // An AMDGPU code object (LLVM, AMDGPUUsage). From version 3 on, a kernel is a function symbol, a 64-byte descriptor
 // `<name>.kd`, and an entry in a metadata note. In version 2 it is one symbol of type 10.
-import { sum } from '../../util/collections.js';
 import { PROCESSOR_BY_NUMBER } from '../../targets/processors.js';
 import { formatTarget, type Mode } from '../../targets/target.js';
-import { type Elf, SHT } from '../elf.js';
+import { sum } from '../../util/collections.js';
+import { quote } from '../../util/words.js';
+import { type Elf, ET_REL, SHT } from '../elf.js';
+import { isaOf } from './amdgpu-code.js';
+import { digestsOf } from './amdgpu-digests.js';
 import { kernelsInNotes, targetInNotes } from './amdgpu-notes.js';
+import { relocationsOf } from './amdgpu-relocations.js';
 import { countVariables, DESCRIPTOR_SIZE, Symbols } from './amdgpu-symbols.js';
 import { sourcesInDwarf } from './dwarf.js';
 import { type ImageFacts, sectionSizes } from './facts.js';
@@ -34,6 +38,10 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
     parts: { shared: code + data, debug, metadata, symbols: symbolBytes },
   };
 
+  const isRelocatable = elf.header.type === ET_REL;
+  const { pointers, unresolved } = isRelocatable ? { pointers: [], unresolved: [] } : relocationsOf(elf);
+  Object.assign(facts, { isRelocatable, unresolved });
+
   // Only .symtab has the functions that kernels call; .dynsym is smaller and enough for counting.
   const table = names ? (symtab ?? dynsym) : (dynsym ?? symtab);
   const symbols = table && new Symbols(elf, table);
@@ -45,6 +53,11 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
     const shared = Math.max(0, functions - own) + data - descriptors;
     facts.parts = { kernels: own, shared, debug, metadata: metadata + descriptors, symbols: symbolBytes };
     facts.kernels = kernels;
+    if (symbols && !isRelocatable) {
+      const { others, zeroed } = digestsOf(elf, symbols, kernels, pointers, isaOf(facts.target ?? ''));
+      facts.digests = others;
+      facts.damage = zeroed && `the code of its kernel ${quote(names.textOf(zeroed.name))} is all zeros`;
+    }
   }
   facts.kernelCount = facts.kernels?.length ?? symbols?.kernelSymbols().length;
   if (facts.kernelCount === 0 && table) facts.variableCount = countVariables(elf, dynsym ?? table);

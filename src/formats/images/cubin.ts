@@ -1,11 +1,14 @@
 // A cubin has no public specification; this follows what nvcc writes and cuobjdump shows.
 // .nv.info is a run of attributes: format:u8 id:u8 then a u16 that is the value or, for format 4, the length of one.
+import { checksum, mix } from '../../bytes/checksum.js';
 import { Cursor } from '../../bytes/cursor.js';
-import { cString } from '../../bytes/fields.js';
+import { cString, viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
+import { isZero } from '../../bytes/search.js';
+import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
 import { sum } from '../../util/collections.js';
-import { type Resource, RESOURCES } from '../../inventory/code.js';
-import { type Elf, SHN_UNDEF, SHT, STT } from '../elf.js';
+import { quote } from '../../util/words.js';
+import { type Elf, SHF, SHN_UNDEF, SHT, STT } from '../elf.js';
 import { type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
@@ -22,46 +25,120 @@ const ATTRIBUTES = new Map<number, Resource>([
   [0x11, 'scratch'],
 ]);
 
+const ARCH_SPECIFIC_FLAGS: Record<number, number> = { 7: 0x800, 8: 0x8 };
+/** In .nv.compat: attribute 9 is 1. */
+const ARCH_SPECIFIC = '\x02\x09\x01\x00';
+const INSTRUCTION_SIZE = 16;
+const MAX_HOLLOW_SIZE = 512;
+/** From sm_70 on, the low 12 bits of NOP, EXIT, BRA, BPT, and the three ways to load the stack pointer. */
+const IDLE_OPCODES = [0x918, 0x94d, 0x947, 0x95c, 0xa02, 0x624, 0xb82];
+/** Constants and variables. A kernel's arguments are in bank 0, and the addresses that the driver fills in are in bank 4. */
+const DATA = /^\.nv\.(constant(?![04]\b)|global\.init)/;
+
 export function readCubin(elf: Elf, names: NameTable | false): ImageFacts {
   const { flags, osAbi, abiVersion } = elf.header;
   if (flags === 0) throw corrupt('its ELF header names no processor');
   const number = (osAbi === OSABI_CUDA_13 ? flags >> 8 : flags) & 0xff;
   const { code, data, debug, metadata, symbols } = sectionSizes(elf);
   const kernels = kernelsOf(elf, names);
-  const own = names ? sum(kernels, ({ size }) => size) : 0;
+  const own = names ? sum(kernels, ({ kernel }) => kernel.size) : 0;
+  const tools = textOf(elf, '.note.nv.tkinfo');
   return {
     fileType: 'cubin',
-    target: `sm_${number}`,
+    target: `sm_${number}${suffixOf(elf, number, tools)}`,
     isTargetCertain: KNOWN_ABIS.includes(`${osAbi} ${abiVersion}`),
+    toolkit: abiVersion === 7 ? versionOf(elf.header.version) : /release (\d\d\.\d+)/.exec(tools)?.[1],
     kernelCount: kernels.length,
-    kernels: names ? kernels : undefined,
+    kernels: names ? kernels.map(({ kernel }) => kernel) : undefined,
+    ...(names && readCode(elf, kernels, number, names)),
     parts: { kernels: own, shared: code - own + data, debug, metadata, symbols },
   };
 }
 
-function kernelsOf(elf: Elf, names: NameTable | false): KernelFacts[] {
+function suffixOf(elf: Elf, number: number, tools: string): string {
+  const { flags, abiVersion } = elf.header;
+  const compatibility = textOf(elf, '.nv.compat');
+  const isFlagged = !tools.includes('release 13') && (flags & (ARCH_SPECIFIC_FLAGS[abiVersion] ?? 0)) !== 0;
+  if (number >= 90 && (isFlagged || compatibility.includes(ARCH_SPECIFIC))) return 'a';
+  return new RegExp(`-arch[ =]sm_${number}f`).test(tools) ? 'f' : '';
+}
+
+/** 129 is 12.9. */
+function versionOf(number: number): string | undefined {
+  return number >= 90 && number < 300 ? `${Math.floor(number / 10)}.${number % 10}` : undefined;
+}
+
+function textOf(elf: Elf, name: string): string {
+  const section = elf.sections.find((each) => each.name === name);
+  return section ? elf.window(section).peek(0, 4096).toString('latin1') : '';
+}
+
+interface Located {
+  kernel: KernelFacts;
+  /** Each kernel has a section of its own. */
+  section: number;
+}
+
+/** Code reaches variables through a bank of constants, so it holds no address. */
+function readCode(
+  elf: Elf,
+  kernels: Located[],
+  number: number,
+  names: NameTable,
+): Pick<ImageFacts, 'digests' | 'damage'> {
+  const isDebug = elf.sections.some(({ name }) => name === '.nv_debug_info_reg_sass');
+  const bySection = new Map(kernels.map(({ kernel, section }) => [section, kernel]));
+  const digests: number[] = [];
+  let damage: string | undefined;
+  for (const section of elf.sections) {
+    if (!section.stored || !(section.flags & SHF.code || DATA.test(section.name))) continue;
+    const bytes = elf.contents(section);
+    const sum = checksum(viewOf(bytes), 0, bytes.length);
+    const kernel = bySection.get(section.index);
+    if (!kernel) {
+      digests.push(sum);
+      continue;
+    }
+    kernel.digest = kernel.resources.reduce((state: number, value) => mix(state, value ?? 0), sum);
+    kernel.traits = (isDebug ? TRAITS.unoptimised : 0) | (number >= 70 && isHollow(bytes) ? TRAITS.hollow : 0);
+    if (bytes[0] === 0 && isZero(bytes))
+      damage ??= `the code of its kernel ${quote(names.textOf(kernel.name))} is all zeros`;
+  }
+  return { digests, damage };
+}
+
+function isHollow(code: Buffer): boolean {
+  if (code.length > MAX_HOLLOW_SIZE) return false;
+  for (let at = 0; at + INSTRUCTION_SIZE <= code.length; at += INSTRUCTION_SIZE)
+    if (!IDLE_OPCODES.includes(code.readUInt16LE(at) & 0xfff)) return false;
+  return true;
+}
+
+function kernelsOf(elf: Elf, names: NameTable | false): Located[] {
   const table = elf.sectionOfType(SHT.symtab);
   if (!table) return [];
   const source = elf.namesOf(table);
   const strings = source.read(0, source.size);
-  const byName = new Map(elf.sections.map((each) => [each.name, each]));
-  const kernels = new Map<number, KernelFacts>();
+  const shared = new Map(
+    elf.sections.flatMap(({ name, size }) => (name.startsWith('.nv.shared.') ? [[name, size]] : [])),
+  );
+  const kernels = new Map<number, Located>();
   elf.eachSymbol(table, [STT.func], (symbol, index) => {
     if (!(symbol.other & STO_ENTRY) || symbol.section === SHN_UNDEF) return;
-    const name = cString(strings, symbol.name);
-    const kernel = newKernel(names ? names.idOf(Buffer.from(name)) : 0, Math.min(symbol.size, elf.source.size));
-    kernel.resources[RESOURCES.indexOf('lds')] = Math.min(2 ** 32, byName.get(`.nv.shared.${name}`)?.size ?? 0);
-    kernels.set(index, kernel);
+    const kernel = newKernel(names ? names.idAt(strings, symbol.name) : 0, Math.min(symbol.size, elf.source.size));
+    const lds = names && shared.size > 0 ? shared.get(`.nv.shared.${cString(strings, symbol.name)}`) : 0;
+    kernel.resources[RESOURCES.indexOf('lds')] = Math.min(2 ** 32, lds ?? 0);
+    kernels.set(index, { kernel, section: symbol.section });
   });
 
-  const info = byName.get('.nv.info');
+  const info = elf.sections.find(({ name }) => name === '.nv.info');
   const cursor = new Cursor(info ? elf.contents(info) : Buffer.alloc(0));
   while (cursor.remaining >= FUNCTION_ATTRIBUTE_SIZE) {
     const { format, id, length } = { format: cursor.u8(), id: cursor.u8(), length: cursor.u16() };
     if (format !== SIZED_VALUE) continue;
     const end = cursor.offset + length;
     const resource = length === 8 ? ATTRIBUTES.get(id) : undefined;
-    const kernel = kernels.get(cursor.u32());
+    const kernel = kernels.get(cursor.u32())?.kernel;
     if (resource && kernel) kernel.resources[RESOURCES.indexOf(resource)] = cursor.u32();
     cursor.seek(end);
   }

@@ -17,6 +17,14 @@ export interface ImageFacts {
   kernelCount?: number;
   variableCount?: number;
   kernels?: KernelFacts[];
+  /** Checksums of what is no kernel's own. Absent where the code was not read. */
+  digests?: number[];
+  /** It is an AMD object that has not been linked. */
+  isRelocatable?: boolean;
+  unresolved?: string[];
+  /** Why it cannot run although all of it could be read, as the end of a sentence. */
+  damage?: string;
+  toolkit?: string;
   /** Present for an image with debug info. It is asked of one image in a bundle. */
   readSources?: () => string[] | undefined;
 }
@@ -27,10 +35,12 @@ export interface KernelFacts {
   size: number;
   /** In the order of RESOURCES, and null where it states none. */
   resources: (number | null)[];
+  digest: number;
+  traits: number;
 }
 
 export function newKernel(name: number, size = 0): KernelFacts {
-  return { name, size, resources: NO_RESOURCES.slice() };
+  return { name, size, resources: NO_RESOURCES.slice(), digest: 0, traits: 0 };
 }
 
 const NO_RESOURCES = RESOURCES.map(() => null);

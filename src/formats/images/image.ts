@@ -1,6 +1,8 @@
+import { checksumOf } from '../../bytes/checksum.js';
 import { hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
+import type { FileType } from '../../inventory/code.js';
 import { Elf, EM_AMDGPU, EM_CUDA, isElf } from '../elf.js';
 import { readCodeObject } from './amdgpu.js';
 import { readCubin } from './cubin.js';
@@ -22,11 +24,16 @@ export function readImage(
   listKernels: boolean | NameTable,
   declared?: 'ptx' | 'lto-ir',
 ): ImageFacts {
-  if (declared === 'lto-ir') return { fileType: 'lto-ir', parts: {} };
   const names = listKernels === true ? new NameTable() : listKernels;
+  const opaque = (fileType: FileType): ImageFacts => ({
+    fileType,
+    parts: {},
+    digests: names ? [checksumOf(source)] : undefined,
+  });
+  if (declared === 'lto-ir') return opaque('lto-ir');
   const head = source.peek(0, 4);
-  if (isBitcode(head)) return { fileType: 'bitcode', parts: {} };
-  if (hasMagic(head, '\x03\x02\x23\x07')) return { fileType: 'spirv', parts: {} };
+  if (isBitcode(head)) return opaque('bitcode');
+  if (hasMagic(head, '\x03\x02\x23\x07')) return opaque('spirv');
   if (!isElf(head)) {
     if (declared === 'ptx') return readPtx(source, names);
     throw corrupt(source.size === 0 ? 'it is empty' : 'it is no ELF code object, bitcode or SPIR-V');

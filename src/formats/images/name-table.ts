@@ -1,4 +1,4 @@
-import { cStringEnd, sameBytes, viewOf } from '../../bytes/fields.js';
+import { cStringEnd, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
 
 const MAX_KEPT = 16 * 2 ** 20;
@@ -42,6 +42,15 @@ export class NameTable {
     const end = start + this.lengthOf(this.expected);
     if (bytes[end] === 0 && this.isExpected(bytes, start, end)) return this.expected++;
     return this.idOf(bytes, start, cStringEnd(bytes, start));
+  }
+
+  /** The name that was asked for last, if the text at `start` is that name and then `ending`. */
+  lastIfAt(bytes: Buffer, start: number, ending: string): number | undefined {
+    const id = this.expected - 1;
+    const end = start + (id < 0 ? 0 : this.lengthOf(id));
+    return id >= 0 && bytes === this.input && hasMagic(bytes, ending, end) && this.equals(id, start, end)
+      ? id
+      : undefined;
   }
 
   lengthOf(id: number): number {

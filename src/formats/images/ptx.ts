@@ -1,69 +1,95 @@
 // PTX is text. At the top level a statement is a declaration, which ends in `;`, or a definition with a `{ }` body.
-import { checkLimit, corrupt } from '../../bytes/format-error.js';
+import { checksum } from '../../bytes/checksum.js';
+import { viewOf } from '../../bytes/fields.js';
+import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import type { PartName } from '../../inventory/code.js';
+import { type PartName, TRAITS } from '../../inventory/code.js';
 import { countOf } from '../../util/words.js';
-import { type ImageFacts, newKernel } from './facts.js';
+import { type ImageFacts, type KernelFacts, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
-
-interface Statement {
-  directive: string;
-  name: string;
-  size: number;
-  hasBody: boolean;
-}
 
 const START =
   /^\s*(?:\.(?:visible|extern|weak|common)\s+)*\.(entry|func|global|const|shared|local|section)\b\s*([^\s({;]*)/;
+const [NEWLINE, OPEN, CLOSE] = [0x0a, 0x7b, 0x7d];
+const MAX_HOLLOW_BODY = 1024;
+const IDLE = /^\s*(\.|\/\/|[{}]|ret\b|trap\b|exit\b|ld\.param|\$|$)/;
 
 export function readPtx(source: ByteSource, names: NameTable | false): ImageFacts {
+  const text = source.read(0, source.size);
   const parts = { kernels: 0, shared: 0, debug: 0, metadata: 0, symbols: 0, other: 0 };
-  const entries: Statement[] = [];
-  let hasVersion = false;
-  let open: Statement | undefined;
-  let depth = 0;
+  const kernels: KernelFacts[] = [];
+  let [hasVersion, traits] = [false, 0];
+  const lines = new Lines(text);
 
-  for (const line of linesOf(source)) {
-    const code = /["/]/.test(line) ? line.replace(/"[^"]*"|\/\/.*/g, '') : line;
-    if (!open) {
-      hasVersion ||= /^\s*\.version\s/.test(code);
-      const start = START.exec(code);
-      if (!start) continue;
-      open = { directive: start[1]!, name: start[2]!, size: 0, hasBody: false };
-    }
-    open.size += line.length + 1;
-    const opened = countOf('{', code);
-    depth += opened - countOf('}', code);
-    open.hasBody ||= opened > 0;
-    // A `.pragma` may stand between a kernel's parameters and its body.
-    if (depth > 0 || !(open.hasBody || (code.includes(';') && !/^\s*\.pragma/.test(code)))) continue;
-
-    const part = partOf(open);
-    if (part === 'kernels') entries.push(open);
-    parts[part === 'kernels' && !names ? 'shared' : part] += open.size;
-    open = undefined;
-    depth = 0;
+  for (let start = 0; start < text.length; start = lines.end) {
+    const line = lines.at(start);
+    hasVersion ||= /^\s*\.version\s/.test(line);
+    if (/^\s*\.target\s.*\bdebug\b/.test(line)) traits = TRAITS.unoptimised;
+    const [, directive, name = ''] = START.exec(line) ?? [];
+    if (!directive) continue;
+    const body = lines.skipStatement(line);
+    const part = partOf(directive, name, body !== undefined);
+    parts[part === 'kernels' && !names ? 'shared' : part] += lines.end - start;
+    if (part !== 'kernels') continue;
+    const kernel = newKernel(names ? names.idOf(Buffer.from(name, 'latin1')) : 0, lines.end - start);
+    const isHollow =
+      lines.end - body! <= MAX_HOLLOW_BODY &&
+      text
+        .toString('latin1', body, lines.end)
+        .split(/[\n;{]/)
+        .every((each) => IDLE.test(each));
+    kernel.traits = traits | (isHollow ? TRAITS.hollow : 0);
+    kernels.push(kernel);
   }
   if (!hasVersion) throw corrupt('it is marked as PTX, but has no .version directive');
-  const kernels = names ? entries.map(({ name, size }) => newKernel(names.idOf(Buffer.from(name)), size)) : undefined;
-  return { fileType: 'ptx', parts, kernelCount: entries.length, kernels };
+  const listed = names && { kernels, digests: [checksum(viewOf(text), 0, text.length)] };
+  return { fileType: 'ptx', parts, kernelCount: kernels.length, ...listed };
 }
 
-function partOf({ directive, name, hasBody }: Statement): PartName {
+function partOf(directive: string, name: string, hasBody: boolean): PartName {
   if (directive === 'section') return name.startsWith('.debug') ? 'debug' : 'other';
   if (directive !== 'entry' && directive !== 'func') return 'shared';
   if (!hasBody) return 'symbols';
   return directive === 'entry' ? 'kernels' : 'shared';
 }
 
-function* linesOf(source: ByteSource): Generator<string> {
-  let rest = '';
-  for (const chunk of source.chunks()) {
-    const lines = chunk.toString('latin1').split('\n');
-    checkLimit('table', 2 * rest.length);
-    lines[0] = rest + lines[0]!;
-    rest = lines.pop()!;
-    yield* lines;
+class Lines {
+  /** Where the line that was read last ends. */
+  end = 0;
+  private nextOpen = -1;
+  private nextClose = -1;
+
+  constructor(private readonly text: Buffer) {}
+
+  /** Without its strings and its comment. */
+  at(start: number): string {
+    this.end = this.text.indexOf(NEWLINE, start) + 1 || this.text.length;
+    const line = this.text.toString('latin1', start, this.end);
+    return /["/]/.test(line) ? line.replace(/"[^"]*"|\/\/.*/g, '') : line;
   }
-  if (rest) yield rest;
+
+  /** Reads on to the end of the statement that starts with this line. Gives where its body starts, if it has one. */
+  skipStatement(first: string): number | undefined {
+    let [line, start] = [first, this.end];
+    // A `.pragma` may stand between a kernel's parameters and its body.
+    for (; !line.includes('{'); line = this.at((start = this.end))) {
+      if (this.end >= this.text.length || (line.includes(';') && !/^\s*\.pragma/.test(line))) return undefined;
+    }
+    this.skipBody(countOf('{', line) - countOf('}', line));
+    return start;
+  }
+
+  /** Nearly all of PTX is bodies, so this goes from one line with a brace to the next. */
+  private skipBody(open: number): void {
+    const { text } = this;
+    for (let depth = open; depth > 0 && this.end < text.length;) {
+      if (this.nextOpen < this.end) this.nextOpen = text.indexOf(OPEN, this.end) >>> 0;
+      if (this.nextClose < this.end) this.nextClose = text.indexOf(CLOSE, this.end) >>> 0;
+      const brace = Math.min(this.nextOpen, this.nextClose, text.length - 1);
+      let start = brace;
+      while (text[start - 1] !== NEWLINE) start--;
+      const line = this.at(start);
+      depth += countOf('{', line) - countOf('}', line);
+    }
+  }
 }

@@ -14,7 +14,6 @@ import { isSparse, readSparseMap, sparseMember } from './tar-sparse.js';
 const FILE_TYPES = ['0', '\0', '7'];
 const [HARD_LINK, SYMBOLIC_LINK, FOLDER, FOLDER_WITH_LISTING] = ['1', '2', '5', 'D'];
 const MEMBER_TYPES = new Set([...FILE_TYPES, HARD_LINK, SYMBOLIC_LINK, FOLDER]);
-const ZEROS_AT_ONCE = 128 * BLOCK;
 
 export const tar: Format = {
   kind: 'package',
@@ -45,9 +44,10 @@ async function* tarMembers(stream: StreamReader, file: FileContext): MemberStrea
   // Some tools end a layer with its last member's last byte, and container runtimes accept that.
   const needsEnd = !mayBeLayer(file.record.path);
   for (;;) {
-    // Zeros end an archive, but another may have been joined to it.
     const [first = 0] = await stream.peek(1);
     const zeros = first === 0 ? await skipZeroBlocks(stream) : 0;
+    // What follows the end marker is not installed. It is still read, since a compressor's checksum comes last.
+    if (zeros >= 2 * BLOCK) return stream.skip();
     if (first === 0 && (await isAtEnd(stream))) {
       if (zeros >= BLOCK || !needsEnd) return;
       throw corrupt('it is cut short: the blocks that end a tar archive are missing');
@@ -83,17 +83,9 @@ function memberOf(header: TarHeader, stream: StreamReader): Member | LinkMember 
 
 async function skipZeroBlocks(stream: StreamReader): Promise<number> {
   const start = stream.position;
-  for (let step = BLOCK; ;) {
-    const next = await stream.peek(step);
-    if (next.length > 0 && isZero(next)) {
-      await stream.skip(next.length);
-      step = Math.min(2 * step, ZEROS_AT_ONCE);
-    } else if (step > BLOCK) {
-      step = BLOCK;
-    } else {
-      return stream.position - start;
-    }
-  }
+  for (let next; stream.position < start + 2 * BLOCK && (next = await stream.peek(BLOCK)).length > 0 && isZero(next);)
+    await stream.skip(next.length);
+  return stream.position - start;
 }
 
 async function isAtEnd(stream: StreamReader): Promise<boolean> {

@@ -28,7 +28,7 @@ export function pageDataOf(outcome: Outcome): PageData {
     const state = index < sides.length ? { remark: remarkOn({ head }) } : UNREAD;
     return { ...named((head ?? base)!.path), ...state, cells };
   });
-  const stories = storiesOf(outcome.findings);
+  const stories = storiesOf(outcome);
   const { details, omissions } = detailsOf(outcome, sides, components.length);
   const unreadNames = unread.map(({ path }) => quote(named(path).shortPath));
 
@@ -75,6 +75,7 @@ function notesOf({ report, listToPaste }: Outcome, leftOut: Story[]): string[] {
   return [
     ...(list ? [advice] : []),
     ...(report.comparison?.loosened ?? []),
+    ...(report.needsSummary ? [report.needsSummary] : []),
     ...report.notes,
     ...(more > 0 ? [`The JSON report has ${plural(more, 'more finding')}.`] : []),
   ];

@@ -1,10 +1,10 @@
 // Sorts the size rows of both sides into places, and splits the code in each by kernel.
 import type { Component } from '../../build/component.js';
-import { stableNames } from '../../build/kernel-names.js';
 import type { SizeLabel, SizeRow } from '../../build/size-rows.js';
 import type { Unit } from '../../build/unit.js';
 import type { ComponentPair, Sides } from '../../compare/diff.js';
 import type { Bundle } from '../../inventory/code.js';
+import { stableNames } from '../../inventory/kernel-names.js';
 import type { Change } from '../../report/report.js';
 import type { Outcome } from '../../rules/outcome.js';
 import { entryOf, groupBy, memoised, sum } from '../../util/collections.js';

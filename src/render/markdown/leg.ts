@@ -1,6 +1,6 @@
 import { needsAttention } from '../../report/finding.js';
 import { sum } from '../../util/collections.js';
-import { formatCount, plural, quote, shortCommit } from '../../util/words.js';
+import { formatCount, plural, quote, shortCommit, shorten } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
 import type { Leg } from '../leg.js';
 import { shortPaths } from '../short-paths.js';
@@ -42,7 +42,7 @@ export class LegBlocks {
   ) {
     const dialect = { head, marks: ICONS, shortPath: shortPaths(leg), nameLength: 80 };
     this.dialect = dialect;
-    this.stories = storiesOf(leg.findings);
+    this.stories = storiesOf(leg);
     this.tables = {
       targets: targetTable(leg, dialect, true),
       files: fileTable(leg, dialect),
@@ -125,6 +125,7 @@ export class LegBlocks {
     ]);
     return [
       ...show(targets, 'target row', Math.min(allowance.errors, Math.max(40, allowance.rows))),
+      ...(report.needsSummary ? [inline(shorten(report.needsSummary, 600))] : []),
       legend.join(' '),
       ...folded('Files', show(files, 'file')),
       ...folded('Kernels', show(kernels, 'kernel family')),

@@ -1,5 +1,5 @@
+import { isDamage } from '../../names/rules.js';
 import { type Finding, WHOLE_SCAN } from '../../report/finding.js';
-import { ruleOf } from '../../rules/registry.js';
 import { vendorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { TOP_FOLDER } from '../../util/paths.js';
@@ -7,7 +7,7 @@ import type { ShortPath } from '../short-paths.js';
 
 /** The config lines of the narrowest waivers that accept these findings. Damage is never intended, so it gets none. */
 export function waiversFor(findings: Finding[], shortPath: ShortPath): string[][] {
-  const waivable = findings.filter(({ rule }) => ruleOf(rule)?.kind !== 'damage');
+  const waivable = findings.filter(({ rule }) => !isDamage(rule));
   const isNamed = ({ target }: Finding): boolean => vendorOf(target ?? '') !== undefined;
   const groups = groupBy(waivable, (finding) =>
     [finding.rule, finding.path, finding.cause, isNamed(finding)].join('\0'),

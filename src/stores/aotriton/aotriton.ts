@@ -3,6 +3,7 @@ import { hidesCode } from '../../build/damage.js';
 import type { Layout } from '../../build/layout.js';
 import type { Claim, Store, Traits } from '../../build/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
+import { withoutTags } from '../../targets/tags.js';
 import { groupBy } from '../../util/collections.js';
 import { containerOf } from '../../util/paths.js';
 
@@ -13,7 +14,7 @@ const traits: Traits = {
   demand: 'kept',
   isCompiled: false,
   codeName: 'AOTriton kernels',
-  howToBuild: (target) => `Build AOTriton for ${target} (\`AOTRITON_TARGET_ARCH\`), and package all its packs`,
+  howToBuild: ({ brief }) => `Build AOTriton for ${brief} (\`AOTRITON_TARGET_ARCH\`), and package all its packs`,
   effect: (gpu) =>
     `PyTorch falls back to slower attention on ${gpu}, or fails at the first call if AOTriton was built for it.`,
 };
@@ -45,6 +46,11 @@ function claimOf(packs: FileRecord[], layout: Layout): Claim {
     files: packs,
     units: [{ ...layout.units.of([], [], targets), unreadable }],
     state: isUninspected ? 'uninspected' : undefined,
+    pieces: packs.flatMap((file) =>
+      (file.pack ?? []).flatMap(({ target, size }) =>
+        size > 0 ? { role: withoutTags(file.path.slice(path.length)), target, file } : [],
+      ),
+    ),
     sort: (file) => ({ group: /\/flash\/(\w+)/.exec(file.path)?.[1] }),
   };
 }

@@ -11,7 +11,7 @@ const traitsOf = (library: string): Traits => ({
   demand: 'none',
   isCompiled: false,
   codeName: `${library}'s kernel database`,
-  howToBuild: (target) => `Ship a database for ${target} if there is one`,
+  howToBuild: ({ brief }) => `Ship a database for ${brief} if there is one`,
   effect: (gpu) => `${library} compiles its kernels at first use on ${gpu}.`,
 });
 

@@ -11,7 +11,7 @@ const traits: Traits = {
   isFolder: true,
   demand: 'listed',
   isCompiled: false,
-  howToBuild: (target) => `Generate and package this folder's files for ${target}`,
+  howToBuild: ({ brief }) => `Generate and package this folder's files for ${brief}`,
   effect: (gpu) => `Kernels from this folder will not load on ${gpu}.`,
 };
 
@@ -48,7 +48,7 @@ export function folderUnit(files: FileRecord[], { units }: Layout): Unit {
   const unreadable = atFault.some(
     (file) => !namedTarget(file) && (hidesCode(file) || file.bundles.some((bundle) => bundle.unreadable)),
   );
-  return { ...units.of(bundles, undefined, vouched), unreadable, isUniform: false };
+  return { ...units.of(bundles, undefined, vouched), unreadable, isUniform: false, isFolder: true };
 }
 
 /** A subfolder that is named after a target is folded into its parent, with all that is below it. */

@@ -1,7 +1,6 @@
 import type { Layout } from '../../build/layout.js';
 import type { Defect } from '../../build/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
-import { gpuName } from '../../targets/products.js';
 import { processorOf, targetInName } from '../../targets/target.js';
 import { baseName } from '../../util/paths.js';
 import { formatCount, listOf, plural, quote } from '../../util/words.js';
@@ -31,8 +30,10 @@ function outOfReach(host: FileRecord, archives: FileRecord[], search: Search, la
       cause: 'kpack-path',
       path: host.path,
       items: astray.map(({ path }) => `kpack-path ${baseName(path)}`),
-      message: `Its GPU code is not where it looks, so none of its kernels will launch. It looks for ${places}, with the GPU's target filled in, and the code is in ${paths}.`,
-      help: 'Install the archives at that place and under that name, or split the library again with the right search path.',
+      describe: () => ({
+        message: `Its GPU code is not where it looks, so none of its kernels will launch. It looks for ${places}, with the GPU's target filled in, and the code is in ${paths}.`,
+        help: 'Install the archives at that place and under that name, or split the library again with the right search path.',
+      }),
     },
   ];
 }
@@ -54,8 +55,10 @@ function partialOverlays(host: FileRecord, archives: FileRecord[]): Defect[] {
         path: host.path,
         target,
         items: [`kpack-overlay ${target}`],
-        message: `${quote(baseName(archive.path))} holds only ${formatCount(count)} of its ${plural(indexes.length, 'unit')}. Loaders from before August 2026 stop at that archive, so the other units' kernels will not launch on ${gpuName(target)} in that mode.`,
-        help: 'Build every source file for the same xnack modes, or require a newer runtime.',
+        describe: (gpus) => ({
+          message: `${quote(baseName(archive.path))} holds only ${formatCount(count)} of its ${plural(indexes.length, 'unit')}. Loaders from before August 2026 stop at that archive, so the other units' kernels will not launch on ${gpus.products}${target.includes('xnack+') ? '' : ' in that mode'}.`,
+          help: 'Build every source file for the same xnack modes, or require a newer runtime.',
+        }),
       },
     ];
   });

@@ -8,7 +8,6 @@ import type { FileRecord } from '../../inventory/inventory.js';
 import { SPIRV, targetInName } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
-import { listOf, quote } from '../../util/words.js';
 import { hazardsOf } from './hazards.js';
 import { searchOf } from './search.js';
 
@@ -21,7 +20,7 @@ const traits: Traits = {
   isFolder: false,
   demand: 'listed',
   isCompiled: false,
-  howToBuild: (target) => `Scan the kpack archive for ${target} too, or build it`,
+  howToBuild: ({ brief }) => `Scan the kpack archive for ${brief} too, or build it`,
 };
 
 export const kpack: Store = {
@@ -87,11 +86,6 @@ export const kpack: Store = {
 };
 
 function withoutArchives(file: FileRecord): Claim {
-  const places = listOf(file.kpack!.searchPaths.map(quote), 3) || 'none';
-  const absence = {
-    message: `Its GPU code is in kpack archives, and the scan has none that holds it. It looks for ${places}.`,
-    help: 'Add the device packages or the `.kpack` folder to the same scan.',
-  };
   return {
     path: file.path,
     traits,
@@ -99,7 +93,6 @@ function withoutArchives(file: FileRecord): Claim {
     files: [file],
     units: [],
     state: 'elsewhere',
-    absence,
     vendors: ['amd'],
   };
 }

@@ -1,14 +1,13 @@
 // Code that a file carries in its own bundles: a library, an executable, a static archive or a loose bundle.
 import { isSingleTarget } from '../../build/damage.js';
 import type { Layout } from '../../build/layout.js';
-import type { Claim, Defect, Store, Traits } from '../../build/store.js';
+import type { Claim, Store, Traits } from '../../build/store.js';
 import type { Unit } from '../../build/unit.js';
-import { demangle } from '../../demangle/demangle.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { vendorOf } from '../../targets/target.js';
 import { groupBy } from '../../util/collections.js';
 import { baseName, containerOf } from '../../util/paths.js';
-import { listOf, plural, quote, shorten } from '../../util/words.js';
+import { quote } from '../../util/words.js';
 import { folderUnit } from '../folder/folder.js';
 import { joinPerGpu } from './per-gpu.js';
 
@@ -16,12 +15,12 @@ const traits: Traits = {
   isFolder: false,
   demand: 'listed',
   isCompiled: true,
-  howToBuild(target, isPartial) {
+  howToBuild({ first, brief }, isPartial) {
     const [variable, flag] =
-      vendorOf(target) === 'nvidia' ? ['CMAKE_CUDA_ARCHITECTURES', '-gencode'] : ['GPU_TARGETS', '--offload-arch'];
+      vendorOf(first) === 'nvidia' ? ['CMAKE_CUDA_ARCHITECTURES', '-gencode'] : ['GPU_TARGETS', '--offload-arch'];
     return isPartial
       ? `Check the \`${flag}\` flags that this source is compiled with`
-      : `Add ${target} to the build's \`${variable}\` or \`${flag}\``;
+      : `Add ${brief} to the build's \`${variable}\` or \`${flag}\``;
   },
 };
 
@@ -45,7 +44,6 @@ function fileClaim(file: FileRecord, layout: Layout): Claim {
     own: file,
     files: [file],
     units: unitsOf(file, layout),
-    follow: () => unlinked(file),
   };
 }
 
@@ -74,22 +72,4 @@ function withoutIdleUnits(claim: Claim): Claim {
   if (claim.units.some(({ targets }) => targets.some((target) => vendorOf(target) === 'amd'))) return claim;
   const units = claim.units.map((unit) => (unit.targets.length === 0 ? { ...unit, needs: () => false } : unit));
   return { ...claim, units };
-}
-
-function unlinked({ path, unlinkedKernels: names }: FileRecord): Defect[] {
-  if (!names?.length) return [];
-  const kernels = listOf(
-    names.map((name, index) => (index < 3 ? quote(shorten(demangle(name), 140)) : name)),
-    3,
-  );
-  return [
-    {
-      rule: 'missing-kernel',
-      path,
-      items: names,
-      subject: baseName(path),
-      message: `It registers ${plural(names.length, 'kernel')} that it has no code for. Launching ${kernels} aborts on every GPU.`,
-      help: 'Objects built with `-fgpu-rdc` need the device link. Link with the HIP compiler and `-fgpu-rdc --hip-link`.',
-    },
-  ];
 }

@@ -33,10 +33,10 @@ function join(members: Claim[]): Claim {
     path: withTagsStarred(path),
     traits: {
       ...traits,
-      howToBuild: (target, isPartial) =>
+      howToBuild: (gpus, isPartial) =>
         isPartial
-          ? traits.howToBuild(target, true)
-          : `There is one such file for each GPU: build and install the one for ${target}`,
+          ? traits.howToBuild(gpus, true)
+          : `There is one such file for each GPU: build and install the one for ${gpus.brief}`,
     },
     members,
     places: members.map((member) => member.path),
@@ -54,6 +54,5 @@ function join(members: Claim[]): Claim {
         named.get(member)!.length > 0 ? named.get(member)! : distinct(member.units.flatMap((unit) => unit.targets));
       return targets.map((target) => ({ role: '', target, file: member.own! }));
     }),
-    follow: (listed) => members.flatMap((member) => member.follow?.(listed) ?? []),
   };
 }

@@ -3,11 +3,11 @@ import { placeholderIn } from '../../build/damage.js';
 import { folderPath, type Layout, pathIn } from '../../build/layout.js';
 import type { Defect } from '../../build/store.js';
 import { loadsAs } from '../../build/unit.js';
-import { withProduct } from '../../targets/products.js';
 import { byTarget, processorOf, targetInName } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
+import { baseName } from '../../util/paths.js';
 import { formatCount, listOf, plural, quote } from '../../util/words.js';
-import type { FolderFile, Folder } from './folder.js';
+import type { Folder, FolderFile } from './folder.js';
 import type { Role, Trouble } from './loader.js';
 
 type Of<Kind> = Extract<Trouble, { kind: Kind }>;
@@ -46,13 +46,10 @@ export function defectsOf(troubles: Trouble[], folder: Folder, layout: Layout, i
   });
   return [
     ...of('unusable', ({ entry }) => entry).map((same) => unusable(same, folder)),
+    ...grouped(absent, missingFile, folder, 'are missing'),
     ...grouped(
-      absent.map((same) => missingFile(same, folder)),
-      folder,
-      'are missing',
-    ),
-    ...grouped(
-      of('no-kernels', ({ entry }) => entry).map((same) => missingKernels(same, folder)),
+      of('no-kernels', ({ entry }) => entry),
+      missingKernels,
       folder,
       'lack kernels that their indexes name',
     ),
@@ -68,69 +65,79 @@ function missingFile(same: Of<'absent'>[], { library, isPartial }: Folder): Defe
   const { name, role, askedBy, refused } = same[0]!;
   const gpus = gpusOf(same);
   const isShared = isPartial && targetInName(name) === undefined;
-  const held = refused?.file!.bundles.flatMap(({ images }) => images.map(loadsAs)) ?? [];
-  const lead = refused
-    ? `${quote(name)} holds code for ${listOf(distinct(held)) || 'no GPU'}, which does not load on ${named(gpus)}.`
-    : `${quote(name)} is missing, and ${named(gpus)} ${gpus.length === 1 ? 'needs' : 'need'} it.`;
-  const asker = askedBy ? ` ${quote(askedBy.place.name)} asks for it.` : '';
   return {
     rule: 'missing-file',
     severity: isShared ? 'notice' : role === 'mapping' ? 'warning' : 'error',
     path: absentPath(same[0]!),
-    subject: name,
     ...targetFields(gpus),
     items: gpus.map((gpu) => `${name} ${gpu}`),
-    message: `${lead}${asker} ${effectOf(role, library)}.`,
-    help: isShared ? 'It may be in the package that all GPUs share. Add that package to the scan.' : REBUILD,
+    files: [name],
+    describe({ full, isMany }) {
+      const held = refused?.file!.bundles.flatMap(({ images }) => images.map(loadsAs)) ?? [];
+      const lead = refused
+        ? `${quote(name)} holds code for ${listOf(distinct(held)) || 'no GPU'}, which does not load on ${full}.`
+        : `${quote(name)} is missing, and ${full} ${isMany ? 'need' : 'needs'} it.`;
+      const asker = askedBy ? ` ${quote(askedBy.place.name)} asks for it.` : '';
+      return {
+        subject: name,
+        message: `${lead}${asker} ${effectOf(role, library)}.`,
+        help: isShared ? 'It may be in the package that all GPUs share. Add that package to the scan.' : REBUILD,
+      };
+    },
   };
 }
 
 function missingKernels(same: Of<'no-kernels'>[], { library }: Folder): Defect {
   const { entry, askedBy, role } = same[0]!;
-  const gpus = gpusOf(same);
   const names = distinct(same.flatMap((each) => each.names));
   return {
     rule: 'missing-kernel',
     path: entry.path,
-    subject: entry.place.name,
-    ...targetFields(gpus),
+    ...targetFields(gpusOf(same)),
     items: names.map((name) => `${entry.place.name} ${name}`),
-    message: `It lacks ${plural(names.length, 'kernel')} that ${quote(askedBy.place.name)} names for ${named(gpus)}. ${names.length === 1 ? 'That is' : 'One is'} ${quote(names[0]!)}. ${effectOf(role, library)}.`,
-    help: 'The index and the code object are from different builds. Build the folder again from clean, and package all of it.',
+    describe: ({ full }) => ({
+      subject: entry.place.name,
+      message: `It lacks ${plural(names.length, 'kernel')} that ${quote(askedBy.place.name)} names for ${full}. ${names.length === 1 ? 'That is' : 'One is'} ${quote(names[0]!)}. ${effectOf(role, library)}.`,
+      help: 'The index and the code object are from different builds. Build the folder again from clean, and package all of it.',
+    }),
   };
 }
 
 function unusable(same: Of<'unusable'>[], { library }: Folder): Defect {
   const { entry, role, why } = same[0]!;
-  const gpus = gpusOf(same);
-  const lead = why ? `The index is damaged: ${why}` : `It is ${placeholderIn(entry.file!)}, and no code object`;
   return {
     rule: 'corrupt-file',
     path: entry.path,
-    targets: gpus,
+    targets: gpusOf(same),
     items: [entry.place.name],
-    message: `${lead}. ${effectOf(role, library)} on ${named(gpus)}.`,
-    help: 'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
+    describe: ({ full }) => ({
+      message: `${why ? `The index is damaged: ${why}` : `It is ${placeholderIn(entry.file!)}, and no code object`}. ${effectOf(role, library)} on ${full}.`,
+      help: 'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
+    }),
   };
 }
 
 function noEntry(same: Of<'no-entry'>[], { library }: Folder, isListed: boolean): Defect {
   const { entry, role, has } = same[0]!;
   const [gpu] = gpusOf(same) as [string];
-  const what = role === 'master' ? 'solution' : role === 'transform' ? 'code' : 'operation';
-  const effect = role === 'master' ? `${library} finds no tuned kernel for any product` : effectOf(role, library);
-  const others = has.length > 0 ? ` It has only ${listOf(distinct(has).sort(byTarget), 12)}.` : '';
   return {
     rule: isListed ? 'missing-target' : 'uneven-targets',
     path: entry.path,
-    subject: entry.place.name,
     target: gpu,
     units: 1,
     items: [`${role} ${gpu}`],
-    message: `No ${what} for ${withProduct(gpu)}.${others} ${effect} there.`,
-    help: entry.target
-      ? 'Generate this file again, and check the step that copies or renames it.'
-      : 'This one file must hold every target. Check that the build does not write it once for each GPU, over the last.',
+    describe({ full }, wasServed) {
+      const what = role === 'master' ? 'solution' : role === 'transform' ? 'code' : 'operation';
+      const effect = role === 'master' ? `${library} finds no tuned kernel for any product` : effectOf(role, library);
+      const others = has.length > 0 ? ` It has only ${listOf(distinct(has).sort(byTarget), 12)}.` : '';
+      return {
+        subject: entry.place.name,
+        message: `${wasServed ? 'It lost its' : 'No'} ${what} for ${full}.${others} ${effect} there.`,
+        help: entry.target
+          ? 'Generate this file again, and check the step that copies or renames it.'
+          : 'This one file must hold every target. Check that the build does not write it once for each GPU, over the last.',
+      };
+    },
   };
 }
 
@@ -142,10 +149,12 @@ function unfollowed(same: Of<'unfollowed'>[]): Defect {
     rule: 'not-inspected',
     path: entries[0]!.path,
     items: ['unfollowed'],
-    message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing unseen.`,
-    help: reason
-      ? 'To have it checked, ship it as a plain MessagePack file (`Tensile_LIBRARY_FORMAT=msgpack`), or upgrade fatcheck for a newer format.'
-      : 'Scan the build again.',
+    describe: () => ({
+      message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing unseen.`,
+      help: reason
+        ? 'To have it checked, ship it as a plain MessagePack file (`Tensile_LIBRARY_FORMAT=msgpack`), or upgrade fatcheck for a newer format.'
+        : 'Scan the build again.',
+    }),
   };
 }
 
@@ -159,31 +168,42 @@ function oddNames({ entries, path }: Folder): Defect[] {
       path,
       units: odd.length,
       items: odd.map(({ place }) => place.name),
-      message: `${plural(odd.length, 'code object')} ${odd.length === 1 ? 'has' : 'have'} \`sramecc\` or \`:\` in the name, such as ${quote(odd[0]!.place.name)}. The loader tries no such name, only the endings \`-xnack-\` and \`-xnack+\`.`,
-      help: "Leave `sramecc` out of the targets that Tensile is given, and keep its files' names when packaging.",
+      describe: () => ({
+        message: `${plural(odd.length, 'code object')} ${odd.length === 1 ? 'has' : 'have'} \`sramecc\` or \`:\` in the name, such as ${quote(odd[0]!.place.name)}. The loader tries no such name, only the endings \`-xnack-\` and \`-xnack+\`.`,
+        help: "Leave `sramecc` out of the targets that Tensile is given, and keep its files' names when packaging.",
+      }),
     },
   ];
 }
 
-function grouped(defects: Defect[], { path }: Folder, what: string): Defect[] {
-  const kinds = groupBy(defects, ({ severity, targets }) => `${severity} ${targets!.join()}`);
+/** One defect for each file, or one for the folder where many files are at fault for the same GPUs. */
+function grouped<T extends Trouble>(
+  files: T[][],
+  defectOf: (same: T[], folder: Folder) => Defect,
+  folder: Folder,
+  what: string,
+): Defect[] {
+  const all = files.map((same) => ({ role: same[0]!.role, defect: defectOf(same, folder) }));
+  const kinds = groupBy(all, ({ defect }) => `${defect.severity} ${defect.targets!.join()}`);
   return [...kinds.values()].flatMap((group) => {
-    const [first] = group as [Defect];
-    if (group.length <= (first.severity === 'notice' ? 1 : MAX_SEPARATE)) return group;
+    const defects = group.map(({ defect }) => defect);
+    // The first is the gravest, since the loader opens a master before its shards.
+    const { role, defect: first } = group[0]!;
+    if (group.length <= (first.severity === 'notice' ? 1 : MAX_SEPARATE)) return defects;
     const names = listOf(
-      group.map(({ subject }) => quote(subject!)),
+      defects.map(({ path }) => quote(baseName(path))),
       3,
     );
-    // The first is the gravest, since the loader opens a master before its shards.
-    const effect = first.message.slice(first.message.lastIndexOf('. ') + 2);
-    const message = `${formatCount(group.length)} files for ${named(first.targets!)} ${what}. They are ${names}. ${effect}`;
     return {
       ...first,
-      path,
-      subject: undefined,
+      path: folder.path,
       units: group.length,
-      items: group.flatMap(({ items }) => items),
-      message,
+      items: defects.flatMap(({ items }) => items),
+      files: defects.flatMap((defect) => defect.files ?? []),
+      describe: (gpus) => ({
+        message: `${formatCount(group.length)} files for ${gpus.full} ${what}. They are ${names}. ${effectOf(role, folder.library)}.`,
+        help: first.describe(gpus).help,
+      }),
     };
   });
 }
@@ -199,8 +219,4 @@ function gpusOf(same: Trouble[]): string[] {
 
 function targetFields(gpus: string[]): Pick<Defect, 'target' | 'targets'> {
   return { target: gpus.length === 1 ? gpus[0] : undefined, targets: gpus };
-}
-
-function named(gpus: string[]): string {
-  return listOf(gpus.map(withProduct), 4);
 }

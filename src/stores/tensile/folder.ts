@@ -1,5 +1,6 @@
 import { folderPath, type Layout, type Place } from '../../build/layout.js';
 import type { FileRecord } from '../../inventory/inventory.js';
+import { TENSILE_LIBRARIES } from '../../inventory/store-files.js';
 import { isTagFolder, withoutTags } from '../../targets/tags.js';
 import { targetInName } from '../../targets/target.js';
 import { distinct, entryOf, groupBy } from '../../util/collections.js';
@@ -29,7 +30,7 @@ export interface Folder {
   path: string;
   /** Its path in each package or tree that has files for some GPU. */
   places: string[];
-  library: 'rocBLAS' | 'hipBLASLt' | 'hipSPARSELt';
+  library: (typeof TENSILE_LIBRARIES)[number];
   /** What its files suggest. An index that is absent is named by these. */
   layout: 'lazy' | 'separate' | 'merged';
   indexEnding: string;
@@ -149,9 +150,8 @@ function layoutOf(names: string[]): Folder['layout'] {
 
 /** By the folder's place, or else by the files that only TensileLite writes. */
 function libraryOf(folders: string[], names: string[]): Folder['library'] {
-  const libraries = ['rocBLAS', 'hipBLASLt', 'hipSPARSELt'] as const;
   for (const folder of folders.slice(-3).reverse()) {
-    const library = libraries.find((name) => name.toLowerCase() === folder.toLowerCase());
+    const library = TENSILE_LIBRARIES.find((name) => name.toLowerCase() === folder.toLowerCase());
     if (library) return library;
   }
   return names.some((name) => /^(TensileLite|hipblaslt|extop_)|\.zlib$/.test(name)) ? 'hipBLASLt' : 'rocBLAS';

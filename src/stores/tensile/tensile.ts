@@ -53,6 +53,7 @@ function claimOf(folder: Folder, files: FileRecord[], layout: Layout): Claim {
   const targetOf = new Map(folder.entries.map(({ file, target }) => [file, target]));
   return {
     path: folder.path,
+    loadedBy: folder.library,
     places: folder.places,
     traits: traitsOf(folder),
     files,
@@ -84,8 +85,8 @@ function traitsOf({ library, layout }: Folder): Traits {
     demand: 'listed',
     isCompiled: false,
     codeName: 'Tensile kernels',
-    howToBuild: (target) =>
-      `Build ${library} for ${target}, and package its master index, ${quote(`Kernels.so-000-${processorOf(target)}.hsaco`)} and the rest of its files`,
+    howToBuild: ({ first, brief }) =>
+      `Build ${library} for ${brief}, and package its master index, ${quote(`Kernels.so-000-${processorOf(first)}.hsaco`)} and the rest of its files`,
     effect: (gpu) => `${layout === 'merged' ? 'Matrix products fail' : effectOf('master', library)} on ${gpu}.`,
   };
 }
@@ -105,10 +106,12 @@ function unitOf(own: Map<string, FolderFile[]>, files: FileRecord[], layout: Lay
   const unit = layout.units.of(bundles, [], targets);
   return {
     ...unit,
+    images: bundles.flatMap(loadableImages),
     serves: (gpu) => own.has(processorOf(gpu)) && serves(unit.targets, gpu),
     needs: (gpu) => vendorOf(gpu) === 'amd',
     unreadable: files.some(({ path }) => layout.isInDamagedPackage(path)),
     isUniform: false,
+    isFolder: true,
   };
 }
 

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { encode } from '@msgpack/msgpack';
 import { concat, hex, layOut, noise, padded, u32, u64, zeros } from './bytes.js';
 import { dwarfSections } from './dwarf.js';
@@ -36,6 +37,7 @@ const UNASSIGNED_PROCESSOR = [0xd7, ''];
 /**
  * An AMDGPU code object. A kernel is a name or `{ name, size, symbolSize, sgprs, vgprs, sgprSpills, vgprSpills,
  * scratch, lds }`, where a null resource is left out of the metadata. `shared` and `debug` are sizes in bytes. Also:
+ * - a kernel's `code`: its bytes, or a text that stands for them. Default: its name
  * - `variables`: the names of device variables
  * - `sources`: the paths that its DWARF names; `dwarf` holds the options of `dwarfSections`
  * - `descriptorsOnly`: the kernels' code has no symbols
@@ -45,7 +47,13 @@ export function codeObject(target, kernels = ['kernel'], options = {}) {
   const { version = 6, shared = 0, debug = 0, stripped = false, notePerKernel = false, sections = [] } = options;
   const { variables = [], sources, dwarf, descriptorsOnly = false } = options;
   const all = kernels.map((kernel) => ({ size: 64, ...(typeof kernel === 'string' ? { name: kernel } : kernel) }));
-  const text = layOut([...all.map(({ size }) => noise(size)), noise(shared)], 256);
+  const text = layOut(
+    [
+      ...all.map(({ name, size, code = name }) => (typeof code === 'string' ? codeOf(code, size) : code)),
+      noise(shared),
+    ],
+    256,
+  );
   const symbols = [
     ...all.flatMap(({ name, size, symbolSize = size }, i) => [
       ...(descriptorsOnly
@@ -77,6 +85,17 @@ export function codeObject(target, kernels = ['kernel'], options = {}) {
       ...(stripped ? [] : symbolSections(shared ? [...symbols, helper] : symbols)),
     ],
     { machine: 224, osAbi: 64, abiVersion: version - 2, flags: options.flags ?? flagsOf(target, version) },
+  );
+}
+
+/** Vector instructions, as far as a reader can tell, that differ with `text`. */
+function codeOf(text, size) {
+  return Buffer.alloc(
+    size,
+    createHash('sha256')
+      .update(text)
+      .digest()
+      .map((byte, at) => (at % 4 === 3 ? byte & 127 : byte)),
   );
 }
 

@@ -1,0 +1,56 @@
+// Which image a GPU gets from a unit, and so which kernels it can launch.
+import type { Bundle, Image } from '../inventory/code.js';
+import { stableName, stableNames } from '../inventory/kernel-names.js';
+import { serves } from '../targets/serves.js';
+import { parseTarget, processorOf, SPIRV } from '../targets/target.js';
+import { entryOf } from '../util/collections.js';
+import { loadsAs, type Unit } from './unit.js';
+
+/** The runtime takes the image that fits best, and looks for a kernel in no other. From a folder, any file may be loaded. */
+export function imagesFor(unit: Unit, gpu: string): Image[] {
+  const fitting = unit.images.filter((image) => serves([loadsAs(image)], gpu));
+  if (unit.isFolder) return fitting;
+  const best = Math.max(...fitting.map(({ target }) => fitOf(target)));
+  return fitting.filter(({ target }) => fitOf(target) === best);
+}
+
+/** Own code comes before a generic, and that before SPIR-V. The newest cubin comes before the newest PTX. */
+function fitOf(name: string): number {
+  const target = parseTarget(name);
+  if (target?.vendor === 'nvidia') return target.number + (target.code === 'sm' ? 1000 : 0);
+  return name === SPIRV ? 0 : processorOf(name).endsWith('-generic') ? 1 : 2;
+}
+
+/** Tests the unit's kernels. An image whose kernels are not listed may hold any. */
+export function launchesOn(unit: Unit, gpu: string): (kernel: string) => boolean {
+  if (!unit.serves(gpu)) return () => false;
+  if (isComplete(unit)) return () => true;
+  const tables = imagesFor(unit, gpu).map((image) => rowsOf(unit, image));
+  return (kernel) => tables.length === 0 || tables.some((rows) => rows?.has(kernel) ?? true);
+}
+
+/** Whether each image holds all the unit's kernels, as nearly all do. */
+export function isComplete({ bundles }: Unit): boolean {
+  const count = bundles[0]?.kernelNames?.length ?? 0;
+  return bundles.length === 1 && bundles[0]!.images.every(({ kernels }) => (kernels?.name.length ?? 0) === count);
+}
+
+const knownRows = new WeakMap<Image, Map<string, number>>();
+
+/** Each kernel's row in the image's table. Undefined if its kernels are not listed. */
+export function rowsOf({ bundles }: Unit, image: Image): Map<string, number> | undefined {
+  if (!image.kernels && image.kernelCount !== 0) return undefined;
+  return entryOf(knownRows, image, () => {
+    const names = stableNames(bundles.find(({ images }) => images.includes(image))!);
+    return new Map(image.kernels?.name.map((name, row) => [names[name]!, row]));
+  });
+}
+
+const knownUnregistered = new WeakMap<Unit, Set<string>>();
+
+/** False for a kernel that the host is known never to ask for. */
+export function isRegistered(unit: Unit, kernel: string): boolean {
+  const namesOf = ({ unregistered = [], kernelNames = [] }: Bundle): string[] =>
+    unregistered.map((index) => stableName(kernelNames[index] ?? ''));
+  return !entryOf(knownUnregistered, unit, () => new Set(unit.bundles.flatMap(namesOf))).has(kernel);
+}

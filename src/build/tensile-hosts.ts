@@ -1,0 +1,41 @@
+// rocBLAS, hipBLASLt and hipSPARSELt look for their Tensile folder beside themselves.
+import type { FileRecord } from '../inventory/inventory.js';
+import { groupBy } from '../util/collections.js';
+import { containerOf } from '../util/paths.js';
+import type { Build } from './build.js';
+import type { Component } from './component.js';
+
+export interface TensileHost {
+  file: FileRecord;
+  /** The folders that may be its own, wherever they lie. */
+  folders: Component[];
+  /** The one that lies where it looks: `<name>/library` or `<name>/<version>/library`. */
+  beside?: Component;
+}
+
+export function tensileHostsOf({ inventory, components }: Build): TensileHost[] {
+  const all = components.filter(({ loadedBy }) => loadedBy);
+  const hosts = inventory.files.filter(({ loadsTensile }) => loadsTensile);
+  return [...groupBy(hosts, (file) => file.loadsTensile!)].flatMap(([library, files]) => {
+    // Where no folder name tells, which library a folder is for is only a guess.
+    const folders = all.filter(
+      ({ loadedBy, path }) => loadedBy === library || !/rocblas|hipblaslt|hipsparselt/i.test(path),
+    );
+    const packages = new Set(files.map(({ path }) => containerOf(path)));
+    return files.map((file) => {
+      const start = `${inside(file.path).replace(/[^/]*$/, '')}${library.toLowerCase()}/`;
+      // A package with a copy of the library is an alternative, and not installed with this one.
+      const isInstalled = (path: string): boolean =>
+        containerOf(path) === containerOf(file.path) || !packages.has(containerOf(path));
+      const isBeside = (path: string): boolean =>
+        isInstalled(path) &&
+        inside(path).startsWith(start) &&
+        /^([^/]+\/)?library$/.test(inside(path).slice(start.length));
+      return { file, folders, beside: folders.find(({ path, places = [] }) => [path, ...places].some(isBeside)) };
+    });
+  });
+}
+
+function inside(path: string): string {
+  return path.split('!/').at(-1)!;
+}

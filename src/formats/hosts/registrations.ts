@@ -1,0 +1,90 @@
+// Which kernels a host file registers. Its constructors hand each kernel's name to the runtime, so the name is among
+// its strings even after stripping. A kernel that is not registered is never looked for in an image.
+import { cString } from '../../bytes/fields.js';
+import { occurrences } from '../../bytes/search.js';
+import { type ByteSource, CHUNK_SIZE } from '../../bytes/source.js';
+import type { Bundle } from '../../inventory/code.js';
+import type { FileRecord } from '../../inventory/inventory.js';
+import { hashOfName, packNameSet } from '../../inventory/name-set.js';
+import { byText, distinct, once } from '../../util/collections.js';
+import { bytesAt, type Host, type Pointee, sectionsNamed } from './host.js';
+import { kernelEntries } from './offload-entries.js';
+
+const NAME_LENGTHS = [1024, 65_536];
+/** Each name that is not mangled costs a search of its own. Further ones count as registered. */
+const MAX_PLAIN_NAMES = 64;
+/** nvcc's device link drops the kernels that nothing launches, and they stay registered. */
+const DEVICE_LINK_SECTIONS = ['__nv_relfatbin', '__nv_module_id', '__nv_rel', '__nv_mod'];
+
+/** `wrapped` are the bundles that the file hands to the runtime. Of any other, any kernel may be asked for. */
+export function readRegistrations(host: Host, record: FileRecord, wrapped: Bundle[]): void {
+  const sources = host.sections.flatMap(({ name, source }) => (source && /\.ro?data\b/.test(name) ? source : []));
+  const mangled = once(() => new Set(sources.flatMap(mangledNamesIn)));
+  let searches = 0;
+  const isRegistered = (name: string): boolean =>
+    name.startsWith('_Z')
+      ? mangled().has(name)
+      : ++searches > MAX_PLAIN_NAMES || sources.some((source) => !occurrences(source, [`${name}\0`]).next().done);
+  // A file that someone put together by hand may get its names in another way.
+  const areNamesThere = once(
+    () =>
+      host.imports?.(['__hipRegisterFatBinary', '__cudaRegisterFatBinary']) === true ||
+      wrapped.some(({ kernelNames }) => kernelNames?.some((name) => name.startsWith('_Z') && mangled().has(name))),
+  );
+  for (const bundle of wrapped) {
+    const unregistered = notInEveryImage(bundle).filter((index) => !isRegistered(bundle.kernelNames![index]!));
+    if (unregistered.length > 0 && areNamesThere()) bundle.unregistered = unregistered;
+  }
+
+  if (!listsEveryKernel(host, record)) return;
+  const calls = wrapped.length > 0 ? (host.registerCalls?.() ?? []) : [];
+  const registered = [...kernelEntries(host), ...calls].flatMap((place) => nameAt(place) ?? []);
+  const held = new Set(record.bundles.flatMap(({ kernelNames = [] }) => kernelNames));
+  const unheld = (names: Iterable<string>): string[] => distinct([...names].filter((name) => !held.has(name)));
+  const unlinked = unheld(registered).sort(byText);
+  if (unlinked.length > 0) record.unlinkedKernels = unlinked;
+  // Variables are registered by name too, so only a base can tell which of these are kernels.
+  if (wrapped.length > 0 && (registered.length === 0 || calls.includes(undefined)))
+    record.unheldNames = packNameSet(unheld(mangled()).map(hashOfName));
+}
+
+function notInEveryImage({ images, kernelNames = [] }: Bundle): number[] {
+  if (images.every(({ kernels }) => kernels?.name.length === kernelNames.length)) return [];
+  const holders = new Int32Array(kernelNames.length);
+  for (const { kernels } of images) for (const name of new Set(kernels?.name)) holders[name]!++;
+  return [...holders.keys()].filter((name) => holders[name]! < images.length);
+}
+
+/** Bitcode, SPIR-V, PTX alone, a damaged bundle and a kpack archive may hold any kernel. */
+function listsEveryKernel(host: Host, { kind, kpack, faults, bundles }: FileRecord): boolean {
+  const isListed = ({ images }: Bundle): boolean =>
+    images.every(({ kernels, kernelCount, offloadKind }) => kernels || kernelCount === 0 || offloadKind === 'openmp') &&
+    (images.length === 0 || images.some(({ fileType }) => fileType !== 'ptx'));
+  return (
+    kind === 'linked' &&
+    !kpack &&
+    !faults &&
+    bundles.every(isListed) &&
+    sectionsNamed(host, DEVICE_LINK_SECTIONS).length === 0
+  );
+}
+
+function nameAt(place: Pointee | undefined): string | undefined {
+  for (const length of NAME_LENGTHS) {
+    const bytes = bytesAt(place, length);
+    if (bytes.includes(0)) return /^[^\0- \ufffd]+$/.exec(cString(bytes))?.[0];
+  }
+  return undefined;
+}
+
+function mangledNamesIn(source: ByteSource): string[] {
+  const names: string[] = [];
+  for (let start = 0, next = 0; start < source.size; start = next) {
+    const bytes = source.peek(start, CHUNK_SIZE);
+    const last = bytes.lastIndexOf(0);
+    next = start + (last < 0 ? bytes.length : last + 1);
+    for (let at = bytes.indexOf('_Z'), end; at >= 0 && at < last; at = bytes.indexOf('_Z', end))
+      names.push(bytes.toString('utf8', at, (end = bytes.indexOf(0, at))));
+  }
+  return names;
+}

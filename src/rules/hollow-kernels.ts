@@ -1,0 +1,106 @@
+// Kernels that a GPU can still launch, but that an architecture guard has emptied.
+import type { Component } from '../build/component.js';
+import { imagesFor, rowsOf } from '../build/launch.js';
+import type { Problem } from '../build/problem.js';
+import { nameOfKernel } from '../build/unit-name.js';
+import type { Unit } from '../build/unit.js';
+import { type Diff, kernelPairsOf } from '../compare/diff.js';
+import { lossesOf } from '../compare/losses.js';
+import { homesFor } from '../compare/lost-launches.js';
+import { counterpartOf } from '../compare/pair-kernels.js';
+import { familyOf } from '../demangle/demangle.js';
+import { TRAITS } from '../inventory/code.js';
+import { isFor } from '../targets/serves.js';
+import { distinct, groupBy, maxBy, memoised } from '../util/collections.js';
+import { formatSize, plural, quote, shorten } from '../util/words.js';
+import type { PolicyFor } from './policy.js';
+import { type Check, diffsOf, withFurtherGpus } from './rule.js';
+
+const [SHRUNK_SHARE, SHRUNK_BYTES] = [0.9, 1024];
+
+interface Hollow {
+  component: Component;
+  target: string;
+  name: string;
+  before: number;
+  after: number;
+  /** Only a trap or a return is left. Otherwise it has lost nearly all its code, and on some targets only. */
+  isEmpty: boolean;
+}
+
+const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
+  *detect(scene) {
+    const found = diffsOf(scene).flatMap((diff) => [
+      ...emptied(diff, scene.policyFor),
+      ...shrunk(diff, scene.policyFor),
+    ]);
+    for (const own of groupBy(found, ({ component, target }) => `${component.path} ${target}`).values()) {
+      const worst = maxBy(own, ({ before, after }) => before - after)!;
+      const { component, target } = worst;
+      const count = distinct(own.map(({ name }) => name)).length;
+      yield { path: component.path, component, target, severity: 'warning', change: 'other', worst, count };
+    }
+  },
+  describe: ({ worst: { name, before, after, isEmpty }, count }, gpus) => ({
+    subject: shorten(familyOf(name), 80),
+    message:
+      `${plural(count, 'kernel')} lost nearly all ${count === 1 ? 'its' : 'their'} code for ${gpus.ids}. ` +
+      `${quote(nameOfKernel(name))} went from ${formatSize(before)} to ${formatSize(after)}, and ${isEmpty ? 'only traps or returns' : 'may trap or do nothing'} on ${gpus.products}.`,
+    help: 'Look for an architecture guard inside the kernel. If it is never launched there, waive this.',
+  }),
+};
+
+export const hollowKernels = withFurtherGpus(nearlyEmpty, ({ ids }) => `The same holds for ${ids}.`);
+
+function* emptied({ trails }: Diff, policyFor: PolicyFor): Generator<Hollow> {
+  const hasHollow = memoised(({ images }: Unit) =>
+    images.some(({ kernels }) => kernels?.traits?.some((each) => each & TRAITS.hollow)),
+  );
+  for (const trail of trails.filter(({ to }) => to.some(({ unit }) => hasHollow(unit)))) {
+    const { component } = trail.to[0]!;
+    const sizes = new Map<string, Pick<Hollow, 'before' | 'after'>>();
+    const emptiedOn = (gpu: string): string[] => {
+      const [before, after] = [codeOn(trail.from.unit, gpu), homesFor(trail, gpu).map(({ unit }) => codeOn(unit, gpu))];
+      return trail.kernels.flatMap(([was, is]) => {
+        const [old, now] = [before(was), after.flatMap((code) => code(is) ?? [])];
+        if (!old || old.isHollow || now.length === 0 || !now.every(({ isHollow }) => isHollow)) return [];
+        sizes.set(is, { before: old.size, after: now[0]!.size });
+        return is;
+      });
+    };
+    for (const [target, names] of lossesOf(trail.from.unit.targets, policyFor(component).targets, emptiedOn))
+      for (const name of names) yield { component, target, name, ...sizes.get(name)!, isEmpty: true };
+  }
+}
+
+/** Looks kernels up in the image that the GPU uses. */
+function codeOn(unit: Unit, gpu: string): (name: string) => { size: number; isHollow: boolean } | undefined {
+  const [image] = imagesFor(unit, gpu);
+  const rows = image && rowsOf(unit, image);
+  return (name) => {
+    const row = rows?.get(name);
+    if (row === undefined) return undefined;
+    const { size, traits } = image!.kernels!;
+    return { size: size[row]!, isHollow: ((traits?.[row] ?? 0) & TRAITS.hollow) !== 0 };
+  };
+}
+
+/** A guard may leave a little more than a trap, such as an error message. */
+function* shrunk(diff: Diff, policyFor: PolicyFor): Generator<Hollow> {
+  for (const pair of kernelPairsOf(diff).filter(({ head }) => !head.traits.isFolder)) {
+    const listed = policyFor(pair.head).targets;
+    for (const { name, base, head } of pair.kernels().changed()) {
+      const sizes = head.flatMap(({ target, size, copies, traits }) => {
+        const old = counterpartOf({ target }, base);
+        return old && size > 0 ? { target, before: old.size / old.copies, after: size / copies, traits } : [];
+      });
+      const small = sizes.filter(
+        ({ before, after }) => before - after >= SHRUNK_BYTES && before - after > SHRUNK_SHARE * before,
+      );
+      for (const { traits, ...each } of small.length < sizes.length ? small : []) {
+        const matters = listed?.some((gpu) => isFor(each.target, gpu)) ?? true;
+        if (matters && !(traits & TRAITS.hollow)) yield { ...each, component: pair.head, name, isEmpty: false };
+      }
+    }
+  }
+}

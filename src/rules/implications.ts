@@ -1,0 +1,73 @@
+// Which problems say what another says. This is the only place that knows of more than one rule.
+import { isHiding } from '../build/damage.js';
+import type { Problem } from '../build/problem.js';
+import { FAULT_RULES, type RuleId } from '../names/rules.js';
+import { targetsOf } from '../report/finding.js';
+import { isFor } from '../targets/serves.js';
+import { distinct, entryOf } from '../util/collections.js';
+import type { Detected } from './judge.js';
+import { lostByUnits } from './lost-by-units.js';
+import { lostByBuild, lostInFile, lostToDamage, lostToPlaceholder } from './lost-target.js';
+import { unlinkedKernels } from './missing-kernel.js';
+import { lostSymbols } from './missing-symbol.js';
+import { absentVendor, lackingUnits } from './missing-target.js';
+import { libraryGone } from './needed-libraries.js';
+import { passedOver } from './not-inspected.js';
+import { removedComponents, removedPieces } from './removed-file.js';
+import type { Check } from './rule.js';
+
+interface Implication {
+  /** The checks whose problems are implied. A rule's id stands for all of its checks. */
+  of: (RuleId | Check<Problem>)[];
+  by: RuleId[];
+  /** Default: only by a problem at the same path or in the same component. */
+  anywhere?: boolean;
+  /** Only by a problem that takes in its GPU. */
+  sameGpu?: boolean;
+}
+
+/** The rules that say that something could not be read. Any code may be in it. */
+const UNREAD = FAULT_RULES.filter(isHiding);
+
+/** No rule is implied, by way of others, by itself. One of its checks may imply another. */
+const IMPLICATIONS: Implication[] = [
+  { of: ['no-device-code', absentVendor, lostByBuild], by: UNREAD, anywhere: true },
+  { of: [lackingUnits], by: ['missing-file'], sameGpu: true },
+  {
+    of: [lostByUnits, lostInFile, lostToPlaceholder],
+    by: ['missing-file', 'missing-target', 'corrupt-file'],
+    sameGpu: true,
+  },
+  { of: [lostToDamage, lostToPlaceholder], by: UNREAD },
+  { of: [lostByBuild], by: ['missing-target', 'lost-target'], anywhere: true, sameGpu: true },
+  { of: ['uneven-targets', 'not-built'], by: ['lost-target'], sameGpu: true },
+  { of: [removedPieces], by: ['missing-file', 'missing-target', 'lost-target'], sameGpu: true },
+  { of: [removedComponents], by: ['lost-target'] },
+  { of: ['missing-symbol'], by: ['missing-file'] },
+  { of: [unlinkedKernels], by: ['missing-symbol'] },
+  { of: [libraryGone, lostSymbols], by: ['corrupt-file'], anywhere: true },
+  { of: [passedOver], by: ['corrupt-file', 'lost-target'] },
+];
+
+export function impliersAmong<T extends Detected>(all: T[]): (detected: T) => T[] {
+  const index = new Map<string, T[]>();
+  for (const each of all)
+    for (const place of ['', ...placesOf(each.problem)]) entryOf(index, `${each.rule} ${place}`, () => []).push(each);
+
+  return ({ rule, check, problem }) =>
+    IMPLICATIONS.filter(({ of }) => of.includes(rule) || of.includes(check)).flatMap(({ by, anywhere, sameGpu }) => {
+      const candidates = by.flatMap((id) =>
+        (anywhere ? [''] : placesOf(problem)).flatMap((place) => index.get(`${id} ${place}`) ?? []),
+      );
+      return candidates.filter((other) => other.check !== check && (!sameGpu || takesIn(other.problem, problem)));
+    });
+}
+
+function placesOf({ path, component }: Problem): string[] {
+  return distinct([path, component?.path ?? path]);
+}
+
+function takesIn(wider: Problem, problem: Problem): boolean {
+  const targets = targetsOf(problem);
+  return targets.length > 0 && targets.every((target) => targetsOf(wider).some((each) => isFor(each, target)));
+}
