@@ -73,6 +73,8 @@ outputs:
     description: The change of size against the base, in bytes. Empty with no base.
   targets:
     description: The targets that were found, sorted and separated by ";".
+  changed-targets:
+    description: The targets whose device code differs from the base, or is not known to be the same, sorted and separated by ";". With `targets`, the listed GPUs. With no base, all. Host code is not covered.
   missing-targets:
     description: The targets that are missing or lost, or that lack a file or kernel, unless waived. They are sorted and separated by ";".
 

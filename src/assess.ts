@@ -8,7 +8,6 @@ import type { Inventory } from './inventory/inventory.js';
 import { type Report, SCHEMA_VERSION } from './report/report.js';
 import { coverageByTarget } from './rules/coverage.js';
 import { judge } from './rules/judge.js';
-import { listThatPasses } from './rules/list-to-paste.js';
 import { loosenedSettings } from './rules/loosened.js';
 import { summaryOfNeeds } from './rules/needs-summary.js';
 import { notesOn } from './rules/notes.js';
@@ -57,7 +56,7 @@ export function assess(
           ]
         : []),
     ],
-    comparison: diff && comparisonOf(diff, loosened, common!.leftOut),
+    comparison: diff && comparisonOf(diff, loosened, common!.leftOut, settings.targets),
     links,
     otherFiles,
     files,
@@ -81,8 +80,7 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
 
   const coverageOf: Outcome['coverageOf'] = (component, own) =>
     coverageByTarget(report, { ...build, components: component ? [component] : [] }, own, isUnchecked);
-  const listToPaste = isUnchecked ? listThatPasses(build, settings, findings) : [];
-  return { report, findings, build, diff, coverage, coverageOf, isUnchecked, listToPaste };
+  return { report, findings, build, diff, coverage, coverageOf, isUnchecked };
 }
 
 function scannerOf(scan: Inventory | Report): string {

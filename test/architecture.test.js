@@ -12,8 +12,9 @@ const LAYERS = [
   ['rules', 'formats'],
   ['compare'],
   ['build', 'report'],
-  ['settings', 'bytes'],
+  ['settings'],
   ['inventory', 'targets', 'demangle'],
+  ['bytes'],
   ['names', 'util'],
 ];
 const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));

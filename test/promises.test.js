@@ -29,13 +29,14 @@ test('the exports', () => {
 test('the commands and flags', async () => {
   const { stdout } = await run(folderWith(), ['--help']);
   expect([...stdout.matchAll(/^ {2}fatcheck (\w+)/gm)].map(([, name]) => name)).toEqual([
+    'init',
     'scan',
     'diff',
     'explain',
     'extract',
   ]);
   expect([...new Set(stdout.match(/--[a-z-]+/g))].join(' ')).toBe(
-    '--base --target --kernel --out --targets --exclude --fail-on --no-kernels --max-size --max-growth --max-file-size --min-rocm --config --jobs --format --output --help --version',
+    '--base --target --kernel --out --targets --exclude --fail-on --no-kernels --max-size --max-growth --max-file-size --min-rocm --min-cuda --config --jobs --format --output --help --version',
   );
 });
 
@@ -45,7 +46,7 @@ test('the config keys', () => {
       .filter((key) => !key.startsWith('rules.'))
       .join(' '),
   ).toBe(
-    'targets exclude fail-on kernels max-size max-growth max-file-size min-rocm rules ' +
+    'targets exclude fail-on kernels max-size max-growth max-file-size min-rocm min-cuda rules ' +
       'overrides overrides.path overrides.coverage overrides.targets overrides.max-size overrides.max-growth ' +
       'waivers waivers.rule waivers.path waivers.target waivers.cause waivers.reason',
   );
@@ -54,8 +55,8 @@ test('the config keys', () => {
 test('the rule ids', () => {
   expect(schemaOf('config').properties.waivers.items.properties.rule.enum.join(' ')).toBe(
     'total-size corrupt-bundle corrupt-image corrupt-file unsupported-format limit-exceeded no-device-code ' +
-      'target-mismatch missing-file missing-target lost-target missing-kernel size-budget external-code uneven-targets removed-file ' +
-      'compression-lost link-limit register-spill runtime-hazard debug-info unexpected-target not-built not-inspected',
+      'target-mismatch missing-file missing-target lost-target missing-kernel missing-symbol size-budget external-code uneven-targets removed-file ' +
+      'compression-lost link-limit register-spill runtime-hazard debug-build debug-info unexpected-target not-built not-inspected',
   );
 });
 

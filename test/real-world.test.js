@@ -20,7 +20,7 @@ import {
   zip,
 } from './support/build/index.js';
 import { diff, expectRefusal, folderWith, reportOf, run, scan, sides } from './support/cli.js';
-import { alarmsOf } from './support/report.js';
+import { findingsOf, alarmsOf } from './support/report.js';
 import { GOOD, libraryOf, tensileFiles, TWO, UNEVEN } from './support/samples.js';
 
 const CDNA = ['gfx942'];
@@ -72,13 +72,13 @@ describe('pairing', () => {
       'libraries for two data types',
       { 'keep.so': GOOD, 'libgemm_f16.so': libraryOf({ half: TWO }) },
       { 'keep.so': GOOD, 'libgemm_f32.so': libraryOf({ single: CDNA }) },
-      ['removed-file libgemm_f16.so'],
+      ['removed-file libgemm_f16.so', 'uneven-targets libgemm_f32.so gfx1100'],
     ],
     [
       'unrelated files of one name',
       { 'keep.so': GOOD, 'foo/_C.so': GOOD },
       { 'keep.so': GOOD, 'bar/_C.so': libraryOf({ other: CDNA }) },
-      ['removed-file foo/_C.so'],
+      ['removed-file foo/_C.so', 'uneven-targets bar/_C.so gfx1100'],
     ],
   ])('%s', async (_, base, head, expected) => {
     expect(alarmsOf(await diff(base, head))).toEqual(expected);
@@ -90,7 +90,7 @@ test.each([
   [
     ['sm_90', 'compute_90'],
     ['sm_90', 'sm_120', 'compute_120'],
-    ['sm_100', 'sm_103'],
+    ['sm_100', 'sm_103', 'sm_107'],
   ],
   [['sm_90', 'compute_90'], ['sm_90'], ['compute_90']],
   [['sm_120'], ['sm_120a'], ['sm_121']],
@@ -113,7 +113,7 @@ test('a spill is seen when a processor is split into its modes', async () => {
     '--targets',
     'gfx942',
   );
-  expect(alarmsOf(report)).toEqual(['register-spill ./ gfx942:xnack-']);
+  expect(findingsOf(report)).toEqual(['lost-target ./ gfx942:xnack+', 'register-spill ./ gfx942:xnack-']);
 });
 
 describe('split and per-GPU packages', () => {
@@ -248,9 +248,11 @@ describe('what the user reads', () => {
     expect(comment).toMatch(/no code for gfx1100\.\*\* `gemm/);
   });
 
-  test('the list to paste passes the same build', async () => {
+  test('the config to paste asks each file for what it has', async () => {
     const tree = { 'a.so': libraryOf({ gemm: ['gfx11-generic'] }), ...tensileFiles('library', 'gfx1100') };
-    expect(await markdown(tree)).toMatch(/^targets: gfx1100$/m);
+    expect(await markdown(tree)).toMatch(
+      /^targets: gfx1100;gfx1101;.*\noverrides:\n {2}- path: '\*\*\/library'\n {4}targets: gfx1100$/m,
+    );
   });
 
   test('a base without GPU code checks no coverage', async () => {

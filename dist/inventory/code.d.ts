@@ -4,6 +4,13 @@ export interface HostFacts {
     sectionSize?: number;
     /** Present when kpack moved the device code into archives. */
     kpack?: KpackMarker;
+    /** By target, the stored bytes of a `__nv_relfatbin` that the device link left behind. Nothing loads them. */
+    leftover?: {
+        target: string;
+        size: number;
+    }[];
+    /** GPU code in a form that is not read, such as `SYCL code`. */
+    foreignCode?: string;
     /** Bytes of the host's own DWARF. */
     hostDebug?: number;
     /** It imports `hiprtc*` or `nvrtc*` symbols. */
@@ -62,7 +69,7 @@ export interface Bundle {
     /** Indexes into `kernelNames`: the kernels that only some images hold, and that the host never asks for. */
     unregistered?: number[];
 }
-export declare const FILE_TYPES: readonly ['elf', 'bitcode', 'spirv', 'ptx', 'cubin', 'lto-ir', 'unknown'];
+export declare const FILE_TYPES: readonly ['elf', 'bitcode', 'spirv', 'ptx', 'cubin', 'lto-ir', 'tile-ir', 'unknown'];
 export type FileType = (typeof FILE_TYPES)[number];
 export interface Image {
     /** Normalised: `gfx942:sramecc+:xnack-`, `sm_90a`, `compute_90`. */
@@ -114,7 +121,8 @@ export declare const PART_NAMES: readonly ['kernels', 'shared', 'debug', 'metada
 export type PartName = (typeof PART_NAMES)[number];
 /** Where kernels are not listed, `shared` holds their code too. */
 export type Parts = Record<PartName, number>;
-export declare const RESOURCES: readonly ['sgprs', 'vgprs', 'sgprSpills', 'vgprSpills', 'scratch', 'lds'];
+/** `occupancy` follows from the others: waves on each SIMD of an AMD GPU, and warps on each SM of an NVIDIA GPU. */
+export declare const RESOURCES: readonly ['sgprs', 'vgprs', 'sgprSpills', 'vgprSpills', 'scratch', 'lds', 'occupancy'];
 export type Resource = (typeof RESOURCES)[number];
 /**
  * One column per field and one row per kernel, which keeps a stored report small.

@@ -5,6 +5,8 @@ export interface StoreFacts {
     pack?: PackedImages[];
     /** A database of kernels that the library compiles by itself when they are missing. */
     database?: 'miopen' | 'rocfft';
+    /** A checksum of what any of these holds. Absent where kernels are not listed. */
+    digest?: number;
 }
 /** What a Tensile index asks its loader to open. It has `damage`, or else what could be followed. */
 export interface TensileIndex {

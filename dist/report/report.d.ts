@@ -51,6 +51,9 @@ export interface Comparison {
     targets: (Change & {
         target: string;
     })[];
+    /** The targets whose device code differs or is not known to be the same. With a list, the listed GPUs. Absent before 1.2.0. */
+    changedTargets?: string[];
+    changedCode?: ChangedCode;
     /** Sums of unpacked image bytes by label. */
     parts: (Change & {
         part: PartName;
@@ -72,6 +75,15 @@ export interface Comparison {
     uncompared?: string[];
     /** Each way in which the settings changed since base that could let more through. */
     loosened: string[];
+}
+export interface ChangedCode {
+    /** For each of `changedTargets` that is known to differ: how many kernels changed, came or went. 0 if only other code did. */
+    kernels: {
+        target: string;
+        count: number;
+    }[];
+    /** The families of the largest of those kernels. */
+    largest: string[];
 }
 export interface Cause {
     /** Plain text, in which backticks mark names. */
@@ -96,6 +108,8 @@ export interface KernelChange extends Change {
     removed: number;
     resized: number;
     renamed?: number;
+    /** Their code differs, at about the same size. */
+    edited?: number;
 }
 export interface ResourceChange {
     path: string;

@@ -47,6 +47,8 @@ export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
   const isDamaged = units.some(({ unreadable }) => unreadable) || files.some(hidesCode);
   const state = claim.state ?? (isDamaged ? 'damaged' : 'read');
   const targets = distinct(units.flatMap((unit) => unit.targets)).sort(byTarget);
+  // nvcc makes cubins for a source file with no kernels too.
+  const isUsable = (target: string): boolean => vendorOf(target) === 'amd' || units.some((unit) => unit.needs(target));
   const follow = memoised((list: string | undefined) => claim.follow?.(list?.split(' ').filter(Boolean)) ?? []);
   return {
     ...claim,
@@ -54,7 +56,7 @@ export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
     members: claim.members?.map((member) => componentOf(member)),
     bundles,
     targets,
-    vendors: claim.vendors ?? distinct(targets.flatMap((target) => vendorOf(target) ?? [])),
+    vendors: claim.vendors ?? distinct(targets.filter(isUsable).flatMap((target) => vendorOf(target) ?? [])),
     rows,
     sizes: {
       size: Math.round(sum(rows, ({ installed }) => installed)),
@@ -66,7 +68,7 @@ export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
     kernels: once(() => new KernelIndex(units)),
     listsKernels:
       state !== 'elsewhere' &&
-      bundles.every(({ images }) => images.every(({ kernels, kernelCount }) => kernels || kernelCount === 0)),
+      units.every(({ images }) => images.every(({ kernels, kernelCount }) => kernels || kernelCount === 0)),
   };
 }
 

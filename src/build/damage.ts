@@ -48,3 +48,16 @@ export function isAtFault(file: FileRecord): boolean {
     file.bundles.some(({ unreadable, images }) => unreadable || images.some(({ compiledFor }) => compiledFor))
   );
 }
+
+/** A file that was passed over and may ship GPU code. Objects beside their library and CMake's probes do not ship. */
+export function mayHideCode({ skipped, unread, foreignCode, placeholder }: FileRecord): boolean {
+  return (
+    (unread ?? foreignCode) !== undefined ||
+    (skipped !== undefined && !placeholder && !['loose-object', 'compiler-probe', 'special'].includes(skipped))
+  );
+}
+
+/** What belongs in a folder of code objects. A kpack archive that no library's store has taken is a set of them. */
+export function isLoose(file: FileRecord): boolean {
+  return isSingleTarget(file) || (file.kind === 'kpack' && file.bundles.length > 0);
+}

@@ -8,7 +8,7 @@ export interface Kernel extends Partial<Record<Resource, number>> {
   target: string;
   size: number;
   copies: number;
-  /** Of one copy. */
+  /** The sum of the different digests that its copies have. */
   digest?: number;
   traits: number;
 }
@@ -65,6 +65,7 @@ export class KernelIndex {
   /** One for each target that has it. */
   get(name: string): Kernel[] {
     const kernels: Kernel[] = [];
+    let seen: Set<string> | undefined;
     for (let row = this.lastRow.get(name) ?? NONE; row !== NONE; row = this.previous[row]!) {
       const { target, table } = this.images[this.image[row]!]!;
       const position = this.position[row]!;
@@ -73,10 +74,19 @@ export class KernelIndex {
       kernel.size += table.size[position]!;
       kernel.copies++;
       kernel.traits |= table.traits?.[position] ?? 0;
-      if (table.digest) kernel.digest = Math.max(kernel.digest ?? 0, table.digest[position]!);
+      const digest = table.digest?.[position];
+      if (kernel.digest === undefined) kernel.digest = digest;
+      else if (digest !== undefined) {
+        // Until a second copy is met, the kernel's digest is that of its first.
+        if (kernel.copies === 2) (seen ??= new Set()).add(`${target} ${kernel.digest}`);
+        if (!seen?.has(`${target} ${digest}`)) kernel.digest += digest;
+        seen?.add(`${target} ${digest}`);
+      }
       for (const resource of RESOURCES) {
         const value = table[resource]?.[position] ?? NONE;
-        if (value > (kernel[resource] ?? NONE)) kernel[resource] = value;
+        const isWorse =
+          resource === 'occupancy' ? value < (kernel[resource] ?? Infinity) : value > (kernel[resource] ?? NONE);
+        if (value !== NONE && isWorse) kernel[resource] = value;
       }
     }
     return kernels.reverse();

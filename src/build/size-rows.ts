@@ -21,8 +21,8 @@ export interface SizeRow {
   installed: number;
 }
 
-/** `packed` is GPU code that is sized by file. `member` is a file without GPU code in a package that has some. */
-export type SizeLabel = PartName | 'index' | 'packed' | 'padding' | 'host' | 'host-debug' | 'member';
+/** `packed` is GPU code that is sized by file. `leftover` is what a device link left behind. `member` is a file without GPU code in a package that has some. */
+export type SizeLabel = PartName | 'index' | 'packed' | 'leftover' | 'padding' | 'host' | 'host-debug' | 'member';
 
 export interface Totals {
   unpacked: number;
@@ -73,6 +73,7 @@ export function sizeRowsOf({ files, sharedFiles, units, sort }: Claim): SizeRow[
 
     if (isHost(file)) {
       add('padding', Math.min(left, Math.max(file.sectionSize ?? 0, stored) - (size - left)));
+      for (const each of file.leftover ?? []) add('leftover', Math.min(left, each.size), each.target);
       add('host-debug', Math.min(left, file.hostDebug ?? 0));
     }
     const packed = sum(file.pack ?? [], (each) => each.size);
@@ -84,9 +85,10 @@ export function sizeRowsOf({ files, sharedFiles, units, sort }: Claim): SizeRow[
 
 function imageRows(path: string, group: string | undefined, unit: Unit, bundle: Bundle): SizeRow[] {
   const unpacked = sum(bundle.images, ({ size }) => size);
-  const scale = bundle.compression || unpacked > bundle.storedSize ? bundle.storedSize / unpacked : 1;
+  const share = bundle.compression || unpacked > bundle.storedSize ? bundle.storedSize / unpacked : 1;
   return bundle.images.flatMap((image) => {
     const origin = { unit, bundle, image };
+    const scale = image.storedSize === undefined ? share : image.storedSize / image.size;
     const labels = PART_NAMES.filter((part) => image.parts[part] > 0);
     // An empty image still has a row, so that its target is known.
     return (labels.length > 0 ? labels : ['other' as const]).map((label) => {
@@ -94,6 +96,11 @@ function imageRows(path: string, group: string | undefined, unit: Unit, bundle: 
       return { path, label, target: image.target, group, origin, unpacked: bytes, installed: bytes && bytes * scale };
     });
   });
+}
+
+/** Whether its targets were compressed together, so that what each takes can only be estimated. */
+export function isSharedOut({ compression, images }: Bundle): boolean {
+  return compression !== undefined && images.some(({ storedSize }) => storedSize === undefined);
 }
 
 function isHost({ kind }: FileRecord): boolean {

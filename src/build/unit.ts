@@ -74,11 +74,15 @@ export function loadsAs({ target, narrowedTo }: Image): string {
   return narrowedTo && overlap(narrowedTo, target) ? narrowedTo : target;
 }
 
-/** LTO-IR runs nowhere until it is linked, and HIP finds an OpenMP entry beside its own only in a compressed bundle. */
+/** LTO-IR runs nowhere until it is linked, and it is not known which GPUs a driver compiles Tile IR for. */
+const UNUSED = ['lto-ir', 'tile-ir'];
+
+/** HIP finds an OpenMP entry beside its own only in a compressed bundle. */
 export function loadableImages({ images, format }: Bundle): Image[] {
   const hidesOpenMp = format !== 'ccob' && images.some(({ offloadKind }) => offloadKind === 'hip');
   return images.filter(
-    (image) => image.fileType !== 'lto-ir' && !isNeverChosen(image) && !(hidesOpenMp && image.offloadKind === 'openmp'),
+    (image) =>
+      !UNUSED.includes(image.fileType) && !isNeverChosen(image) && !(hidesOpenMp && image.offloadKind === 'openmp'),
   );
 }
 

@@ -3,7 +3,7 @@
 // parallel and lets us take over the SHA-256 check that the decoder lacks.
 import wasm from 'inline:xz-wasm';
 import { createHash } from '../util/hash.js';
-import { checkLimit, corrupt, unsupported } from './format-error.js';
+import { checkLimit, corrupt, FormatError, unsupported } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
 import { CHECKS, NumberReader, streamEnd, streamHeader, withCrc, type XzBlock } from './xz-index.js';
 
@@ -64,6 +64,27 @@ export function readBlockHeader(data: ByteSource, block: XzBlock): Buffer {
   return withCrc(header);
 }
 
+/**
+ * The first bytes that a stream in the old .lzma format holds, or none if it has fewer or is damaged there.
+ * Its header is  properties:u8  dictionarySize:u32  size:u64, and what follows is coded as an LZMA2 chunk is.
+ */
+export function startOfLzma(source: ByteSource, length: number): Buffer {
+  const data = Buffer.alloc(4 * length);
+  source.peek(13, data.length).copy(data);
+  const chunk = Buffer.from([0xe0, 0, 0, 0, 0, source.read(0, 1)[0]!]);
+  chunk.writeUInt16BE(length - 1, 1);
+  chunk.writeUInt16BE(data.length - 1, 3);
+  const header = withCrc(Buffer.from([2, 0, LZMA2, 1, 8, 0, 0, 0]));
+  try {
+    // The decoder gives the chunk's bytes before it finds that the stream goes on.
+    const [start] = decode([Buffer.concat([streamHeader(CHECKS.none), header, chunk, data])].values());
+    return Buffer.from(start ?? []);
+  } catch (error) {
+    if (error instanceof FormatError) return Buffer.alloc(0);
+    throw error;
+  }
+}
+
 function* decode(stream: Iterator<Buffer>): Generator<Buffer> {
   compiled ??= new WebAssembly.Module(Buffer.from(wasm, 'base64'));
   const decoder = idle.pop() ?? (new WebAssembly.Instance(compiled).exports as unknown as Decoder);
@@ -83,10 +104,10 @@ function* decode(stream: Iterator<Buffer>): Generator<Buffer> {
     const starved = fields()[INPUT_SIZE] === 0;
     status = decoder.get_next_output(context);
     const length = fields()[OUTPUT_POSITION]!;
+    if (length > 0) yield Buffer.from(decoder.memory.buffer, fields()[OUTPUT], length);
     if (status > STREAM_END || (status === OK && starved && length === 0)) {
       throw corrupt('its xz data does not decode or fails its checksum');
     }
-    if (length > 0) yield Buffer.from(decoder.memory.buffer, fields()[OUTPUT], length);
     fields()[OUTPUT_POSITION] = 0;
   }
   decoder.destroy_context(context);

@@ -6,7 +6,7 @@ import { parseChoice } from '../settings/values.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { suggestion } from '../util/words.js';
 
-const COMMANDS = ['scan', 'diff', 'explain', 'extract'] as const;
+const COMMANDS = ['init', 'scan', 'diff', 'explain', 'extract'] as const;
 const FORMATS = Object.keys(RENDERERS) as OutputFormat[];
 const MAX_JOBS = 256;
 const SEE_HELP = 'See "fatcheck --help".';
@@ -47,7 +47,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
   if (flags.has('help') || words[0] === 'help') return 'help';
   if (flags.has('version')) return 'version';
   const [name, ...paths] = words;
-  if (name === undefined) throw new UserError(`Give a command: scan, diff, explain or extract. ${SEE_HELP}`);
+  if (name === undefined) throw new UserError(`Give a command: init, scan, diff, explain or extract. ${SEE_HELP}`);
   const command = parseChoice(name, COMMANDS, 'The command');
 
   for (const flag of flags.keys()) {

@@ -3,6 +3,7 @@ import { type Invocation, parseArguments } from './arguments.js';
 import { diff, scan } from './commands/check.js';
 import { explain } from './commands/explain.js';
 import { extract } from './commands/extract.js';
+import { init } from './commands/init.js';
 import { describeFailure } from './failure.js';
 import { print } from './output.js';
 import type { Terminal } from './terminal.js';
@@ -12,6 +13,7 @@ const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
 /** Each gives whether it passed. */
 const COMMANDS: Record<Invocation['command'], (invocation: Invocation, terminal: Terminal) => Promise<boolean>> = {
+  init,
   scan,
   diff,
   explain,

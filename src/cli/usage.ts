@@ -7,6 +7,7 @@ const SETTING_LINES = FLAGS.map(
 export const USAGE = `fatcheck checks the GPU code in libraries, folders and packages.
 
 Usage
+  fatcheck init <path...>                     say what a build runs on, and write a config
   fatcheck scan <path...> [--base REPORT]     check a build, or a saved report again
   fatcheck diff <base> <head>                 each side is a path or a saved JSON report
   fatcheck explain <path...> [--target T] [--kernel REGEX]
@@ -25,5 +26,5 @@ ${SETTING_LINES.join('\n')}
 
 Exit codes
   0 passed    1 a finding at or above --fail-on    2 could not do the job
-  explain and extract exit 1 if the input is damaged or has nothing to show
+  init, explain and extract exit 1 if the input is damaged or has nothing to show
 `;

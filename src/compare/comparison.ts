@@ -1,11 +1,12 @@
 import type { Build } from '../build/build.js';
-import { hidesCode } from '../build/damage.js';
+import { hidesCode, mayHideCode } from '../build/damage.js';
 import { countsKernelsOnly, rollup } from '../build/size-rows.js';
 import { tensileHostsOf } from '../build/tensile-hosts.js';
 import { PART_NAMES } from '../inventory/code.js';
 import type { Comparison } from '../report/report.js';
 import { byText, distinct, sum } from '../util/collections.js';
 import { causesOf } from './causes/causes.js';
+import { changedCodeOf } from './changed-code.js';
 import { type Diff, kernelPairsOf } from './diff.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
@@ -13,7 +14,7 @@ import { pairMembers } from './members.js';
 import type { BlindSpot } from './recorded.js';
 
 /** What a report keeps of a diff. */
-export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[]): Comparison {
+export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[], listed?: string[]): Comparison {
   const { base, head } = diff;
   const members = pairMembers(diff);
   const [files, kernels, resources] = [fileChanges(diff, members), kernelChanges(diff), resourceChanges(diff)];
@@ -26,6 +27,11 @@ export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[
     targets: distinct([...base.targets.keys(), ...head.targets.keys()])
       .sort(byText)
       .map((target) => ({ target, base: base.targets.get(target) ?? 0, head: head.targets.get(target) ?? 0 })),
+    ...changedCodeOf(
+      diff,
+      listed,
+      uncompared.length > 0 || [base, head].some(({ inventory }) => inventory.files.some(mayHideCode)),
+    ),
     parts: partChanges(base, head),
     files: files.rows,
     kernels: kernels.rows,

@@ -13,8 +13,8 @@ const MIN_SHARE = 0.01;
 
 interface Delta extends Change {
   name: string;
-  /** `minor` is a change of a few bytes, which is counted and not listed. */
-  state: 'added' | 'removed' | 'resized' | 'renamed' | 'minor';
+  /** `edited`: other code of about the same size. `minor`: a few bytes of code that is not known, counted and not listed. */
+  state: 'added' | 'removed' | 'resized' | 'edited' | 'renamed' | 'minor';
 }
 
 /** One row for each family of kernels that changed, largest change first. */
@@ -74,6 +74,8 @@ function* deltasOf(pair: ComponentPair): Generator<Delta> {
     const isKnown = growth === 0 || isWhole(growth > 0 ? pair.base : pair.head);
     if (isKnown && Math.abs(growth) >= Math.max(MIN_BYTES, MIN_SHARE * change.base))
       yield { name, state: 'resized', ...change };
+    else if (head.some((now) => base.some(({ target, digest }) => target === now.target && digest !== now.digest)))
+      yield { name, state: 'edited', ...change };
     else if (kernels.renamed.has(name)) yield { name, state: 'renamed', ...change };
     else if (growth !== 0) yield { name, state: 'minor', ...change };
   }
@@ -88,11 +90,11 @@ function* wholly(state: 'added' | 'removed', component: Component, names: Iterab
   }
 }
 
-/** What rose comes before what fell. Within each, spills come first and then scratch, since those cost the most speed. */
+/** What got worse comes before what got better. Within each, what costs the most speed comes first. */
 export function resourceChanges(diff: Diff): Ranked<ResourceChange> {
   const rise = ({ changes }: ResourceChange, resource: Resource): number =>
-    (changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0);
-  const order = ['vgprSpills', 'sgprSpills', 'scratch', 'vgprs', 'lds', 'sgprs'] as const;
+    (resource === 'occupancy' ? -1 : 1) * ((changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0));
+  const order = ['vgprSpills', 'scratch', 'occupancy', 'sgprSpills', 'vgprs', 'lds', 'sgprs'] as const;
   const compare = (a: ResourceChange, b: ResourceChange, sign: number): number =>
     order.reduce((result, each) => result || Math.max(0, sign * rise(b, each)) - Math.max(0, sign * rise(a, each)), 0);
   const { rows, omitted } = firstRows(

@@ -87,13 +87,14 @@ const BLIND_SPOTS: BlindSpot[] = [
     without: (file) =>
       withImages(file, ({ kernels }) => ({
         digests: undefined,
-        kernels: kernels && { ...kernels, digest: undefined, traits: undefined },
+        kernels: kernels && { ...kernels, digest: undefined, traits: undefined, occupancy: undefined },
       })),
   },
   {
     what: 'what files need in order to load',
     since: '1.2.0',
-    isIn: ({ linking, loadsTensile, folderTarget, bundles }) =>
+    isIn: ({ linking, leftover, loadsTensile, folderTarget, bundles }) =>
+      leftover ??
       linking ??
       loadsTensile ??
       folderTarget ??
@@ -107,6 +108,7 @@ const BLIND_SPOTS: BlindSpot[] = [
         toolkit: undefined,
       })),
       linking: undefined,
+      leftover: undefined,
       loadsTensile: undefined,
       folderTarget: undefined,
       unheldNames: undefined,

@@ -32,6 +32,7 @@ export function total(ranges: Range[]): Range {
 export function withoutImages(bundle: Bundle, images: Image[]): Range {
   const { storedSize, compression, images: all } = bundle;
   if (images.length === all.length) return exactly(storedSize);
+  if (images.every((image) => image.storedSize)) return exactly(sum(images, (image) => image.storedSize!));
   if (compression) return { least: 0, most: storedSize * Math.min(1, MOST_SHARES * shareOf(images, all)) };
   const padding = storedSize - sizeOf(all);
   return exactly(sizeOf(images) + (padding * images.length) / all.length);
@@ -40,6 +41,8 @@ export function withoutImages(bundle: Bundle, images: Image[]): Range {
 /** In a compressed bundle, it takes what the code does not. It compresses worse than code, so that is at least its share. */
 export function withoutDebugInfo({ storedSize, compression, images: all }: Bundle, images: Image[]): Range {
   const debug = debugOf(images);
+  if (images.every((image) => image.storedSize))
+    return exactly(sum(images, (image) => (image.storedSize! * image.parts.debug) / (image.size || 1)));
   if (!compression || debug === 0) return exactly(debug);
   const share = (storedSize * debug) / sizeOf(all);
   const saved = (spread: number): number =>

@@ -4,7 +4,10 @@ import type { Component } from '../build/component.js';
 import { rollup } from '../build/size-rows.js';
 import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
+import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
+import { withProduct } from '../targets/products.js';
 import { ccobSupport, fallbackSupport, isOlder } from '../targets/releases.js';
+import { isFor, serves } from '../targets/serves.js';
 import { byTarget, processorOf, vendorOf } from '../targets/target.js';
 import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
@@ -61,7 +64,7 @@ export function savingsOf(build: Build, isAsked: IsAsked, minRocm?: string): Sav
     hostDebugInfo(build, isAsked),
     ...compression(bundles, minRocm),
     ...generics(build, isAsked, minRocm),
-    ...largestTarget(dropping),
+    ...largestTarget(build, dropping),
     unreachedFiles(build, isAsked),
   ];
   const middle = ({ saves }: Step): number => saves.least + saves.most;
@@ -189,19 +192,48 @@ function droppingSaves({ rows, components }: Build, bundles: Asked[], isAsked: I
           add(processor, withoutImages(bundle, dropped));
   }
   const byFile = rollup(rows, ({ label, target }) =>
-    (label === 'index' || label === 'packed') && target && isAsked(target) ? processorOf(target) : undefined,
+    ['index', 'packed', 'leftover'].includes(label) && target && isAsked(target) ? processorOf(target) : undefined,
   );
   for (const [processor, { installed }] of byFile) add(processor, exactly(installed));
   return new Map([...parts].map(([processor, ranges]) => [processor, total(ranges)]));
 }
 
-function largestTarget(dropping: Map<string, Range>): Step[] {
-  const [processor, saves] = maxBy(dropping, ([, { least, most }]) => least + most) ?? [];
+function largestTarget({ components }: Build, dropping: Map<string, Range>): Step[] {
+  const offers = distinct(components.flatMap(({ units }) => units.map(({ targets }) => targets)));
+  const without = (targets: string[], processor: string): string[] =>
+    targets.filter((each) => processorOf(each) !== processor);
+  const hasPtx = (targets: string[]): boolean => targets.some((each) => /^compute_\d+$/.test(each));
+  // The only PTX is the only code for the GPUs to come.
+  const candidates = [...dropping].filter(
+    ([processor]) =>
+      vendorOf(processor) && offers.every((targets) => !hasPtx(targets) || hasPtx(without(targets, processor))),
+  );
+  const [processor, saves] = maxBy(candidates, ([, { least, most }]) => least + most) ?? [];
   if (!processor || !saves) return [];
-  const flags =
-    vendorOf(processor) === 'nvidia' ? '`CMAKE_CUDA_ARCHITECTURES` or `-gencode`' : '`GPU_TARGETS` or `--offload-arch`';
-  const what = `Drop ${processor}${dropping.size > 1 ? ', the largest target' : ''}`;
-  return [{ what, how: `Take it out of ${flags}, if no user needs it.`, saves, isEstimate: true }];
+  const isNvidia = vendorOf(processor) === 'nvidia';
+  const gpus = isNvidia ? distinct([...NVIDIA_GPUS, processor]) : (GENERIC_MEMBERS.get(processor) ?? [processor]);
+  const lost = gpus.filter(
+    (gpu) =>
+      !gpu.startsWith('compute_') &&
+      offers.some(
+        (targets) =>
+          targets.some((each) => isFor(each, gpu) && (!isNvidia || serves([each], gpu))) &&
+          !serves(without(targets, processor), gpu),
+      ),
+  );
+  const flags = isNvidia ? '`CMAKE_CUDA_ARCHITECTURES` or `-gencode`' : '`GPU_TARGETS` or `--offload-arch`';
+  const effect =
+    lost.length > 0
+      ? `That loses ${listOf(lost.map(withProduct))}.`
+      : 'No GPU is lost, since other code serves it, which may be slower.';
+  return [
+    {
+      what: `Drop ${processor}, the largest target${candidates.length < dropping.size ? ' that can go' : ''}`,
+      how: `Take it out of ${flags}. ${effect}`,
+      saves,
+      isEstimate: true,
+    },
+  ];
 }
 
 function unreachedFiles({ components }: Build, isAsked: IsAsked): Step {

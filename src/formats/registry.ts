@@ -11,7 +11,7 @@ import { cpio } from './packages/cpio.js';
 import { digestTask } from './packages/image-parts.js';
 import { rpm } from './packages/rpm.js';
 import { tar } from './packages/tar.js';
-import { unopened } from './packages/unopened.js';
+import { oldLzma, unopened } from './packages/unopened.js';
 import { xzBlockTask } from './packages/xz.js';
 import { prefixedZip, withAppendedZip, zip } from './packages/zip.js';
 import { misnamed, passedOver, unread } from './passed-over.js';
@@ -34,6 +34,7 @@ const FORMATS: Format[] = [
   rpm,
   cpio,
   unopened,
+  oldLzma,
   ...unread,
   prefixedZip,
   misnamed,

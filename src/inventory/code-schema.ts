@@ -40,6 +40,7 @@ const image = z.object({
       vgprSpills: column,
       scratch: column,
       lds: column,
+      occupancy: column,
     }),
   ),
 });
@@ -75,6 +76,8 @@ export const bundleSchema = z
 export const hostFields = {
   sectionSize: z.optional(count),
   kpack: z.optional(z.object({ library: text, searchPaths: z.array(text), indexes: z.array(count) })),
+  leftover: z.optional(z.array(z.object({ target: text, size: count }))),
+  foreignCode: z.optional(text),
   hostDebug: z.optional(count),
   compilesAtRunTime: flag,
   loadsTensile: z.optional(text),

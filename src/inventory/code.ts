@@ -4,6 +4,10 @@ export interface HostFacts {
   sectionSize?: number;
   /** Present when kpack moved the device code into archives. */
   kpack?: KpackMarker;
+  /** By target, the stored bytes of a `__nv_relfatbin` that the device link left behind. Nothing loads them. */
+  leftover?: { target: string; size: number }[];
+  /** GPU code in a form that is not read, such as `SYCL code`. */
+  foreignCode?: string;
   /** Bytes of the host's own DWARF. */
   hostDebug?: number;
   /** It imports `hiprtc*` or `nvrtc*` symbols. */
@@ -73,7 +77,7 @@ export interface Bundle {
   unregistered?: number[];
 }
 
-export const FILE_TYPES = ['elf', 'bitcode', 'spirv', 'ptx', 'cubin', 'lto-ir', 'unknown'] as const;
+export const FILE_TYPES = ['elf', 'bitcode', 'spirv', 'ptx', 'cubin', 'lto-ir', 'tile-ir', 'unknown'] as const;
 export type FileType = (typeof FILE_TYPES)[number];
 
 export interface Image {
@@ -129,7 +133,8 @@ export type PartName = (typeof PART_NAMES)[number];
 /** Where kernels are not listed, `shared` holds their code too. */
 export type Parts = Record<PartName, number>;
 
-export const RESOURCES = ['sgprs', 'vgprs', 'sgprSpills', 'vgprSpills', 'scratch', 'lds'] as const;
+/** `occupancy` follows from the others: waves on each SIMD of an AMD GPU, and warps on each SM of an NVIDIA GPU. */
+export const RESOURCES = ['sgprs', 'vgprs', 'sgprSpills', 'vgprSpills', 'scratch', 'lds', 'occupancy'] as const;
 export type Resource = (typeof RESOURCES)[number];
 
 /**

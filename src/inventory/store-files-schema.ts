@@ -27,5 +27,6 @@ const tensile = z
 export const storeFields = {
   tensile: z.optional(tensile),
   pack: z.optional(z.array(z.object({ target: text, images: count, size: count }))),
+  digest: z.optional(count),
   database: z.optional(z.enum(['miopen', 'rocfft'])),
 };

@@ -1,3 +1,4 @@
+import { isSharedOut } from '../build/size-rows.js';
 import { type Cause, isNotable } from '../report/report.js';
 import type { Outcome } from '../rules/outcome.js';
 import { sum } from '../util/collections.js';
@@ -23,7 +24,7 @@ export function explanationOf({ report: { comparison }, build }: Outcome): Expla
   const shown =
     causes.length <= MAX_LINES ? causes : [...causes.slice(0, MAX_LINES - 1), lumped(causes.slice(MAX_LINES - 1))];
   const change = installed.head - installed.base;
-  const isCompressed = build.components.some(({ bundles }) => bundles.some(({ compression }) => compression));
+  const isCompressed = build.components.some(({ bundles }) => bundles.some(isSharedOut));
   return {
     title:
       change === 0

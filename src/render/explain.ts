@@ -1,6 +1,6 @@
 // The text of `fatcheck explain`. What to do comes last, where a terminal leaves it in view.
 import { styleText } from 'node:util';
-import { countsKernelsOnly, rollup, type SizeLabel, type SizeRow } from '../build/size-rows.js';
+import { countsKernelsOnly, isSharedOut, rollup, type SizeLabel, type SizeRow } from '../build/size-rows.js';
 import { demangle } from '../demangle/demangle.js';
 import type { Range } from '../explain/estimates.js';
 import type { Explanation } from '../explain/explain.js';
@@ -15,7 +15,7 @@ import { logText } from './escape.js';
 import { abridged, shortPaths } from './short-paths.js';
 import { HOST_LABELS, PART_LABELS } from './tables/parts.js';
 import type { Table } from './tables/table.js';
-import { type Paint, renderTable } from './text-table.js';
+import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { renderFinding } from './text.js';
 
 const LABELS: Record<SizeLabel, string> = {
@@ -49,10 +49,7 @@ export function renderExplanation(explanation: Explanation, outcome: Outcome, co
         ...kernelBlocks(explanation, paint),
         savingsBlock(explanation, outcome, paint),
       ];
-  return `${[...(rows.length > 0 ? blocks : []), ...caveats(explanation, outcome, paint)]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n')}\n`;
+  return paragraphs([...(rows.length > 0 ? blocks : []), ...caveats(explanation, outcome, paint)]);
 }
 
 /** Each table is one sum over the same rows, so each adds up to the heading. */
@@ -96,7 +93,7 @@ function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, p
       return [withProduct(name!), ...cells, ...(hasDropping ? [saves ? formatRange(saves, true) : ''] : [])];
     }),
   };
-  const isCompressed = rows.some(({ origin }) => origin?.bundle.compression);
+  const isCompressed = rows.some(({ origin }) => origin && isSharedOut(origin.bundle));
   return [
     [
       paint('bold', logText(heading)),

@@ -29,3 +29,11 @@ export function renderTable(table: Table & { maxRows?: number }, paint: Paint): 
   const more = leftOut(table, maxRows);
   return [paint('bold', first!), ...marked, ...(more > 0 ? [paint('dim', `… and ${formatCount(more)} more`)] : [])];
 }
+
+/** Joins blocks of lines, with an empty line between those that have any. */
+export function paragraphs(blocks: string[][]): string {
+  return `${blocks
+    .filter(({ length }) => length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}

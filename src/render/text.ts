@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { type Finding, WHOLE_SCAN } from '../report/finding.js';
 import { explanationOf } from './causes.js';
+import { changedCodeLine } from './changed-code.js';
 import { logText } from './escape.js';
 import type { Leg } from './leg.js';
 import { shortPaths } from './short-paths.js';
@@ -10,7 +11,7 @@ import { kernelTable, resourceTable } from './tables/kernels.js';
 import { partTable } from './tables/parts.js';
 import type { Dialect } from './tables/table.js';
 import { targetTable } from './tables/targets.js';
-import { type Paint, renderTable } from './text-table.js';
+import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { tally, verdictOf } from './verdict.js';
 
 const MARKS = { passed: '✓', warning: '!', failed: '✗' };
@@ -18,17 +19,18 @@ const COLOURS = { error: 'red', failed: 'red', warning: 'yellow', notice: 'cyan'
 
 /** The causes and tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
 export function renderText(leg: Leg, color = false): string {
-  const { report, listToPaste, notes = [] } = leg;
+  const { report, isUnchecked, notes = [] } = leg;
   const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
   const dialect: Dialect = { head: 'Head', marks: MARKS, shortPath: shortPaths(leg), nameLength: 120 };
   const tables = [
     { ...targetTable(leg, dialect), maxRows: Infinity },
     ...[fileTable, folderTable, partTable, kernelTable, resourceTable].map((tableOf) => tableOf(leg, dialect)),
   ];
-  const advice = `With no target list and no base with GPU code, a lost target would pass. To require what this build serves, set targets to "${listToPaste.join(';')}".`;
+  const advice =
+    'With no target list and no base, a lost target would pass. "fatcheck init" writes a list for this build.';
   const remarks = [
     ...(report.comparison?.loosened ?? []).map((line) => `Changed since base: ${line}`),
-    ...[...notes, ...report.notes, ...(listToPaste.length > 0 ? [advice] : [])].map((note) => `Note: ${note}`),
+    ...[...notes, ...report.notes, ...(isUnchecked && report.passed ? [advice] : [])].map((note) => `Note: ${note}`),
   ];
   const why = explanationOf(leg);
   const { level, headline } = verdictOf([leg]);
@@ -44,15 +46,12 @@ export function renderText(leg: Leg, color = false): string {
     ...storiesOf(leg).map((story) => renderFinding(story, paint, story.paths)),
     remarks.map(logText),
     [
-      ...(report.needsSummary ? [logText(report.needsSummary)] : []),
+      ...[changedCodeLine(leg), report.needsSummary].flatMap((line) => (line ? logText(line) : [])),
       paint('dim', `${tally(leg)} Target sizes are unpacked bytes; file sizes are as shipped.`),
       `${paint(['bold', COLOURS[level]], report.passed ? 'Passed' : 'Failed')}${logText(`: ${headline}`)}`,
     ],
   ];
-  return `${blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n')}\n`;
+  return paragraphs(blocks);
 }
 
 export function renderFinding(

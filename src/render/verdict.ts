@@ -1,3 +1,4 @@
+import { mayHideCode } from '../build/damage.js';
 import { type JudgedFinding, needsAttention } from '../report/finding.js';
 import { type Change, type Comparison, isNotable } from '../report/report.js';
 import type { Outcome } from '../rules/outcome.js';
@@ -61,10 +62,11 @@ function reaches({ base, head }: Change, threshold: Growth): boolean {
   );
 }
 
-/** No file, kernel or resource changed, as far as sizes and counts can tell. */
+/** The code is the same, and so is the size of every file. */
 function isIdentical(comparison: Comparison): boolean {
-  const { targets, files, kernels, resources, unlisted } = comparison;
+  const { targets, files, kernels, resources, unlisted, changedTargets = [] } = comparison;
   return (
+    changedTargets.length === 0 &&
     [headlineSize(comparison), ...targets].every(({ base, head }) => base === head) &&
     files.every(({ base, head }) => base?.size === head?.size) &&
     kernels.length + resources.length + (unlisted?.minor ?? 0) === 0
@@ -72,8 +74,9 @@ function isIdentical(comparison: Comparison): boolean {
 }
 
 function hasNotableChange(comparison: Comparison): boolean {
-  const { targets, kernels, resources, files } = comparison;
+  const { targets, kernels, resources, files, changedCode } = comparison;
   return (
+    Boolean(changedCode?.kernels.length) ||
     [headlineSize(comparison), ...targets].some(isNotable) ||
     kernels.length + resources.length > 0 ||
     files.some(({ deviceCode, base, head }) =>
@@ -101,12 +104,8 @@ function goodNews(outcomes: readonly Outcome[]): string {
   return passedOver && outcomes.some(hidesSome) ? 'some files not inspected' : 'no target lost';
 }
 
-/** Objects beside their library and CMake's probes are passed over too, but hold nothing that ships. */
 function hidesSome({ build }: Outcome): boolean {
-  return build.inventory.files.some(
-    ({ skipped, unread, tensile }) =>
-      unread ?? tensile?.unfollowed ?? (skipped && !['loose-object', 'compiler-probe', 'special'].includes(skipped)),
-  );
+  return build.inventory.files.some((file) => mayHideCode(file) || file.placeholder || file.tensile?.unfollowed);
 }
 
 function phrasesFor(findings: JudgedFinding[]): string[] {

@@ -36,6 +36,8 @@ const comparison = z.object({
   isRepackaged: flag,
   causes: z.optional(z.array(z.object({ label: text, bytes: z.int(), count: z.optional(count) }))),
   targets: z.array(z.object({ target: text, ...change })),
+  changedTargets: z.optional(z.array(text)),
+  changedCode: z.optional(z.object({ kernels: z.array(z.object({ target: text, count })), largest: z.array(text) })),
   parts: z.array(z.object({ part: z.enum(PART_NAMES), ...change })),
   files: z.array(z.object({ path: text, deviceCode: z.boolean(), base: fileSizes, head: fileSizes })),
   kernels: z.array(
@@ -46,6 +48,7 @@ const comparison = z.object({
       removed: count,
       resized: count,
       renamed: z.optional(count),
+      edited: z.optional(count),
       ...change,
     }),
   ),

@@ -42,7 +42,13 @@ function fileWithoutKernels(file: FileRecord): FileRecord {
     unregistered: undefined,
     images: bundle.images.map((image) => ({ ...image, kernels: undefined, digests: undefined })),
   }));
-  return { ...file, bundles, tensile: file.tensile && indexWithoutKernels(file.tensile) };
+  return {
+    ...file,
+    bundles,
+    digest: undefined,
+    unheldNames: undefined,
+    tensile: file.tensile && indexWithoutKernels(file.tensile),
+  };
 }
 
 function indexWithoutKernels(index: TensileIndex): TensileIndex {

@@ -4,7 +4,7 @@ import type { Problem } from '../build/problem.js';
 import { FAULT_RULES, type RuleId } from '../names/rules.js';
 import { targetsOf } from '../report/finding.js';
 import { isFor } from '../targets/serves.js';
-import { distinct, entryOf } from '../util/collections.js';
+import { distinct, entryOf, memoised } from '../util/collections.js';
 import type { Detected } from './judge.js';
 import { lostByUnits } from './lost-by-units.js';
 import { lostByBuild, lostInFile, lostToDamage, lostToPlaceholder } from './lost-target.js';
@@ -16,10 +16,13 @@ import { passedOver } from './not-inspected.js';
 import { removedComponents, removedPieces } from './removed-file.js';
 import type { Check } from './rule.js';
 
+/** A rule's id stands for all of its checks. */
+type Checks = RuleId | Check<Problem>;
+
 interface Implication {
-  /** The checks whose problems are implied. A rule's id stands for all of its checks. */
-  of: (RuleId | Check<Problem>)[];
-  by: RuleId[];
+  /** The checks whose problems are implied, and those whose problems imply them. */
+  of: Checks[];
+  by: Checks[];
   /** Default: only by a problem at the same path or in the same component. */
   anywhere?: boolean;
   /** Only by a problem that takes in its GPU. */
@@ -31,13 +34,14 @@ const UNREAD = FAULT_RULES.filter(isHiding);
 
 /** No rule is implied, by way of others, by itself. One of its checks may imply another. */
 const IMPLICATIONS: Implication[] = [
-  { of: ['no-device-code', absentVendor, lostByBuild], by: UNREAD, anywhere: true },
+  { of: ['no-device-code', absentVendor, lostByBuild], by: [...UNREAD, 'corrupt-image'], anywhere: true },
   { of: [lackingUnits], by: ['missing-file'], sameGpu: true },
   {
     of: [lostByUnits, lostInFile, lostToPlaceholder],
     by: ['missing-file', 'missing-target', 'corrupt-file'],
     sameGpu: true,
   },
+  { of: [lostByUnits], by: [lostToPlaceholder], sameGpu: true },
   { of: [lostToDamage, lostToPlaceholder], by: UNREAD },
   { of: [lostByBuild], by: ['missing-target', 'lost-target'], anywhere: true, sameGpu: true },
   { of: ['uneven-targets', 'not-built'], by: ['lost-target'], sameGpu: true },
@@ -50,14 +54,17 @@ const IMPLICATIONS: Implication[] = [
 ];
 
 export function impliersAmong<T extends Detected>(all: T[]): (detected: T) => T[] {
-  const index = new Map<string, T[]>();
-  for (const each of all)
-    for (const place of ['', ...placesOf(each.problem)]) entryOf(index, `${each.rule} ${place}`, () => []).push(each);
+  const byPlace = memoised((checks: Checks) => {
+    const index = new Map<string, T[]>();
+    for (const each of all.filter(({ rule, check }) => rule === checks || check === checks))
+      for (const place of ['', ...placesOf(each.problem)]) entryOf(index, place, () => []).push(each);
+    return index;
+  });
 
   return ({ rule, check, problem }) =>
     IMPLICATIONS.filter(({ of }) => of.includes(rule) || of.includes(check)).flatMap(({ by, anywhere, sameGpu }) => {
-      const candidates = by.flatMap((id) =>
-        (anywhere ? [''] : placesOf(problem)).flatMap((place) => index.get(`${id} ${place}`) ?? []),
+      const candidates = by.flatMap((checks) =>
+        (anywhere ? [''] : placesOf(problem)).flatMap((place) => byPlace(checks).get(place) ?? []),
       );
       return candidates.filter((other) => other.check !== check && (!sameGpu || takesIn(other.problem, problem)));
     });

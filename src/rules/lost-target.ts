@@ -4,6 +4,7 @@ import type { Problem } from '../build/problem.js';
 import { lossesOf, targetsLost } from '../compare/losses.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';
+import { isFor } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { distinct, entryOf } from '../util/collections.js';
 import { containersOf, nameOf } from '../util/paths.js';
@@ -16,9 +17,11 @@ import { type Check, diffsOf, type Rule } from './rule.js';
 export const lostToPlaceholder: Check<Problem & { file: FileRecord }> = {
   *detect(scene) {
     for (const { to: file, components, targets } of diffsOf(scene).flatMap(({ replaced }) => replaced)) {
+      const component = scene.diff!.pairs.find(({ base }) => base === components[0])?.head;
       const lists = components.map((component) => scene.policyFor(component).targets);
       const listed = lists.every(Boolean) ? distinct(lists.flat() as string[]) : undefined;
-      for (const target of targetsLost(targets, [], listed)) yield { path: file.path, target, change: 'loss', file };
+      for (const target of targetsLost(targets, [], listed))
+        yield { path: file.path, component, target, change: 'loss', file };
     }
   },
   describe: ({ file }, gpus) => ({
@@ -112,8 +115,11 @@ export const lostByBuild: Check<Problem> = {
       components.some((each) => each.coverage(gpu).served > 0);
     const lostOn = (gpu: string): string[] =>
       !(isSplit && vendorOf(gpu) === 'amd') && !serve(after, gpu) && serve(before, gpu) ? [gpu] : [];
-    for (const [target] of lossesOf(distinct(before.flatMap(({ targets }) => targets)), asked.targets, lostOn))
-      yield { path: WHOLE_SCAN, target, change: 'loss' };
+    for (const [target] of lossesOf(distinct(before.flatMap(({ targets }) => targets)), asked.targets, lostOn)) {
+      const hadIt = (base: Component): boolean => isListed(base) && base.targets.some((each) => isFor(each, target));
+      const paths = diff.pairs.flatMap(({ base, head }) => (hadIt(base) ? head.path : []));
+      for (const path of paths.length > 0 ? paths : [WHOLE_SCAN]) yield { path, target, change: 'loss' };
+    }
   },
   describe: (_, gpus) => ({
     message: `Nothing serves ${gpus.full} any more. The code that did on base is gone.`,

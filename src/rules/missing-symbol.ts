@@ -91,7 +91,7 @@ const deviceSymbols: Check<Problem & { symbols: string[] }> = {
   },
   describe: ({ symbols }, { ids, products }) => ({
     subject: shorten(demangle(symbols[0]!), 80),
-    message: `Its code for ${ids} uses ${symbolList(symbols)}, which it does not define. The HIP runtime supplies no symbol and refuses the whole image, so none of its kernels will launch on ${products}.`,
+    message: `Its code for ${ids} uses ${symbolList(symbols)}, which it does not define. The runtime supplies no symbol and refuses the whole image, so none of its kernels will launch on ${products}.`,
     help: 'Define it in the same source file, or link the files that share it with `-fgpu-rdc`.',
   }),
 };

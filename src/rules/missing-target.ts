@@ -70,7 +70,7 @@ export const absentVendor: Check<Problem & { target: string }> = {
   describe({ target }, gpus) {
     const vendor = vendorOf(target) === 'amd' ? 'AMD' : 'NVIDIA';
     return {
-      message: `No code for ${gpus.full}. No file has ${vendor} code at all.`,
+      message: `No code for ${gpus.full}. No file has ${vendor} kernels at all.`,
       help: `Check that the ${vendor} part was built and is under the scanned path, or take ${gpus.brief} out of \`targets\`.`,
     };
   },

@@ -6,14 +6,17 @@ import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
 import { PLATFORM_NAMES, PLATFORMS } from '../targets/releases.js';
 import { distinct } from '../util/collections.js';
-import { listOf, quote } from '../util/words.js';
+import { listOf } from '../util/words.js';
 import { policies } from './policy.js';
 
 const MAX_REASONS = 3;
 
 export function summaryOfNeeds(build: Build, settings: Settings): Pick<Report, 'needs' | 'needsSummary'> {
   const policyFor = policies(settings);
-  const all = withoutAlternatives(needsIn(build, (component) => policyFor(component).targets));
+  const all =
+    build.components.length === 0
+      ? []
+      : withoutAlternatives(needsIn(build, (component) => policyFor(component).targets));
   const found = PLATFORMS.map((platform) => ({ platform, needs: highestFirst(all, platform) })).filter(
     ({ needs }) => needs[0],
   );
@@ -35,6 +38,7 @@ export function inWords(needs: Need[]): string {
 
 /** Each major release of ROCm has only its own runtime library. */
 function ceilingOf(needs: Need[]): string {
-  const { name, major } = needs.findLast(({ library }) => library)?.library ?? {};
-  return name ? ` Only ROCm ${major}.x has ${quote(name)}.` : '';
+  const lowest = needs.findLast(({ library }) => library);
+  if (!lowest) return '';
+  return ` Only ROCm ${lowest.library!.major}.x has ${needs[0]!.what === lowest.what ? 'that library' : lowest.what}.`;
 }

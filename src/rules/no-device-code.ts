@@ -10,7 +10,9 @@ const nothingFound: Check<Problem & { read: number; compiler?: FileRecord }> = {
   *detect({ build: { components, inventory } }) {
     const isUnread = components.some(({ traits, state }) => traits.demand !== 'none' && state === 'uninspected');
     if (isUnread || inventory.files.some(hasGpuCode)) return;
-    const read = inventory.files.filter(({ skipped, unread }) => !skipped && !unread).length;
+    const read = inventory.files.filter(
+      ({ skipped, unread, foreignCode }) => !skipped && !unread && !foreignCode,
+    ).length;
     yield { path: WHOLE_SCAN, read, compiler: inventory.files.find(({ compilesAtRunTime }) => compilesAtRunTime) };
   },
   describe({ read, compiler }) {

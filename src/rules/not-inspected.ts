@@ -95,6 +95,12 @@ function reasonFor(file: FileRecord, isInImage: (path: string) => boolean): Reas
       isSuspect: !database && !/\.(o|obj)$/.test(path) && !isInImage(path),
     };
   }
+  if (file.foreignCode) {
+    return {
+      what: `a file that holds ${file.foreignCode}, which fatcheck does not read`,
+      help: 'Its targets are not checked. To check them, scan the code objects or bundles that went into it.',
+    };
+  }
   if (unread)
     return {
       what: `${unread}, which fatcheck does not read`,

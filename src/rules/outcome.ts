@@ -18,8 +18,6 @@ export interface Outcome {
   coverageOf: (component: Component | undefined, findings: JudgedFinding[]) => TargetCoverage[];
   /** With neither a list nor a base that has GPU code, a lost target would pass unseen. */
   isUnchecked: boolean;
-  /** If so, a list of targets that this build passes. Empty if there is none. */
-  listToPaste: string[];
 }
 
 export interface TargetCoverage {

@@ -7,7 +7,7 @@ import type { ComponentPair } from '../compare/diff.js';
 import { counterpartOf } from '../compare/pair-kernels.js';
 import { isKnownWhole } from '../compare/traits.js';
 import { familyOf } from '../demangle/demangle.js';
-import { TRAITS } from '../inventory/code.js';
+import { type Resource, TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';
 import { groupBy, maxBy, once } from '../util/collections.js';
 import { formatCount, plural, quote } from '../util/words.js';
@@ -17,6 +17,25 @@ const SPILLS = [
   ['vgprSpills', 'VGPR'],
   ['sgprSpills', 'SGPR'],
 ] as const;
+
+const WORDS = {
+  vector: {
+    verbs: ['spills more', 'spill more'],
+    help: 'Vector registers that do not fit go to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
+  },
+  scalar: {
+    verbs: ['spills more scalar registers', 'spill more scalar registers'],
+    help: 'They go into lanes of vector registers, and not to memory, which costs little. Nothing need be done unless it is slower.',
+  },
+  scratch: {
+    verbs: ['now uses scratch memory', 'now use scratch memory'],
+    help: 'Look for a local array that is indexed at run time, or a call that is not inlined.',
+  },
+  stack: {
+    verbs: ['has a larger stack frame', 'have a larger stack frame'],
+    help: 'A frame holds local arrays and calls as well as spills. `-Xptxas -v` tells which it is.',
+  },
+};
 
 interface Worse {
   target: string;
@@ -38,33 +57,49 @@ const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }
       const all = pair
         ? [...worsened(pair), ...newSpills(head, pair.kernels().added, onBase, spillsOfRemoved(pair))]
         : [...newSpills(head, head.kernels().names(), onBase)];
-      for (const [target, kernels] of groupBy(
+      for (const kernels of groupBy(
         all.filter(({ after }) => !(after.traits & TRAITS.unoptimised)),
-        (kernel) => kernel.target,
-      )) {
+        (kernel) => `${kernel.target} ${kindOf(kernel)}`,
+      ).values()) {
+        const { target } = kernels[0]!;
         const [worst, fresh] = [maxBy(kernels, ({ cost }) => cost)!, kernels.filter(({ before }) => !before).length];
         yield { path: head.path, component: head, target, change: 'other', units: kernels.length, worst, fresh };
       }
     }
   },
   describe({ worst, units, fresh }, { ids }) {
-    const lead =
-      fresh === units
-        ? `${plural(fresh, 'new kernel spills', 'new kernels spill')} on ${ids}.`
-        : `${plural(units, 'kernel spills', 'kernels spill')} more on ${ids}${fresh > 0 ? `, ${formatCount(fresh)} of them new` : ''}.`;
+    const { verbs, help } = WORDS[kindOf(worst)];
+    const lead = `${plural(units, fresh === units ? 'new kernel' : 'kernel')} ${verbs[units === 1 ? 0 : 1]} on ${ids}${fresh > 0 && fresh < units ? `, ${formatCount(fresh)} of them new` : ''}.`;
     return {
-      message: `${lead} ${units === 1 ? '' : 'At worst there, '}${quote(nameOfKernel(worst.name))} ${whatHappened(worst)}.`,
-      help: 'What does not fit in registers goes to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
+      message: `${lead} ${units === 1 ? '' : 'At worst, '}${quote(nameOfKernel(worst.name))} ${whatHappened(worst)}.`,
+      help,
     };
   },
 };
 
 export const registerSpill: Rule = {
   title: 'more register spills',
-  severity: 'warning',
+  severity: 'notice',
   needsBase: true,
-  checks: [withFurtherGpus(moreSpills, ({ ids }) => `There are more spills on ${ids} too.`)],
+  checks: [
+    withFurtherGpus(
+      moreSpills,
+      ({ ids }) => `The same happens on ${ids}.`,
+      ({ worst }) => kindOf(worst),
+    ),
+  ],
 };
+
+function kindOf({ target, before, after }: Worse): keyof typeof WORDS {
+  const hasRisen = (key: Resource): boolean => after[key]! > (before ? before[key]! : 0);
+  return hasRisen('vgprSpills')
+    ? 'vector'
+    : hasRisen('sgprSpills')
+      ? 'scalar'
+      : vendorOf(target) === 'nvidia'
+        ? 'stack'
+        : 'scratch';
+}
 
 function whatHappened({ target, before, after }: Worse): string {
   if (!before)
@@ -73,8 +108,8 @@ function whatHappened({ target, before, after }: Worse): string {
   if (risen.length > 0)
     return `went ${risen.map(([key, label]) => `from ${formatCount(before[key]!)} to ${plural(after[key]!, `${label} spill`)}`).join(' and ')}`;
   return vendorOf(target) === 'nvidia'
-    ? `has a stack frame of ${formatCount(after.scratch!)} bytes, up from ${formatCount(before.scratch!)}`
-    : `now uses ${formatCount(after.scratch!)} bytes of scratch`;
+    ? `went from ${formatCount(before.scratch!)} to ${formatCount(after.scratch!)} bytes`
+    : `uses ${formatCount(after.scratch!)} bytes`;
 }
 
 function* worsened(pair: ComponentPair): Generator<Worse> {

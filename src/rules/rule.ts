@@ -35,15 +35,19 @@ export interface Check<P extends Problem> {
   story?: { keyOf(problem: P): string | undefined; describe(problems: P[]): Words };
 }
 
-/** Tells the problems at one path as the one with the most units, and a sentence on the further GPUs. */
-export function withFurtherGpus<P extends Problem>(check: Check<P>, sentence: (gpus: GpuNames) => string): Check<P> {
+/** Tells the problems of one kind at one path as the one with the most units, and a sentence on the further GPUs. */
+export function withFurtherGpus<P extends Problem>(
+  check: Check<P>,
+  sentence: (gpus: GpuNames) => string,
+  kindOf?: (problem: P) => string,
+): Check<P> {
   const describe = (problems: P[]): Words => {
     const worst = maxBy(problems, ({ units = 0 }) => units)!;
     const others = distinct(problems.flatMap(({ target }) => (target === worst.target ? [] : target!))).sort(byTarget);
     const { message, help } = check.describe(worst, namesOfGpus([worst.target!]));
     return { message: `${message} ${sentence(namesOfGpus(others))}`, help };
   };
-  return { ...check, story: { keyOf: ({ path }) => path, describe } };
+  return { ...check, story: { keyOf: (problem) => `${problem.path} ${kindOf?.(problem)}`, describe } };
 }
 
 export interface Scene {

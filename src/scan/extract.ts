@@ -40,6 +40,7 @@ const EXTENSIONS: Record<FileType, string> = {
   ptx: 'ptx',
   cubin: 'cubin',
   'lto-ir': 'ltoir',
+  'tile-ir': 'tileir',
   unknown: 'bin',
 };
 const MAX_STEM = 150;

@@ -4,7 +4,7 @@ import { readTextFile } from '../util/text-file.js';
 import { checkSettings, resolveSettings } from './resolve.js';
 import type { Settings } from './settings.js';
 
-const DEFAULT_FILES = ['.github/fatcheck.yml', '.github/fatcheck.yaml'];
+export const DEFAULT_FILES = ['.github/fatcheck.yml', '.github/fatcheck.yaml'];
 
 /** Flags or inputs, as typed. Undefined means not given. */
 export type GivenSettings = { config?: string; exclude?: string[] } & {

@@ -54,7 +54,11 @@ function declarations(source: Source): Declarations<Settings> {
     failOn: {
       type: kind.choice(FAIL_ON),
       about: 'The findings that fail the check.',
-      flag: { value: 'LEVEL', help: 'error (default), warning, new or never' },
+      flag: {
+        value: 'LEVEL',
+        help: 'error (default), warning, new or never',
+        commands: [...CHECKS, 'explain', 'extract'],
+      },
     },
     kernels: {
       type: kind.onOrOff,

@@ -64,7 +64,7 @@ function hintFor(word: string): string {
     if (members.length > 0) return ` It is a whole generation. List those that you ship, of ${listOf(members)}.`;
   }
   // The nearest model is as a rule another GPU.
-  if (/^(mi|rx|rtx)\d/.test(word)) return ' For a product that is not known here, give its target.';
+  if (/^(mi|rx|[gr]tx|rtxpro)\d/.test(word)) return ' For a product that is not known here, give its target.';
   // What stands for several GPUs must not be corrected to one.
   const isFamily = /^gfx\d+(x|_)/.test(word);
   return suggestion(word, [...(isFamily ? [] : PROCESSORS.keys()), ...FAMILIES.keys()]);

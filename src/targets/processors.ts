@@ -56,7 +56,7 @@ export const LIKELY_GENERIC: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Without the embedded parts, for which the usual rules of compatibility may not hold. */
-export const NVIDIA_GPUS = [50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100, 103, 120, 121].map((sm) => `sm_${sm}`);
+export const NVIDIA_GPUS = [50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100, 103, 107, 120, 121].map((sm) => `sm_${sm}`);
 
 /** Jetson and DRIVE parts. They load only their own cubins, and those run nowhere else. */
 export const EMBEDDED_SMS = [53, 62, 72, 87, 110];

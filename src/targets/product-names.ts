@@ -6,7 +6,7 @@ const MODELS: Record<string, string> = {
   gfx908: 'mi100',
   gfx90a: 'mi200 mi210 mi250 mi250x',
   gfx90c: 'renoir lucienne cezanne',
-  gfx942: 'mi300 mi300a mi300x mi325 mi325x',
+  gfx942: 'mi300 mi300a mi300x mi308x mi325 mi325x',
   gfx950: 'mi350 mi350x mi355 mi355x',
   gfx1010: 'rx5700',
   gfx1011: 'v520',
@@ -21,38 +21,55 @@ const MODELS: Record<string, string> = {
   gfx1100: 'rx7900 w7800 w7900',
   gfx1101: 'rx7700 rx7800 w7700 v710',
   gfx1102: 'rx7600 rx7700s',
-  gfx1103: '780m',
-  gfx1150: 'strixpoint 890m',
-  gfx1151: 'strixhalo 8060s',
+  gfx1103: '740m 760m 780m',
+  gfx1150: 'strixpoint 880m 890m',
+  gfx1151: 'strixhalo 8050s 8060s',
   gfx1152: 'krackan',
   gfx1153: '820m',
   gfx1200: 'rx9060',
   gfx1201: 'rx9070 r9700',
   gfx1250: 'mi450 mi450x mi455x',
+  sm_53: 'jetsonnano',
+  sm_60: 'p100',
+  sm_61: 'p4 p40 gtx1050 gtx1060 gtx1070 gtx1080',
   sm_70: 'v100',
-  sm_75: 't4 rtx2060 rtx2070 rtx2080',
-  sm_80: 'a100',
-  sm_86: 'rtx3060 rtx3070 rtx3080 rtx3090',
-  sm_89: 'l4 l40 l40s rtx4060 rtx4070 rtx4080 rtx4090',
-  sm_90: 'h100 h200',
-  sm_100: 'b200',
-  sm_120: 'rtx5060 rtx5070 rtx5080 rtx5090',
+  sm_75: 't4 gtx1650 gtx1660 rtx2060 rtx2070 rtx2080 quadrortx4000 quadrortx5000 quadrortx6000 quadrortx8000',
+  sm_80: 'a30 a100 a800',
+  sm_86: 'a2 a10 a10g a16 a40 a2000 a4000 a4500 a5000 a5500 a6000 rtx3050 rtx3060 rtx3070 rtx3080 rtx3090',
+  sm_87: 'orin',
+  sm_89:
+    'l4 l20 l40 l40s rtx4060 rtx4070 rtx4080 rtx4090 rtx2000ada rtx4000ada rtx4500ada rtx5000ada rtx5880ada rtx6000ada',
+  sm_90: 'h20 h100 h200 h800 gh200',
+  sm_100: 'b100 b200 gb200',
+  sm_103: 'b300 gb300',
+  sm_107: 'rubin',
+  sm_110: 'thor t4000 t5000',
+  sm_120: 'rtx5050 rtx5060 rtx5070 rtx5080 rtx5090 rtxpro2000 rtxpro4000 rtxpro4500 rtxpro5000 rtxpro6000',
+  sm_121: 'gb10 dgxspark',
 };
 
 export const TARGET_BY_MODEL: ReadonlyMap<string, string> = new Map(
   Object.entries(MODELS).flatMap(([target, models]) => models.split(' ').map((model) => [model, target])),
 );
 
-const BRANDS = '(?:(?:amd|instinct|radeon|pro|ai|nvidia|geforce|tesla)[ _-]?)*';
-const MODEL =
-  '(?:mi|rtx|rx|vega|[abhlrtvw])[ _-]?\\d{1,4}[amsx]?|\\d{3,4}[ms]|\\d{4}(?=[ _-]?(?:xt|gre))|vii|(?:strix|van)[ _-]?[a-z]+';
-const VARIANT = '(?:[ _-]?(?:xtx|xt|gre|ti|super))*';
-const PRODUCT = new RegExp(`(?<![\\w:.+-])${BRANDS}(${MODEL})${VARIANT}(?![\\w.+-])`, 'gi');
+const GAP = '[ _-]?';
+/** Words before and after a model that do not change its target. */
+const BRANDS = `(?:(?:amd|instinct|radeon|pro|ai|nvidia|geforce|tesla|rtx(?=${GAP}a\\d)|jetson(?!${GAP}nano)|agx)${GAP})*`;
+const VARIANTS = `(?:${GAP}(?:xtx|xt|gre|ti|super|nx|nano|agx|sff|generation|blackwell|pcie|sxm\\d?|nvl|\\d+${GAP}gb))*`;
+const MODEL = [
+  `(?:quadro${GAP})?rtx${GAP}(?:pro${GAP})?\\d{4}(?:(?:${GAP}sff)?${GAP}ada)?`,
+  `(?:mi|gtx|rx|vega|g[bh]|[abhlprtvw])${GAP}\\d{1,4}[agmsx]?`,
+  '\\d{3,4}[ms]',
+  `\\d{4}(?=${GAP}(?:xt|gre))`,
+  `(?:strix|van|dgx|jetson)${GAP}[a-z]+`,
+  'vii|orin|thor',
+].join('|');
+const PRODUCT = new RegExp(`(?<![\\w:.+-])${BRANDS}(${MODEL})${VARIANTS}(?![\\w.+-])`, 'gi');
 
 /** Makes one word of each product's name, which may have several: `Radeon RX 7900 XTX` becomes `rx7900`. */
 export function withModelsAsWords(text: string): string {
   return text
     .replace(/[™®]/g, '')
     .replace(/[^\S\n]+/g, ' ')
-    .replace(PRODUCT, (_, model: string) => model.replace(/[ _-]/g, '').replace(/^\d{4}$/, 'rx$&'));
+    .replace(PRODUCT, (_, model: string) => model.replace(/[ _-]|sff/gi, '').replace(/^\d{4}$/, 'rx$&'));
 }

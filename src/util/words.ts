@@ -3,8 +3,10 @@ const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 export function formatSize(bytes: number): string {
   let value = bytes;
   let unit = 0;
-  for (; Math.abs(value) >= 1023.95 && unit < UNITS.length - 1; unit++) value /= 1024;
-  return `${unit === 0 ? Math.round(value) : value.toFixed(unit < 3 ? 1 : 2)} ${UNITS[unit]}`;
+  for (; Math.abs(value) >= 999.95 && unit < UNITS.length - 1; unit++) value /= 1024;
+  const digits =
+    unit === 0 ? Math.round(value) : unit < 3 || Math.abs(value) >= 99.95 ? value.toFixed(1) : value.toPrecision(3);
+  return `${digits} ${UNITS[unit]}`;
 }
 
 /** `+96.0 MiB` */

@@ -6,7 +6,16 @@ import { BOT } from '../support/github/repository.js';
 import { manifest } from '../support/github/runner.js';
 import { against, editJson, storedByRelease, test, verdict } from './harness.js';
 
-const OUTPUTS = ['passed', 'report-path', 'markdown-path', 'size', 'size-delta', 'targets', 'missing-targets'];
+const OUTPUTS = [
+  'passed',
+  'report-path',
+  'markdown-path',
+  'size',
+  'size-delta',
+  'targets',
+  'changed-targets',
+  'missing-targets',
+];
 
 test('the inputs, their defaults and the outputs only grow from those of the first release', () => {
   expect(
@@ -32,6 +41,7 @@ test('the inputs, their defaults and the outputs only grow from those of the fir
     'max-growth': undefined,
     'max-file-size': undefined,
     'min-rocm': undefined,
+    'min-cuda': undefined,
     kernels: undefined,
     'retention-days': undefined,
   });

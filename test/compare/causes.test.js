@@ -72,7 +72,7 @@ test.each([
 test('a renamed kernel is netted out, and called renamed', async () => {
   const { causes, kernels, unlisted } = await compare(
     one(unit(TWO, [kernel('old_name')])),
-    one(unit(TWO, [kernel('new_name')])),
+    one(unit(TWO, [{ ...kernel('new_name'), code: 'old_name' }])),
   );
   expect(causes).toEqual([]);
   expect(kernels).toMatchObject([{ name: 'new_name', renamed: 1, added: 0, removed: 0 }]);

@@ -39,7 +39,6 @@ describe('a target is lost', () => {
     ['by a unit that moved', { a: TWO, b: TWO }, { b: CDNA, a: TWO }, 1],
     ['by one unit while another gains it', { a: TWO, b: CDNA }, { a: CDNA, b: TWO }, 1],
     ['by a unit that also gained a kernel', { 'a b c': TWO, d: CDNA }, { 'a b c e': CDNA, d: TWO }, 1],
-    ['by a unit whose kernels were renamed', { a: TWO, b: TWO }, { a: TWO, renamed: CDNA }, 1],
     ['by one unit while new ones have it', { a: TWO }, { a: CDNA, b: TWO, c: TWO }, 1],
     ['when the last unit that served it is removed', { a: TWO, b: CDNA }, { b: CDNA }, undefined],
   ])('%s', async (_, base, head, units) => {
@@ -47,6 +46,11 @@ describe('a target is lost', () => {
     expect(findings).toMatchObject([
       { rule: 'lost-target', severity: 'error', path: 'a.so', target: 'gfx1100', ...(units && { units }) },
     ]);
+  });
+
+  test('by a unit whose kernels were renamed', async () => {
+    const head = library([ccob(unit(TWO, ['a'])), ccob(unit(CDNA, [{ name: 'renamed', code: 'b' }]))]);
+    expect(findingsOf(await compare(libraryOf({ a: TWO, b: TWO }), head))).toEqual(LOST);
   });
 
   test.each([
@@ -97,7 +101,7 @@ describe('a target is lost', () => {
     const { findings } = await diff({ 'a.so': GOOD, ...rest }, rest);
     expect(findings).toMatchObject([
       { rule: 'lost-target', target: 'gfx1100' },
-      { rule: 'removed-file', severity: 'warning', path: 'a.so' },
+      { rule: 'removed-file', severity: 'error', path: 'a.so' },
     ]);
   });
 
@@ -272,9 +276,11 @@ describe('files pair', () => {
     ]);
   });
 
-  test('but not libraries of other names', async () => {
+  test('by their kernels, whatever their names', async () => {
     const [base, head] = ['lib/libfoo.so', 'lib/libbar.so'];
-    expect(findingsOf(await diffInProcess(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([`removed-file ${base}`]);
+    expect(findingsOf(await diffInProcess(treeOf(base, GOOD), treeOf(head, narrow)))).toEqual([
+      `lost-target ${head} gfx1100`,
+    ]);
   });
 
   test('by exact path first', async () => {
@@ -305,10 +311,9 @@ describe('what got worse since base', () => {
   const spilling = (fields) => library([ccob(unit(TWO, [{ name: '_Z4gemmv', ...fields }]))]);
 
   test.each([
-    ['compression is lost', of(), library([unit(TWO, ['gemm'])]), 'compression-lost'],
+    ['compression is lost', of({}, { version: 2 }), library([unit(TWO, ['gemm'])]), 'compression-lost'],
     ['the header version is newer', of({}, { version: 2 }), of(), 'runtime-hazard'],
     ['the code object version is newer', of({ version: 5 }), of(), 'runtime-hazard'],
-    ['code objects are stripped', of(), of({ stripped: true }), 'runtime-hazard'],
     ['DWARF appears', of(), of({ debug: 900 }), 'debug-info'],
   ])('%s: a warning, and none the other way round', async (_, base, head, rule) => {
     expect((await compare(base, head)).findings).toMatchObject([{ rule, severity: 'warning', path: 'a.so' }]);
@@ -337,7 +342,7 @@ describe('what got worse since base', () => {
   test.each(['vgprSpills', 'sgprSpills'])('more %s give the kernel and both counts', async (field) => {
     const { findings } = await compare(spilling({ [field]: 13 }), spilling({ [field]: 57 }));
     expect(new Set(findings.map(({ rule, severity }) => `${rule} ${severity}`))).toEqual(
-      new Set(['register-spill warning']),
+      new Set(['register-spill notice']),
     );
     expect(findings[0].message).toMatch(/gemm\(\)/);
     expect(findings[0].message).toMatch(/13.*57|57.*13/);
@@ -347,7 +352,7 @@ describe('what got worse since base', () => {
     ['as many', { vgprSpills: 9 }, { vgprSpills: 9 }],
     ['fewer', { vgprSpills: 9 }, { vgprSpills: 2 }],
     ['unknown on base', { vgprSpills: null }, { vgprSpills: 2 }],
-    ['in a kernel that was renamed', { vgprSpills: 2 }, { name: 'fresh', vgprSpills: 2 }],
+    ['in a kernel that was renamed', { vgprSpills: 2 }, { name: 'fresh', code: '_Z4gemmv', vgprSpills: 2 }],
     ['more of the scratch that it had', { scratch: 16 }, { scratch: 400 }],
   ])('spills that are %s are no finding', async (_, base, head) => {
     expect((await compareInProcess(spilling(base), spilling(head))).findings).toEqual([]);

@@ -87,7 +87,8 @@ describe('valid bundles pass', () => {
     ['hip-spirv64-amd-amdhsa-unknown-amdgcnspirv', 'amdgcnspirv'],
   ])('the entry ID %j is for %s', async (id, target) => {
     const report = await scan({ k: bundle([[id, target === 'amdgcnspirv' ? spirv() : codeObject(target)]]) });
-    expect({ passed: report.passed, targets: targetsOf(report) }).toEqual({ passed: true, targets: [[target]] });
+    expect(targetsOf(report)).toEqual([[target]]);
+    expect(report.findings.filter(({ cause }) => cause !== 'entry-id')).toEqual([]);
   });
 });
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import {
   ar,
   ccob,
+  codeOf,
   concat,
   cpio,
   crc32,
@@ -105,7 +106,7 @@ test.each([
       ['a.so', PLAIN],
       ['a.so', GOOD],
     ]),
-    2,
+    1,
   ],
   [
     'members that share a name in a tar',
@@ -113,9 +114,9 @@ test.each([
       ['a.so', PLAIN],
       ['a.so', GOOD],
     ]),
-    2,
+    1,
   ],
-  ['two tars joined', concat(TAR, tar({ 'c.so': GOOD })), 3],
+  ['a tar with bytes after its end', concat(TAR, tar({ 'c.so': GOOD })), 2],
   ['a cpio member with a damaged mode', overwrite(cpio(MEMBERS), 18, '0'), 2],
   ['links in a tar', tar({ 'a.so': GOOD, 'b.so': { link: 'a.so' }, 'c.so': { hardLink: 'a.so' } }), 1],
   ['a link in a zip', zip({ 'a.so': GOOD, 'b.dll': { link: 'a.so' } }), 1],
@@ -166,7 +167,7 @@ test.each([
 });
 
 describe('a damaged package is one corrupt-file', () => {
-  const code = (bytes) => bytes.indexOf(noise(64));
+  const code = (bytes) => bytes.indexOf(codeOf('kernel', 64));
   const stored = zip(MEMBERS, { method: 0 });
   const directory = stored.indexOf('PK\x01\x02');
   const [sha256, crc] = [xz(TAR, { check: 'sha256' }), xz(TAR)];

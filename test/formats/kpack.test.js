@@ -4,7 +4,9 @@ import {
   codeObject,
   flip,
   gzip,
+  ccob,
   kpack,
+  library,
   noise,
   patch,
   splitLibrary,
@@ -164,7 +166,12 @@ test.each([
     ['lost-target lib/libdemo.so gfx1100'],
   ],
   ['the library was split', { 'lib/libdemo.so': GOOD }, { ...HOST, ...ARCHIVES }, []],
-  ['the library was joined again', { ...HOST, ...ARCHIVES }, { 'lib/libdemo.so': GOOD }, []],
+  [
+    'the library was joined again',
+    { ...HOST, ...ARCHIVES },
+    { 'lib/libdemo.so': library([ccob(unit(TWO, ['gemm']), { version: 2 })]) },
+    [],
+  ],
 ])('against a base: %s', async (_, base, head, findings) => {
   expect(findingsOf(await diff(base, head))).toEqual(findings);
 });

@@ -15,7 +15,7 @@ import {
   zeros,
   zstd,
 } from '../support/build/index.js';
-import { diff, scan } from '../support/cli.js';
+import { diff, folderWith, run, scan } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
 import { scanInProcess } from '../support/in-process.js';
 import { bundlesOf, findingsOf, imagesOf, kernelsOf, rulesOf, targetsOf } from '../support/report.js';
@@ -148,5 +148,73 @@ describe('a damaged fatbin is one finding, and hides no neighbour', () => {
     const report = await scanInProcess({ file: cudaLibrary([good, middle, good]) }, ['sm_80']);
     expect(rulesOf(report)).toEqual([expect.stringMatching(`^(${rules})$`)]);
     expect(targetsOf(report)).toEqual([['sm_80'], expect.any(Array), ['sm_80']]);
+  });
+});
+
+test('a loose cubin keeps its suffix', async () => {
+  const tree = { 'a.cubin': fixture('loading/90a.cubin'), 'b.cubin': fixture('loading/100f.cubin') };
+  expect(targetsOf(await scan(tree))).toEqual([['sm_90a'], ['sm_100f']]);
+});
+
+test('a unit is named by its source file', async () => {
+  expect(bundlesOf(await scan({ file: fixture('loading/cuda-here.so') }))[0].sources).toEqual(['mat-mul']);
+});
+
+test.each([
+  ['a stub', { a: cudaLibrary([cudaUnit(['sm_80'], [])]) }],
+  ['a stub in a folder', { 'a.cubin': cubin('sm_80', []), 'b.cubin': cubin('sm_90') }],
+  [
+    'Tile IR',
+    {
+      a: cudaLibrary([
+        fatbin([{ target: 'sm_80', kind: 0x80, image: concat('\x7fTileIR\0', noise(64)) }]),
+        cudaUnit(['sm_90']),
+      ]),
+    },
+  ],
+])('%s covers nothing', async (_, tree) => {
+  expect(rulesOf(await scan(tree, '--targets', 'sm_80'))).toContain('missing-target');
+});
+
+test.each([
+  [
+    '_ZN43_GLOBAL__N__ff8b80ea_10_onerank_cu_fdf479906reduceEv',
+    '_ZN43_GLOBAL__N__0a1b2c3d_10_onerank_cu_123456786reduceEv',
+  ],
+  ['_ZN3cub21CUB_200802_SM_800_9004sortEv', '_ZN3cub17CUB_300001_SM_8004sortEv'],
+])('%s is the same kernel under another hash or version', async (before, after) => {
+  const side = (name, code, targets) => ({
+    a: cudaLibrary([cudaUnit(targets, [{ name, code }]), cudaUnit(['sm_80', 'sm_90'])]),
+  });
+  const report = await diff(side(before, 'a', ['sm_80', 'sm_90']), side(after, 'b', ['sm_80']));
+  expect(findingsOf(report)).toEqual(['lost-target a sm_90']);
+  expect(report.comparison.kernels).toMatchObject([{ added: 0, removed: 0, edited: 1 }]);
+});
+
+describe('sizes', () => {
+  const entry = (target, size, compression) => ({
+    target,
+    compression,
+    image: target.startsWith('sm_')
+      ? cubin(target, [{ name: 'k', size }])
+      : ptx(target, ['k'], { prelude: '// same\n'.repeat(size) }),
+  });
+  const explained = async (bytes) => (await run(folderWith({ a: bytes }), ['explain', 'a'])).stdout;
+
+  test('a target that is added weighs what its entry and its leftover do', async () => {
+    const [old, added] = [[entry('compute_80', 9000, 'zstd')], entry('sm_90', 30_000)];
+    const side = (entries) => ({
+      a: cudaLibrary([fatbin(entries)], { sections: [{ name: '__nv_relfatbin', align: 8, data: fatbin(entries) }] }),
+    });
+    const { causes } = (await diff(side(old), side([...old, added]))).comparison;
+    expect(causes[0]).toEqual({ label: 'sm_90 added', bytes: 2 * (fatbin([added]).length - 16) });
+  });
+
+  test('explain names the GPUs that a step loses, and keeps the only PTX', async () => {
+    const text = await explained(
+      cudaLibrary([fatbin([entry('compute_90', 20_000), entry('sm_80', 30_000), entry('sm_89', 9000)])]),
+    );
+    expect(text).toMatch(/Drop sm_80.*\n.*That loses sm_80 \(A100\) and sm_86/);
+    expect(text).not.toContain('Drop compute');
   });
 });

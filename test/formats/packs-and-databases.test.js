@@ -45,7 +45,13 @@ describe('AOTriton packs', () => {
     ['in stored zips in a wheel', { 'p.whl': zip(aotritonImages(PACKS, { zipped: true })) }],
     ['in stored zips in a tar stream', { 'p.tgz': gzip(tar(aotritonImages(PACKS, { zipped: true }))) }],
   ])('cover what their entries name, %s', async (_, tree) => {
-    const facts = { path: expect.any(String), size: expect.any(Number), kind: 'device', bundles: [] };
+    const facts = {
+      path: expect.any(String),
+      size: expect.any(Number),
+      kind: 'device',
+      bundles: [],
+      digest: expect.any(Number),
+    };
     expect(packsOf(await scanInProcess(tree))).toEqual([
       { ...facts, pack: [row('gfx1100'), row('gfx1151')] },
       { ...facts, pack: [row('gfx942')] },
@@ -152,7 +158,7 @@ describe('databases are weighed', () => {
     ['rocfft/rocfft_kernel_cache.db', SQLITE, { database: 'rocfft' }],
   ])('%s: %#', async (path, bytes, facts) => {
     const { files } = await scanInProcess({ [path]: bytes, 'p.tgz': gzip(tar({ [path]: bytes })), 'other.db': SQLITE });
-    const record = { size: bytes.length, kind: 'other', bundles: [], ...facts };
+    const record = { size: bytes.length, kind: 'other', bundles: [], digest: expect.any(Number), ...facts };
     expect(files.filter(({ kind }) => kind !== 'package')).toEqual(
       [path, `p.tgz!/${path}`].sort().map((each) => ({ path: each, ...record })),
     );

@@ -18,6 +18,7 @@ import {
   entryId,
   fatbin,
   gzip,
+  hostOnly,
   kpack,
   library,
   lz4,
@@ -77,6 +78,13 @@ const RECIPES = {
     layer(library([layer(ccob(layer(UNIT))), layer(UNIT), layer(ccob(UNIT, { version: 2, method: 'zlib' }))])),
   'addends.so': (layer) => layer(library([UNIT, ccob(UNIT, { version: 1 })], { pointers: 'addend', align: 8 })),
   'symbols.so': (layer) => layer(library([UNIT, UNIT], { pointers: 'symbol', extendedCounts: true, align: 8 })),
+  'linked.so': (layer) =>
+    layer(
+      hostOnly({
+        linking: { needed: ['libamdhip64.so.7'], runPath: '$ORIGIN', imports: ['__fatbinwrap_1'], exports: ['run'] },
+      }),
+    ),
+  'registered.so': (layer) => layer(fixture('loading/linked.so')),
   'bundles.dll': (layer) => layer(dll([layer(UNIT), ccob(UNIT)])),
   'bundles.hipfb': (layer) => layer(concat(layer(UNIT), layer(ccob(UNIT, { version: 1, method: 'zlib' })), ccob(UNIT))),
   'real-image.hipfb': (layer) => ccob(bundle([[entryId('gfx90a:xnack-'), layer(fixture('device/v6.hsaco'))]])),

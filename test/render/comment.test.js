@@ -39,9 +39,11 @@ test('when nothing changed, it is one line with the tables folded', async () => 
   expect(comment).toMatch(/<details>.*gfx942/s);
 });
 
-test('a few bytes are not news', async () => {
+test('a few bytes are changed code, and no cause', async () => {
   const tree = (size) => ({ 'a.so': library([unit(TWO, [{ name: 'jitter', size }])]) });
-  expect(await commentOn(tree(20_000), tree(20_004))).not.toContain('jitter');
+  const comment = await commentOn(tree(20_000), tree(20_004));
+  expect(unfolded(comment)).toMatch(/✅.*Changed: 1 kernel on gfx942 and gfx1100. That is `jitter`./s);
+  expect(comment).not.toContain('Why');
 });
 
 test('with neither a list nor a base, coverage is not checked, and the line to paste works', async () => {

@@ -61,7 +61,7 @@ describe('against a base', () => {
 
   test('a renamed kernel is one kernel, in its source file', async () => {
     const build = (name) => ({
-      'a.so': library([unit(['gfx942'], [{ name, size: KiB }, 'same'], { sources: ['gemv.hip'] })]),
+      'a.so': library([unit(['gfx942'], [{ name, size: KiB, code: 'gemv' }, 'same'], { sources: ['gemv.hip'] })]),
     });
     const page = await pageOf(sides(build('before'), build('after')), DIFF);
     expect(kernelsOf(page)).toMatchObject([

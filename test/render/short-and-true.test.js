@@ -32,12 +32,12 @@ test.each([
   expect(cellOf(await commentOn(base, head), 'gfx1100')).toBe(cell);
 });
 
-test('targets with the same story are one paragraph, one row and one waiver', async () => {
+test('targets with the same story are one paragraph and one waiver, and each has its row', async () => {
   const comment = await commentOn(one(MANY, ['k']), one(MANY.slice(0, 2), ['k']));
   expect(comment.match(/^\*\*❌.*/gm)).toEqual([
     expect.stringContaining('lost gfx908, gfx90a, gfx942, gfx1030, gfx1100 and gfx1101.'),
   ]);
-  expect(comment.match(/^\|.*❌.*/gm)).toHaveLength(1);
+  expect(comment.match(/^\|.*❌.*/gm)).toHaveLength(6);
   expect(comment.match(/- rule:/g)).toHaveLength(1);
 });
 
@@ -110,8 +110,9 @@ describe('the waiver that is offered covers its finding and no other', () => {
 test.each([
   ['libraries that share no target', { 'a.so': libraryOf({ k: ['gfx942'] }), 'b.so': libraryOf({ k: ['gfx1100'] }) }],
   ['a split library without its archives', { 'a.so': GOOD, 'lib/libdemo.so': splitLibrary([0]) }],
-])('no list is offered for %s, since any would fail', async (_, tree) => {
-  const comment = await markdown(folderWith(tree), 'scan', '.');
-  expect(comment).toContain('Coverage not checked');
-  expect(comment).not.toMatch(/^targets:/m);
+])('the config that is offered for %s passes', async (_, tree) => {
+  const folder = folderWith(tree);
+  const [offered] = /^targets:(.+\n)+?(?=`{3})/m.exec(await markdown(folder, 'scan', '.'));
+  writeTree(folder, { '.github/fatcheck.yml': offered });
+  expect(await reportOf(folder, ['scan', '.'])).toMatchObject({ passed: true, settings: { targets: TWO.toSorted() } });
 });

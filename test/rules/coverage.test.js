@@ -226,7 +226,12 @@ describe('a folder of single-target files is one component', () => {
   test.each([
     ['a target is gone', flat, codeObjects(FLAT, 'gfx942'), [`lost-target ${FLAT} gfx1100`]],
     ['the files moved into subfolders', flat, nested, []],
-    ['one file is gone', { ...flat, [`${FLAT}/extra_gfx942.co`]: codeObject('gfx942') }, flat, []],
+    [
+      'one file is gone',
+      { ...flat, [`${FLAT}/extra_gfx942.co`]: codeObject('gfx942') },
+      flat,
+      [`removed-file ${FLAT}/extra_gfx942.co gfx942`],
+    ],
   ])('against a base: %s', async (_, base, head, findings) => {
     expect(findingsOf(await diff(base, head))).toEqual(findings);
   });

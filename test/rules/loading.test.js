@@ -145,7 +145,7 @@ describe('runtime-hazard', () => {
   const compressed = (version) => library([ccob(unit(TWO, ['k'], { version: 5 }), { version })]);
   test.each([
     ['code object version 6', plain(6), { 6.1: 'error', 6.2: '' }, 'code-object-version'],
-    ['code object version 5', plain(5), { '5.1.3': 'error', 5.2: '', '5.10': '' }, 'code-object-version'],
+    ['code object version 5', plain(5), { '5.2.3': 'error', 5.3: '', '5.10': '' }, 'code-object-version'],
     ['CCOB version 1', compressed(1), { '7.10': 'error' }, 'ccob-version'],
     ['CCOB version 2', compressed(2), { 6.1: 'error', 6.2: '' }, 'ccob-version'],
     ['CCOB version 3', compressed(3), { 6.3: 'error', 6.4: 'warning', '6.10': 'warning', 7: '' }, 'ccob-version'],
@@ -192,9 +192,10 @@ describe('register-spill', () => {
       'a first use of scratch',
       amd({ name: 'k', scratch: 0 }),
       amd({ name: 'k', scratch: 400 }),
-      /400 bytes of scratch/,
+      /now uses scratch memory.*400 bytes/,
     ],
-    ['a stack frame that grew', nvidia(16), nvidia(96), /stack frame of 96 bytes, up from 16/],
+    ['scalar spills', amd('k'), amd({ name: 'k', sgprSpills: 9 }), /spills more scalar registers/],
+    ['a stack frame that grew', nvidia(16), nvidia(96), /larger stack frame.*from 16 to 96 bytes/],
   ])('%s', async (_, base, head, words) => {
     expect((await check(head, {}, base)).findings).toMatchObject([
       { rule: 'register-spill', message: expect.stringMatching(words) },

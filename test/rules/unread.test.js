@@ -12,7 +12,7 @@ describe.each([
   ['empty', '', /empty/],
   ['a Git LFS pointer', LFS, /LFS/],
   ['noise', noise(3000), /not recognisable/],
-  ['an error page', '<html><body>404 Not Found</body></html>\n', /not recognisable/],
+  ['an error page', '<html><body>404 Not Found</body></html>\n', /an error page|not recognisable/],
 ])('when it is now %s', (_, content, words) => {
   test.each([
     ['a library', 'lib/libb.so.1', (bytes) => ({ 'lib/libb.so.1': bytes }), GOOD],

@@ -60,7 +60,7 @@ describe('temporary files', () => {
 
   test.each([
     ['a scan that passes', large('end'), true],
-    ['a damaged package', zstd(concat(tar({ 'a.so': concat(GOOD, zeros(100 * MiB)) }), noise(512))), false],
+    ['a damaged package', zstd(tar({ 'a.so': concat(GOOD, zeros(100 * MiB)) }, { end: noise(512) })), false],
   ])('none is left by %s', async (_, bytes, passed) => {
     const { folder, env, left } = inFolder(bytes);
     expect(await reportOf(folder, ['scan', 'in'], { env })).toMatchObject({ passed });

@@ -117,7 +117,11 @@ describe('code objects for one GPU each', () => {
   const without = (...names) => Object.fromEntries(Object.entries(whole).filter(([path]) => !names.includes(path)));
   test.each([
     ['while its twin remains', without('k/gemm_gfx1100.co'), ['removed-file k/gemm_gfx1100.co gfx1100']],
-    ['with its twin', without('k/gemm_gfx1100.co', 'k/gemm_gfx942.co'), []],
+    [
+      'with its twin',
+      without('k/gemm_gfx1100.co', 'k/gemm_gfx942.co'),
+      ['removed-file k/gemm_gfx1100.co gfx1100', 'removed-file k/gemm_gfx942.co gfx942'],
+    ],
     [
       'for a generic',
       {

@@ -259,9 +259,10 @@ describe("hipBLASLt's other files", () => {
     expect(findings).toMatchObject([{ rule: 'missing-file', severity: 'warning', target: 'gfx1100' }]);
   });
 
-  test('the list to paste leaves out the GPU that would fail', async () => {
-    const { stdout } = await run(folderWith(under(LITE, narrow)), ['scan', '.']);
-    expect(stdout).toContain('set targets to "gfx90a"');
+  test('init keeps the GPU that one file lacks, and waives that file', async () => {
+    const folder = folderWith(under(LITE, narrow));
+    expect((await run(folder, ['init', '.'])).stdout).toContain('waived [missing-target]');
+    expect((await run(folder, ['scan', '.'])).stdout).toContain('Passed: 1 error waived');
   });
 });
 

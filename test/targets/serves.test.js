@@ -32,6 +32,10 @@ test.each([
   ['RX 7700 XT;RX 7700S', 'gfx1101 gfx1102'],
   ['Radeon PRO W7900\n7800 XT\nStrix Halo', 'gfx1100 gfx1101 gfx1151'],
   ['Radeon VII gfx908 MI 100', 'gfx906 gfx908'],
+  ['NVIDIA RTX A6000, A10, Tesla P40, GTX 1080 Ti', 'sm_61 sm_86'],
+  ['RTX 6000 Ada Generation; RTX 4000 SFF Ada; Quadro RTX 6000; RTX PRO 6000 Blackwell', 'sm_120 sm_75 sm_89'],
+  ['Jetson AGX Orin, Jetson Orin Nano, Jetson Nano, Jetson T5000', 'sm_110 sm_53 sm_87'],
+  ['A100-SXM4-80GB GH200 GB200 GB300 DGX Spark MI308X 880M', 'gfx1150 gfx942 sm_100 sm_103 sm_121 sm_80 sm_90'],
   ['H100 GeForce RTX 4090 8.6', 'sm_86 sm_89 sm_90'],
 ])('%j means %s', (text, targets) => {
   expect(parseTargetList(text)).toEqual(targets.split(' '));

@@ -1,8 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setOutput } from '@actions/core';
-import { byText, distinct, sum } from '../../util/collections.js';
+import type { Leg } from '../../render/leg.js';
 import { type Finding, targetsOf } from '../../report/finding.js';
+import { byText, distinct, sum } from '../../util/collections.js';
 import { jobFolder } from '../temp.js';
 import { commentText } from './comment.js';
 import type { Verdict } from './verdict.js';
@@ -21,9 +22,15 @@ export async function setOutputs(verdict: Verdict, reportPath: string): Promise<
     size: sum(verdict.legs, ({ build }) => build.shipped),
     'size-delta': changes.length > 0 ? sum(changes, ({ base, head }) => head - base) : '',
     targets: targetList(verdict.legs.flatMap(({ build }) => [...build.targets.keys()])),
+    'changed-targets': targetList(verdict.legs.flatMap(changedTargetsOf)),
     'missing-targets': targetList(missing.flatMap(targetsOf)),
   };
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
+}
+
+/** With no base, or in a report of a release that did not compare code, that is every target. */
+function changedTargetsOf({ report, build }: Leg): string[] {
+  return report.comparison?.changedTargets ?? report.settings.targets ?? [...build.targets.keys()];
 }
 
 function leavesTargetUnserved({ rule, severity, waived }: Finding): boolean {

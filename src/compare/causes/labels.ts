@@ -53,6 +53,7 @@ export const LABELS: Record<CauseKind, Label> = {
     return entries.length === 1 ? withDetail(label, entries[0]!) : label;
   },
   index: (entries, { isAlone }) => `Tensile indexes${isAlone ? '' : place(entries)}`,
+  leftover: (entries) => `what the device link left behind${place(entries)}`,
   host: (entries) => `host code and data${place(entries)}`,
   'host-debug': (entries) => `the host's debug info${place(entries)}`,
   padding: (entries) => `padding and headers${place(entries)}`,

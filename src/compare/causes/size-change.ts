@@ -23,6 +23,7 @@ export type CauseKind =
   | 'optimised'
   | 'compression'
   | 'index'
+  | 'leftover'
   | 'host'
   | 'host-debug'
   | 'padding';

@@ -32,6 +32,7 @@ const KINDS: Record<SizeLabel, CauseKind> = {
   padding: 'padding',
   index: 'index',
   packed: 'store',
+  leftover: 'leftover',
   host: 'host',
   member: 'host',
   'host-debug': 'host-debug',

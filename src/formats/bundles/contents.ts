@@ -9,7 +9,7 @@ import { quote } from '../../util/words.js';
 import { faultOf, type FileContext, type ReadOptions } from '../format.js';
 import { sourceNames } from '../hints.js';
 import { completeParts, type ImageFacts, type KernelFacts } from '../images/facts.js';
-import { readImage } from '../images/image.js';
+import { type Declared, readImage } from '../images/image.js';
 import { NameTable } from '../images/name-table.js';
 
 /** What decoding one bundle gives. */
@@ -50,7 +50,7 @@ export class Contents {
     this.names = options.kernels && new NameTable();
   }
 
-  add(source: ByteSource, label: Label, declared?: 'ptx' | 'lto-ir'): void {
+  add(source: ByteSource, label: Label, declared?: Declared): void {
     let facts: ImageFacts = { fileType: 'unknown', parts: {} };
     try {
       facts = readImage(source.transient(), this.names, declared);

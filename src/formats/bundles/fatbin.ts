@@ -4,11 +4,13 @@ import { Cursor } from '../../bytes/cursor.js';
 import { cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import { unpackLz4Block } from '../../bytes/lz4.js';
+import { skipZeros } from '../../bytes/search.js';
 import { ByteSource } from '../../bytes/source.js';
 import type { Opened } from '../../bytes/spool.js';
 import { spoolZstd } from '../../bytes/zstd.js';
-import { sum } from '../../util/collections.js';
+import { byText, sum } from '../../util/collections.js';
 import type { Task } from '../format.js';
+import type { Declared } from '../images/image.js';
 import type { BundleReader } from './bundle-format.js';
 import { Contents, type Decoded } from './contents.js';
 
@@ -21,10 +23,11 @@ const ENTRY_MARK = 0x0101;
 const ENTRY_MARK_SIZE = 2;
 const MAX_NAME_LENGTH = 4096;
 const FLAGS = { lz4: 0x2000, zstd: 0x8000, obfuscated: 0x10000, a: 0x100000, f: 0x200000 };
-const KINDS = new Map<number, { prefix: string; type?: 'ptx' | 'lto-ir' }>([
+const KINDS = new Map<number, { prefix: string; type?: Declared }>([
   [1, { prefix: 'compute', type: 'ptx' }],
   [2, { prefix: 'sm' }],
   [8, { prefix: 'lto', type: 'lto-ir' }],
+  [0x80, { prefix: 'tile', type: 'tile-ir' }],
 ]);
 
 interface FatbinEntry {
@@ -79,16 +82,18 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
     let payload: Opened | undefined;
     try {
       const kind = KINDS.get(entry.kind);
-      if (!kind) throw unsupported(`fatbin entry kind ${entry.kind}; 1 (PTX), 2 (cubin) and 8 (LTO-IR) are known`);
+      if (!kind)
+        throw unsupported(
+          `fatbin entry kind ${entry.kind}; 1 (PTX), 2 (cubin), 8 (LTO-IR) and 128 (Tile IR) are known`,
+        );
       if (entry.sm < 10 || entry.sm > 999) throw corrupt(`an entry names no processor: its SM number is ${entry.sm}`);
       if (entry.flags & FLAGS.obfuscated && kind.type !== 'lto-ir') throw unsupported('an obfuscated fatbin entry');
       const stored = source.slice(entry.offset, entry.payloadSize);
       payload = kind.type === 'lto-ir' ? undefined : await unpack(stored, entry);
       if (entry.name) contents.addSources(cString(entry.name.peek(0, MAX_NAME_LENGTH)).split(/(?<=\.\w+) /));
       const bytes = payload?.source ?? stored;
-      const suffix = entry.flags & FLAGS.a ? 'a' : entry.flags & FLAGS.f ? 'f' : '';
       const label = {
-        target: `${kind.prefix}_${entry.sm}${suffix}`,
+        target: targetOf(entry),
         triple: 'nvptx64-nvidia-cuda',
         offloadKind: 'cuda',
         storedSize: entry.headerSize + entry.payloadSize,
@@ -102,6 +107,24 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
       payload?.close();
     }
   }
+}
+
+/** By target, the stored bytes of the entries of fatbins that lie back to back. Their payloads are not read. */
+export function storedSizesIn(source: ByteSource): { target: string; size: number }[] {
+  const sizes = new Map<string, number>();
+  for (let at = skipZeros(source, 0); hasMagic(source.peek(at, FATBIN_MAGIC.length), FATBIN_MAGIC);) {
+    const { entries, end } = readEntries(source.slice(at));
+    for (const entry of entries.filter(({ kind }) => KINDS.has(kind)))
+      sizes.set(targetOf(entry), (sizes.get(targetOf(entry)) ?? 0) + entry.headerSize + entry.payloadSize);
+    at = skipZeros(source, at + end);
+  }
+  return [...sizes].map(([target, size]) => ({ target, size })).sort((a, b) => byText(a.target, b.target));
+}
+
+/** The number of a Tile IR entry says nothing of the GPUs that it can be compiled for. */
+function targetOf({ kind, sm, flags }: FatbinEntry): string {
+  const { prefix, type } = KINDS.get(kind)!;
+  return type === 'tile-ir' ? type : `${prefix}_${sm}${flags & FLAGS.a ? 'a' : flags & FLAGS.f ? 'f' : ''}`;
 }
 
 /** Follows the entries for as long as they go on, whatever size the container declares. */

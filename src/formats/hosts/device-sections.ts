@@ -15,12 +15,13 @@ import { ccob } from '../bundles/ccob.js';
 import { bareCodeObject } from '../bundles/code-object.js';
 import { Contents, recordBundle, undecodable } from '../bundles/contents.js';
 import { parseEntryId } from '../bundles/entry-id.js';
-import { fatbin } from '../bundles/fatbin.js';
+import { fatbin, storedSizesIn } from '../bundles/fatbin.js';
 import { offloadBinary } from '../bundles/offload-binary.js';
 import { plain, PLAIN_MAGIC } from '../bundles/plain.js';
 import { readBundles } from '../bundles/walk.js';
 import type { FileContext } from '../format.js';
 import { sourceNames, unlessDamaged } from '../hints.js';
+import { holdsCodeAsData } from './code-as-data.js';
 import { type Host, type Pointee, type Section, sectionsNamed } from './host.js';
 import { readRegistrations } from './registrations.js';
 import { readHipWrappers, readKpackMarker, readNvidiaWrappers, type Wrapper } from './wrappers.js';
@@ -30,6 +31,8 @@ const HIP = ['.hip_fatbin', '.hip_fat'];
 const OFFLOADING = ['.llvm.offloading', '.llvm.of'];
 const NVIDIA = ['.nv_fatbin', '.nv_fatb'];
 const NVIDIA_RELOCATABLE = ['__nv_relfatbin', '__nv_rel'];
+/** In a linked file, such a section holds images back to back, and its name has no whole triple: `sycl-spir64`. */
+const INTEL_SECTION = /^(sycl|openmp)-\w+$/;
 const RUN_TIME_COMPILERS = ['hiprtc', 'nvrtc'];
 
 /** Reads all the device code of a host file, and what the file says of it. */
@@ -48,11 +51,14 @@ export async function readHost(host: Host, file: FileContext): Promise<void> {
 
   const wrappers = wrappersOf([...hipWrappers, ...nvidiaWrappers]);
   for (const bundle of record.bundles) nameSources(bundle, wrappers(bundle));
+  if (!hasGpuCode(record) && unlessDamaged(() => holdsCodeAsData(host)))
+    record.foreignCode ??= 'GPU code as plain data';
   const hostDebug = debugSize(host);
   if (hostDebug > 0) record.hostDebug = hostDebug;
   if (unlessDamaged(() => host.imports?.(RUN_TIME_COMPILERS))) record.compilesAtRunTime = true;
   const wrapped = record.bundles.filter((bundle) => wrappers(bundle).length > 0);
-  if (file.options.kernels) unlessDamaged(() => readRegistrations(host, record, wrapped));
+  if (file.options.kernels || record.bundles.length === 0)
+    unlessDamaged(() => readRegistrations(host, record, wrapped));
   const linking = host.linking?.();
   if (linking) record.linking = hasGpuCode(record) ? linking : withGpuImportsOnly(linking);
 }
@@ -91,7 +97,15 @@ async function readNvidiaSections(host: Host, file: FileContext): Promise<Wrappe
   for (const section of own) {
     const pointers = places.get(section)?.map(({ offset }) => offset);
     await readSection(section, [fatbin], file, pointers);
+    nameCudaSources(host, section, file.record.bundles);
   }
+  const leftover =
+    linked.length === 0
+      ? []
+      : sectionsNamed(host, NVIDIA_RELOCATABLE).flatMap(
+          ({ source }) => unlessDamaged(() => storedSizesIn(source)) ?? [],
+        );
+  if (leftover.length > 0) file.record.leftover = leftover;
 
   const astray = wrappers.find(({ place }) => place && !own.includes(place.section!) && !holdsFatbin(host, place));
   if (astray) {
@@ -102,6 +116,16 @@ async function readNvidiaSections(host: Host, file: FileContext): Promise<Wrappe
     file.fault({ rule: 'corrupt-bundle', message, offset: astray.offset });
   }
   return wrappers;
+}
+
+/** The host's symbols know a unit by nvcc's own file, such as `tmpxft_0311_00-6_add.compute_90.cudafe1.cpp` for `add.cu`. */
+function nameCudaSources(host: Host, section: Section, bundles: Bundle[]): void {
+  const files = unlessDamaged(() => host.sourcesIn?.(section, /^fatbinData$/));
+  for (const bundle of bundles) {
+    const [file] = sourceNames([files?.get(bundle.offset - section.offset) ?? '']) ?? [];
+    const stem = /^(?:tmpxft_[\da-f]+_[\da-f]+-\d+_)?(.+?)(?:\.compute_\w+)?\.cudafe1\.cpp$/.exec(file ?? '')?.[1];
+    if (stem) bundle.sources ??= [stem];
+  }
 }
 
 /** patchelf may leave a section's old bytes in place when it moves it, and then they still load. */
@@ -135,7 +159,9 @@ function recordDangling(address: number, file: FileContext): void {
 
 /** An object for -fgpu-rdc has one section per entry, named by the magic and the entry ID. */
 function readRdcSections(host: Host, file: FileContext): void {
-  const sections = host.sections.filter(({ name, source }) => source && name.startsWith(PLAIN_MAGIC));
+  const all = host.sections.filter(({ name, source }) => source && name.startsWith(PLAIN_MAGIC));
+  const sections = all.filter(({ name }) => !INTEL_SECTION.test(name.slice(PLAIN_MAGIC.length)));
+  if (sections.length < all.length) file.record.foreignCode = "SYCL or OpenMP code from Intel's compiler";
   if (sections.length === 0) return;
   const contents = new Contents(file.options);
   for (const { name, source } of sections) {

@@ -140,7 +140,7 @@ function sourcesIn(elf: Elf, { index, address }: ElfSection, variable: RegExp): 
   const names = elf.namesOf(table);
   const nameAt = (offset: number): string => cString(names.peek(offset, MAX_PATH_LENGTH));
   let fileName: number | undefined;
-  elf.eachSymbol(table, [STT.file, STT.object], ({ type, name, binding, section, value }) => {
+  elf.eachSymbol(table, [STT.file, STT.object, STT.none], ({ type, name, binding, section, value }) => {
     if (type === STT.file) fileName = name;
     else if (section === index && binding === STB_LOCAL && fileName !== undefined && variable.test(nameAt(name))) {
       sources.set(value - address, nameAt(fileName));

@@ -4,7 +4,7 @@ import { Cursor } from '../../bytes/cursor.js';
 import { alignUp, cString, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { decodeMsgpack, FIXED_CHILDREN, FIXED_SIZES, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
-import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
+import { TRAITS } from '../../inventory/code.js';
 import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
 import { stemEnd } from './amdgpu-symbols.js';
@@ -16,23 +16,18 @@ const METADATA = 'AMDGPU 32';
 const V2_ISA_VERSION = 'AMD 3';
 const V2_ISA_NAME = 'AMD 11';
 
-const RESOURCE_KEYS: Record<Resource, string> = {
-  sgprs: '.sgpr_count',
-  vgprs: '.vgpr_count',
-  sgprSpills: '.sgpr_spill_count',
-  vgprSpills: '.vgpr_spill_count',
-  scratch: '.private_segment_fixed_size',
-  lds: '.group_segment_fixed_size',
-};
-const KERNEL_KEYS = [
-  ...RESOURCES.map((resource) => RESOURCE_KEYS[resource]),
-  '.symbol',
-  '.name',
-  '.uses_dynamic_stack',
+/** In the order of RESOURCES. */
+const RESOURCE_KEYS = [
+  '.sgpr_count',
+  '.vgpr_count',
+  '.sgpr_spill_count',
+  '.vgpr_spill_count',
+  '.private_segment_fixed_size',
+  '.group_segment_fixed_size',
 ];
-const [SYMBOL, NAME, DYNAMIC_STACK] = ['.symbol', '.name', '.uses_dynamic_stack'].map((key) =>
-  KERNEL_KEYS.indexOf(key),
-);
+const OTHER_KEYS = ['.symbol', '.name', '.uses_dynamic_stack', '.max_flat_workgroup_size', '.wavefront_size'];
+const KERNEL_KEYS = [...RESOURCE_KEYS, ...OTHER_KEYS];
+const [SYMBOL, NAME, DYNAMIC_STACK, THREADS, WAVE_SIZE] = OTHER_KEYS.map((key) => KERNEL_KEYS.indexOf(key));
 /** MessagePack writes a string of up to 31 bytes as 0xa0 plus its length, and then the bytes. */
 const SHORT_STRING = 0xa0;
 const TRUE = 0xc3;
@@ -91,7 +86,9 @@ class MetadataReader extends MsgpackReader {
     let end = 0;
     for (let keys = this.mapLength(); keys > 0; keys--) {
       const key = this.kernelKey();
-      if (key >= 0 && key < RESOURCES.length) kernel.resources[key] = this.count() ?? null;
+      if (key >= 0 && key < RESOURCE_KEYS.length) kernel.resources[key] = this.count() ?? null;
+      else if (key === THREADS) kernel.threads = this.count() ?? 0;
+      else if (key === WAVE_SIZE) kernel.waveSize = this.count() ?? 0;
       // `.name` may be a source-level name; `.symbol` always leads to the code.
       else if (key === SYMBOL || (key === NAME && start === end)) {
         const length = this.stringLength();

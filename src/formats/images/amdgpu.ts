@@ -11,7 +11,7 @@ import { kernelsInNotes, targetInNotes } from './amdgpu-notes.js';
 import { relocationsOf } from './amdgpu-relocations.js';
 import { countVariables, DESCRIPTOR_SIZE, Symbols } from './amdgpu-symbols.js';
 import { sourcesInDwarf } from './dwarf.js';
-import { type ImageFacts, sectionSizes } from './facts.js';
+import { addOccupancy, type ImageFacts, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
 const OSABI_HSA = 64;
@@ -53,6 +53,7 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
     const shared = Math.max(0, functions - own) + data - descriptors;
     facts.parts = { kernels: own, shared, debug, metadata: metadata + descriptors, symbols: symbolBytes };
     facts.kernels = kernels;
+    addOccupancy(kernels, facts.target);
     if (symbols && !isRelocatable) {
       const { others, zeroed } = digestsOf(elf, symbols, kernels, pointers, isaOf(facts.target ?? ''));
       facts.digests = others;

@@ -2,14 +2,14 @@
 // .nv.info is a run of attributes: format:u8 id:u8 then a u16 that is the value or, for format 4, the length of one.
 import { checksum, mix } from '../../bytes/checksum.js';
 import { Cursor } from '../../bytes/cursor.js';
-import { cString, viewOf } from '../../bytes/fields.js';
+import { viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { isZero } from '../../bytes/search.js';
 import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
 import { sum } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
-import { type Elf, SHF, SHN_UNDEF, SHT, STT } from '../elf.js';
-import { type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
+import { type Elf, type ElfSection, SHF, SHN_UNDEF, SHT, STT } from '../elf.js';
+import { addOccupancy, type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
 const STO_ENTRY = 0x10;
@@ -17,13 +17,14 @@ const OSABI_CUDA_13 = 65;
 /** The OS ABI and ABI version of the headers whose flags we have seen. */
 const KNOWN_ABIS = ['51 7', '65 8'];
 const SIZED_VALUE = 4;
-/** An attribute of one function: its header, symbolIndex:u32 and value:u32. */
-const FUNCTION_ATTRIBUTE_SIZE = 12;
-/** The register count and the size of the stack frame, which is where a cubin's spills go. */
+/** A function's register count and the size of its stack frame, each as  symbolIndex:u32  value:u32. */
 const ATTRIBUTES = new Map<number, Resource>([
   [0x2f, 'vgprs'],
   [0x11, 'scratch'],
 ]);
+
+/** The largest block, and the only one allowed, each as x, y and z. */
+const BLOCK_SIZES = [0x05, 0x10];
 
 const ARCH_SPECIFIC_FLAGS: Record<number, number> = { 7: 0x800, 8: 0x8 };
 /** In .nv.compat: attribute 9 is 1. */
@@ -42,6 +43,10 @@ export function readCubin(elf: Elf, names: NameTable | false): ImageFacts {
   const { code, data, debug, metadata, symbols } = sectionSizes(elf);
   const kernels = kernelsOf(elf, names);
   const own = names ? sum(kernels, ({ kernel }) => kernel.size) : 0;
+  addOccupancy(
+    kernels.map(({ kernel }) => kernel),
+    `sm_${number}`,
+  );
   const tools = textOf(elf, '.note.nv.tkinfo');
   return {
     fileType: 'cubin',
@@ -99,7 +104,7 @@ function readCode(
       digests.push(sum);
       continue;
     }
-    kernel.digest = kernel.resources.reduce((state: number, value) => mix(state, value ?? 0), sum);
+    kernel.digest = kernel.resources.reduce((state: number, value) => mix(state, value ?? 0), mix(sum, kernel.threads));
     kernel.traits = (isDebug ? TRAITS.unoptimised : 0) | (number >= 70 && isHollow(bytes) ? TRAITS.hollow : 0);
     if (bytes[0] === 0 && isZero(bytes))
       damage ??= `the code of its kernel ${quote(names.textOf(kernel.name))} is all zeros`;
@@ -119,28 +124,44 @@ function kernelsOf(elf: Elf, names: NameTable | false): Located[] {
   if (!table) return [];
   const source = elf.namesOf(table);
   const strings = source.read(0, source.size);
-  const shared = new Map(
-    elf.sections.flatMap(({ name, size }) => (name.startsWith('.nv.shared.') ? [[name, size]] : [])),
-  );
+  // A kernel's further sections name its code section in their `info`.
+  const sectionsOf = (prefix: string): Map<number, ElfSection> =>
+    new Map(names ? elf.sections.flatMap((each) => (each.name.startsWith(prefix) ? [[each.info, each]] : [])) : []);
+  const [shared, attributes] = [sectionsOf('.nv.shared.'), sectionsOf('.nv.info.')];
   const kernels = new Map<number, Located>();
   elf.eachSymbol(table, [STT.func], (symbol, index) => {
     if (!(symbol.other & STO_ENTRY) || symbol.section === SHN_UNDEF) return;
     const kernel = newKernel(names ? names.idAt(strings, symbol.name) : 0, Math.min(symbol.size, elf.source.size));
-    const lds = names && shared.size > 0 ? shared.get(`.nv.shared.${cString(strings, symbol.name)}`) : 0;
-    kernel.resources[RESOURCES.indexOf('lds')] = Math.min(2 ** 32, lds ?? 0);
+    const lds = shared.get(symbol.section)?.size ?? 0;
+    kernel.resources[RESOURCES.indexOf('lds')] = Math.min(2 ** 32, lds);
+    eachAttribute(elf, attributes.get(symbol.section), (id, value) => {
+      if (BLOCK_SIZES.includes(id) && value.remaining >= 12)
+        kernel.threads = Math.min(1024, value.u32() * value.u32() * value.u32());
+    });
     kernels.set(index, { kernel, section: symbol.section });
   });
 
-  const info = elf.sections.find(({ name }) => name === '.nv.info');
-  const cursor = new Cursor(info ? elf.contents(info) : Buffer.alloc(0));
-  while (cursor.remaining >= FUNCTION_ATTRIBUTE_SIZE) {
-    const { format, id, length } = { format: cursor.u8(), id: cursor.u8(), length: cursor.u16() };
+  eachAttribute(
+    elf,
+    elf.sections.find(({ name }) => name === '.nv.info'),
+    (id, value) => {
+      const resource = ATTRIBUTES.get(id);
+      const kernel = resource && value.remaining >= 8 ? kernels.get(value.u32())?.kernel : undefined;
+      if (kernel) kernel.resources[RESOURCES.indexOf(resource!)] = value.u32();
+    },
+  );
+  return [...kernels.values()];
+}
+
+/** Visits the attributes that have a length, with a cursor at each one's value. */
+function eachAttribute(elf: Elf, section: ElfSection | undefined, visit: (id: number, value: Cursor) => void): void {
+  if (!section) return;
+  const cursor = new Cursor(elf.contents(section));
+  while (cursor.remaining >= 4) {
+    const [format, id, length] = [cursor.u8(), cursor.u8(), cursor.u16()];
     if (format !== SIZED_VALUE) continue;
     const end = cursor.offset + length;
-    const resource = length === 8 ? ATTRIBUTES.get(id) : undefined;
-    const kernel = kernels.get(cursor.u32())?.kernel;
-    if (resource && kernel) kernel.resources[RESOURCES.indexOf(resource)] = cursor.u32();
+    visit(id, cursor);
     cursor.seek(end);
   }
-  return [...kernels.values()];
 }

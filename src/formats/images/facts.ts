@@ -1,4 +1,5 @@
 import { type FileType, PART_NAMES, type Parts, RESOURCES } from '../../inventory/code.js';
+import { occupancyOn } from '../../targets/occupancy.js';
 import { type Elf, type ElfSection, SHF, SHT } from '../elf.js';
 
 /** What an image's own bytes say. */
@@ -37,10 +38,32 @@ export interface KernelFacts {
   resources: (number | null)[];
   digest: number;
   traits: number;
+  /** The most threads in a block, and those in a wave. 0: not stated. */
+  threads: number;
+  waveSize: number;
 }
 
 export function newKernel(name: number, size = 0): KernelFacts {
-  return { name, size, resources: NO_RESOURCES.slice(), digest: 0, traits: 0 };
+  return { name, size, resources: NO_RESOURCES.slice(), digest: 0, traits: 0, threads: 0, waveSize: 0 };
+}
+
+const [SGPRS, VGPRS, LDS, OCCUPANCY] = (['sgprs', 'vgprs', 'lds', 'occupancy'] as const).map((name) =>
+  RESOURCES.indexOf(name),
+);
+
+export function addOccupancy(kernels: KernelFacts[], target = ''): void {
+  const occupancyOf = occupancyOn(target);
+  for (const { resources, threads, waveSize } of occupancyOf ? kernels : []) {
+    const vgprs = resources[VGPRS!];
+    if (vgprs)
+      resources[OCCUPANCY!] = occupancyOf!({
+        vgprs,
+        sgprs: resources[SGPRS!] ?? 0,
+        lds: resources[LDS!] ?? 0,
+        threads,
+        waveSize,
+      });
+  }
 }
 
 const NO_RESOURCES = RESOURCES.map(() => null);

@@ -10,6 +10,9 @@ import type { ImageFacts } from './facts.js';
 import { NameTable } from './name-table.js';
 import { readPtx } from './ptx.js';
 
+/** The types that only a fatbin entry can tell. */
+export type Declared = 'ptx' | 'lto-ir' | 'tile-ir';
+
 /** Raw, or behind the wrapper header that some targets add. */
 export function isBitcode(head: Buffer): boolean {
   return hasMagic(head, 'BC\xc0\xde') || hasMagic(head, '\xde\xc0\x17\x0b');
@@ -17,20 +20,17 @@ export function isBitcode(head: Buffer): boolean {
 
 /**
  * `listKernels` may be a table for the kernels' names, which the images of one bundle share.
- * PTX has no magic and LTO-IR is obfuscated, so their container must say so in `declared`.
  */
-export function readImage(
-  source: ByteSource,
-  listKernels: boolean | NameTable,
-  declared?: 'ptx' | 'lto-ir',
-): ImageFacts {
+export function readImage(source: ByteSource, listKernels: boolean | NameTable, declared?: Declared): ImageFacts {
   const names = listKernels === true ? new NameTable() : listKernels;
   const opaque = (fileType: FileType): ImageFacts => ({
     fileType,
     parts: {},
     digests: names ? [checksumOf(source)] : undefined,
   });
-  if (declared === 'lto-ir') return opaque('lto-ir');
+  if (declared === 'tile-ir' && !hasMagic(source.peek(0, 8), '\x7fTileIR'))
+    throw corrupt('it is marked as Tile IR, and is none');
+  if (declared && declared !== 'ptx') return opaque(declared);
   const head = source.peek(0, 4);
   if (isBitcode(head)) return opaque('bitcode');
   if (hasMagic(head, '\x03\x02\x23\x07')) return opaque('spirv');

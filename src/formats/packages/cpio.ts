@@ -1,7 +1,8 @@
 // The "new ASCII" cpio format, which rpm uses. A header is a magic and 13 fields of 8 hexadecimal digits;
 // the name follows it. Name and data are each padded to 4. Of several hard links, only the last has the data.
+// From rpm format 6, and for files of 4 GiB, a header is only `07070X` and 8 digits: an index into the rpm's own list.
 import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
-import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
+import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import type { Chunks } from '../../bytes/spool.js';
 import { SourceReader, type StreamReader } from '../../bytes/stream.js';
 import type { FileContext, Format, MemberStream } from '../format.js';
@@ -9,8 +10,10 @@ import { countMembers, digitsAt, type HeaderLayout } from './census.js';
 import { emptyMember, nextMember } from './members.js';
 
 const HEADER_SIZE = 110;
+const SHORT_HEADER_SIZE = 16;
 const [INODE, MODE, LINK_COUNT, SIZE, DEVICE_MAJOR, DEVICE_MINOR, NAME_SIZE] = [0, 1, 4, 6, 7, 8, 11];
-const [FILE, SYMBOLIC_LINK] = [0o10, 0o12];
+export const FILE = 0o10;
+export const SYMBOLIC_LINK = 0o12;
 const MAX_PATH = 4096;
 const TRAILER = 'TRAILER!!!';
 
@@ -20,8 +23,16 @@ export const cpio: Format = {
   read: (source, file) => enterCpio(file, new SourceReader(source), () => source.chunks()),
 };
 
-export function enterCpio(file: FileContext, stream: StreamReader, again: () => Chunks): Promise<void> {
-  return file.enter(cpioMembers(stream), () => countMembers(again(), HEADERS));
+/** Gives the header of a member that has only an index. */
+export type ListedFiles = (index: number) => CpioHeader;
+
+export function enterCpio(
+  file: FileContext,
+  stream: StreamReader,
+  again: () => Chunks,
+  listed?: ListedFiles,
+): Promise<void> {
+  return file.enter(cpioMembers(stream, listed), () => countMembers(again(), HEADERS));
 }
 
 const HEADERS: HeaderLayout = {
@@ -33,13 +44,13 @@ const HEADERS: HeaderLayout = {
   isMember: () => true,
 };
 
-async function* cpioMembers(stream: StreamReader): MemberStream {
+async function* cpioMembers(stream: StreamReader, listed?: ListedFiles): MemberStream {
   /** For each inode with several names, the one that came with the data. */
   const holders = new Map<string, string>();
   const withoutData: [name: string, inode: string][] = [];
   let waitingBytes = 0;
 
-  for (let header; (header = await readHeader(stream));) {
+  for (let header; (header = await readHeader(stream, listed));) {
     const { name, type, size, sharedInode } = header;
     const end = stream.position + alignUp(size, 4);
     if (type === SYMBOLIC_LINK && size <= MAX_PATH) {
@@ -65,7 +76,7 @@ async function* cpioMembers(stream: StreamReader): MemberStream {
   }
 }
 
-interface Header {
+export interface CpioHeader {
   name: string;
   type: number;
   size: number;
@@ -74,9 +85,10 @@ interface Header {
 }
 
 /** Undefined at the trailer. */
-async function readHeader(stream: StreamReader): Promise<Header | undefined> {
+async function readHeader(stream: StreamReader, listed?: ListedFiles): Promise<CpioHeader | undefined> {
+  if (listed && hasMagic(await stream.peek(SHORT_HEADER_SIZE), '07070X'))
+    return listed(fieldAt(await stream.read(SHORT_HEADER_SIZE, 'a cpio header'), 0, 0));
   const header = await stream.read(HEADER_SIZE, 'a cpio header');
-  if (hasMagic(header, '07070X')) throw unsupported("rpm's payload format for members of 4 GiB or more");
   const field = (index: number): number => fieldAt(header, 0, index);
   if (!cpio.matches(header, '') || field(NAME_SIZE) > 65_536) throw corrupt('a cpio header in it is invalid');
 

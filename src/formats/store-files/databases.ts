@@ -1,8 +1,9 @@
+import { checksumOf } from '../../bytes/checksum.js';
 import type { StoreFacts } from '../../inventory/store-files.js';
 import type { Format } from '../format.js';
 import { placeholderOf } from './placeholder.js';
 
-/** SQLite files of ready-made kernels. The libraries compile what they lack, so the files are only weighed. */
+/** SQLite files of ready-made kernels. The libraries compile what they lack, so the files are not opened. */
 export const databases: Format[] = [
   database('miopen', /\.kdb(\.bz2)?$/),
   database('rocfft', /(^|\/)rocfft_kernel_cache\.db$/),
@@ -11,11 +12,11 @@ export const databases: Format[] = [
 function database(library: NonNullable<StoreFacts['database']>, name: RegExp): Format {
   return {
     kind: 'other',
-    headOnly: true,
     matches: (_, path) => name.test(path),
-    read(source, { record }) {
+    read(source, { record, options }) {
       record.database = library;
       record.placeholder = placeholderOf(source);
+      if (options.kernels) record.digest = checksumOf(source) >>> 0;
     },
   };
 }

@@ -4,6 +4,7 @@ import type { Outcome } from '../../rules/outcome.js';
 import { sum } from '../../util/collections.js';
 import { listOf, plural, quote } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
+import { changedCodeLine } from '../changed-code.js';
 import { abridged, shortPaths } from '../short-paths.js';
 import { storiesOf, type Story } from '../stories.js';
 import { verdictOf } from '../verdict.js';
@@ -68,14 +69,15 @@ function storyData(story: Story, named: (path: string) => Path): StoryData {
   return { rule, severity, status, message, help, waived, onBase, paths, morePaths: all.length - paths.length };
 }
 
-function notesOf({ report, listToPaste }: Outcome, leftOut: Story[]): string[] {
-  const list = listToPaste.join(';');
-  const advice = `With no base and no list of targets, a lost target would go unseen. To require these, set \`targets: ${list}\`.`;
+function notesOf(outcome: Outcome, leftOut: Story[]): string[] {
+  const { report, isUnchecked } = outcome;
+  const advice =
+    'With no target list and no base, a lost target would pass. `fatcheck init` writes a list for this build.';
   const more = sum(leftOut, ({ findings }) => findings.length);
   return [
-    ...(list ? [advice] : []),
+    ...(isUnchecked && report.passed ? [advice] : []),
     ...(report.comparison?.loosened ?? []),
-    ...(report.needsSummary ? [report.needsSummary] : []),
+    ...[changedCodeLine(outcome), report.needsSummary].flatMap((line) => line ?? []),
     ...report.notes,
     ...(more > 0 ? [`The JSON report has ${plural(more, 'more finding')}.`] : []),
   ];

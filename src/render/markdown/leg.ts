@@ -2,8 +2,10 @@ import { needsAttention } from '../../report/finding.js';
 import { sum } from '../../util/collections.js';
 import { formatCount, plural, quote, shortCommit, shorten } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
+import { changedCodeLine } from '../changed-code.js';
 import type { Leg } from '../leg.js';
 import { shortPaths } from '../short-paths.js';
+import { starterConfig } from '../starter-config.js';
 import { storiesOf, type Story } from '../stories.js';
 import { fileTable, folderTable } from '../tables/files.js';
 import { kernelTable, resourceTable } from '../tables/kernels.js';
@@ -11,12 +13,13 @@ import { partTable } from '../tables/parts.js';
 import { type Dialect, leftOut, type Table } from '../tables/table.js';
 import { targetTable } from '../tables/targets.js';
 import { ICONS, tally } from '../verdict.js';
+import { waiversFor } from '../waivers.js';
 import type { Allowance } from './allowance.js';
 import { paragraph } from './findings.js';
 import { folded, inline, table, yamlBlock } from './markup.js';
-import { waiversFor } from './waivers.js';
 
 const UNFOLDED_FINDINGS = 6;
+const MAX_CONFIG_LENGTH = 5000;
 
 /** `9f3c2e1` against `a41b7d0` on main */
 export function comparedLine(commit: string | undefined, base: Leg['base']): string {
@@ -35,6 +38,7 @@ export class LegBlocks {
   private readonly stories: Story[];
   private readonly tables: Record<'targets' | 'files' | 'kernels' | 'resources' | 'parts' | 'folders', Table>;
   private readonly waivers: string[][];
+  private readonly config: string[];
 
   constructor(
     readonly leg: Leg,
@@ -52,11 +56,12 @@ export class LegBlocks {
       folders: folderTable(leg, dialect),
     };
     this.waivers = waiversFor(leg.findings.filter(needsAttention), dialect.shortPath);
+    this.config = (leg.isUnchecked && starterConfig(leg)?.lines.filter((line) => /^[^#]/.test(line))) || [];
   }
 
   /** What the reader must act on. It is never folded, except for a long tail of findings. */
   actions(allowance: Allowance): string[] {
-    const { report, isUnchecked, listToPaste, notes = [] } = this.leg;
+    const { report, isUnchecked, notes = [] } = this.leg;
     const open = this.stories.filter(needsAttention);
     const isVital = ({ severity, status }: Story): boolean => severity === 'error' || status === 'failing';
     const paragraphs = [
@@ -75,15 +80,17 @@ export class LegBlocks {
       ...allowance.vital(report.comparison?.loosened ?? [], 'changed setting', (shown) => [
         `**⚠️ The check's settings changed since base:**\n${shown.map((line) => `- ${inline(line)}`).join('\n')}`,
       ]),
-      ...(listToPaste.length > 0
+      ...(this.config.length > 0 && this.config.join().length <= MAX_CONFIG_LENGTH
         ? [
             ...allowance.unsaid([
-              `${unchecked} To require what this build serves, add this to the step or to \`.github/fatcheck.yml\`:`,
+              `${unchecked} To require what this build serves, add this to \`.github/fatcheck.yml\`:`,
             ]),
-            yamlBlock([`targets: ${listToPaste.slice(0, 100).join(';')}`]),
+            yamlBlock(this.config),
           ]
         : allowance.unsaid(
-            isUnchecked && report.passed ? [`${unchecked} Set \`targets\` to the GPUs that you ship.`] : [],
+            isUnchecked && report.passed
+              ? [`${unchecked} Run \`fatcheck init\` on the build, or set \`targets\` to the GPUs that you ship.`]
+              : [],
           )),
       ...noteBlocks([...notes, ...report.notes], allowance),
     ];
@@ -91,9 +98,12 @@ export class LegBlocks {
 
   causes(allowance: Allowance): string[] {
     const why = explanationOf(this.leg);
-    if (!why) return [];
+    const changed = changedCodeLine(this.leg);
+    const first = changed ? [inline(changed)] : [];
+    if (!why) return first;
     const remarks = allowance.unsaid(why.remarks).join(' ');
     return [
+      ...first,
       `**${why.title}**\n${why.lines.map((line) => `- ${inline(line)}`).join('\n')}`,
       ...(remarks ? [`<sub>${remarks}</sub>`] : []),
     ];
@@ -129,7 +139,7 @@ export class LegBlocks {
       legend.join(' '),
       ...folded('Files', show(files, 'file')),
       ...folded('Kernels', show(kernels, 'kernel family')),
-      ...folded('Registers, spills, scratch and LDS', show(resources, 'change', Math.ceil(allowance.rows / 2))),
+      ...folded('Occupancy, registers and memory', show(resources, 'change', Math.ceil(allowance.rows / 2))),
       ...folded('What the bytes are', allowance.rows < 2 ? [] : show(parts, 'label', Infinity)),
       // With a base, the causes have told what changed in a folder.
       ...folded('Folders by target', report.comparison ? [] : show(folders, 'folder row')),

@@ -1,11 +1,13 @@
-import { type Resource, RESOURCES } from '../../inventory/code.js';
+import type { Resource } from '../../inventory/code.js';
 import type { KernelChange } from '../../report/report.js';
 import type { Outcome } from '../../rules/outcome.js';
+import { vendorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { formatChange, formatCount, listOf, plural, quote, shorten } from '../../util/words.js';
 import { type Dialect, pathCell, type Table } from './table.js';
 
-const RESOURCE_LABELS: Record<Resource, string> = {
+const LABELS: Record<Resource, string> = {
+  occupancy: 'Occupancy',
   sgprs: 'SGPRs',
   vgprs: 'VGPRs',
   sgprSpills: 'SGPR spills',
@@ -13,6 +15,8 @@ const RESOURCE_LABELS: Record<Resource, string> = {
   scratch: 'Scratch bytes',
   lds: 'LDS bytes',
 };
+const CUDA_LABELS = { vgprs: 'Registers', scratch: 'Stack bytes', lds: 'Shared bytes' };
+const COLUMNS = Object.keys(LABELS) as Resource[];
 
 const MAX_INSTANCES = 6;
 
@@ -37,7 +41,9 @@ export function resourceTable({ report: { comparison } }: Outcome, dialect: Dial
     const families = groupBy(groups, ([first]) => withoutParameters(first!.name).replace(/<.*|_MT\d.*/, ''));
     groups = [...families.values()].map(([worst]) => worst!);
   }
-  const columns = RESOURCES.filter((resource) => groups.some(([first]) => first!.changes[resource]));
+  const columns = COLUMNS.filter((resource) => groups.some(([first]) => first!.changes[resource]));
+  const vendors = groups.flat().map(({ target }) => vendorOf(target));
+  const labels = vendors.includes('amd') ? LABELS : { ...LABELS, ...CUDA_LABELS };
   const rows = groups.map((group) => {
     const { name, changes } = group[0]!;
     return [
@@ -50,7 +56,7 @@ export function resourceTable({ report: { comparison } }: Outcome, dialect: Dial
     ];
   });
   return {
-    header: ['Kernel', 'Target', ...columns.map((resource) => RESOURCE_LABELS[resource])],
+    header: ['Kernel', 'Target', ...columns.map((resource) => labels[resource])],
     wordColumns: 2,
     rows,
     weights: groups.map((group) => group.length),
@@ -69,13 +75,24 @@ function withoutParameters(name: string): string {
   return name.replaceAll('(anonymous namespace)::', '').replace(/(?<=[>\w])\([^]*\)$/, '');
 }
 
-function whatHappened({ added, removed, resized, renamed = 0, base, head }: KernelChange): string {
-  if (added + removed + resized + renamed === 1)
-    return added ? 'added' : removed ? 'removed' : renamed ? 'renamed' : head > base ? 'grew' : 'shrank';
+function whatHappened({ added, removed, resized, renamed = 0, edited = 0, base, head }: KernelChange): string {
+  if (added + removed + resized + renamed + edited === 1)
+    return added
+      ? 'added'
+      : removed
+        ? 'removed'
+        : renamed
+          ? 'renamed'
+          : edited
+            ? 'edited'
+            : head > base
+              ? 'grew'
+              : 'shrank';
   const parts = [
     added && `+${plural(added, 'instance')}`,
     removed && (added ? `${formatCount(removed)} removed` : `−${plural(removed, 'instance')}`),
     resized && `${formatCount(resized)} resized`,
+    edited && `${formatCount(edited)} edited`,
     renamed && `${formatCount(renamed)} renamed`,
   ];
   return parts.filter(Boolean).join(', ');

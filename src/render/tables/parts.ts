@@ -14,8 +14,9 @@ export const PART_LABELS: Record<PartName, string> = {
   other: 'Padding and the rest',
 };
 
-/** The bytes that are not for a GPU. */
+/** The bytes that no GPU loads. */
 export const HOST_LABELS = {
+  leftover: 'Left by the device link',
   host: 'Host code and data',
   'host-debug': 'Host debug info',
   member: 'Files without GPU code',

@@ -8,7 +8,7 @@ import { changeCells, type Dialect, sizeCell, type Table } from './table.js';
 type Row = TargetCoverage & Change;
 
 /** Up to this many targets each have a row even where rows are merged. */
-const MAX_UNMERGED = 5;
+const MAX_UNMERGED = 12;
 /** A target with this share of all the change has a story of its own. */
 const SHARE_TO_STAND_ALONE = 0.25;
 const LEVELS = ['failed', 'warning'];

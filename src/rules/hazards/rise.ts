@@ -4,7 +4,7 @@ import type { Component } from '../../build/component.js';
 import { highestFirst, type Need, releaseFor } from '../../build/needs.js';
 import type { Problem, Words } from '../../build/problem.js';
 import type { HazardCause } from '../../names/rules.js';
-import { isOlder, oldestOf, type Platform, PLATFORM_NAMES, PLATFORMS } from '../../targets/releases.js';
+import { ccobSupport, isOlder, oldestOf, type Platform, PLATFORM_NAMES, PLATFORMS } from '../../targets/releases.js';
 import { REAL } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
 import { distinct, groupBy, maxBy } from '../../util/collections.js';
@@ -16,11 +16,17 @@ import { cureFor, needsOf } from './oldest-release.js';
 interface Rise extends Problem {
   cause: HazardCause;
   platform: Platform;
-  /** What changed in one component, as a sentence, and the release that loaded it on base. */
+  /** What changed in one component, as a sentence, and the release that loaded that form on base. */
   form?: { change: string; was: string };
   /** The needs of the whole build, highest first, if the highest rose. */
   whole?: { was: string; needs: Need[] };
 }
+
+const VERSIONED = [
+  // Leaving version 1 is the cure for another hazard.
+  { cause: 'ccob-version', what: 'CCOB header version', least: 2 },
+  { cause: 'code-object-version', what: 'code object version', least: 0 },
+] as const;
 
 export const risingNeeds: Check<Rise> = {
   *detect(scene) {
@@ -38,7 +44,12 @@ export const risingNeeds: Check<Rise> = {
       } as const;
       const forms = diff.pairs.flatMap(({ base, head }) => {
         const [was, is] = [needsAt(base, formsBefore!, platform), needsAt(head, formsAfter!, platform)];
-        return newerForms(was, is).map((each): Rise => ({ ...common, ...each, path: head.path, component: head }));
+        return newerForms(was, is, base.vendors.includes('nvidia')).map((each): Rise => ({
+          ...common,
+          ...each,
+          path: head.path,
+          component: head,
+        }));
       });
       yield* forms;
       if (!hasRisen || forms.some(({ cause }) => cause === needs[0]!.cause)) continue;
@@ -56,31 +67,22 @@ function needsAt({ path, members }: Component, byPath: Map<string, Need[]>, plat
     .filter((need) => need.platform === platform);
 }
 
-function newerForms(before: Need[], after: Need[]): Pick<Rise, 'cause' | 'form'>[] {
-  const [lowest] = highestFirst(before, after[0]?.platform ?? 'rocm');
-  if (!lowest) return [];
-  const rise = (cause: HazardCause, change: string, old = lowest): Pick<Rise, 'cause' | 'form'>[] => [
-    { cause, form: { change, was: releaseFor(old) ?? releaseFor(lowest)! } },
-  ];
-  const versionRise = (cause: HazardCause, what: string, least: number): Pick<Rise, 'cause' | 'form'>[] => {
-    const [was, is] = [before, after].map((all) =>
-      maxBy(
-        all.filter((need) => need.cause === cause && need.version),
-        ({ version }) => version!,
-      ),
+function newerForms(before: Need[], after: Need[], hadCuda: boolean): Pick<Rise, 'cause' | 'form'>[] {
+  const newest = (needs: Need[], cause: HazardCause): Need | undefined =>
+    maxBy(
+      needs.filter((need) => need.cause === cause),
+      ({ version = 0 }) => version,
     );
-    const hasRisen = was && is && is.version! > Math.max(least, was.version!);
-    return hasRisen ? rise(cause, `Its ${what} went from ${was.version} to ${is.version}.`, was) : [];
-  };
-  const hasZstd = (all: Need[]): boolean => all.some(({ cause }) => cause === 'fatbin-compression');
-  return [
-    // Leaving version 1 is the cure for another hazard.
-    ...versionRise('ccob-version', 'CCOB header version', 2),
-    ...versionRise('code-object-version', 'code object version', 0),
-    ...(hasZstd(after) && !hasZstd(before)
-      ? rise('fatbin-compression', 'Its NVIDIA entries are now compressed with zstd, which needs driver 550.')
-      : []),
-  ];
+  const versions = VERSIONED.flatMap(({ cause, what, least }) => {
+    const [was, is] = [newest(before, cause), newest(after, cause)];
+    if (!was?.version || !is?.version || is.version <= Math.max(least, was.version)) return [];
+    const change = `Its ${what} went from ${was.version} to ${is.version}.`;
+    return { cause, form: { change, was: releaseFor(was) ?? ccobSupport(2).refusedBefore } };
+  });
+  const cause = 'fatbin-compression';
+  const change = 'Its NVIDIA entries are now compressed with zstd, which needs driver 550.';
+  const isNowZstd = hadCuda && newest(after, cause) && !newest(before, cause);
+  return isNowZstd ? [{ cause, form: { change, was: '12.0' } }] : versions;
 }
 
 function wordsFor(rises: Rise[]): Words {

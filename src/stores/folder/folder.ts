@@ -1,8 +1,8 @@
 // Code objects and cubins for one GPU each, which a program loads from a folder by their names.
-import { hidesCode, isAtFault, isSingleTarget, namedTarget } from '../../build/damage.js';
+import { hidesCode, isAtFault, isLoose, namedTarget } from '../../build/damage.js';
 import { folderPath, type Layout, type Place } from '../../build/layout.js';
 import type { Claim, Store, Traits } from '../../build/store.js';
-import type { Unit } from '../../build/unit.js';
+import { loadableImages, type Unit } from '../../build/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { isTagFolder, withoutTags } from '../../targets/tags.js';
 import { distinct, groupBy } from '../../util/collections.js';
@@ -15,10 +15,13 @@ const traits: Traits = {
   effect: (gpu) => `Kernels from this folder will not load on ${gpu}.`,
 };
 
+/** Triton names a folder for each kernel and GPU by a hash: in base 32, and earlier in hexadecimal or base 64. */
+const CACHE_KEY = /^([A-Z2-7]{52}|[\da-f]{32}|[\da-f]{64}|(?=.*[A-Z].*[A-Z])(?=.*[a-z])[\w-]{42}[AEIMQUYcgkosw048])$/;
+
 export const folder: Store = {
   claim(files, layout) {
     const placed = files
-      .filter((file) => isSingleTarget(file) || (file.bundles.length === 0 && hidesCode(file) && namedTarget(file)))
+      .filter((file) => isLoose(file) || (file.bundles.length === 0 && hidesCode(file) && namedTarget(file)))
       .map((file) => ({ file, place: layout.placeOf(file.path) }));
     return [...groupBy(placed, ({ place }) => [place.root, ...folded(place)].join('/')).values()]
       .filter((members) => members.some(({ file }) => file.bundles.length > 0))
@@ -44,16 +47,19 @@ export const folder: Store = {
 export function folderUnit(files: FileRecord[], { units }: Layout): Unit {
   const atFault = files.filter(isAtFault);
   const bundles = files.flatMap((file) => file.bundles);
+  const images = bundles
+    .flatMap(loadableImages)
+    .filter(({ fileType, kernelCount }) => fileType !== 'cubin' || kernelCount !== 0);
   const vouched = atFault.flatMap((file) => namedTarget(file) ?? []);
   const unreadable = atFault.some(
     (file) => !namedTarget(file) && (hidesCode(file) || file.bundles.some((bundle) => bundle.unreadable)),
   );
-  return { ...units.of(bundles, undefined, vouched), unreadable, isUniform: false, isFolder: true };
+  return { ...units.of(bundles, images, vouched), unreadable, isUniform: false, isFolder: true };
 }
 
-/** A subfolder that is named after a target is folded into its parent, with all that is below it. */
+/** A subfolder that is named after a target, or is one of a Triton cache, is folded into its parent with all that is below it. */
 function folded({ folders }: Place): string[] {
-  const end = folders.findIndex(isTagFolder);
+  const end = folders.findIndex((name) => isTagFolder(name) || CACHE_KEY.test(name));
   return end < 0 ? folders : folders.slice(0, end);
 }
 

@@ -23,6 +23,9 @@ const traits: Traits = {
   howToBuild: ({ brief }) => `Scan the kpack archive for ${brief} too, or build it`,
 };
 
+/** hipDNN opens archives by itself, and their keys are the paths of code objects. The folder store takes those. */
+const CODE_OBJECT = /\.(co|hsaco|cubin|bin|o)$/;
+
 export const kpack: Store = {
   /**
    * The archives are often in another package, so one that does not lie where any library looks is matched by its
@@ -31,7 +34,10 @@ export const kpack: Store = {
   claim(files, layout) {
     const entries = groupBy(
       files
-        .filter(({ kind }) => kind === 'kpack')
+        .filter(
+          ({ kind, bundles }) =>
+            kind === 'kpack' && !bundles.every(({ owner }) => CODE_OBJECT.test(owner?.library ?? '')),
+        )
         .flatMap((archive) => archive.bundles.map((bundle): ArchivedUnit => ({ archive, bundle }))),
       ({ bundle }) => bundle.owner?.library ?? '',
     );

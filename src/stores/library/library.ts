@@ -1,5 +1,5 @@
 // Code that a file carries in its own bundles: a library, an executable, a static archive or a loose bundle.
-import { isSingleTarget } from '../../build/damage.js';
+import { isLoose, isSingleTarget } from '../../build/damage.js';
 import type { Layout } from '../../build/layout.js';
 import type { Claim, Store, Traits } from '../../build/store.js';
 import type { Unit } from '../../build/unit.js';
@@ -30,7 +30,7 @@ export const library: Store = {
     const claims: Claim[] = [];
     for (const [archive, group] of groupBy(files, ({ path }) => archives.get(containerOf(path) ?? ''))) {
       if (archive) claims.push(archiveClaim(archive, group, layout));
-      else for (const file of group) if (!isSingleTarget(file)) claims.push(fileClaim(file, layout));
+      else for (const file of group) if (!isLoose(file)) claims.push(fileClaim(file, layout));
     }
     const withCode = claims.filter(({ units, own }) => units.length > 0 || own?.unlinkedKernels);
     return joinPerGpu(withCode.map(withoutIdleUnits), layout);

@@ -61,9 +61,14 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
     INDEX.test(name) || (CODE.test(name) && folders.slice(-2).includes('library'));
   // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
   const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
-  return lendSharedFiles(withoutContentStores([...groups.values()].filter((group) => group.some(isProof))), layout).map(
-    (group) => folderOf(group, layout),
-  );
+  return lendSharedFiles(withoutContentStores([...groups.values()].filter((group) => group.some(isProof))), layout)
+    .filter((group) => !group.every(isStrayYaml))
+    .map((group) => folderOf(group, layout));
+}
+
+/** A build may leave one lying about. With no code beside it, no loader is pointed at it. */
+function isStrayYaml({ place, target }: FolderFile): boolean {
+  return !target && /\.yaml(\.\w+)?$/.test(place.name);
 }
 
 /** An index is known by its name, so in a package one that only a link gives that name has not been read. */

@@ -38,6 +38,7 @@ const UNASSIGNED_PROCESSOR = [0xd7, ''];
  * An AMDGPU code object. A kernel is a name or `{ name, size, symbolSize, sgprs, vgprs, sgprSpills, vgprSpills,
  * scratch, lds }`, where a null resource is left out of the metadata. `shared` and `debug` are sizes in bytes. Also:
  * - a kernel's `code`: its bytes, or a text that stands for them. Default: its name
+ * - a kernel's `hostcall` and `dynamicStack`: whether it needs them
  * - `variables`: the names of device variables
  * - `sources`: the paths that its DWARF names; `dwarf` holds the options of `dwarfSections`
  * - `descriptorsOnly`: the kernels' code has no symbols
@@ -89,7 +90,7 @@ export function codeObject(target, kernels = ['kernel'], options = {}) {
 }
 
 /** Vector instructions, as far as a reader can tell, that differ with `text`. */
-function codeOf(text, size) {
+export function codeOf(text, size) {
   return Buffer.alloc(
     size,
     createHash('sha256')
@@ -116,15 +117,26 @@ const ARGUMENTS = [{ '.name': 'y', '.offset': 0, '.size': 8, '.value_kind': 'glo
 function metadata(target, kernels) {
   return {
     'amdhsa.kernels': kernels.map(
-      ({ name, args = ARGUMENTS, sgprs = 8, vgprs = 4, sgprSpills = 0, vgprSpills = 0, scratch = 0, lds = 0 }) => {
+      ({
+        name,
+        args = ARGUMENTS,
+        sgprs = 8,
+        vgprs = 4,
+        sgprSpills = 0,
+        vgprSpills = 0,
+        scratch = 0,
+        lds = 0,
+        ...traits
+      }) => {
         const fields = {
-          '.args': args,
+          '.args': traits.hostcall ? [...args, { '.value_kind': 'hidden_hostcall_buffer' }] : args,
           '.group_segment_fixed_size': lds,
           '.name': name,
           '.private_segment_fixed_size': scratch,
           '.sgpr_count': sgprs,
           '.sgpr_spill_count': sgprSpills,
           '.symbol': `${name}.kd`,
+          '.uses_dynamic_stack': traits.dynamicStack ?? null,
           '.vgpr_count': vgprs,
           '.vgpr_spill_count': vgprSpills,
         };

@@ -5,6 +5,7 @@ export const SHT = {
   SYMTAB: 2,
   STRTAB: 3,
   RELA: 4,
+  DYNAMIC: 6,
   NOTE: 7,
   NOBITS: 8,
   DYNSYM: 11,
@@ -70,7 +71,7 @@ export function elf(sections, options = {}) {
 
 export const STT = { NONE: 0, OBJECT: 1, FUNC: 2, SECTION: 3, FILE: 4 };
 
-/** A symbol table and its strings. A symbol is `{ name, type, section, offset, size, other, local }`. */
+/** A symbol table and its strings. A symbol is `{ name, type, section, offset, size, other, local, weak }`. */
 export function symbolSections(symbols, { dynamic = false, bigEndian = false } = {}) {
   const [u16, u32, u64] = [2, 4, 8].map((width) => (value) => integer(width, value, bigEndian));
   const strings = stringTable(symbols.map(({ name }) => name));
@@ -78,8 +79,8 @@ export function symbolSections(symbols, { dynamic = false, bigEndian = false } =
   const flags = dynamic ? SHF.ALLOC : 0;
   const data = ({ addressOf, indexOf }) => [
     zeros(24),
-    symbols.map(({ type, section, offset = 0, size = 0, other = 0, local = false }, i) => [
-      [u32(strings.offsets[i]), u8((local ? 0 : 0x10) | type), u8(other), u16(indexOf(section))],
+    symbols.map(({ type, section, offset = 0, size = 0, other = 0, local = false, weak = false }, i) => [
+      [u32(strings.offsets[i]), u8((local ? 0 : weak ? 0x20 : 0x10) | type), u8(other), u16(indexOf(section))],
       [section ? addressOf(section) + offset : 0, size].map(u64),
     ]),
   ];

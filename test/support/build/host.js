@@ -18,6 +18,7 @@ export function hostOnly(options = {}) {
  * - `before`: sections that come ahead of the device code
  * - `sources`: for each wrapper, the source file that the symbol table names
  * - `imports`: the functions that it needs from other files (not with `pointers`)
+ * - `linking`: `{ needed, runPath, imports, exports, weakExports }`, as the dynamic loader sees them
  * - `hostDebug`: the bytes of its own DWARF
  * - `entries`: its offload entries, each a HIP kernel's name or `{ name, kind, size, flags }`
  */
@@ -77,7 +78,7 @@ export function library(bundles, options = {}) {
   );
 }
 
-function hostSections({ sources, imports, hostDebug, entries }) {
+function hostSections({ sources, imports, linking, hostDebug, entries }) {
   const locals = sources?.flatMap((name, i) => [
     { name, type: STT.FILE, local: true },
     {
@@ -93,9 +94,30 @@ function hostSections({ sources, imports, hostDebug, entries }) {
   return [
     locals && symbolSections(locals),
     needed && symbolSections(needed, { dynamic: true }),
+    linking && linkingSections(linking),
     hostDebug && { name: '.debug_info', data: noise(hostDebug) },
     entries && entrySections(entries.map((entry) => (typeof entry === 'string' ? { name: entry } : entry))),
   ].flatMap((sections) => sections || []);
+}
+
+function linkingSections({ needed = [], runPath, imports = [], exports = [], weakExports = [] }) {
+  const texts = [...needed.map((name) => [1, name]), ...(runPath ? [[29, runPath]] : [])];
+  const names = stringTable(texts.map(([, text]) => text));
+  const symbols = [
+    ...imports.map((name) => ({ name, type: STT.FUNC })),
+    ...[...exports, ...weakExports].map((name) => ({
+      name,
+      type: STT.FUNC,
+      section: '.text',
+      weak: weakExports.includes(name),
+    })),
+  ];
+  const data = [...texts.map(([tag], i) => [tag, names.offsets[i]].map(u64)), zeros(16)];
+  return [
+    ...symbolSections(symbols, { dynamic: true }),
+    { name: '.needed', type: SHT.STRTAB, flags: SHF.ALLOC, data: names.bytes },
+    { name: '.dynamic', type: SHT.DYNAMIC, flags: SHF.ALLOC, link: '.needed', align: 8, data },
+  ];
 }
 
 function entrySections(entries) {
@@ -155,13 +177,14 @@ export function offloadHost(binaries, { type = ET.DYN, name = '.llvm.offloading'
 }
 
 /** `wrappers` is as for `library`. */
-export function cudaLibrary(fatbins, { sections = [], wrappers = (offsets) => offsets } = {}) {
+export function cudaLibrary(fatbins, { sections = [], wrappers = (offsets) => offsets, linking } = {}) {
   const { offsets, bytes } = layOut(fatbins, 8);
   const records = ({ addressOf }) =>
     wrappers(offsets).map((at) => [u32(0x466243b1), u32(1), u64(addressOf('.nv_fatbin') + at), u64(0)]);
   return elf([
     TEXT,
     ...sections,
+    ...hostSections({ linking }),
     { name: '.nv_fatbin', flags: SHF.ALLOC, align: 8, data: bytes },
     { name: '.nvFatBinSegment', flags: SHF.ALLOC | SHF.WRITE, align: 8, data: records },
   ]);

@@ -28,7 +28,7 @@ export function ar(members, { style = 'gnu' } = {}) {
 }
 
 /** A member may also be `{ data, type, records }`, where `records` are pairs for a pax header. */
-export function tar(members, { style = 'gnu' } = {}) {
+export function tar(members, { style = 'gnu', end = zeros(1024) } = {}) {
   const body = entriesOf(members).map(({ name, data, link, hardLink, type, records = [] }) => {
     const target = link ?? hardLink ?? '';
     const long = [
@@ -43,7 +43,7 @@ export function tar(members, { style = 'gnu' } = {}) {
       tarMember(name, kind, data, style, target),
     ];
   });
-  return concat(body, zeros(1024));
+  return concat(body, end);
 }
 
 /** A member for `tar` in pax's sparse format 0.1. `map` is offsets and lengths, in turn. */

@@ -1,3 +1,4 @@
+import { checksumOfText } from '../../../bytes/checksum.js';
 import { hasMagic } from '../../../bytes/fields.js';
 import { corrupt, FormatError } from '../../../bytes/format-error.js';
 import type { Fault } from '../../../inventory/inventory.js';
@@ -5,10 +6,10 @@ import type { PackedImages } from '../../../inventory/store-files.js';
 import { PROCESSORS } from '../../../targets/processors.js';
 import { serves } from '../../../targets/serves.js';
 import { processorOf, vendorOf } from '../../../targets/target.js';
-import { byText, entryOf } from '../../../util/collections.js';
+import { byText, entryOf, sum } from '../../../util/collections.js';
 import { quote } from '../../../util/words.js';
 import { faultOf, type Format, type ReadOptions, type Task } from '../../format.js';
-import { completeParts } from '../../images/facts.js';
+import { completeParts, type ImageFacts } from '../../images/facts.js';
 import { readImage } from '../../images/image.js';
 import { PLACEHOLDER_WORDS, placeholderOf } from '../placeholder.js';
 import { AKS2_MAGIC, type PackEntry, type PackHeader, readEntries, readPackHeader, unpack } from './aks2.js';
@@ -40,14 +41,16 @@ export const aotritonPack: Format = {
     if (placeholder) throw corrupt(PLACEHOLDER_WORDS[placeholder]);
     const header = readPackHeader(source);
     file.spend(header.unpackedSize);
-    const { pack, fault } = await file.run(aotritonPackTask, source, header, COST * header.unpackedSize);
+    const { pack, digest, fault } = await file.run(aotritonPackTask, source, header, COST * header.unpackedSize);
     record.pack = pack;
+    if (!fault && digest !== undefined) record.digest = digest;
     if (fault) file.fault(fault);
   },
 };
 
 interface PackFacts {
   pack: PackedImages[];
+  digest?: number;
   /** That of the first bad image. The others are still counted. */
   fault?: Fault;
 }
@@ -67,9 +70,13 @@ export const aotritonPackTask: Task<PackHeader, PackFacts> = {
 function readImages(entries: PackEntry[], options: ReadOptions): PackFacts {
   const byTarget = new Map<string, PackedImages>();
   let fault: Fault | undefined;
+  let digest = 0;
   for (const entry of entries.filter(({ image }) => image.size > 0)) {
     try {
-      const target = verifiedTarget(entry, options);
+      const facts = readImage(entry.image, options.kernels);
+      const target = verifiedTarget(entry, facts, options);
+      const digests = [...(facts.digests ?? []), ...(facts.kernels ?? []).map((kernel) => kernel.digest)];
+      digest = (digest + checksumOfText(entry.name, sum(digests, (each) => each >>> 0) | 0)) >>> 0;
       const row = entryOf(byTarget, target, () => ({ target, images: 0, size: 0 }));
       row.images++;
       row.size += entry.image.size;
@@ -78,12 +85,16 @@ function readImages(entries: PackEntry[], options: ReadOptions): PackFacts {
       fault ??= faultOf(error, 'corrupt-file', `The image ${quote(entry.name)}`);
     }
   }
-  return { pack: [...byTarget.values()].sort((a, b) => byText(a.target, b.target)), fault };
+  return {
+    pack: [...byTarget.values()].sort((a, b) => byText(a.target, b.target)),
+    digest: options.kernels ? digest : undefined,
+    fault,
+  };
 }
 
 /** The loader asks for an entry by name. Where that has no processor, as with assembly kernels, the code tells. */
-function verifiedTarget({ name, image }: PackEntry, { kernels, onImage }: ReadOptions): string {
-  const facts = readImage(image, kernels);
+function verifiedTarget({ name, image }: PackEntry, facts: ImageFacts, { onImage }: ReadOptions): string {
+  if (facts.damage) throw corrupt(facts.damage);
   if (facts.fileType !== 'elf' || facts.forHost) throw corrupt('it is no AMDGPU code object');
   const named = ARCH_IN_NAME.exec(name)?.[1];
   const compiled = facts.target && vendorOf(facts.target) ? processorOf(facts.target) : undefined;

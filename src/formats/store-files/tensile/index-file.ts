@@ -1,3 +1,4 @@
+import { checksumOf } from '../../../bytes/checksum.js';
 import { hasMagic } from '../../../bytes/fields.js';
 import { checkLimit, FormatError } from '../../../bytes/format-error.js';
 import type { ByteSource } from '../../../bytes/source.js';
@@ -33,6 +34,7 @@ export const tensileIndex: Format = {
 interface IndexFacts {
   tensile?: TensileIndex;
   compressible?: number;
+  digest?: number;
   /** The bytes that were inflated. */
   unpacked: number;
 }
@@ -42,6 +44,7 @@ export const tensileIndexTask: Task<string, IndexFacts> = {
   async run(source, name, { kernels }) {
     const facts: IndexFacts = { unpacked: 0 };
     if (!isCompressed(source)) facts.compressible = estimateSaving(source);
+    if (kernels) facts.digest = checksumOf(source) >>> 0;
     if (name.includes('_UidMapping.')) return facts;
     try {
       facts.tensile = await follow(source, name, kernels, facts);
@@ -63,6 +66,7 @@ async function follow(source: ByteSource, name: string, kernels: boolean, facts:
 
   const unpacked = await spool(inflateCounting(source, facts));
   try {
+    if (kernels) facts.digest = checksumOf(unpacked.source) >>> 0;
     return skim(unpacked.source, name, kernels);
   } finally {
     unpacked.close();

@@ -1,0 +1,44 @@
+// `fatcheck init`: says what a build runs on, and writes a config that keeps it so.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { assess } from '../../assess.js';
+import { configText, renderRefusal, renderWelcome } from '../../render/init.js';
+import { starterConfig } from '../../render/starter-config.js';
+import { loadIfReport } from '../../report/load.js';
+import { inspect } from '../../scan/inspect.js';
+import { DEFAULT_FILES } from '../../settings/load.js';
+import { checkSettings, resolveSettings } from '../../settings/resolve.js';
+import { UserError } from '../../util/errors.js';
+import type { Invocation } from '../arguments.js';
+import { prepareOutput, print, writeOutput } from '../output.js';
+import { type Terminal, withProgress } from '../terminal.js';
+
+export async function init(invocation: Invocation, terminal: Terminal): Promise<boolean> {
+  const { paths, settings: given } = invocation;
+  const name =
+    given.config ?? DEFAULT_FILES.find((each) => existsSync(resolve(terminal.cwd, each))) ?? DEFAULT_FILES[0]!;
+  refuseExisting(terminal, name);
+  const settings = resolveSettings(checkSettings(given));
+  const saved = paths.length === 1 ? await loadIfReport(paths[0]!, terminal.cwd) : undefined;
+  const scanned = saved ?? (await withProgress(terminal, invocation, settings, (options) => inspect(paths, options)));
+
+  const outcome = assess(scanned, settings);
+  const config = outcome.report.passed ? starterConfig(outcome) : undefined;
+  if (!config) {
+    await print(terminal, [renderRefusal(outcome)]);
+    return false;
+  }
+  const judged = assess(scanned, config.settings);
+  refuseExisting(terminal, name);
+  prepareOutput(terminal, name);
+  writeOutput(terminal, name, [configText(config, judged)]);
+  await print(terminal, [renderWelcome(judged, config, { paths, name, isDefault: DEFAULT_FILES.includes(name) })]);
+  return true;
+}
+
+function refuseExisting({ cwd }: Terminal, name: string): void {
+  if (existsSync(resolve(cwd, name)))
+    throw new UserError(
+      `${name} is there already, and init replaces no file. Move it away, or give another name with --config.`,
+    );
+}

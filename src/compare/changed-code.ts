@@ -1,0 +1,122 @@
+// On which GPUs the device code differs. People skip GPU tests by this, so what is not known counts as changed.
+import type { Component } from '../build/component.js';
+import type { Kernel } from '../build/kernel-index.js';
+import { imagesFor } from '../build/launch.js';
+import { familyOf } from '../demangle/demangle.js';
+import type { Comparison } from '../report/report.js';
+import { isFor } from '../targets/serves.js';
+import { processorOf } from '../targets/target.js';
+import { byText, distinct, entryOf } from '../util/collections.js';
+import type { Diff } from './diff.js';
+import type { Group } from './groups.js';
+
+const MAX_NAMED = 3;
+
+interface Differences {
+  /** By the target of an image: the kernels that changed, came or went. It is 0 where only other code did. */
+  counts: Map<string, number>;
+  unknown: Set<string>;
+  /** For each family of those kernels, the size of its largest. */
+  sizes: Map<string, number>;
+}
+
+/** `isAllUnknown`: either side has files that may hold code for any GPU, and were not read. */
+export function changedCodeOf(
+  diff: Diff,
+  listed: string[] | undefined,
+  isAllUnknown: boolean,
+): Pick<Comparison, 'changedTargets' | 'changedCode'> {
+  const found = diff.groups.map((group) => ({ group, ...differencesIn(group) }));
+  const answers = (listed ?? [...diff.head.targets.keys()]).toSorted(byText).map((target) => {
+    let [count, isUnknown]: [number | undefined, boolean] = [undefined, isAllUnknown];
+    for (const { group, counts, unknown } of found) {
+      const concerns = (held: string): boolean =>
+        held === ANY || (listed ? isUsedBy(target, held, group) : held === target);
+      isUnknown ||= [...unknown].some(concerns);
+      const own = [...counts].filter(([held]) => concerns(held)).map(([, each]) => each);
+      // The images for a GPU's two modes hold the same kernels.
+      if (own.length > 0) count = (count ?? 0) + Math.max(...own);
+    }
+    return { target, count, isUnknown };
+  });
+  const largest = found.flatMap(({ sizes }) => [...sizes]).sort(([, a], [, b]) => b - a);
+  return {
+    changedTargets: answers
+      .filter(({ count, isUnknown }) => isUnknown || count !== undefined)
+      .map(({ target }) => target),
+    changedCode: {
+      kernels: answers.flatMap(({ target, count }) => (count === undefined ? [] : { target, count })),
+      largest: distinct(largest.map(([family]) => family)).slice(0, MAX_NAMED),
+    },
+  };
+}
+
+/** Stands for every target. */
+const ANY = '*';
+
+/** A GPU uses its own code in any mode, and a generic or PTX only where a unit has nothing better. */
+function isUsedBy(gpu: string, held: string, { base, head }: Group): boolean {
+  if (!isFor(held, gpu)) return false;
+  if (!held.startsWith('compute_') && processorOf(held) === processorOf(gpu)) return true;
+  const holders = [base, head].flatMap((side) => side?.units ?? []).filter(({ targets }) => targets.includes(held));
+  return holders.some((unit) => unit.images.length === 0 || imagesFor(unit, gpu).some(({ target }) => target === held));
+}
+
+function differencesIn({ base, head, pair, parts }: Group): Differences {
+  const found: Differences = { counts: new Map(), unknown: new Set(), sizes: new Map() };
+  const note = (name: string, kernels: Kernel[]): void => {
+    for (const { target } of kernels) found.counts.set(target, (found.counts.get(target) ?? 0) + 1);
+    const [family, size] = [familyOf(name), Math.max(...kernels.map((each) => each.size / each.copies))];
+    found.sizes.set(family, Math.max(size, found.sizes.get(family) ?? 0));
+  };
+  const [before, after] = (['base', 'head'] as const).map((side) =>
+    otherCodeOf(
+      parts.flatMap((part) => part[side] ?? []),
+      found.unknown,
+    ),
+  ) as [Map<string, Set<number>>, Map<string, Set<number>>];
+
+  for (const { name, base: was, head: is } of pair?.kernels().changed() ?? []) {
+    const lacks = (side: Kernel[]) => (kernel: Kernel) =>
+      !side.some(({ target, digest }) => target === kernel.target && digest === kernel.digest);
+    const gone = was.filter(({ target }) => !is.some((each) => each.target === target));
+    const differing = [...is.filter(lacks(was)), ...gone];
+    if (differing.length > 0) note(name, differing);
+  }
+  for (const [side, other, renamed] of [
+    [head, base, pair?.kernels().renamed],
+    [base, head, pair?.kernels().newNames],
+  ] as const) {
+    for (const name of side?.kernels().names() ?? [])
+      if (!other?.kernels().has(name) && !renamed?.has(name)) note(name, side!.kernels().get(name));
+  }
+
+  for (const target of distinct([...before.keys(), ...after.keys()])) {
+    const [was, is] = [before.get(target) ?? new Set(), after.get(target) ?? new Set()];
+    const isSame = was.size === is.size && [...was].every((digest) => is.has(digest));
+    if (!isSame && !found.unknown.has(target) && !found.counts.has(target)) found.counts.set(target, 0);
+  }
+  return found;
+}
+
+/** By target, the digests of all that is no kernel. The targets whose code was not read go into `unknown`. */
+function otherCodeOf(components: Component[], unknown: Set<string>): Map<string, Set<number>> {
+  const byTarget = new Map<string, Set<number>>();
+  const add = (target: string, digests: number[] | undefined): void => {
+    if (!digests) unknown.add(target);
+    for (const digest of digests ?? []) entryOf(byTarget, target, () => new Set()).add(digest);
+  };
+  for (const component of components) {
+    const { bundles, files, targets, state, sort } = component;
+    if (state !== 'read') unknown.add(ANY);
+    for (const { images } of bundles) for (const { target, digests } of images) add(target, digests);
+    for (const file of files.filter(({ kind, pack, database }) => kind === 'index' || pack || database)) {
+      // A file that names no processor is for all of its folder's.
+      const named = file.pack?.map(({ target }) => target) ?? [sort?.(file).target];
+      const own = targets.filter((target) => named.some((each) => !each || processorOf(each) === processorOf(target)));
+      for (const target of targets.length > 0 ? own : [ANY])
+        add(target, file.digest === undefined ? undefined : [file.digest]);
+    }
+  }
+  return byTarget;
+}

@@ -1,0 +1,104 @@
+// What `fatcheck init` prints and writes.
+import type { Component } from '../build/component.js';
+import type { Outcome } from '../rules/outcome.js';
+import { productOf } from '../targets/products.js';
+import { PLATFORMS } from '../targets/releases.js';
+import { distinct, sum } from '../util/collections.js';
+import { formatCount, plural } from '../util/words.js';
+import { logText } from './escape.js';
+import type { StarterConfig } from './starter-config.js';
+import { storiesOf, type Story } from './stories.js';
+import { type Paint, paragraphs, renderTable } from './text-table.js';
+import { renderFinding } from './text.js';
+
+const MAX_STORIES = 5;
+const PLAIN: Paint = (_, text) => text;
+
+export function renderRefusal(outcome: Outcome): string {
+  const errors = storiesOf(outcome).filter(({ status }) => status === 'failing');
+  const why =
+    errors.length === 0
+      ? 'none of its GPU code has kernels that a list of targets could ask for'
+      : errors.every(({ rule }) => rule === 'no-device-code')
+        ? 'the build has no GPU code'
+        : 'the build has errors. Mend them, or leave those files out with --exclude';
+  return paragraphs([...findingBlocks(errors), [`Nothing was written: ${why}.`]]);
+}
+
+/** `judged` is the build under that config. */
+export function configText(
+  { lines, settings: { exclude } }: StarterConfig,
+  { report: { needs = {} } }: Outcome,
+): string {
+  const oldest = PLATFORMS.flatMap((platform) => (needs[platform] ? `# min-${platform}: '${needs[platform]}'` : []));
+  return paragraphs([
+    lines,
+    exclude.length > 0 ? ['exclude:', ...exclude.map((glob) => `  - ${yamlText(glob)}`)] : [],
+    oldest.length > 0 ? ['# What the build needs today. Take the `#` away to fail when it needs more.', ...oldest] : [],
+  ]);
+}
+
+export function renderWelcome(
+  judged: Outcome,
+  config: StarterConfig,
+  file: { paths: string[]; name: string; isDefault: boolean },
+): string {
+  const { build, report } = judged;
+  const components = build.components.filter(({ traits }) => traits.demand === 'listed');
+  const rows = config.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
+  const { paths, name, isDefault } = file;
+  const step = [
+    '      - uses: OWNER/fatcheck@v1',
+    '        with:',
+    `          path: ${yamlText(paths.join('\n'))}`,
+    ...(isDefault ? [] : [`          config: ${yamlText(name)}`]),
+  ];
+  const stories = storiesOf(judged).filter(({ severity }) => severity !== 'notice');
+  return paragraphs([
+    [
+      'This build runs on',
+      ...renderTable({ header: ['Target', 'GPUs', ''], wordColumns: 3, rows, maxRows: Infinity }, PLAIN)
+        .slice(1)
+        .map((line) => `  ${line}`),
+    ],
+    report.needsSummary ? [logText(report.needsSummary)] : [],
+    ...findingBlocks(
+      stories.map((story) =>
+        story.severity === 'error' ? { ...story, waived: `${story.help} The config has a waiver until then.` } : story,
+      ),
+    ),
+    [
+      logText(`Wrote ${name}. The build passes it, and fails if it loses one of these GPUs.`),
+      'Commit it, and add this step after the one that builds:',
+    ],
+    step.map(logText),
+    ['The job needs the permissions `contents: read`, `actions: read` and `pull-requests: write`.'],
+  ]);
+}
+
+function remarkOn(gpu: string, components: Component[]): string {
+  const judged = components.map((component) => component.coverage(gpu)).filter(({ total }) => total > 0);
+  const serving = judged.filter(({ served }) => served > 0);
+  const [served, total] = [sum(serving, (each) => each.served), sum(serving, (each) => each.total)];
+  const through = distinct(serving.flatMap((each) => each.through ?? []));
+  return [
+    serving.length < judged.length && `${formatCount(serving.length)} of ${plural(judged.length, 'file')}`,
+    served < total && `${formatCount(served)} of ${plural(total, 'unit')}`,
+    ...through.map((each) => (each.includes(' ') ? each : `through ${each}`)),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function findingBlocks(stories: Story[]): string[][] {
+  const more = stories.length - MAX_STORIES;
+  return [
+    ...stories.slice(0, MAX_STORIES).map((story) => renderFinding(story, PLAIN, story.paths.slice(0, MAX_STORIES))),
+    more > 0 ? [`"fatcheck scan" shows ${plural(more, 'more finding')}.`] : [],
+  ];
+}
+
+/** JSON's strings are YAML's too. */
+function yamlText(text: string): string {
+  return /^[\w./][\w./*+-]*$/.test(text) ? text : JSON.stringify(text);
+}

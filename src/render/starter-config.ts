@@ -1,0 +1,125 @@
+// The config that `init` writes and the comment offers. The build passes it today, and fails it on any loss.
+import type { Component } from '../build/component.js';
+import type { Finding } from '../report/finding.js';
+import { judge } from '../rules/judge.js';
+import type { Outcome } from '../rules/outcome.js';
+import { policies } from '../rules/policy.js';
+import type { Override, Settings } from '../settings/settings.js';
+import { expand } from '../targets/list.js';
+import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
+import { withTagsStarred } from '../targets/tags.js';
+import { byTarget, processorOf } from '../targets/target.js';
+import { distinct } from '../util/collections.js';
+import { nameOf, TOP_FOLDER } from '../util/paths.js';
+import { lastingGlob } from './lasting-glob.js';
+import { type ShortPath, shortPaths } from './short-paths.js';
+import { waiversFor } from './waivers.js';
+
+export interface StarterConfig {
+  settings: Settings;
+  /** The errors that only its list brings out. It waives them. */
+  waived: Finding[];
+  /** The YAML. It holds no text from a scanned file that is not a plain glob or a known form of target. */
+  lines: string[];
+}
+
+/** What one component has, and so what is asked of it. */
+interface Offer {
+  component: Component;
+  gpus: string[];
+  /** Some of its units are for some of those GPUs only. */
+  hasGaps: boolean;
+}
+
+const REASON = 'It was so when the check was set up.';
+
+/** Undefined if no code needs a target. */
+export function starterConfig(outcome: Outcome): StarterConfig | undefined {
+  const { build, report } = outcome;
+  const components = build.components.filter(({ traits }) => traits.demand === 'listed');
+  const targets = gpusFor(distinct(components.flatMap((component) => component.targets))).filter((gpu) =>
+    components.some((component) => component.coverage(gpu).served > 0),
+  );
+  if (targets.length === 0) return undefined;
+
+  const shortPath = shortPaths(outcome);
+  const offers = components.map((component): Offer => {
+    const gpus = targets.filter((gpu) => component.coverage(gpu).served > 0);
+    return { component, gpus, hasGaps: gpus.some((gpu) => component.coverage(gpu).lacking.length > 0) };
+  });
+  const overrides = overridesFor(offers, { ...report.settings, targets }, shortPath);
+  const settings = { ...report.settings, targets, overrides: [...report.settings.overrides, ...overrides] };
+
+  const isError = ({ severity, waived }: Finding): boolean => severity === 'error' && waived === undefined;
+  const known = new Set(report.findings.filter(isError).map(({ rule, path }) => `${rule} ${path}`));
+  const waived = judge(build, settings).findings.filter(
+    (each) => isError(each) && !known.has(`${each.rule} ${each.path}`),
+  );
+  const waivers = waiversFor(waived, shortPath, REASON).flat();
+  const lines = [
+    '# The GPUs that the build must serve.',
+    `targets: ${targets.join(';')}`,
+    ...(overrides.length > 0
+      ? ['', '# These are for fewer GPUs. With `any-bundle`, one source file for each GPU is enough.', 'overrides:']
+      : []),
+    ...overrides.flatMap(({ path, targets: own, coverage }) => [
+      `  - path: '${path}'`,
+      ...(own ? [`    targets: ${own.join(';')}`] : []),
+      ...(coverage ? [`    coverage: ${coverage}`] : []),
+    ]),
+    ...(waivers.length > 0
+      ? ['', '# These look like faults. Delete each waiver when its fault is mended.', 'waivers:', ...waivers]
+      : []),
+  ];
+  return { settings, waived, lines };
+}
+
+/** The GPUs that code for these targets may serve. PTX reaches all later ones, but a Jetson only counts by name. */
+function gpusFor(held: string[]): string[] {
+  const named = held
+    .filter((name) => expand(name) && !name.startsWith('compute_'))
+    .flatMap((name) => {
+      const processor = processorOf(name);
+      const members = GENERIC_MEMBERS.get(processor);
+      // A bare name asks only for the mode that the GPU usually runs in.
+      const modes = /xnack\+|sramecc-/.test(name) ? name.slice(processor.length) : '';
+      return (members?.length ? members : [processor]).flatMap((gpu) => [gpu, gpu + modes]);
+    });
+  return distinct([...named, ...NVIDIA_GPUS]).sort(byTarget);
+}
+
+/** An override for a folder covers the libraries in it too, and the last one wins. So each is added only if it is still needed. */
+function overridesFor(offers: Offer[], settings: Settings, shortPath: ShortPath): Override[] {
+  const overrides: Override[] = [];
+  const inOrder = offers
+    .filter(({ gpus }) => gpus.length > 0)
+    .sort((a, b) => a.component.path.length - b.component.path.length);
+  let policyFor = policies(settings);
+  // Two versions of one library may lie side by side, and differ.
+  for (const versions of ['any', 'same'] as const) {
+    for (const { component, gpus, hasGaps } of inOrder) {
+      const { required, anyBundle } = policyFor(component);
+      const asked = required.filter((gpu) => component.coverage(gpu).total > 0);
+      const isAskedRight = asked.length === gpus.length && gpus.every((gpu) => asked.includes(gpu));
+      if (isAskedRight && anyBundle === hasGaps) continue;
+      const coverage = hasGaps ? 'any-bundle' : 'every-bundle';
+      for (const path of globsFor(component, shortPath, versions))
+        overrides.push({
+          path,
+          targets: isAskedRight ? undefined : gpus,
+          coverage: anyBundle === hasGaps ? undefined : coverage,
+        });
+      policyFor = policies({ ...settings, overrides: [...settings.overrides, ...overrides] });
+    }
+  }
+  return overrides;
+}
+
+function globsFor({ path, places = [] }: Component, shortPath: ShortPath, versions: 'any' | 'same'): string[] {
+  const globs = (places.length > 1 ? places : [path]).map((place) => {
+    const glob = lastingGlob(place, places.length > 1 ? withTagsStarred(nameOf(place)) : shortPath(place), versions);
+    const inAnyFolder = glob.startsWith('**/') || glob === TOP_FOLDER ? glob : `**/${glob}`;
+    return versions === 'any' ? inAnyFolder.replace(/\.so$/, '.so*') : inAnyFolder;
+  });
+  return distinct(globs);
+}

@@ -1,0 +1,150 @@
+import { expect, test } from 'vitest';
+import { formatSize } from '../../src/util/words.ts';
+import {
+  bundle,
+  ccob,
+  codeObject,
+  codeOf,
+  cubin,
+  cudaLibrary,
+  entryId,
+  fatbin,
+  flip,
+  library,
+  ptx,
+  unit,
+} from '../support/build/index.js';
+import * as tensile from '../support/build/tensile.js';
+import { diff, run, scan, sides } from '../support/cli.js';
+import { unfolded } from '../support/comment.js';
+import { fixture, fixtureTable } from '../support/fixtures.js';
+import { bundlesOf, kernelsOf } from '../support/report.js';
+import { GOOD, TWO } from '../support/samples.js';
+import { under } from '../support/tree.js';
+
+const BOTH = ['gfx1100', 'gfx942'];
+const real = (name) => ({ 'a.so': fixture(`loading/${name}.so`) });
+const changed = async (...args) => (await diff(...args)).comparison.changedTargets;
+const imagesOf = (kernelsByTarget) => ({
+  'a.so': library([
+    bundle(Object.entries(kernelsByTarget).map(([target, kernels]) => [entryId(target), codeObject(target, kernels)])),
+  ]),
+});
+const edited = (name) => ({ name, code: 'other' });
+const markdown = async (base, head) =>
+  (await run(sides(base, head), ['diff', 'base', 'head', '--format', 'markdown'])).stdout;
+
+test.each([
+  ['plain', 'reordered', []],
+  ['plain', 'kernel-edited', BOTH],
+  ['plain', 'function-edited', BOTH],
+  ['plain', 'table-edited', BOTH],
+  ['plain', 'traps', ['gfx1100']],
+  ['cuda-here', 'cuda-there', []],
+])('from %s to %s, %j changed', async (base, head, targets) => {
+  expect(await changed(real(base), real(head))).toEqual(targets);
+});
+
+test('any flipped bit in a kernel changes its target alone', async () => {
+  const [good, code] = [library([unit(TWO, ['gemm'])]), codeOf('gemm', 64)];
+  for (let bit = 0; bit < 8 * code.length; bit += 13)
+    expect(await changed({ a: good }, { a: flip(good, good.indexOf(code) + (bit >> 3), 1 << (bit % 8)) })).toEqual([
+      'gfx942',
+    ]);
+});
+
+test.each([
+  ['compression', library([unit(TWO, ['gemm'])]), GOOD, []],
+  ['a new name', GOOD, library([unit(TWO, [{ name: 'matmul', code: 'gemm' }])]), []],
+  [
+    'two kernels that swap their code',
+    library([unit(TWO, ['a', 'b'])]),
+    library([
+      unit(TWO, [
+        { name: 'a', code: 'b' },
+        { name: 'b', code: 'a' },
+      ]),
+    ]),
+    BOTH,
+  ],
+  [
+    'one of two copies',
+    library([unit(TWO, ['k']), unit(TWO, ['k'])]),
+    library([unit(TWO, ['k']), unit(TWO, [edited('k')])]),
+    BOTH,
+  ],
+  ['a kernel that went', library([unit(TWO, ['gemm']), unit(['gfx942'], ['b'])]), GOOD, ['gfx942']],
+  ['damage', GOOD, library([flip(ccob(unit(TWO, ['other'])), 99), ccob(unit(TWO, ['gemm']))]), BOTH],
+])('%s', async (_, base, head, targets) => {
+  expect(await changed({ 'a.so': base }, { 'a.so': head })).toEqual(targets);
+});
+
+test('without kernels, nothing is known to be the same', async () => {
+  expect(await changed({ a: GOOD }, { a: GOOD }, '--no-kernels')).toEqual(BOTH);
+});
+
+test('a list names the GPUs that use the changed image', async () => {
+  const side = (generic) => imagesOf({ gfx942: ['k'], gfx1100: ['k'], 'gfx11-generic': [generic] });
+  expect(await changed(side('k'), side(edited('k')))).toEqual(['gfx11-generic']);
+  expect(await changed(side('k'), side(edited('k')), '--targets', 'gfx942 gfx1100 gfx1151')).toEqual(['gfx1151']);
+
+  const cuda = (prelude) => ({
+    a: cudaLibrary([
+      fatbin([
+        { target: 'sm_80', image: cubin('sm_80') },
+        { target: 'compute_80', image: ptx('compute_80', undefined, { prelude }) },
+      ]),
+    ]),
+  });
+  expect(await changed(cuda(''), cuda('.global .u32 x;\n'), '--targets', 'sm_80 sm_90')).toEqual(['sm_90']);
+});
+
+test("a Tensile index changes its own GPU's answer", async () => {
+  const folder = tensile.lazy(TWO);
+  const shard = Object.keys(folder).find((name) => /Type.*gfx1100\.dat$/.test(name));
+  const retuned = {
+    ...folder,
+    [shard]: Buffer.from(Buffer.from(folder[shard]).toString('latin1').replace('Cijk', 'Dijk'), 'latin1'),
+  };
+  expect(await changed(under('library', folder), under('library', folder))).toEqual([]);
+  expect(await changed(under('library', folder), under('library', retuned))).toEqual(['gfx1100']);
+});
+
+test('the comment says where how many kernels changed, and is still green', async () => {
+  const base = imagesOf({ gfx90a: ['a', 'b'], gfx942: ['a', 'b'], gfx1100: ['a', 'b'] });
+  const head = imagesOf({
+    gfx90a: ['a', 'b'],
+    gfx942: [edited('a'), { name: 'b', size: 68 }],
+    gfx1100: [edited('a'), 'b'],
+  });
+  const comment = unfolded(await markdown(base, head));
+  expect(comment).toMatch(/^### ✅ GPU code: no target lost/);
+  expect(comment).toContain(
+    'Changed: 2 kernels on gfx942; 1 kernel on gfx1100. The largest are `b` and `a`. Unchanged: gfx90a.',
+  );
+});
+
+test('occupancy is what the compiler says it is', async () => {
+  const [bundle] = bundlesOf(await scan({ k: fixture('loading/busy.hipfb') }));
+  const found = bundle.images.flatMap((image) =>
+    kernelsOf(bundle, image).map(({ name, occupancy }) => ({ target: image.target, name, occupancy })),
+  );
+  expect(new Set(found)).toEqual(new Set(fixtureTable('loading/occupancy.tsv')));
+});
+
+test('the kernel table gives occupancy where it changed', async () => {
+  const side = (vgprs) => imagesOf({ gfx942: [{ name: 'attend', vgprs }] });
+  expect(await markdown(side(64), side(130))).toMatch(
+    /Occupancy \| VGPRs.*\n.*\n\| `attend` \| gfx942 \| 8 → 3 \| 64 → 130/,
+  );
+});
+
+test.each([
+  [999, '999 B'],
+  [1000.2 * 2 ** 10, '1.0 MiB'],
+  [302.5 * 2 ** 20, '302.5 MiB'],
+  [1000.2 * 2 ** 20, '0.977 GiB'],
+  [12.345 * 2 ** 30, '12.3 GiB'],
+])('%d bytes are %s', (bytes, text) => {
+  expect(formatSize(bytes)).toBe(text);
+});
