@@ -1,15 +1,20 @@
 // fatcheck with default options beside a peer that verifies no hash and lists no kernels.
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { condaFile, CUOBJDUMP, LLAMA } from './conda.js';
 import { cached, cacheFolder } from './cache.js';
 import { deb, huge, library, payload, ROCSPARSE, twin } from './debian.js';
 import { describe, measure, ratio } from './measure.js';
 import { fatcheck } from './tools.js';
 import { GGML, HIPBLASLT, unstableDeb, unstableTree } from './unstable.js';
 
+/** The cli.js of another build, such as the last release's, to run in turn with this one. */
+const OTHER = process.env.FATCHECK_BENCH_OTHER;
 const UNPACKED = join(cacheFolder, 'unpacked');
 
 const readobj = { name: 'llvm-readobj', command: (input) => ['llvm-readobj-22', '--offloading', input] };
+const md5sum = { name: 'md5sum', command: (input) => ['md5sum', input] };
+const cuobjdump = { name: 'cuobjdump', command: (input) => [condaFile(CUOBJDUMP), '-res-usage', input] };
 const xz = { name: 'xz -t', command: () => ['xz', '-T1', '-t', payload(ROCSPARSE)] };
 const dpkg = {
   name: 'dpkg-deb -x',
@@ -26,12 +31,21 @@ const bundler = {
 const rocsparse = () => library(ROCSPARSE);
 
 export const speed = {
-  columns: ['Case', 'fatcheck: wall, CPU, peak', 'Peer', 'Peer: wall, CPU, peak', 'Wall ratio', 'CPU ratio'],
+  columns: [
+    'Case',
+    'fatcheck: wall, CPU, peak',
+    'Peer',
+    'Peer: wall, CPU, peak',
+    'Wall ratio',
+    'CPU ratio',
+    'To FATCHECK_BENCH_OTHER',
+  ],
   cases: {
-    rocsparse: race({ input: rocsparse, peer: readobj }),
+    rocsparse: race({ input: rocsparse, peer: md5sum }),
     twin: race({ input: twin, peer: readobj }),
     hipblaslt: race({ input: () => unstableTree(HIPBLASLT), peer: bundler }),
     ggml: race({ input: () => unstableDeb(GGML), peer: dpkg }),
+    llama: race({ input: () => condaFile(LLAMA), peer: cuobjdump }),
     'no-kernels': race({ input: rocsparse, flags: ['--no-kernels'], peer: readobj }),
     huge: race({ input: huge, peer: readobj }),
     deb: race({ input: () => deb(ROCSPARSE), peer: xz }),
@@ -42,9 +56,18 @@ export const speed = {
 function race({ input, prefix = [], flags = [], peer }) {
   return (name, runs) => {
     const scan = [...prefix, ...fatcheck('scan', input(), '--fail-on', 'never', ...flags)];
-    const [ours, theirs] = measure([scan, peer.command(input())], runs, { cleanUp: peer.cleanUp });
+    const other = OTHER ? [scan.with(prefix.length + 1, OTHER)] : [];
+    const [ours, theirs, older] = measure([scan, peer.command(input()), ...other], runs, { cleanUp: peer.cleanUp });
     return [
-      [name, describe(ours), peer.name, describe(theirs), ratio(ours.wall, theirs.wall), ratio(ours.cpu, theirs.cpu)],
+      [
+        name,
+        describe(ours),
+        peer.name,
+        describe(theirs),
+        ratio(ours.wall, theirs.wall),
+        ratio(ours.cpu, theirs.cpu),
+        older ? ratio(ours.wall, older.wall) : '',
+      ],
     ];
   };
 }

@@ -54,12 +54,38 @@ export class KernelIndex {
     }
   }
 
+  get count(): number {
+    return this.lastRow.size;
+  }
+
   names(): Iterable<string> {
     return this.lastRow.keys();
   }
 
   has(name: string): boolean {
     return this.lastRow.has(name);
+  }
+
+  /** The kernels that `other` lacks, or lists in other rows. Nearly all are the same, so this makes no object for them. */
+  *unlike(other: KernelIndex): Generator<string> {
+    for (const [name, last] of this.lastRow) {
+      let [own, theirs] = [last, other.lastRow.get(name) ?? NONE];
+      while (own !== NONE && theirs !== NONE && this.isSameRow(own, other, theirs))
+        [own, theirs] = [this.previous[own]!, other.previous[theirs]!];
+      if (own !== NONE || theirs !== NONE) yield name;
+    }
+  }
+
+  private isSameRow(own: number, other: KernelIndex, theirs: number): boolean {
+    const [a, b] = [this.images[this.image[own]!]!, other.images[other.image[theirs]!]!];
+    const [i, j] = [this.position[own]!, other.position[theirs]!];
+    return (
+      a.target === b.target &&
+      a.table.digest?.[i] === b.table.digest?.[j] &&
+      a.table.size[i] === b.table.size[j] &&
+      (a.table.traits?.[i] ?? 0) === (b.table.traits?.[j] ?? 0) &&
+      RESOURCES.every((resource) => a.table[resource]?.[i] === b.table[resource]?.[j])
+    );
   }
 
   /** One for each target that has it. */

@@ -57,14 +57,19 @@ export async function* unpackFrames(source: ByteSource, frames: readonly Frame[]
   }
 }
 
+export function fitsAtOnce([frame, ...more]: readonly Frame[]): boolean {
+  return (
+    HAS_NATIVE_ZSTD && more.length === 0 && Math.max(frame?.contentSize ?? Infinity, frame?.length ?? 0) <= MAX_AT_ONCE
+  );
+}
+
 /** Unpacks a lone frame of moderate size the quick way. Undefined for anything else, which must be streamed. */
 export function unpackWhole(source: ByteSource, frames: readonly Frame[]): Opened | undefined {
-  const [frame] = frames;
-  const size = frame?.contentSize ?? Infinity;
-  if (!HAS_NATIVE_ZSTD || !frame || frames.length > 1 || Math.max(size, frame.length) > MAX_AT_ONCE) return undefined;
+  if (!fitsAtOnce(frames)) return undefined;
+  const frame = frames[0]!;
   checkWindow(frame);
   try {
-    return unpackAtOnce(source.slice(frame.offset, frame.length), size, { params: NATIVE_PARAMS });
+    return unpackAtOnce(source.slice(frame.offset, frame.length), frame.contentSize!, { params: NATIVE_PARAMS });
   } catch (error) {
     throw asFormatError(error, 'zstd');
   }

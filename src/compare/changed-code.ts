@@ -64,7 +64,10 @@ function isUsedBy(gpu: string, held: string, { base, head }: Group): boolean {
 
 function differencesIn({ base, head, pair, parts }: Group): Differences {
   const found: Differences = { counts: new Map(), unknown: new Set(), sizes: new Map() };
-  const note = (name: string, kernels: Kernel[]): void => {
+  const note = (name: string, all: Kernel[]): void => {
+    // PTX is compared whole, so its kernels are not counted.
+    const kernels = all.filter(({ target }) => !target.startsWith('compute_'));
+    if (kernels.length === 0) return;
     for (const { target } of kernels) found.counts.set(target, (found.counts.get(target) ?? 0) + 1);
     const [family, size] = [familyOf(name), Math.max(...kernels.map((each) => each.size / each.copies))];
     found.sizes.set(family, Math.max(size, found.sizes.get(family) ?? 0));
@@ -83,13 +86,8 @@ function differencesIn({ base, head, pair, parts }: Group): Differences {
     const differing = [...is.filter(lacks(was)), ...gone];
     if (differing.length > 0) note(name, differing);
   }
-  for (const [side, other, renamed] of [
-    [head, base, pair?.kernels().renamed],
-    [base, head, pair?.kernels().newNames],
-  ] as const) {
-    for (const name of side?.kernels().names() ?? [])
-      if (!other?.kernels().has(name) && !renamed?.has(name)) note(name, side!.kernels().get(name));
-  }
+  for (const name of pair?.kernels().headOnly ?? head?.kernels().names() ?? []) note(name, head!.kernels().get(name));
+  for (const name of pair?.kernels().baseOnly ?? base?.kernels().names() ?? []) note(name, base!.kernels().get(name));
 
   for (const target of distinct([...before.keys(), ...after.keys()])) {
     const [was, is] = [before.get(target) ?? new Set(), after.get(target) ?? new Set()];

@@ -23,7 +23,7 @@ export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[
     size: { base: base.shipped, head: head.shipped },
     installed: { base: base.installed, head: head.installed },
     isRepackaged: isRepackaged(diff) || undefined,
-    causes: causesOf(diff, members),
+    causes: causesOf(diff, members).map(({ label, bytes, count }) => ({ label, bytes, count })),
     targets: distinct([...base.targets.keys(), ...head.targets.keys()])
       .sort(byText)
       .map((target) => ({ target, base: base.targets.get(target) ?? 0, head: head.targets.get(target) ?? 0 })),

@@ -5,7 +5,7 @@ import { type Resource, RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
 import { byText, entryOf, sum } from '../util/collections.js';
 import { type ComponentPair, type Diff, kernelPairsOf } from './diff.js';
-import { counterpartOf, isWhole } from './pair-kernels.js';
+import { counterpartOf, editedTargets, isWhole } from './pair-kernels.js';
 import { firstRows, type Ranked } from './ranking.js';
 
 const MIN_BYTES = 128;
@@ -74,8 +74,7 @@ function* deltasOf(pair: ComponentPair): Generator<Delta> {
     const isKnown = growth === 0 || isWhole(growth > 0 ? pair.base : pair.head);
     if (isKnown && Math.abs(growth) >= Math.max(MIN_BYTES, MIN_SHARE * change.base))
       yield { name, state: 'resized', ...change };
-    else if (head.some((now) => base.some(({ target, digest }) => target === now.target && digest !== now.digest)))
-      yield { name, state: 'edited', ...change };
+    else if (editedTargets(base, head).length > 0) yield { name, state: 'edited', ...change };
     else if (kernels.renamed.has(name)) yield { name, state: 'renamed', ...change };
     else if (growth !== 0) yield { name, state: 'minor', ...change };
   }

@@ -26,7 +26,7 @@ export function changedCodeLine({ report: { comparison, settings }, build }: Out
   });
   const others = known.filter(({ count }) => count === 0).map(({ target }) => target);
   const largest = changedCode.largest.map((name) => quote(shorten(name, 60)));
-  const changes = [...counts, ...(others.length > 0 ? [`device functions, data or indexes on ${where(others)}`] : [])];
+  const changes = [...counts, ...(others.length > 0 ? [`functions, data, indexes or PTX on ${where(others)}`] : [])];
   return [
     changes.length > 0 && `Changed: ${changes.join('; ')}.`,
     counts.length > 0 &&

@@ -18,14 +18,16 @@ const SPILLS = [
   ['sgprSpills', 'SGPR'],
 ] as const;
 
-const WORDS = {
+const WORDS: Record<'vector' | 'scalar' | 'scratch' | 'stack', { verbs: string[]; what?: string; help: string }> = {
   vector: {
-    verbs: ['spills more', 'spill more'],
-    help: 'Vector registers that do not fit go to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
+    verbs: ['spills', 'spill'],
+    what: 'vector registers',
+    help: 'Those go to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
   },
   scalar: {
-    verbs: ['spills more scalar registers', 'spill more scalar registers'],
-    help: 'They go into lanes of vector registers, and not to memory, which costs little. Nothing need be done unless it is slower.',
+    verbs: ['spills', 'spill'],
+    what: 'scalar registers',
+    help: 'Those go into lanes of vector registers, and not to memory, which costs little. Nothing need be done unless it is slower.',
   },
   scratch: {
     verbs: ['now uses scratch memory', 'now use scratch memory'],
@@ -68,8 +70,8 @@ const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }
     }
   },
   describe({ worst, units, fresh }, { ids }) {
-    const { verbs, help } = WORDS[kindOf(worst)];
-    const lead = `${plural(units, fresh === units ? 'new kernel' : 'kernel')} ${verbs[units === 1 ? 0 : 1]} on ${ids}${fresh > 0 && fresh < units ? `, ${formatCount(fresh)} of them new` : ''}.`;
+    const { verbs, what, help } = WORDS[kindOf(worst)];
+    const lead = `${plural(units, fresh === units ? 'new kernel' : 'kernel')} ${verbs[units === 1 ? 0 : 1]}${what ? `${fresh === units ? '' : ' more'} ${what}` : ''} on ${ids}${fresh > 0 && fresh < units ? `, ${formatCount(fresh)} of them new` : ''}.`;
     return {
       message: `${lead} ${units === 1 ? '' : 'At worst, '}${quote(nameOfKernel(worst.name))} ${whatHappened(worst)}.`,
       help,

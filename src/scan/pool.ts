@@ -18,7 +18,7 @@ const MAX_REQUESTS = 64;
  * Little of what a task allocates outlives it, and its code is small. V8's far larger defaults would only take memory,
  * and address space that `ulimit -v` may not leave.
  */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 8, codeRangeSizeMb: 32 };
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 16, codeRangeSizeMb: 32 };
 
 interface Job {
   task: Task<unknown, unknown>;

@@ -56,7 +56,7 @@ describe.each(BROWSERS)('%s', (browser) => {
       expect((await rowsOf(page, '.list')).slice(0, 4).map((row) => row.join(' | '))).toEqual([
         'ns::attn_fwd<…> 3 instances, 2 new · libdemo.so.1.3 · 2 targets | 32.0 KiB | 96.0 KiB | +64.0 KiB (+200.0%)',
         'scale(float*) libdemo.so.1.3 · gfx942 · 1 gone from gfx1100 | 64.0 KiB | 32.0 KiB | −32.0 KiB (−50.0%)',
-        'norm(float*) libdemo.so.1.3 · 2 targets | 64.0 KiB | 48.0 KiB | −16.0 KiB (−25.0%)',
+        'norm(float*) code changed · libdemo.so.1.3 · 2 targets | 64.0 KiB | 48.0 KiB | −16.0 KiB (−25.0%)',
         'retired libold.so · gfx942 | 8.0 KiB | 0 B | −8.0 KiB (removed)',
       ]);
     });
@@ -118,7 +118,9 @@ describe.each(BROWSERS)('%s', (browser) => {
       await page.getByText('Show this change in the map').click();
       expect(await page.locator('.total').innerText()).toContain(`installed ${title.replace('Why ', '')}`);
       await page.locator('.causes').getByRole('button', { name: 'ns::attn_fwd<…>' }).click();
-      expect(await names(page)).toEqual([2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`));
+      expect((await names(page)).filter((name) => name.startsWith('ns::'))).toEqual(
+        [2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`),
+      );
     });
   });
 
@@ -236,6 +238,121 @@ describe.each(BROWSERS)('%s', (browser) => {
         expect(await count()).toBeLessThan(before / 4);
       }
       expect(await page.locator('.whole').innerText()).toMatch(/gfx942 › .*k<\d+>\(float\*\)$/);
+    });
+  });
+
+  describe('as a reviewer uses it', () => {
+    const many = (count) => range(count, (n) => attention(n + 1, 256));
+    const areaOf = async (locator) => locator.boundingBox().then(({ width, height }) => width * height);
+
+    test('a kernel with other code at the same size is marked, and can be shown alone', async () => {
+      const page = await openPage(
+        sides(oneLibrary([scale, norm(KiB)]), oneLibrary([scale, { ...norm(KiB), code: 'new' }])),
+        DIFF,
+      );
+      expect(await textsOf(page, '.tile.closed.edited')).toEqual([expect.stringMatching(/^norm.*edited$/)]);
+      await page.getByLabel('Only kernels whose code changed').check();
+      expect(await textsOf(page, '.list .name')).toEqual([expect.stringMatching(/^norm\(float\*\) code changed/)]);
+    });
+
+    test('code that moved is neither removed nor new', async () => {
+      const [first, second] = [unit(BOTH, [scale]), unit(BOTH, [norm(32 * KiB)])];
+      const page = await openPage(
+        sides({ 'a.so': library([first, second]) }, { 'a.so': library([first]), 'b.so': library([second]) }),
+        DIFF,
+      );
+      expect(await page.locator('.tile:is(.added, .removed)').count()).toBe(0);
+    });
+
+    test('removed code has a named tile of its weight', async () => {
+      const small = range(60, (n) => ({ name: `k${n}`, size: 64 }));
+      const page = await openPage(
+        sides(oneLibrary([scale, norm(32 * KiB), ...small]), oneLibrary([scale, ...small])),
+        DIFF,
+      );
+      expect((await areaOf(tile(page, 'norm(float*)'))) / (await areaOf(tile(page, 'scale(float*)')))).toBeCloseTo(
+        1,
+        1,
+      );
+    });
+
+    test('the view of each cause adds up to it', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      const causes = await page.locator('.causes li:has(button)').all();
+      expect(causes.length).toBeGreaterThan(3);
+      for (const cause of causes) {
+        await cause.getByRole('button').click();
+        const amount = await cause.locator('b').innerText();
+        await expect.poll(() => page.locator('.total').innerText()).toContain(amount);
+      }
+    });
+
+    test('instances that differ in a pointer type show the whole type, and a shown name finds its kernel', async () => {
+      const long = `N2ns120${'x'.repeat(120)}E`;
+      const page = await openPage(
+        folderWith(
+          oneLibrary(
+            ['PKf', 'PKPKf'].map((type) => ({ name: `_ZN2ns4gemmI${long}${type}N2ns3tagEEEvT0_`, size: 8 * KiB })),
+          ),
+        ),
+        SCAN,
+      );
+      await press(page, 'gemm');
+      const shown = await names(page);
+      expect(new Set(shown.map((name) => /float[ a-z*]+/.exec(name)[0].trim()))).toEqual(
+        new Set(['float const*', 'float const* const*']),
+      );
+      await searchFor(
+        page,
+        shown.find((name) => name.includes('const* const*')),
+      );
+      expect(await page.locator('.total').innerText()).toMatch(/^1 distinct kernel/);
+    });
+
+    test('`/` starts a search with its results in view, and a product finds its target', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      for (const key of ['/', 'x', '/']) await page.keyboard.press(key);
+      await page.keyboard.type('RX 7900');
+      await untilSearched(page, 'RX 7900');
+      expect((await textsOf(page, '.list .name small'))[0]).toMatch(/gfx1100/);
+      expect((await page.locator('.list tbody tr').first().boundingBox()).y).toBeLessThan(850);
+    });
+
+    test('Back returns to the same rows and place, and skips no search', async () => {
+      const page = await openPage(folderWith(oneLibrary(many(150))), SCAN);
+      await searchFor(page, 'attn');
+      await page.getByRole('searchbox').blur();
+      await searchFor(page, 'attn_fwd');
+      await press(page, 'Show more');
+      const row = page.locator('.list .name button').nth(120);
+      await row.scrollIntoViewIfNeeded();
+      const { y } = await row.boundingBox();
+      await row.click();
+      await page.evaluate(() => history.back());
+      await expect.poll(() => page.locator('.list .name button').count()).toBe(150);
+      expect((await row.boundingBox()).y).toBeCloseTo(y, -1);
+      await page.evaluate(() => history.back());
+      await untilSearched(page, 'attn');
+    });
+
+    test('with no base, a tile shows its kinds of bytes, and the measure stays', async () => {
+      const page = await openPage(
+        folderWith({ 'a.so': library([unit(BOTH, [scale], { debug: 9000 })]), 'b.so': library([unit(BOTH, many(9))]) }),
+        SCAN,
+      );
+      expect(await page.locator('.tile.closed').first().getAttribute('style')).toContain(
+        'linear-gradient(var(--kernels',
+      );
+      await measure(page, 'Kernel code only');
+      await page.locator('.cards button').first().click();
+      await expect.poll(() => trail(page)).toContain('gfx');
+      expect(await page.getByLabel('Measure').inputValue()).toBe('kernels');
+    });
+
+    test('a count of kernels counts no tables', async () => {
+      const page = await openPage(folderWith(oneLibrary(many(5))), SCAN);
+      await page.locator('#list-kernel').click();
+      expect(await page.locator('#sort-name').innerText()).toBe('5 kernels and 3 other parts');
     });
   });
 

@@ -4,7 +4,6 @@ import {
   codeObject,
   flip,
   gzip,
-  ccob,
   kpack,
   library,
   noise,

@@ -115,7 +115,7 @@ describe('missing-symbol', () => {
     [STUB, ['libother.so'], 'warning'],
   ])('%s, in a file that needs %j: %s', async (name, needed, severity) => {
     const tree = { 'a.so': gpu({}), 'b.so': host({ imports: [name, 'malloc'], needed }) };
-    expect(gravesOf(await scan(tree))).toEqual([`${severity} missing-symbol`]);
+    expect(gravesOf(await scan(tree))).toEqual([`${String(severity)} missing-symbol`]);
     expect(gravesOf(await scan({ ...tree, 'c.so': host({ weakExports: [name] }) }))).toEqual([]);
   });
 

@@ -17,7 +17,7 @@ const [SHARE_TO_STAND_ALONE, SHARE_TO_BE_NAMED] = [0.12, 0.005];
 const MAX_OF_ONE_KIND = 3;
 
 /** Why the installed size changed, the largest cause first. The last takes what is left, so they add up exactly. */
-export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
+export function causesOf(diff: Diff, members: MemberSides[]): (Cause & { entries?: SizeChange[] })[] {
   const entries = allEntries(diff, members)
     .filter(({ bytes }) => Math.abs(bytes) >= 0.5)
     .sort(byMagnitude);
@@ -42,6 +42,7 @@ export function causesOf(diff: Diff, members: MemberSides[]): Cause[] {
   const causes = named.map(({ group, isRest, bytes }) => ({
     label: LABELS[group[0]!.kind](group, { isRest, isAlone }),
     bytes,
+    entries: group,
   }));
   const left = diff.head.installed - diff.base.installed - sum(causes, ({ bytes }) => bytes);
   const count = Math.max(1, groups.length - named.length);
@@ -57,6 +58,7 @@ function allEntries({ pairs, added, removed, unread, files, groups }: Diff, memb
     (kind: SizeChange['kind'], sign: number) =>
     (component: Pick<Component, 'path' | 'rows'>): SizeChange => ({
       kind,
+      path: component.path,
       where: nameOf(component.path),
       bytes: sign * sum(take(component), ({ installed }) => installed),
     });

@@ -69,7 +69,7 @@ export function entriesOf(pair: ComponentPair, rows: Rows): SizeChange[] {
       }),
     );
   }
-  return [...entries, ...changesWithin(pair, left, where)];
+  return [...entries, ...changesWithin(pair, left, where)].map((entry) => ({ ...entry, path: pair.head.path }));
 }
 
 function targetsIn(rows: SizeRow[]): string[] {

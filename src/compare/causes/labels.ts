@@ -34,13 +34,14 @@ export const LABELS: Record<CauseKind, Label> = {
     return `${formatCount(entries.length)} ${isRest ? 'more ' : ''}kernel families${isAlone ? '' : place(entries)}, led by ${quote(shorten(largest.name!, 80))} (${formatDelta(largest.bytes)})`;
   },
   store(entries, { isRest }) {
-    if (entries.length === 1) return withDetail(entries[0]!.name!, entries[0]!);
     const largest = largestOf(entries);
-    const [what, target] = largest.name!.split(' for ');
-    if (!target || entries.some(({ name }) => !name!.startsWith(`${what} for `)))
-      return `kernel folders, led by ${largest.name} (${formatDelta(largest.bytes)})`;
-    const count = distinct(entries.map(({ name }) => name)).length;
-    return `${what} for ${plural(count, `${isRest ? 'more ' : ''}target`)}, led by ${target} (${formatDelta(largest.bytes)})`;
+    const { name, target } = largest;
+    const whole = target ? `${name} for ${target}` : name!;
+    if (entries.length === 1) return withDetail(whole, largest);
+    if (entries.some((each) => each.name !== name || !each.target))
+      return `kernel folders, led by ${whole} (${formatDelta(largest.bytes)})`;
+    const count = distinct(entries.map((each) => each.target)).length;
+    return `${name} for ${plural(count, `${isRest ? 'more ' : ''}target`)}, led by ${target} (${formatDelta(largest.bytes)})`;
   },
   code: (entries) => `GPU code${place(entries)}`,
   shared: (entries) => `device functions and data${place(entries)}`,

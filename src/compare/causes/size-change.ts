@@ -34,8 +34,12 @@ export interface SizeChange {
   bytes: number;
   /** The component or file that it is in, by a short name. */
   where: string;
+  /** The path of that component. */
+  path?: string;
   /** The target, unit or kernel family. */
   name?: string;
+  /** The target of a store's code. */
+  target?: string;
   /** More words for an entry that is shown. They may be costly, and most entries never are. */
   detail?: () => string;
 }

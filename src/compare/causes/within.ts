@@ -65,7 +65,8 @@ export function changesWithin(pair: ComponentPair, rows: Rows, where: string): S
       kind,
       where,
       bytes,
-      name: name ? `${code} for ${name}` : code,
+      name: code,
+      target: name,
       detail: () => describeStoreCode(storeCode('base', name), storeCode('head', name)),
     };
   });

@@ -7,12 +7,12 @@ import { Cursor } from '../../bytes/cursor.js';
 import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
 import { LIMITS } from '../../bytes/limits.js';
 import { occurrences } from '../../bytes/search.js';
-import type { ByteSource } from '../../bytes/source.js';
+import { ByteSource } from '../../bytes/source.js';
 import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { drain, exactly } from '../../bytes/stream.js';
 import { chunkOption, inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
-import { isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
+import { fitsAtOnce, isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
 import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
@@ -71,11 +71,16 @@ export const ccob: BundleReader = {
 
 export const ccobTask: Task<Stream, Decoded> = {
   name: 'ccob',
-  async run(data, stream, options) {
+  async run(stored, stream, options) {
     let unpacked: Opened | undefined;
     try {
+      // What is unpacked in one call is read once for both uses.
+      const data =
+        stream.frames && fitsAtOnce(stream.frames)
+          ? ByteSource.ofBytes(stored.transient().read(0, stored.size))
+          : stored;
+      const magicInStream = !occurrences(data.recycling(), [MAGIC]).next().done || undefined;
       unpacked = await unpack(data, stream);
-      const magicInStream = !occurrences(data.transient(), [MAGIC]).next().done || undefined;
       return { ...readUnpackedBundle(unpacked.source, options).finish({ magicInStream }), isWhole: true };
     } catch (error) {
       return { ...undecodable(error), isWhole: unpacked !== undefined };

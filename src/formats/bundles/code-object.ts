@@ -6,6 +6,9 @@ import type { FileContext, Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
 import { Contents, type Decoded, readingCost } from './contents.js';
 
+/** Code objects that ship loose, such as Tensile's, have far more names and notes for their size. */
+const TABLE_HEAVY = 4;
+
 export const bareCodeObject: BundleReader = {
   format: 'code-object',
   magic: ELF_MAGIC,
@@ -19,7 +22,7 @@ export const bareCodeObject: BundleReader = {
 };
 
 export function decodeCodeObject(source: ByteSource, file: FileContext): Promise<Decoded> {
-  return file.run(codeObjectTask, source, undefined, readingCost(source, file.options));
+  return file.run(codeObjectTask, source, undefined, TABLE_HEAVY * readingCost(source, file.options));
 }
 
 export const codeObjectTask: Task<undefined, Decoded> = {

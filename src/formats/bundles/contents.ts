@@ -147,7 +147,7 @@ export class Contents {
   }
 }
 
-/** Of images that are not compressed, only the notes and symbols are read, which are a small part of the bytes. */
+/** Reading an image takes this much less than unpacking and hashing it. */
 export function readingCost(images: ByteSource, { kernels }: ReadOptions): number {
   return kernels ? images.size / 12 : 0;
 }

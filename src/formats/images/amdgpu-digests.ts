@@ -7,10 +7,10 @@ import { viewOf } from '../../bytes/fields.js';
 import { TRAITS } from '../../inventory/code.js';
 import { memoised, once } from '../../util/collections.js';
 import { type Elf, type ElfSection, SHF } from '../elf.js';
-import { type FunctionBody, readBodies } from './amdgpu-bodies.js';
+import { type FunctionBody, readCode } from './amdgpu-bodies.js';
 import type { Isa } from './amdgpu-code.js';
 import type { Pointer } from './amdgpu-relocations.js';
-import { DESCRIPTOR_SIZE, ENTRY_OFFSET_FIELD, type Placed, type Symbols, type Variable } from './amdgpu-symbols.js';
+import { DESCRIPTOR_SIZE, ENTRY_OFFSET_FIELD, type Symbols, type Variable } from './amdgpu-symbols.js';
 import type { KernelFacts } from './facts.js';
 
 const DISPATCH_ID = 1 << 4;
@@ -28,7 +28,6 @@ export interface Digests {
 /** Also fills in each kernel's digest and the traits that its code shows. */
 export function digestsOf(elf: Elf, symbols: Symbols, kernels: KernelFacts[], pointers: Pointer[], isa: Isa): Digests {
   const { functions, variables } = symbols;
-  const kernelCode = new Set(kernels.map(({ name }) => symbols.codeOf(name)?.value));
   const dataSize = elf.sections.reduce(
     (size, each) => size + (/^\.(rodata|data|got|bss)/.test(each.name) ? each.size : 0),
     0,
@@ -38,41 +37,45 @@ export function digestsOf(elf: Elf, symbols: Symbols, kernels: KernelFacts[], po
     functions.length > kernels.length ||
     variables.length > 0 ||
     dataSize > DESCRIPTOR_SIZE * kernels.length + symbols.markerSize;
-  const { bodies, unnamed } = readBodies(elf, functions, isa, mayRefer);
+  const { bodies, unnamed } = readCode(elf, functions, isa, mayRefer);
   const meaningOf = addressBook(elf, symbols, bodies, pointers);
   const digestOf = ({ sum, targets }: FunctionBody): number =>
-    targets.reduce((state, target) => mix(state, meaningOf(target)), sum);
+    targets.length === 0 ? sum : targets.reduce((state, target) => mix(state, meaningOf(target)), sum);
 
-  const descriptorAt = descriptorReader(elf);
-  let zeroed: KernelFacts | undefined;
-  for (const kernel of kernels) {
+  const viewOfSection = memoised((section: ElfSection) => viewOf(elf.contents(section)));
+  const digests: Digests = { others: unnamed };
+  const ofKernels = new Set<FunctionBody>();
+  kernels.forEach((kernel) => {
     const body = bodies.get(symbols.codeOf(kernel.name)?.value ?? -1);
-    if (!body) continue;
-    if (body.isZero) zeroed ??= kernel;
-    kernel.traits |= body.traits;
+    if (!body) return;
+    ofKernels.add(body);
+    if (body.isZero) digests.zeroed ??= kernel;
+    if (body.isHollow) kernel.traits |= TRAITS.hollow;
     kernel.digest = digestOf(body);
-    const { view, at } = descriptorAt(symbols.descriptorOf(kernel.name)) ?? {};
-    if (!view || at === undefined) continue;
-    kernel.digest = checksum(
-      view,
-      at + ENTRY_OFFSET_FIELD + 8,
-      at + DESCRIPTOR_SIZE,
-      checksum(view, at, at + ENTRY_OFFSET_FIELD, kernel.digest),
-    );
-    const asksForAll =
-      view.getUint16(at + 56, true) & DISPATCH_ID && ((view.getUint32(at + 52, true) >>> 11) & 3) === ALL_WORK_ITEM_IDS;
-    if (asksForAll && body.firstWord === isa.frameSetup) kernel.traits |= TRAITS.unoptimised;
-  }
+    const descriptor = symbols.descriptorOf(kernel.name);
+    const section = elf.sections[descriptor?.section ?? -1];
+    const at = section?.stored ? descriptor!.value - section.address : -1;
+    if (at >= 0 && at + DESCRIPTOR_SIZE <= section!.size)
+      addDescriptor(kernel, viewOfSection(section!), at, body.firstWord === isa.frameSetup);
+  });
 
-  const others = [
-    ...unnamed,
-    ...[...bodies].flatMap(([address, body]) => (kernelCode.has(address) ? [] : digestOf(body))),
-    ...variables.flatMap((variable) => contentOf(elf, variable) ?? []),
-    ...pointers.flatMap((pointer) =>
-      pointer.isInTable ? [] : mix(meaningOf(pointer.at), meaningOf(pointer.at, true)),
-    ),
-  ];
-  return { others, zeroed };
+  const { others } = digests;
+  if (bodies.size > ofKernels.size) bodies.forEach((body) => ofKernels.has(body) || others.push(digestOf(body)));
+  for (const variable of variables) others.push(...contentOf(elf, variable));
+  for (const { at, isInTable } of pointers) if (!isInTable) others.push(mix(meaningOf(at), meaningOf(at, true)));
+  return digests;
+}
+
+/** An unoptimised kernel starts by setting up a frame, and asks for every ID that there is. */
+function addDescriptor(kernel: KernelFacts, view: DataView, at: number, setsUpFrame: boolean): void {
+  const start = checksum(view, at, at + ENTRY_OFFSET_FIELD, kernel.digest);
+  kernel.digest = checksum(view, at + ENTRY_OFFSET_FIELD + 8, at + DESCRIPTOR_SIZE, start);
+  if (
+    setsUpFrame &&
+    view.getUint16(at + 56, true) & DISPATCH_ID &&
+    ((view.getUint32(at + 52, true) >>> 11) & 3) === ALL_WORK_ITEM_IDS
+  )
+    kernel.traits |= TRAITS.unoptimised;
 }
 
 /** Gives a checksum of what lies at an address. With `isPointer`, that is a pointer, and what it leads to counts. */
@@ -123,20 +126,10 @@ function countUpTo(sorted: Float64Array, value: number): number {
   return low;
 }
 
-/** Undefined for a variable that starts as zeros, and takes no room in the file. */
-function contentOf(elf: Elf, { text, section: index, value, size }: Variable): number | undefined {
+/** Nothing for a variable that starts as zeros, and takes no room in the file. */
+function contentOf(elf: Elf, { text, section: index, value, size }: Variable): number[] {
   const section = elf.sections[index];
   const offset = value - (section?.address ?? 0);
-  if (!section?.stored || offset < 0 || offset + size > section.size) return undefined;
-  return checksumOf(elf.window(section).slice(offset, size), checksumOfText(text));
-}
-
-function descriptorReader(elf: Elf): (symbol: Placed | undefined) => { view: DataView; at: number } | undefined {
-  const viewOfSection = memoised((section: ElfSection) => viewOf(elf.contents(section)));
-  return (symbol) => {
-    const section = elf.sections[symbol?.section ?? -1];
-    if (!symbol || !section?.stored) return undefined;
-    const at = symbol.value - section.address;
-    return at >= 0 && at + DESCRIPTOR_SIZE <= section.size ? { view: viewOfSection(section), at } : undefined;
-  };
+  if (!section?.stored || offset < 0 || offset + size > section.size) return [];
+  return [checksumOf(elf.window(section).slice(offset, size), checksumOfText(text))];
 }

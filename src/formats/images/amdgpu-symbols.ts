@@ -181,6 +181,16 @@ export function stemEnd(bytes: Buffer, start: number, end: number): number {
   return suffix > start && hasMagic(bytes, DESCRIPTOR_SUFFIX, suffix) ? suffix : end;
 }
 
+/** As a rule each function has a descriptor, and then the names need not be read. They are most of the bytes. */
+export function countKernels(elf: Elf, table: ElfSection): number {
+  let [functions, descriptors] = [0, 0];
+  elf.eachSymbol(table, [STT.func, STT.object], ({ type, size, section }) => {
+    if (type === STT.object) descriptors += Number(size === DESCRIPTOR_SIZE);
+    else if (section !== SHN_UNDEF) functions++;
+  });
+  return functions === descriptors && functions > 1 ? functions : new Symbols(elf, table).kernelSymbols().length;
+}
+
 /** The variables that a host can register: those that the loader can find by name, and that a person declared. */
 export function countVariables(elf: Elf, table: ElfSection): number {
   const names = elf.namesOf(table);

@@ -9,7 +9,7 @@ import { isaOf } from './amdgpu-code.js';
 import { digestsOf } from './amdgpu-digests.js';
 import { kernelsInNotes, targetInNotes } from './amdgpu-notes.js';
 import { relocationsOf } from './amdgpu-relocations.js';
-import { countVariables, DESCRIPTOR_SIZE, Symbols } from './amdgpu-symbols.js';
+import { countKernels, countVariables, DESCRIPTOR_SIZE, Symbols } from './amdgpu-symbols.js';
 import { sourcesInDwarf } from './dwarf.js';
 import { addOccupancy, type ImageFacts, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
@@ -44,8 +44,8 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
 
   // Only .symtab has the functions that kernels call; .dynsym is smaller and enough for counting.
   const table = names ? (symtab ?? dynsym) : (dynsym ?? symtab);
-  const symbols = table && new Symbols(elf, table);
   if (names) {
+    const symbols = table && new Symbols(elf, table);
     const kernels = kernelsInNotes(elf, names) ?? symbols?.kernels(names) ?? [];
     const functions = Math.min(code, symbols?.measure(kernels, names) ?? 0);
     const own = sum(kernels, ({ size }) => size);
@@ -60,7 +60,7 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
       facts.damage = zeroed && `the code of its kernel ${quote(names.textOf(zeroed.name))} is all zeros`;
     }
   }
-  facts.kernelCount = facts.kernels?.length ?? symbols?.kernelSymbols().length;
+  facts.kernelCount = facts.kernels?.length ?? (table && countKernels(elf, table));
   if (facts.kernelCount === 0 && table) facts.variableCount = countVariables(elf, dynsym ?? table);
   return facts;
 }

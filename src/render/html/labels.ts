@@ -26,6 +26,8 @@ export class Labels {
   readonly families = new Map<string, number>();
   /** The kernels that have a label of their own. */
   readonly listed = new Map<string, number>();
+  /** A kernel that is no template is a family of its own here, where a cause goes by its name alone. */
+  private readonly overloads = new Map<string, Set<number>>();
   private readonly others = new Map<string, number>();
 
   /** Takes kernels from the start of the list for as long as there is room. */
@@ -44,12 +46,22 @@ export class Labels {
     for (const name of [...taken.keys()].sort(byText)) {
       const names = taken.get(name)!;
       const family = familyOf(name);
-      this.listed.set(name, this.add(names, family.includes('…') ? family : names.text));
+      const label = this.add(names, family.includes('…') ? family : names.text);
+      this.listed.set(name, label);
+      entryOf(this.overloads, family, () => new Set()).add(this.all[label]!.family);
     }
   }
 
   ofPart(part: SizeLabel): number {
     return this.other(PARTS[part], PARTS[part], part);
+  }
+
+  ofRemainder(text: string): number {
+    return this.other(text, text, 'symbols');
+  }
+
+  familiesOf(family: string): number[] {
+    return [...(this.overloads.get(family) ?? [])];
   }
 
   /** A kernel that is not listed counts toward its family, if that has a kernel that is. */

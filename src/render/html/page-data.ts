@@ -62,6 +62,20 @@ export interface Details {
   families: string[];
   labels: Label[];
   places: Place[];
+  /** For each line of the explanation, what it is made of. Empty for the last, which takes what is left. */
+  causes: CausePart[][];
+}
+
+/** Some bytes of a cause, and where the map has them. Whatever the map does not have there goes under `label`. */
+export interface CausePart {
+  bytes: number;
+  component: number;
+  file: string;
+  label: number;
+  /** Absent: any. */
+  targets?: string[];
+  families?: number[];
+  parts?: SizeLabel[];
 }
 
 /** A kernel, or one kind of the bytes that belong to no kernel. */
@@ -90,4 +104,6 @@ export interface Place {
   label: number[];
   base: number[];
   head: number[];
+  /** The labels of the kernels whose code differs from base's. */
+  edited?: number[];
 }

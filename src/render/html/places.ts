@@ -2,63 +2,123 @@
 import type { Component } from '../../build/component.js';
 import type { SizeLabel, SizeRow } from '../../build/size-rows.js';
 import type { Unit } from '../../build/unit.js';
-import type { ComponentPair, Sides } from '../../compare/diff.js';
+import type { ComponentPair, Diff, Sides } from '../../compare/diff.js';
+import type { Trail } from '../../compare/follow.js';
+import { editedTargets, type KernelPairs } from '../../compare/pair-kernels.js';
 import type { Bundle } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import type { Change } from '../../report/report.js';
 import type { Outcome } from '../../rules/outcome.js';
-import { entryOf, groupBy, memoised, sum } from '../../util/collections.js';
+import { entryOf, groupBy, memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import type { Labels } from './labels.js';
 import type { Place } from './page-data.js';
-import { kernelPairsIn } from './ranking.js';
 
 type Side = keyof Change;
 type Rows = Record<Side, SizeRow[]>;
-type Address = Pick<Place, 'target' | 'group' | 'file'>;
 type Split = (row: SizeRow, side: Side) => Iterable<[label: number, bytes: number]>;
+
+/** A place while it is filled. */
+interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'> {
+  sizes: Map<number, Change>;
+  /** The bytes of images. */
+  unpacked: Change;
+  installed: Change;
+}
 
 const SIDES = ['base', 'head'] as const;
 
+/** What base has is put where it is now, so that code which moved is neither removed nor new. */
 export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number, labels: Labels): Place[] {
   // A file that is left of one component may be part of another, and is counted once.
   const counted = new Set(diff?.unread.flatMap(({ rows }) => rows));
   const take = (rows: SizeRow[] = []): SizeRow[] => rows.filter((row) => !counted.has(row) && counted.add(row));
   const newPaths = new Map([...(diff?.files ?? [])].map(([from, to]) => [from.path, to.path]));
+  const kernelPairs = new Map(diff?.groups.flatMap(({ parts, pair }) => parts.map((part) => [part, pair?.kernels()])));
+  const movesOf = moves(diff, sides, labels);
+  const places = new Map<string, Filling>();
+  const placeAt = (component: number, file: string, { target = '', group = '' }: SizeRow): Filling =>
+    entryOf(places, [component, target, group, file].join('\0'), () => ({
+      ...{ component, target, group, file, sizes: new Map() },
+      ...{ unpacked: { base: 0, head: 0 }, installed: { base: 0, head: 0 } },
+    }));
 
-  const places = (component: number, pair: Sides, rows: Rows): Place[] => {
-    const split = splitter(pair, rows, labels);
-    const fileOf = fileNamer(pair, newPaths);
-    const found = new Map<string, { address: Address; own: Rows }>();
+  const fill = (component: number, pair: Sides, rows: Rows): void => {
+    const [split, fileOf] = [splitter(kernelPairs.get(pair)?.newNames, rows, labels), fileNamer(pair, newPaths)];
     for (const side of SIDES) {
       for (const row of rows[side]) {
-        const address = { target: row.target ?? '', group: row.group ?? '', file: fileOf(row, side) };
-        const key = Object.values(address).join('\0');
-        entryOf(found, key, () => ({ address, own: { base: [], head: [] } })).own[side].push(row);
+        const own = placeAt(component, fileOf(row, side), row);
+        const moved = side === 'base' && row.origin ? movesOf(row.origin.unit) : undefined;
+        for (const [label, bytes] of split(row, side)) {
+          const home = moved?.(label);
+          const place = home ? placeAt(home.component, home.file, row) : own;
+          entryOf(place.sizes, label, () => ({ base: 0, head: 0 }))[side] += bytes;
+          if (!row.origin || bytes === 0) continue;
+          place.unpacked[side] += bytes;
+          place.installed[side] += (bytes * row.installed) / row.unpacked;
+        }
       }
     }
-    return [...found.values()].map(({ address, own }) => ({ component, ...address, ...sizesOf(own, split) }));
   };
-  return [
-    ...sides.flatMap((pair, index) =>
-      places(index, pair, { base: take(pair.base?.rows), head: take(pair.head?.rows) }),
-    ),
-    ...places(rest, {}, { base: take(diff?.base.rows), head: take(build.rows) }),
-  ];
+  sides.forEach((pair, index) => fill(index, pair, { base: take(pair.base?.rows), head: take(pair.head?.rows) }));
+  fill(rest, {}, { base: take(diff?.base.rows), head: take(build.rows) });
+
+  const editedIn = memoised((pairs: KernelPairs | undefined) => editedLabels(pairs, labels));
+  return [...places.values()]
+    .filter(({ sizes }) => sizes.size > 0)
+    .map((place) => finished(place, editedIn(kernelPairs.get(sides[place.component]!)).get(place.target)));
 }
 
-function sizesOf(rows: Rows, split: Split): Pick<Place, 'scale' | 'label' | 'base' | 'head'> {
-  const sizes = new Map<number, Change>();
-  const scale = { base: 1, head: 1 };
-  for (const side of SIDES) {
-    for (const row of rows[side])
-      for (const [label, bytes] of split(row, side)) entryOf(sizes, label, () => ({ base: 0, head: 0 }))[side] += bytes;
-    const images = rows[side].filter(({ origin }) => origin);
-    scale[side] = sum(images, ({ installed }) => installed) / sum(images, ({ unpacked }) => unpacked) || 1;
-  }
+function finished({ sizes, unpacked, installed, ...address }: Filling, edited?: Set<number>): Place {
   const label = [...sizes.keys()].sort((a, b) => a - b);
   const column = (side: Side): number[] => label.map((each) => Math.round(sizes.get(each)![side]));
-  return { scale, label, base: column('base'), head: column('head') };
+  const scale = { base: installed.base / unpacked.base || 1, head: installed.head / unpacked.head || 1 };
+  return {
+    ...address,
+    scale,
+    label,
+    base: column('base'),
+    head: column('head'),
+    edited: edited && label.filter((each) => edited.has(each)),
+  };
+}
+
+/** By target, the labels of the kernels whose code differs. */
+function editedLabels(pairs: KernelPairs | undefined, labels: Labels): Map<string, Set<number>> {
+  const byTarget = new Map<string, Set<number>>();
+  for (const { name, base, head } of pairs?.changed() ?? [])
+    for (const target of editedTargets(base, head))
+      entryOf(byTarget, target, () => new Set()).add(labels.ofKernel(name));
+  return byTarget;
+}
+
+type Home = Pick<Place, 'component' | 'file'>;
+
+/** For a unit of base, where the bytes of each label are now, if they have moved. What is no kernel goes with a unit that moved whole. */
+function moves(
+  diff: Diff | undefined,
+  sides: Sides[],
+  labels: Labels,
+): (unit: Unit) => ((label: number) => Home | undefined) | undefined {
+  const indexes = new Map(sides.map(({ head }, index) => [head, index]));
+  const successors = new Map(diff?.pairs.flatMap(({ paired }) => paired));
+  const trails = groupBy(diff?.trails ?? [], ({ from }) => from.unit);
+  return memoised((unit: Unit) => {
+    const moved = (trails.get(unit) ?? []).filter(({ to }) => to.length === 1 && to[0]!.unit !== successors.get(unit));
+    if (moved.length === 0) return undefined;
+    const homeOf = ({ to: [home] }: Trail): Home => ({
+      component: indexes.get(home!.component)!,
+      file:
+        home!.unit.sources.length === 1
+          ? home!.unit.sources[0]!
+          : pathWithin(home!.component, (home!.unit.member ?? home!.component).path),
+    });
+    const homes = new Map(
+      moved.flatMap((trail) => trail.kernels.map(([, name]) => [labels.ofKernel(name), homeOf(trail)])),
+    );
+    const whole = moved.length === 1 && !successors.has(unit) ? homeOf(moved[0]!) : undefined;
+    return (label) => homes.get(label) ?? whole;
+  });
 }
 
 /** What base has goes by the name of what it became, so that a new version number is no change. */
@@ -79,8 +139,7 @@ function pathWithin(component: Component | undefined, path: string): string {
 }
 
 /** A renamed kernel goes by its new name on both sides, which nets it out. */
-function splitter(pair: Sides, rows: Rows, labels: Labels): Split {
-  const newNames = kernelPairsIn(pair)?.newNames;
+function splitter(newNames: Map<string, string> | undefined, rows: Rows, labels: Labels): Split {
   const kernelLabels = (renames?: Map<string, string>): ((bundle: Bundle) => number[]) =>
     memoised((bundle) => stableNames(bundle).map((name) => labels.ofKernel(renames?.get(name) ?? name)));
   const labelsIn = { base: kernelLabels(newNames), head: kernelLabels() };

@@ -1,6 +1,6 @@
 // Which kernels a page names, where it cannot name them all.
 import type { ComponentPair, Sides } from '../../compare/diff.js';
-import type { KernelPairs } from '../../compare/pair-kernels.js';
+import { editedTargets } from '../../compare/pair-kernels.js';
 import { sum } from '../../util/collections.js';
 
 export interface RankedKernel {
@@ -13,10 +13,13 @@ export interface RankedKernel {
   copies: number;
 }
 
+/** A component with no base, or a group of them that is compared. */
+type Compared = Sides & { pair?: ComponentPair };
+
 const MAX_KERNELS = 250_000;
 
 /** Those that changed most, and then the largest. */
-export function rankKernels(sides: Sides[]): RankedKernel[] {
+export function rankKernels(sides: Compared[]): RankedKernel[] {
   const best: RankedKernel[] = [];
   const trim = (): void => void best.sort((a, b) => b.change - a.change || b.size - a.size).splice(MAX_KERNELS);
   for (const pair of sides) {
@@ -25,7 +28,8 @@ export function rankKernels(sides: Sides[]): RankedKernel[] {
       const after = pair.head?.kernels().get(name) ?? [];
       const [base, head] = [sum(before, ({ size }) => size), sum(after, ({ size }) => size)];
       const copies = sum([...before, ...after], (kernel) => kernel.copies);
-      if (best.push({ name, was, change: Math.abs(head - base), size: head, copies }) === 2 * MAX_KERNELS) trim();
+      const change = Math.abs(head - base) || Number(editedTargets(before, after).length > 0);
+      if (best.push({ name, was, change, size: head, copies }) === 2 * MAX_KERNELS) trim();
     }
   }
   trim();
@@ -33,17 +37,12 @@ export function rankKernels(sides: Sides[]): RankedKernel[] {
 }
 
 /** A kernel counts once for each component that has it. */
-export function countUnlisted(sides: Sides[], listed: ReadonlyMap<string, unknown>): number {
+export function countUnlisted(sides: Compared[], listed: ReadonlyMap<string, unknown>): number {
   return sum(sides, (pair) => sum(namesIn(pair), ([name]) => Number(!listed.has(name))));
 }
 
-/** Undefined for a component that only one side has. */
-export function kernelPairsIn(pair: Sides | ComponentPair): KernelPairs | undefined {
-  return 'kernels' in pair ? pair.kernels() : undefined;
-}
-
-function* namesIn(pair: Sides): Iterable<[name: string, was?: string]> {
-  const pairs = kernelPairsIn(pair);
+function* namesIn(pair: Compared): Iterable<[name: string, was?: string]> {
+  const pairs = pair.pair?.kernels();
   const head = pair.head?.kernels();
   for (const name of head?.names() ?? []) yield [name, pairs?.renamed.get(name)];
   for (const name of pair.base?.kernels().names() ?? [])

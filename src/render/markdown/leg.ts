@@ -1,6 +1,6 @@
 import { needsAttention } from '../../report/finding.js';
 import { sum } from '../../util/collections.js';
-import { formatCount, plural, quote, shortCommit, shorten } from '../../util/words.js';
+import { formatCount, quote, shortCommit, shorten } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
 import { changedCodeLine } from '../changed-code.js';
 import type { Leg } from '../leg.js';
@@ -122,11 +122,9 @@ export class LegBlocks {
         this.paragraphs(stories, allowance, allowance.rows),
       );
     };
-    const few = report.comparison?.unlisted?.minor ?? 0;
     const legend = [
       tally(this.leg),
       ...allowance.unsaid(['Target and kernel sizes are unpacked bytes; file sizes are as shipped.']),
-      ...(few > 0 ? [`${plural(few, 'kernel or file', 'kernels and files')} changed by only a few bytes.`] : []),
       ...(mapUrl ? [`[Size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).`] : []),
     ];
     const waivers = allowance.some(this.waivers, 'waiver', (shown) => [

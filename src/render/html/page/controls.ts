@@ -16,34 +16,50 @@ export class Controls {
   private readonly query: HTMLInputElement;
   private readonly measure = document.createElement('select');
   private readonly byChange: HTMLInputElement;
+  private readonly onlyEdited: HTMLInputElement;
   private typing?: number;
+  /** The history has an entry for the search that is being typed. */
+  private isRecorded = false;
 
-  constructor(hasBase: boolean, go: Go) {
+  constructor(hasBase: boolean, go: Go, reveal: () => void) {
     const placeholder = 'Search all kernels, files and targets ( / )';
     this.query = input({ type: 'search', placeholder, ariaLabel: 'Search' }, ({ value }) => {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(() => {
         this.typing = undefined;
         // A search is of everything, wherever the reader had zoomed to.
-        go({ query: value, steps: [], list: undefined });
+        go({ query: value, steps: [], list: undefined, cause: undefined }, this.isRecorded);
+        this.isRecorded = true;
+        reveal();
       }, TYPING_PAUSE);
     });
     this.byChange = input({ type: 'checkbox' }, ({ checked }) => go({ byChange: checked }));
+    this.query.addEventListener('blur', () => (this.isRecorded = false));
+    this.onlyEdited = input({ type: 'checkbox' }, ({ checked }) => go({ onlyEdited: checked }));
     this.measure.ariaLabel = 'Measure';
     this.measure.append(...MEASURES.map((measure) => new Option(MEASURE_NAMES[measure], measure)));
-    this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure }));
+    this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure, cause: undefined }));
     const area = hasBase && el('label', this.byChange, ' Area shows what changed');
-    this.element = el('div.controls', this.query, this.measure, area);
+    this.element = el(
+      'div.controls',
+      this.query,
+      this.measure,
+      area,
+      hasBase && el('label', this.onlyEdited, ' Only kernels whose code changed'),
+    );
     document.addEventListener('keydown', (event) => {
-      if (event.key !== '/' || event.target === this.query) return;
+      if (event.key !== '/') return;
       event.preventDefault();
-      this.query.select();
+      this.isRecorded = false;
       this.query.focus();
+      this.query.select();
+      reveal();
     });
   }
 
-  show({ query, measure, byChange }: View): void {
-    if (this.typing === undefined && this.query.value !== query) this.query.value = query;
+  show({ query, measure, byChange, onlyEdited }: View): void {
+    if (this.typing === undefined && this.query.value !== query) [this.query.value, this.isRecorded] = [query, false];
+    this.onlyEdited.checked = onlyEdited;
     this.measure.value = measure;
     this.byChange.checked = byChange;
   }

@@ -18,8 +18,9 @@ export function differences(names: string[]): string[] {
     while (at < first.length && members.every((each) => split[each]![at] === first[at])) at++;
     const branches = groupBy(members, (each) => split[each]![at]);
     if (branches.size === 1) continue;
-    // Punctuation says little without the word before it.
-    for (const each of members) telling[each]!.add(at).add(at - (at % 2));
+    // Punctuation says little without the words around it.
+    for (const each of members)
+      for (const near of at % 2 ? [at - 1, at, at + 1] : [at]) if (near < split[each]!.length) telling[each]!.add(near);
     for (const branch of branches.values()) if (branch.length > 1) parties.push({ members: branch, from: at + 1 });
   }
 
@@ -32,9 +33,9 @@ export function withoutNamespaces(name: string): string {
   return name.replace(NAMESPACES, '');
 }
 
-/** Words and what lies between them, in turn. In C++, `unsigned int` and `ns::some_type` are one word each. */
+/** Words and what lies between them, in turn. In C++ a word is a whole argument, such as `float const* const*` or `(ns::kind)3`. */
 function piecesOf(name: string): string[] {
-  return name.split(name.includes('(') ? /((?:[^\w: ]|(?<!unsigned|long) )+)/ : /(_+)/);
+  return name.split(name.includes('(') ? /((?:, |[<>]|(?<=[\w>])\((?![\w:]+\)-?\d))+)/ : /(_+)/);
 }
 
 function elided(pieces: string[], telling: Set<number>): string {

@@ -20,6 +20,13 @@ const PARTS = {
   'part-other': 'The rest, or mixed',
 };
 
+/** Where the reader was in a view. It is kept with the history's entry. */
+interface Position {
+  scroll: number;
+  rows: number;
+  focused: string;
+}
+
 const HINT = 'Point at a tile for its full name. Click to zoom in; Escape zooms out.';
 
 /** The map and its table, with the search and the zoom that narrow both. */
@@ -40,9 +47,13 @@ export class Explorer {
     omissions: string[],
   ) {
     this.view = viewFrom(location.hash, model);
-    this.controls = new Controls(model.hasBase, (change) => this.go(change));
-    const legend = Object.entries(model.hasBase ? TRENDS : PARTS).map(([name, text]) =>
-      el('li', el(`i.${name}`), text),
+    this.controls = new Controls(
+      model.hasBase,
+      (change, replace) => this.go(change, replace),
+      () => this.element.scrollIntoView(),
+    );
+    const legend = Object.entries(model.hasBase ? { ...TRENDS, 'edited.same': 'Code changed' } : PARTS).map(
+      ([name, text]) => el('li', el(`i.${name}`), text),
     );
     this.element = el(
       'section.explorer',
@@ -65,15 +76,17 @@ export class Explorer {
     });
     addEventListener('hashchange', () => {
       const view = viewFrom(location.hash, model);
-      if (hashOf(view) !== hashOf(this.view)) this.draw(view);
+      if (hashOf(view) !== hashOf(this.view)) this.restore(view, history.state as Position | null);
     });
+    // The browser would scroll before the view is drawn.
+    history.scrollRestoration = 'manual';
     new ResizeObserver(() => this.drawMap()).observe(this.map);
     this.draw(this.view);
   }
 
   /** Leaves the search and the zoom for a view that something above the map has asked for. */
   open(view: Partial<View>): void {
-    this.go({ steps: [], query: '', measure: 'unpacked', byChange: false, list: undefined, ...view });
+    this.go({ steps: [], query: '', byChange: false, onlyEdited: false, cause: undefined, list: undefined, ...view });
     this.reveal();
   }
 
@@ -81,21 +94,33 @@ export class Explorer {
     this.go({ steps, list: undefined });
   }
 
-  private go(change: Partial<View>): void {
+  private go(change: Partial<View>, replace = false): void {
     const old = this.view;
     const view = { ...old, ...change };
     // A run is a stretch of one order, and would be other things in another.
-    if (view.measure !== old.measure || view.byChange !== old.byChange)
+    if (view.measure !== old.measure || view.byChange !== old.byChange || view.onlyEdited !== old.onlyEdited)
       view.steps = view.steps.filter((step) => !isRun(step));
-    // Typing one search is one step back.
-    const isTyping = view.query !== old.query && view.query !== '' && old.query !== '' && old.steps.length === 0;
-    const focused = document.activeElement?.id;
-    this.draw(view);
-    if (isTyping) location.replace(hashOf(view));
-    else location.hash = hashOf(view);
+    // An index, say, is in no measure but the widest, and should be found all the same.
+    const widest = { ...view, measure: 'installed' } as const;
+    const isElsewhere = !change.measure && this.find(view).slices.length === 0 && this.find(widest).slices.length > 0;
+    const focused = document.activeElement?.id ?? '';
+    history.replaceState(
+      { scroll: scrollY, rows: this.table.querySelectorAll('tbody tr').length, focused } satisfies Position,
+      '',
+    );
+    this.draw(isElsewhere ? widest : view);
+    if (replace) location.replace(hashOf(this.view));
+    else location.hash = hashOf(this.view);
     // The button that was pressed is drawn anew, and the keyboard's place would go with it.
-    if (focused) document.getElementById(focused)?.focus();
+    document.getElementById(focused)?.focus();
     if (change.steps && change.query === undefined) this.reveal();
+  }
+
+  private restore(view: View, position: Position | null): void {
+    this.draw(view, position?.rows || undefined);
+    if (!position) return;
+    document.getElementById(position.focused)?.focus({ preventScroll: true });
+    scrollTo(0, position.scroll);
   }
 
   private reveal(): void {
@@ -103,35 +128,34 @@ export class Explorer {
     this.element.scrollIntoView();
   }
 
-  private draw(view: View): void {
-    const { model } = this;
-    const find = ({ measure, query, steps, byChange }: View): Found => {
-      const { slices, level } = search(model, model.slicesIn(measure), query);
-      return { slices: within(slices, steps, byChange), level };
-    };
-    this.view = view;
-    let found = find(view);
-    // An index, say, is in no measure but the widest, and should be found all the same.
-    if (found.slices.length === 0) found = find((view = { ...view, measure: 'installed' }));
-    if (found.slices.length === 0) view = this.view;
+  private find({ measure, cause, onlyEdited, query, steps, byChange }: View): Found {
+    const all = this.model.causes[cause ?? -1]?.slices() ?? this.model.slicesIn(measure);
+    const { slices, level } = search(this.model, onlyEdited ? all.filter(({ isEdited }) => isEdited) : all, query);
+    return { slices: within(slices, steps, byChange), level };
+  }
 
+  private draw(view: View, rows?: number): void {
+    const found = this.find((this.view = view));
     const slices = (this.shown = found.slices);
+    this.element.classList.toggle('searching', view.query !== '' && view.steps.length === 0);
     this.controls.show(view);
     this.drawPosition(view);
     this.drawMap();
     const level = view.list ?? levelToList(found, view.steps);
     const go = (change: Partial<View>): void => this.go(change);
-    this.table.replaceChildren(...(slices.length > 0 ? drawTable(model, slices, level, view, go) : []));
+    this.table.replaceChildren(...(slices.length > 0 ? drawTable(this.model, slices, level, view, go, rows) : []));
   }
 
-  private drawPosition({ steps, measure }: View): void {
+  private drawPosition({ steps, measure, cause }: View): void {
     const { model, shown } = this;
+    const line = model.causes[cause ?? -1]?.line.replaceAll('`', '');
     const links = steps.flatMap((step, index) => [
       ' › ',
       button('link', () => this.zoom(steps.slice(0, index + 1)), shorten(nameOfStep(step, model), 70)),
     ]);
     this.trail.replaceChildren(
-      button('link', () => this.zoom([]), 'Everything'),
+      button('link', () => this.go({ steps: [], list: undefined, cause: undefined }), 'Everything'),
+      ...(line ? [' › ', button('link', () => this.zoom([]), shorten(line, 70))] : []),
       ...links,
     );
 

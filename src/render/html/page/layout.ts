@@ -1,7 +1,7 @@
 import { hierarchy, treemap } from 'd3-hierarchy';
 import { sum } from '../../../util/collections.js';
-import { groupOf, type Group, type Level, type Slice } from './slices.js';
-import { changeOf, ranked, type Step } from './zoom.js';
+import { type Group, groupOf, type Level, type Slice } from './slices.js';
+import { ranked, type Step } from './zoom.js';
 
 export interface Box {
   width: number;
@@ -12,7 +12,8 @@ export interface Tile {
   /** Where a click leads. */
   step: Step;
   group: Group;
-  /** How many things it stands for. */
+  /** The things that it stands for, and how many. */
+  run: Group[];
   count: number;
   area: number;
   place: Box & { left: number; top: number };
@@ -26,21 +27,20 @@ const RUN_SHARE = 1 / 6;
 /** Every slice is in exactly one tile, so the tiles add up to the whole, in size and in change. */
 export function layOut(slices: Slice[], level: Level, byChange: boolean, { width, height }: Box): Tile[] {
   const groups = ranked(slices, level, byChange);
-  const areas = areasOf(groups, byChange);
+  const areas = groups.map(({ area }) => (groups[0]!.area > 0 ? area : 1));
   const total = sum(areas, Number);
   const least = (MIN_AREA * total) / (width * height);
 
   const tiles: Omit<Tile, 'place'>[] = [];
   for (let from = 0, to = 1; from < groups.length; from = to++) {
     let area = areas[from]!;
-    const isAlike = (other: Group): boolean => byChange || (other.head === 0) === (groups[from]!.head === 0);
-    while (areas[from]! < least && area < RUN_SHARE * total && to < groups.length && isAlike(groups[to]!))
-      area += areas[to++]!;
+    while (areas[from]! < least && area < RUN_SHARE * total && to < groups.length) area += areas[to++]!;
     const run = groups.slice(from, to);
     const [first, count] = [run[0]!, run.length];
     tiles.push({
       step: count === 1 ? { level, key: first.key } : { level, from, to },
       group: count === 1 ? first : groupOf(run.flatMap((each) => each.slices)),
+      run,
       count,
       // Even the smallest can be seen and clicked.
       area: Math.max(area, least),
@@ -56,13 +56,4 @@ export function layOut(slices: Slice[], level: Level, byChange: boolean, { width
       ...tiles[index]!,
       place: { left: x0, top: y0, width: x1 - x0, height: y1 - y0 },
     }));
-}
-
-/** What was removed is drawn at the size that it had, but never takes more than a third of the room. */
-function areasOf(groups: Group[], byChange: boolean): number[] {
-  const kept = sum(groups, ({ head }) => head);
-  const removed = sum(groups, ({ base, head }) => (head === 0 ? base : 0));
-  const scale = kept > 0 ? Math.min(1, kept / 2 / removed) : 1;
-  const areas = groups.map((group) => Math.max(0, byChange ? changeOf(group) : group.head || group.base * scale));
-  return areas.some((area) => area > 0) ? areas : areas.map(() => 1);
 }

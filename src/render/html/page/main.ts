@@ -22,7 +22,7 @@ const open: Open = ({ component, target, isPacked }) =>
     ];
     return {
       steps: steps.filter((step) => 'key' in step && step.key >= 0),
-      measure: isPacked ? 'installed' : 'unpacked',
+      ...(isPacked && { measure: 'installed' }),
     };
   });
 
@@ -39,12 +39,23 @@ loading
   .then(({ model, explorer }) => {
     placeholder.replaceWith(model.labels.length > 0 ? explorer.element : '');
     linkNames(model);
+    linkCauses(model);
     if (location.hash) explorer.element.scrollIntoView();
   })
   .catch((error: unknown) => placeholder.replaceChildren(`The size map could not be drawn: ${String(error)}`))
   .finally(() => (document.body.ariaBusy = 'false'));
 
-/** A name in a finding or a cause leads to its bytes, if the map has any. */
+/** A cause leads to the bytes that it is made of. */
+function linkCauses({ causes }: Model): void {
+  document.querySelectorAll('.causes li > p').forEach((words, cause) => {
+    if (causes[cause])
+      words.replaceChildren(
+        button('link', () => show(() => ({ cause, measure: 'installed', byChange: true })), ...words.childNodes),
+      );
+  });
+}
+
+/** A name in a finding leads to its bytes, if the map has any. */
 function linkNames({ names: { component, group, file, family, kernel } }: Model): void {
   const known = new Set([
     ...component,
@@ -53,7 +64,7 @@ function linkNames({ names: { component, group, file, family, kernel } }: Model)
     ...family.flatMap((name) => [name, name.replace(/(?<=\w)\(.*/, '')]),
   ]);
   const link = (): void => {
-    for (const code of document.querySelectorAll(':is(.findings, .causes) code:not(:has(button))')) {
+    for (const code of document.querySelectorAll('.findings code:not(:has(button))')) {
       const query = code.textContent;
       if (known.has(query) || /\w<?…/.test(query) || kernel.includes(query))
         code.replaceChildren(button('link', () => show(() => ({ query })), query));

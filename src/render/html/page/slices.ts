@@ -1,20 +1,34 @@
 import type { SizeLabel } from '../../../build/size-rows.js';
 import { PART_NAMES } from '../../../inventory/code.js';
 import type { Change } from '../../../report/report.js';
-import { entryOf, groupBy, memoised } from '../../../util/collections.js';
-import type { Details, Label, Packed, PageData } from '../page-data.js';
+import { entryOf, groupBy, memoised, once, sum } from '../../../util/collections.js';
+import { plural } from '../../../util/words.js';
+import type { CausePart, Details, Label, Packed, PageData } from '../page-data.js';
 
 /** The ways to divide bytes, from the outside in. */
 export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
 export type Level = (typeof LEVELS)[number];
 
+export const NOUNS: Record<Level, [one: string, many: string]> = {
+  component: ['component', 'components'],
+  target: ['target', 'targets'],
+  group: ['kind of file', 'kinds of file'],
+  file: ['file', 'files'],
+  family: ['family', 'families'],
+  kernel: ['kernel', 'kernels'],
+};
+
+const NO_TARGET = 'No single target';
 export const NO_GROUP = 'Other files';
 
 export const MEASURES = ['unpacked', 'kernels', 'installed'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 /** The bytes of one label, in one file, for one target. At each level it has an index into that level's names. */
-export interface Slice extends Change, Record<Level, number> {}
+export interface Slice extends Change, Record<Level, number> {
+  /** It is a kernel whose code differs from base's. */
+  isEdited?: boolean;
+}
 
 export interface Model {
   hasBase: boolean;
@@ -24,6 +38,8 @@ export interface Model {
   /** One for each name at the level `kernel`. */
   labels: Label[];
   slicesIn(measure: Measure): Slice[];
+  /** For each line of the explanation that has a view: its words, and installed bytes that add up to it. */
+  causes: ({ line: string; slices(): Slice[] } | undefined)[];
 }
 
 export interface Group extends Change {
@@ -32,15 +48,16 @@ export interface Group extends Change {
   slices: Slice[];
 }
 
-export async function modelOf({ hasBase, components, details }: PageData): Promise<Model> {
+export async function modelOf({ hasBase, components, details, explanation }: PageData): Promise<Model> {
   const families = await unpack<Details['families']>(details.families);
   const labels = await unpack<Details['labels']>(details.labels);
   const places = await unpack<Details['places']>(details.places);
+  const causes = await unpack<Details['causes']>(details.causes);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
   const addresses = places.map((place) => ({
     component: place.component,
-    target: keyOf('target', place.target || 'No single target'),
+    target: keyOf('target', place.target || NO_TARGET),
     group: keyOf('group', place.group || NO_GROUP),
     file: keyOf('file', place.file),
   }));
@@ -49,18 +66,55 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
     const slices: Slice[] = [];
     for (const [index, place] of places.entries()) {
       const { component, target, group, file } = addresses[index]!;
+      const edited = new Set(place.edited);
       for (const [row, kernel] of place.label.entries()) {
         const { family, part = 'kernels' } = labels[kernel]!;
         if (measure === 'kernels' ? part !== 'kernels' : measure === 'unpacked' && !isOfImage(part)) continue;
         const scale = measure === 'installed' && isOfImage(part) ? place.scale : { base: 1, head: 1 };
         const [base, head] = [place.base[row]! * scale.base, place.head[row]! * scale.head];
-        slices.push({ component, target, group, file, family, kernel, base, head });
+        slices.push({ component, target, group, file, family, kernel, base, head, isEdited: edited.has(kernel) });
       }
     }
     return slices;
   };
+  const slicesIn = memoised(measured);
+  const byComponent = once(() => groupBy(slicesIn('installed'), ({ component }) => component));
+  const byFamily = memoised((component: number) => groupBy(byComponent().get(component) ?? [], ({ family }) => family));
+  const viewOf = (part: CausePart): (() => Slice[]) => {
+    const { bytes, component, label, targets, families: own, parts } = part;
+    const address = {
+      component,
+      target: keyOf('target', NO_TARGET),
+      group: keyOf('group', NO_GROUP),
+      file: keyOf('file', part.file),
+    };
+    return () => {
+      const wanted = targets?.map((target) => keys.target.get(target || NO_TARGET));
+      const near =
+        own?.flatMap((family) => byFamily(component).get(family) ?? []) ?? byComponent().get(component) ?? [];
+      const slices = near.filter(
+        ({ target, kernel }) =>
+          (wanted?.includes(target) ?? true) && (parts?.includes(labels[kernel]!.part ?? 'kernels') ?? true),
+      );
+      const left = bytes - sum(slices, ({ base, head }) => head - base);
+      const remainder = {
+        ...address,
+        family: own?.[0] ?? labels[label]!.family,
+        kernel: label,
+        base: Math.max(0, -left),
+        head: Math.max(0, left),
+      };
+      return Math.abs(left) < 1 ? slices : [...slices, remainder];
+    };
+  };
+  const views = causes.map((parts) => parts.map(viewOf));
   return {
     hasBase,
+    causes: views.map((parts, index) =>
+      parts.length > 0
+        ? { line: explanation!.lines[index]!, slices: once(() => parts.flatMap((part) => part())) }
+        : undefined,
+    ),
     names: {
       component: [...components.map(({ shortPath }) => shortPath), 'Other packaged files'],
       target: [...keys.target.keys()],
@@ -71,7 +125,7 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
     },
     paths: components.map(({ path }) => path),
     labels,
-    slicesIn: memoised(measured),
+    slicesIn,
   };
 }
 
@@ -102,4 +156,15 @@ export function groupOf(slices: Slice[], key = -1): Group {
 
 export function isDivided(slices: Slice[], level: Level): boolean {
   return slices.some((slice) => slice[level] !== slices[0]![level]);
+}
+
+/** `3 kernels`, or `3 kernels and 2 other parts`, since tables and padding are listed beside kernels. */
+export function countOfRows(groups: Pick<Group, 'key'>[], level: Level, { labels }: Model, adjective = ''): string {
+  const parts = level === 'kernel' ? groups.filter(({ key }) => labels[key]!.part).length : 0;
+  const [one, many] = NOUNS[level].map((noun) => adjective + noun) as [string, string];
+  const counts = [
+    parts < groups.length && plural(groups.length - parts, one, many),
+    parts > 0 && plural(parts, 'other part'),
+  ];
+  return counts.filter(Boolean).join(' and ');
 }

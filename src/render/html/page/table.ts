@@ -3,19 +3,33 @@ import { formatCount, formatSize, listOf, plural, shorten } from '../../../util/
 import { drawChange } from './change.js';
 import { differences, withoutNamespaces } from './differences.js';
 import { button, el, paged } from './dom.js';
-import { divide, type Group, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
+import {
+  countOfRows,
+  divide,
+  type Group,
+  isDivided,
+  type Level,
+  LEVELS,
+  type Model,
+  NOUNS,
+  type Slice,
+} from './slices.js';
 import type { Column, Go, View } from './view.js';
-import { changeOf, NOUNS } from './zoom.js';
+import { changeOf } from './zoom.js';
 
 const MAX_NAME = 120;
 
 /** What the map shows, as rows that the keyboard reaches. */
-export function drawTable(model: Model, slices: Slice[], level: Level, view: View, go: Go): HTMLElement[] {
+export function drawTable(model: Model, slices: Slice[], level: Level, view: View, go: Go, length = 25): HTMLElement[] {
   const { hasBase, names } = model;
   const sort = view.sort ?? (hasBase ? 'change' : 'head');
   const order = (a: Group, b: Group): number => {
     if (sort === 'name') return byText(names[level][a.key]!, names[level][b.key]!);
-    return (sort === 'change' ? changeOf(b) - changeOf(a) : b[sort] - a[sort]) || b.head - a.head;
+    return (
+      (sort === 'change' ? changeOf(b) - changeOf(a) : b[sort] - a[sort]) ||
+      Number(isEdited(b)) - Number(isEdited(a)) ||
+      b.head - a.head
+    );
   };
   const rows = divide(slices, level).sort((a, b) => (view.isReversed ? order(b, a) : order(a, b)));
   const hasFiles = isDivided(slices, 'file');
@@ -26,10 +40,12 @@ export function drawTable(model: Model, slices: Slice[], level: Level, view: Vie
     const isKernel =
       (level === 'family' || level === 'kernel') && row.slices.some(({ kernel }) => !model.labels[kernel]!.part);
     const link = button(isKernel ? 'link.code' : 'link', () => go({ steps, list: undefined }), name);
+    link.id = `row-${level}-${row.key}`;
     link.title = (level === 'component' && model.paths[row.key]) || names[level][row.key]!;
     const facts = [
       level === 'family' && describeInstances(row, model),
       level === 'kernel' && describeRename(row, model),
+      describeEdits(row, level),
       hasComponents && describeAll(row, 'component', model),
       isKernel && hasFiles && shorten(describeAll(row, 'file', model), 50),
       level !== 'target' && describeAll(row, 'target', model),
@@ -62,12 +78,8 @@ export function drawTable(model: Model, slices: Slice[], level: Level, view: Vie
   const body = el('tbody');
   return [
     drawTabs(slices, level, go),
-    el(
-      'table.list',
-      el('thead', el('tr', drawHeading('name', plural(rows.length, ...NOUNS[level])), ...headings)),
-      body,
-    ),
-    paged(body, rows, 25, (shown) => {
+    el('table.list', el('thead', el('tr', drawHeading('name', countOfRows(rows, level, model)), ...headings)), body),
+    paged(body, rows, length, (shown) => {
       const short = namesOf(shown, level, model);
       return shown.map((row) => drawRow(row, short.get(row)!));
     }),
@@ -120,6 +132,19 @@ function describeLoss({ slices }: Group, { names, labels }: Model): string {
   return losses.length > 0 ? `${formatCount(losses.length)} gone from ${listOf(targets, 2)}` : '';
 }
 
+function isEdited({ slices }: Group): boolean {
+  return slices.some((slice) => slice.isEdited);
+}
+
+function describeEdits({ slices }: Group, level: Level): string {
+  const { size } = new Set(slices.flatMap((slice) => (slice.isEdited ? slice.kernel : [])));
+  return size === 0
+    ? ''
+    : level === 'kernel' || !isDivided(slices, 'kernel')
+      ? 'code changed'
+      : `code changed in ${plural(size, 'kernel')}`;
+}
+
 function describeRename({ key }: Group, { labels }: Model): string {
   const { text, was } = labels[key]!;
   return was ? `was ${shorten(was.length > MAX_NAME ? differences([was, text])[0]! : was, MAX_NAME)}` : '';
@@ -127,7 +152,8 @@ function describeRename({ key }: Group, { labels }: Model): string {
 
 function describeInstances(row: Group, model: Model): string {
   const { hasBase, names, labels } = model;
-  const all = divide(row.slices, 'kernel');
+  const all = divide(row.slices, 'kernel').filter(({ key }) => labels[key]!.family === row.key);
+  if (all.length === 0) return '';
   if (!names.family[row.key]!.includes('…')) return describeRename(all[0]!, model);
   const instances = all.filter(({ key }) => !labels[key]!.part);
   if (instances.length < all.length) return `over ${plural(instances.length, 'instance')}`;

@@ -2,8 +2,8 @@ import { groupBy } from '../../../util/collections.js';
 import { formatCount, shorten } from '../../../util/words.js';
 import { differences, withoutNamespaces } from './differences.js';
 import type { Tile } from './layout.js';
-import { isDivided, type Model, NO_GROUP } from './slices.js';
-import { nameOfStep, NOUNS } from './zoom.js';
+import { countOfRows, type Model, NO_GROUP } from './slices.js';
+import { nameOfStep, ranked } from './zoom.js';
 
 /** A tile has room only for the part of a name that tells it from its neighbours. */
 export function tileNames(tiles: Tile[], model: Model): string[] {
@@ -11,17 +11,22 @@ export function tileNames(tiles: Tile[], model: Model): string[] {
   const single = tiles.filter(({ count }) => count === 1);
   let names = single.map(({ step, group: { slices } }) => {
     const name = nameOfStep(step, model);
-    return level === 'group' && name === NO_GROUP && !isDivided(slices, 'file')
-      ? model.names.file[slices[0]!.file]!
-      : name;
+    if (level !== 'group' || name !== NO_GROUP) return name;
+    const [largest, ...others] = ranked(slices, 'file', false);
+    return `${model.names.file[largest!.key]}${others.length > 0 ? ` and ${formatCount(others.length)} more` : ''}`;
   });
-  if (level === 'kernel') names = differences(names).map((name) => name.replace(/^…[ _]/, ''));
+  if (level === 'kernel') {
+    // Tables and padding lie beside kernels, and have no part in telling those apart.
+    const isKernel = single.map(({ group }) => !model.labels[group.key]!.part);
+    const short = differences(names.filter((_, at) => isKernel[at])).reverse();
+    names = names.map((name, at) => (isKernel[at] ? short.pop()!.replace(/^…[ _]/, '') : name));
+  }
   if (level === 'family') names = names.map(withoutNamespaces);
   if (level === 'family' || level === 'file') names = withoutCommonStart(names);
   return tiles.map((tile) => {
     if (tile.count === 1) return shorten(names[single.indexOf(tile)]!, 400);
     const isRemoved = tile.group.head === 0 && tile.group.base > 0;
-    return `${formatCount(tile.count)} ${isRemoved ? 'removed' : 'more'} ${NOUNS[level][1]}`;
+    return countOfRows(tile.run, level, model, isRemoved ? 'removed ' : 'more ');
   });
 }
 

@@ -40,6 +40,7 @@ function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOpti
     const inner = depth < MAX_DEPTH ? tilesInside(tile, options) : undefined;
 
     const element = el(`div.tile.${inner ? 'open' : 'closed'}.${colourOf(group, model)}`);
+    if (!inner && !model.hasBase) element.style.setProperty('background', bandsOf(group, model));
     if (place.width >= MIN_CAPTION) element.append(drawCaption(names[index]!, tile, inner !== undefined, options));
     if (inner) element.append(el('div.inside', ...drawLevel(inner, steps, depth + 1, options)));
     for (const [property, pixels] of Object.entries(place)) element.style.setProperty(property, `${pixels}px`);
@@ -58,14 +59,15 @@ function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOpti
 /** A figure is shown whole or not at all. */
 function drawCaption(
   name: string,
-  { group: { base, head }, place, count }: Tile,
+  { group: { base, head, slices }, place, count }: Tile,
   isOpen: boolean,
   { model: { hasBase }, byChange }: MapOptions,
 ): HTMLElement {
   const change = base === 0 ? 'new' : formatDelta(head - base);
-  const figures = [(head > 0 || base === 0) && formatSize(head), hasBase && head !== base && change].filter(
-    (text): text is string => text !== false && (text.length + 1) * CHARACTER < place.width,
-  );
+  const figures = [
+    (head > 0 || base === 0) && formatSize(head),
+    hasBase && (head !== base ? change : slices.some(({ isEdited }) => isEdited) && 'edited'),
+  ].filter((text): text is string => text !== false && (text.length + 1) * CHARACTER < place.width);
   if (byChange) figures.reverse();
   const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
   const title = el(count > 1 ? 'b.merged' : 'b', name);
@@ -97,12 +99,25 @@ function nextLevel(slices: Slice[]): Level | undefined {
   return LEVELS.find((level) => isDivided(slices, level));
 }
 
-function colourOf(group: Group, { hasBase, labels }: Model): string {
-  if (hasBase) return trendOf(group);
-  const bytes = new Map<string, number>();
-  for (const { kernel, head } of group.slices) {
+function colourOf(group: Group, model: Model): string {
+  if (!model.hasBase) return `part-${sharesOf(group, model).find(([, share]) => share > 0.5)?.[0] ?? 'other'}`;
+  return `${trendOf(group)}${group.slices.some(({ isEdited }) => isEdited) ? '.edited' : ''}`;
+}
+
+/** A band of colour for each kind of bytes in a tile, from the top down. */
+function bandsOf(group: Group, model: Model): string {
+  let reached = 0;
+  const bands = sharesOf(group, model).map(
+    ([part, share]) => `var(--${part}, var(--other)) 0 ${(reached += 100 * share)}%`,
+  );
+  return `linear-gradient(${bands.join()}, var(--other) 0)`;
+}
+
+function sharesOf({ slices, head: total }: Group, { labels }: Model): [part: string, share: number][] {
+  const shares = new Map<string, number>();
+  for (const { kernel, head } of slices) {
     const { part = 'kernels' } = labels[kernel]!;
-    bytes.set(part, (bytes.get(part) ?? 0) + head);
+    shares.set(part, (shares.get(part) ?? 0) + head / (total || 1));
   }
-  return `part-${[...bytes].find(([, size]) => size > group.head / 2)?.[0] ?? 'other'}`;
+  return [...shares].sort(([, a], [, b]) => b - a);
 }

@@ -1,6 +1,7 @@
 import type { Change } from '../../../report/report.js';
+import { sum } from '../../../util/collections.js';
 import { formatCount } from '../../../util/words.js';
-import { divide, type Group, type Level, type Model, type Slice } from './slices.js';
+import { divide, type Group, type Level, type Model, NOUNS, type Slice } from './slices.js';
 
 /** One step into the map: to one thing, or to a run of those that were merged into one tile. */
 export type Step = { level: Level; key: number } | Run;
@@ -11,15 +12,6 @@ interface Run {
   from: number;
   to: number;
 }
-
-export const NOUNS: Record<Level, [one: string, many: string]> = {
-  component: ['component', 'components'],
-  target: ['target', 'targets'],
-  group: ['kind of file', 'kinds of file'],
-  file: ['file', 'files'],
-  family: ['family', 'families'],
-  kernel: ['kernel', 'kernels'],
-};
 
 export function isRun(step: Step): step is Run {
   return 'from' in step;
@@ -37,10 +29,14 @@ export function within(slices: Slice[], steps: Step[], byChange: boolean): Slice
   );
 }
 
-/** The largest tile first. By size, what was removed comes last. */
-export function ranked(slices: Slice[], level: Level, byChange: boolean): Group[] {
-  const areaOf = (group: Group): number => (byChange ? changeOf(group) : group.head);
-  return divide(slices, level).sort((a, b) => areaOf(b) - areaOf(a) || b.base - a.base);
+/** The largest tile first. By size, what was removed counts with the size that it had, at every level. */
+export function ranked(slices: Slice[], level: Level, byChange: boolean): (Group & { area: number })[] {
+  return divide(slices, level)
+    .map((group) => ({
+      ...group,
+      area: byChange ? changeOf(group) : sum(group.slices, ({ base, head }) => Math.max(0, head || base)),
+    }))
+    .sort((a, b) => b.area - a.area || b.base - a.base);
 }
 
 export function changeOf({ base, head }: Change): number {
