@@ -9,7 +9,7 @@ inputs:
   path:
     description: Files, folders and packages to scan, one glob a line. A line that matches nothing is an error.
   artifact:
-    description: Names or patterns of this run's artifacts to download and scan, one a line.
+    description: Names or patterns of this run's artifacts to download and scan, one a line. A line that begins with "!" leaves out.
   targets:
     description: The GPU targets that every unit must serve. "auto" takes the config's list, or else judges against the base.
     default: auto
@@ -22,8 +22,8 @@ inputs:
   baseline:
     description: What to compare with, instead of the automatic base. It is a report, or the files, folders and packages of another build, one glob a line.
   require-baseline:
-    description: '"true" fails a PR that has no baseline to compare with.'
-    default: 'false'
+    description: '"auto" fails a PR with no targets if its baseline could not be looked for or read. "true" fails any PR without a baseline, and "false" none.'
+    default: auto
   base-ref:
     description: A branch, tag or commit to compare with, instead of the automatic base. "merge-base" suits a build of the PR head.
   base-workflow:
@@ -59,6 +59,9 @@ inputs:
     description: '"false" leaves kernels out of the report, which makes it smaller and the scan quicker.'
   retention-days:
     description: How long the report and the size map are kept. Unless set, the repository's setting applies.
+  job-id:
+    description: Leave this unset. It lets the step that merges legs tell which job stored which report.
+    default: ${{ job.check_run_id }}
 
 outputs:
   passed:

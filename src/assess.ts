@@ -3,7 +3,8 @@ import version from 'inline:version';
 import { analyse, type Build } from './build/build.js';
 import { comparisonOf } from './compare/comparison.js';
 import { type Diff, diffBuilds } from './compare/diff.js';
-import { commonGround } from './compare/recorded.js';
+import { mendedBase } from './compare/mend.js';
+import { type BlindSpot, commonGround } from './compare/recorded.js';
 import type { Inventory } from './inventory/inventory.js';
 import { type Report, SCHEMA_VERSION } from './report/report.js';
 import { coverageByTarget } from './rules/coverage.js';
@@ -22,21 +23,30 @@ const FIRST_RELEASE = '1.0.0';
 /** The first release that recorded the runtime libraries, without which a need would be too low. */
 const RECORDS_NEEDS = '1.2.0';
 
-/** Judges a scan, by itself or against a base. `commit` goes into the report. */
+/**
+ * Judges a scan, by itself or against a base. `commit` goes into the report. For a loss in a file that is damaged on
+ * base, the first of `standIns` in which it was whole takes base's place.
+ */
 export function assess(
   head: Inventory | Report,
   settings: Settings,
   base?: Inventory | Report,
   commit?: string,
+  standIns: Report[] = [],
 ): Outcome {
   const build = analyse(head, settings.exclude, STORES);
-  const [older] = base ? [scannerOf(base), scannerOf(head)].sort((a, b) => (isOlder(a, b) ? -1 : 1)) : [];
-  const common = base && commonGround(base, head, older!);
-  const compared = common?.leftOut.length ? analyse(common.head, settings.exclude, STORES) : build;
-  const diff = common && diffBuilds(analyse(common.base, settings.exclude, STORES), compared);
+  const compare = (other: Inventory, release: string): { diff: Diff; leftOut: BlindSpot[] } => {
+    const { leftOut, ...common } = commonGround(other, head, release);
+    const compared = leftOut.length > 0 ? analyse(common.head, settings.exclude, STORES) : build;
+    return { diff: diffBuilds(analyse(common.base, settings.exclude, STORES), compared), leftOut };
+  };
+  const older = oldestScanner([head, base ?? head]);
+  const { diff, leftOut = [] } = base ? compare(base, older) : {};
+  const whole = base && mendedBase(base, standIns, diff!);
+  const wholeDiff = whole && compare(whole, oldestScanner([head, base, ...standIns])).diff;
   const baseSettings = base && 'settings' in base ? base.settings : undefined;
 
-  const { findings, stories, unusedWaivers } = judge(build, settings, diff, baseSettings?.waivers);
+  const { findings, stories, unusedWaivers } = judge(build, settings, diff, baseSettings?.waivers, wholeDiff);
   const loosened = baseSettings ? loosenedSettings(baseSettings, settings, diff!) : [];
   const { files, links, otherFiles } = build.inventory;
   const report: Report = {
@@ -50,13 +60,14 @@ export function assess(
     ...(!isOlder(scannerOf(head), RECORDS_NEEDS) && summaryOfNeeds(build, settings)),
     notes: [
       ...notesOn(build, settings, unusedWaivers, diff !== undefined),
-      ...(common?.leftOut.length
+      ...(leftOut.length > 0
         ? [
-            `fatcheck ${older} made one of the two scans, so these were not compared: ${common.leftOut.map(({ what }) => what).join('; ')}.`,
+            `fatcheck ${older} made one of the two scans, so these were not compared: ${leftOut.map(({ what }) => what).join('; ')}.`,
           ]
         : []),
     ],
-    comparison: diff && comparisonOf(diff, loosened, common!.leftOut, settings.targets),
+    comparison:
+      diff && comparisonOf(diff, loosened, leftOut, { listed: settings.targets, held: [...build.targets.keys()] }),
     links,
     otherFiles,
     files,
@@ -81,6 +92,10 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
   const coverageOf: Outcome['coverageOf'] = (component, own) =>
     coverageByTarget(report, { ...build, components: component ? [component] : [] }, own, isUnchecked);
   return { report, findings, build, diff, coverage, coverageOf, isUnchecked };
+}
+
+function oldestScanner(scans: (Inventory | Report)[]): string {
+  return scans.map(scannerOf).reduce((a, b) => (isOlder(a, b) ? a : b));
 }
 
 function scannerOf(scan: Inventory | Report): string {

@@ -24,6 +24,8 @@ interface HttpError extends Error {
   response?: { headers: Record<string, string | undefined> };
 }
 
+export class NoTokenError extends UserError {}
+
 /** A client that retries whatever is safe to repeat. */
 export function connect(token: string): Api {
   // As a plugin, this also reaches the client that @actions/artifact makes for itself.
@@ -33,7 +35,7 @@ export function connect(token: string): Api {
   // A secret is empty on a fork's PR. The check must still run, so only the calls fail.
   const api = getOctokit(token || 'unused');
   api.hook.wrap('request', (request, options) => {
-    if (!token) throw new UserError('`github-token` is empty. Remove that input to use the default token');
+    if (!token) throw new NoTokenError('`github-token` is empty. Remove that input to use the default token');
     const creates = options.method === 'POST' && !options.url.endsWith('/graphql');
     return retrying(
       async () => {
@@ -99,6 +101,11 @@ function firstLine(error: unknown): string {
 
 export function statusOf(error: unknown): number | undefined {
   return isHttpError(error) ? error.status : undefined;
+}
+
+/** For `catch`: what GitHub does not have is no failure. */
+export function unlessGone(error: unknown): undefined {
+  if (statusOf(error) !== 404) throw error;
 }
 
 /** A 403 can also be a rate limit, a locked conversation or an archived repository. */

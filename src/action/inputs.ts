@@ -25,7 +25,7 @@ export interface Inputs {
   artifacts: string[];
   settings: GivenSettings;
   baseline: string[];
-  requireBaseline: boolean;
+  requireBaseline: boolean | 'auto';
   baseRef?: string;
   /** A file name, without its folder. */
   baseWorkflow?: string;
@@ -33,6 +33,8 @@ export interface Inputs {
   threshold?: Growth;
   sizeMap: (typeof SIZE_MAPS)[number];
   token: string;
+  /** The id of this step's job. Old runners do not tell it. */
+  job?: number;
   retentionDays?: number;
 }
 
@@ -51,13 +53,14 @@ export function readInputs(): Inputs {
       exclude: lines('exclude'),
     },
     baseline: lines('baseline'),
-    requireBaseline: parsed('require-baseline', parseSwitch) ?? false,
+    requireBaseline: requireBaseline(),
     baseRef: text('base-ref'),
     baseWorkflow: text('base-workflow')?.split('/').at(-1),
     comment: choice('comment', COMMENT_POLICIES) ?? 'always',
     threshold: parsed('comment-threshold', parseGrowth),
     sizeMap: choice('size-map', SIZE_MAPS) ?? 'zip',
     token: getInput('github-token'),
+    job: Number(text('job-id')) || undefined,
     retentionDays: retentionDays(),
   };
 
@@ -73,6 +76,12 @@ export function readInputs(): Inputs {
     throw new UserError('`baseline` and `base-ref` both name the base. Remove one of them.');
   }
   return inputs;
+}
+
+/** The name of the comment that this step keeps, if it keeps one. This is known even when other inputs are refused. */
+export function commentName(): string | undefined {
+  const isSilent = /^scan$/i.test(getInput('mode')) || /^never$/i.test(getInput('comment'));
+  return isSilent ? undefined : (text('name') ?? DEFAULT_NAME);
 }
 
 function text(name: string): string | undefined {
@@ -96,6 +105,15 @@ function choice<T extends string>(name: string, known: readonly T[]): T | undefi
 function targets(): string | undefined {
   const typed = process.env.INPUT_TARGETS?.trim();
   return typed?.toLowerCase() === 'auto' ? undefined : typed;
+}
+
+function requireBaseline(): Inputs['requireBaseline'] {
+  const typed = text('require-baseline') ?? 'auto';
+  try {
+    return parseSwitch(typed, 'require-baseline');
+  } catch {
+    return parseChoice(typed, ['auto', 'true', 'false'], 'require-baseline') as 'auto';
+  }
 }
 
 function retentionDays(): number | undefined {

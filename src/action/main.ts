@@ -1,29 +1,35 @@
 import { setFlagsFromString } from 'node:v8';
+import { getInput } from '@actions/core';
 import { messageOf, shortageOf, UserError } from '../util/errors.js';
 import { connect } from './api.js';
-import { readInputs } from './inputs.js';
+import { commentName, readInputs } from './inputs.js';
 import { debug, fail } from './log.js';
 import { reportMode } from './modes/report.js';
 import { scanMode } from './modes/scan.js';
+import { withdrawComments } from './publish/withdraw.js';
 import { currentRun } from './run.js';
 
 // By default V8 lets the heap grow to several times what is in use. With two large builds that is gigabytes.
 setFlagsFromString('--heap-growing-percent=10');
 
+const api = connect(getInput('github-token'));
+const run = await currentRun(api);
 try {
   process.chdir(process.env.GITHUB_WORKSPACE ?? '.');
   const inputs = readInputs();
-  const api = connect(inputs.token);
-  const mode = inputs.mode === 'report' ? reportMode : scanMode;
-  await mode({ inputs, run: await currentRun(api), api });
+  await (inputs.mode === 'report' ? reportMode : scanMode)({ inputs, run, api });
 } catch (error) {
-  if (error instanceof UserError) fail(error.message);
-  else
-    fail(
-      shortageOf(error) ??
-        `fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`,
-    );
+  // A mode throws only if it has no verdict to give.
+  const reason =
+    error instanceof UserError
+      ? error.message
+      : (shortageOf(error) ??
+        `fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`);
+  fail(reason);
   if (error instanceof Error) debug(error.stack ?? '');
+  const name = commentName();
+  if (run.pull && name) await withdrawComments({ api, run }, run.pull, { name }, reason);
 }
-// The sockets of a transfer that timed out would keep the process alive.
-process.stdout.write('', () => process.exit());
+// On Windows, an exit soon after a request can crash Node. So the process ends by itself, unless the sockets of a
+// transfer that stalled keep it alive.
+setTimeout(() => process.stdout.write('', () => process.exit()), 1000).unref();

@@ -8,8 +8,8 @@ import { warn } from './log.js';
 
 const ABSOLUTE_ADVICE = 'Give it relative to the workspace, which is at another path in a container job.';
 
-/** The files and folders that the lines of an input name. */
-export function expandPaths(lines: string[], input: string): string[] {
+/** The files and folders that the lines of an input name. A line that matches nothing throws `NoMatch`. */
+export function expandPaths(lines: string[], input: string, NoMatch = UserError): string[] {
   const paths = lines.flatMap((line) => {
     const subject = `${quote(line)} in \`${input}\``;
     const matches = existsSync(line) ? [resolve(line)] : expand(line, subject);
@@ -17,7 +17,7 @@ export function expandPaths(lines: string[], input: string): string[] {
     const advice = isAbsolute(line)
       ? ABSOLUTE_ADVICE
       : 'Check that an earlier step made it, and that the line is relative to the workspace.';
-    throw new UserError(`${subject} matches nothing. ${advice}`);
+    throw new NoMatch(`${subject} matches nothing. ${advice}`);
   });
   return distinct(paths);
 }

@@ -56,6 +56,11 @@ export async function currentRun(api: Api): Promise<Run> {
   };
 }
 
+/** Whether the build is of a change that is not merged yet. */
+export function isProposal({ pull, event }: Run): boolean {
+  return pull !== undefined || event === 'merge_group';
+}
+
 /** act sets no GITHUB_WORKFLOW_REF. If GitHub does not know the run either, the workflow's name must do. */
 async function currentWorkflow(api: Api): Promise<string> {
   const name = process.env.GITHUB_WORKFLOW || 'unnamed';

@@ -20,14 +20,20 @@ interface Differences {
   sizes: Map<string, number>;
 }
 
+export interface Targets {
+  listed?: string[];
+  /** Of the whole head, which a diff against an older release's report may not have. */
+  held: string[];
+}
+
 /** `isAllUnknown`: either side has files that may hold code for any GPU, and were not read. */
 export function changedCodeOf(
   diff: Diff,
-  listed: string[] | undefined,
+  { listed, held: all }: Targets,
   isAllUnknown: boolean,
 ): Pick<Comparison, 'changedTargets' | 'changedCode'> {
   const found = diff.groups.map((group) => ({ group, ...differencesIn(group) }));
-  const answers = (listed ?? [...diff.head.targets.keys()]).toSorted(byText).map((target) => {
+  const answers = (listed ?? all).toSorted(byText).map((target) => {
     let [count, isUnknown]: [number | undefined, boolean] = [undefined, isAllUnknown];
     for (const { group, counts, unknown } of found) {
       const concerns = (held: string): boolean =>

@@ -6,7 +6,7 @@ import { PART_NAMES } from '../inventory/code.js';
 import type { Comparison } from '../report/report.js';
 import { byText, distinct, sum } from '../util/collections.js';
 import { causesOf } from './causes/causes.js';
-import { changedCodeOf } from './changed-code.js';
+import { changedCodeOf, type Targets } from './changed-code.js';
 import { type Diff, kernelPairsOf } from './diff.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
@@ -14,7 +14,7 @@ import { pairMembers } from './members.js';
 import type { BlindSpot } from './recorded.js';
 
 /** What a report keeps of a diff. */
-export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[], listed?: string[]): Comparison {
+export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[], targets: Targets): Comparison {
   const { base, head } = diff;
   const members = pairMembers(diff);
   const [files, kernels, resources] = [fileChanges(diff, members), kernelChanges(diff), resourceChanges(diff)];
@@ -29,8 +29,8 @@ export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[
       .map((target) => ({ target, base: base.targets.get(target) ?? 0, head: head.targets.get(target) ?? 0 })),
     ...changedCodeOf(
       diff,
-      listed,
-      uncompared.length > 0 || [base, head].some(({ inventory }) => inventory.files.some(mayHideCode)),
+      targets,
+      leftOut.length + uncompared.length > 0 || [base, head].some(({ inventory }) => inventory.files.some(mayHideCode)),
     ),
     parts: partChanges(base, head),
     files: files.rows,

@@ -20,8 +20,10 @@ export interface CommentOptions {
   commit?: string;
   /** The heading of the column beside Base. Default: PR. */
   headColumn?: string;
-  /** Legs that the base had and this run lacks. */
+  /** Legs, or their jobs, that have no current report. */
   absentLegs?: string[];
+  /** It is not known whether there are more of those. */
+  mayLackLegs?: boolean;
   /** Remarks on the whole run, as in `Leg.notes`. */
   notes?: string[];
   /** The least change of size that is news. */

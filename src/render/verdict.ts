@@ -7,6 +7,7 @@ import type { Growth } from '../settings/settings.js';
 import { overlap } from '../targets/serves.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
 import { formatChange, formatCount, formatSize, listOf, plural } from '../util/words.js';
+import type { CommentOptions } from './leg.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
@@ -20,7 +21,8 @@ export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
 const MAX_PHRASES = 2;
 
 /** One verdict for one report, or for all the legs of a matrix. A change of size below `threshold` is no news. */
-export function verdictOf(outcomes: readonly Outcome[], absentLegs = 0, threshold?: Growth): Verdict {
+export function verdictOf(outcomes: readonly Outcome[], options: CommentOptions = {}): Verdict {
+  const { absentLegs = [], mayLackLegs, threshold } = options;
   const comparisons = outcomes.flatMap(({ report }) => report.comparison ?? []);
   const open = outcomes.flatMap(({ findings }) => findings.filter(needsAttention));
   const hasError = open.some(({ severity }) => severity === 'error');
@@ -31,7 +33,8 @@ export function verdictOf(outcomes: readonly Outcome[], absentLegs = 0, threshol
     ...(outcomes.some(({ report, findings }) => !report.passed && !findings.some(({ status }) => status === 'failing'))
       ? ['no baseline']
       : []),
-    ...(absentLegs > 0 ? [`${plural(absentLegs, 'leg')} not reported`] : []),
+    ...(absentLegs.length > 0 ? [`${plural(absentLegs.length, 'leg')} not reported`] : []),
+    ...(mayLackLegs ? ['legs may be missing'] : []),
     ...(comparisons.some(({ loosened }) => loosened.length > 0) ? ['settings changed'] : []),
     ...(uncompared.length > 0 && !hasError ? [`${listOf(uncompared, 2)} not compared`] : []),
     ...(outcomes.some(({ isUnchecked }) => isUnchecked) && !hasError ? ['coverage not checked'] : []),

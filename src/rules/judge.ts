@@ -8,7 +8,7 @@ import type { Settings, Waiver } from '../settings/settings.js';
 import { collapse } from './collapse.js';
 import { decide } from './decide.js';
 import { describeAll } from './describe.js';
-import { markOld, withUncompared } from './on-base.js';
+import { markOld, withHiddenLosses, withUncompared } from './on-base.js';
 import { policies } from './policy.js';
 import { RULES } from './registry.js';
 import type { Check } from './rule.js';
@@ -28,12 +28,19 @@ export interface Judgement extends Pick<Report, 'findings' | 'stories'> {
   unusedWaivers: Waiver[];
 }
 
-/** `baseWaivers` are those of base's stored report, if it is one. */
-export function judge(build: Build, settings: Settings, diff?: Diff, baseWaivers?: Waiver[]): Judgement {
+/** `baseWaivers` are those of base's stored report, if it is one. `wholeDiff` is against base with its damage mended. */
+export function judge(
+  build: Build,
+  settings: Settings,
+  diff?: Diff,
+  baseWaivers?: Waiver[],
+  wholeDiff?: Diff,
+): Judgement {
   let detected = detect(diff?.head ?? build, settings, diff);
   // Base is judged with the head's settings, so that the pull request that adopts a list is not blamed for old gaps.
   if (diff) markOld(detected, detect(diff.base, settings), diff);
   if (diff && diff.head !== build) detected = withUncompared(detected, detect(build, settings));
+  if (wholeDiff) detected = withHiddenLosses(detected, detect(wholeDiff.head, settings, wholeDiff));
 
   const { decided, unusedWaivers } = decide(detected, settings, diff !== undefined, baseWaivers);
   return { ...describeAll(collapse(decided)), unusedWaivers };

@@ -1,12 +1,14 @@
 // Which problems base had too.
 import type { Problem } from '../build/problem.js';
 import type { Diff } from '../compare/diff.js';
+import type { RuleId } from '../names/rules.js';
 import { targetsOf } from '../report/finding.js';
 import { groupBy, memoised, sum } from '../util/collections.js';
 import type { Detected } from './judge.js';
 
 type Paths = ReadonlyMap<string, string>;
 const SAME: Paths = new Map();
+const LOSS_RULES: RuleId[] = ['lost-target', 'missing-kernel', 'missing-file', 'missing-symbol', 'removed-file'];
 
 export function markOld(detected: Detected[], onBase: Detected[], diff: Diff): void {
   const earlier = groupBy(onBase, ({ check }) => check);
@@ -41,7 +43,6 @@ function byIdentity(current: Problem[], earlier: Problem[], { paths }: Diff): Pr
  * come from comparing. One that only the whole head shows is not known to be new.
  */
 export function withUncompared(compared: Detected[], whole: Detected[]): Detected[] {
-  const keyOf = ({ rule, problem }: Detected): string => `${rule} ${identityOf(problem)}`;
   const twins = new Map(compared.map((each) => [keyOf(each), each]));
   const uncompared = whole.flatMap((each) => {
     const twin = twins.get(keyOf(each));
@@ -50,6 +51,17 @@ export function withUncompared(compared: Detected[], whole: Detected[]): Detecte
       : { ...each, isOld: twin ? twin.isOld : true, hasPrecedent: twin?.hasPrecedent };
   });
   return [...compared.filter(({ problem }) => problem.change), ...uncompared];
+}
+
+/** Adds the losses that show only against a base whose damaged files are taken from an earlier build. */
+export function withHiddenLosses(detected: Detected[], againstWhole: Detected[]): Detected[] {
+  const losses = againstWhole.filter(({ rule, problem }) => problem.change && LOSS_RULES.includes(rule));
+  const keys = new Set(losses.map(keyOf));
+  return [...detected.filter((each) => !(each.problem.change && keys.has(keyOf(each)))), ...losses];
+}
+
+function keyOf({ rule, problem }: Detected): string {
+  return `${rule} ${identityOf(problem)}`;
 }
 
 /** `paths` turns base's paths into the head's. */

@@ -58,3 +58,20 @@ test('a download that fails its digest is not scanned', async ({ github }) => {
   expect(step).toMatchObject({ code: 1, errors: [expect.stringContaining('digest')] });
   expect(github.reportsOf(run)).toEqual([]);
 });
+
+test.for([
+  ['wheels-*\n!*-debug', ['wheels-linux']],
+  ['! *-debug\nwheels-*\n!absent', ['wheels-linux']],
+  ['!*-debug', ['docs', 'wheels-linux']],
+])('a line that begins with `!` leaves out, in %j', async ([artifact, names], { github }) => {
+  const run = github.push();
+  for (const name of ['wheels-linux', 'wheels-debug', 'docs']) github.addArtifact(run, name, build('packed'));
+  expect(pathsOf(await github.step(run, { artifact }))).toEqual(names.map((name) => `${name}!/lib/libdemo.so`));
+});
+
+test('leaving out every artifact fails', async ({ github }) => {
+  const run = github.push();
+  github.addArtifact(run, 'wheels-debug', build('packed'));
+  const step = await github.step(run, { artifact: 'wheels-*\n!*-debug' });
+  expect(step).toMatchObject({ code: 1, errors: [expect.stringContaining('leave out all')] });
+});

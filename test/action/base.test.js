@@ -72,9 +72,9 @@ describe('the base commit', () => {
     expect(github.comment).toContain(against(release));
   });
 
-  test('is absent, with a warning, when `base-ref` names nothing', async ({ github }) => {
+  test('cannot be looked for when `base-ref` names nothing', async ({ github }) => {
     const step = await github.scan(github.pullRun(), 'packed', { 'base-ref': 'mian' });
-    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('`mian`, which is no branch')] });
+    expect(step).toMatchObject({ code: 1, warnings: [expect.stringContaining('`mian`, which is no branch')] });
   });
 
   test('falls back to `base.sha` without `contents: read`, and says so', async ({ github }) => {
@@ -148,7 +148,7 @@ describe('a baseline', () => {
     for (const artifact of github.artifacts) artifact.expired = true;
     for (let i = 0; i < 30; i++) github.push();
     expect((await github.scan(github.pullRun(), 'uneven')).code).toBe(0);
-    expect(github.comment).toMatch(/has expired.*by hand.*`schedule`/);
+    expect(github.comment).toMatch(/has expired.*by hand.*`workflow_dispatch`/);
     expect(github.count('actions/download-artifact')).toBe(0);
   });
 
@@ -181,10 +181,10 @@ describe('a baseline', () => {
       (artifact) => editJson(artifact, 'report.json', (report) => ({ ...report, schemaVersion: 2 })),
       /newer/,
     ],
-  ])('that %s is reported and treated as absent', async ([, damage, cause], { github }) => {
+  ])('that %s is reported, and fails a PR with no `targets`', async ([, damage, cause], { github }) => {
     await damage(await github.seed(github.push()));
     const step = await github.scan(github.pullRun(), 'uneven');
-    expect(step).toMatchObject({ code: 0, outputs: { 'size-delta': '' } });
+    expect(step).toMatchObject({ code: 1, outputs: { 'size-delta': '' } });
     expect(step.warnings[0]).toMatch(cause);
     expect(github.comment).toContain('could not be read');
     expect(github.comment).not.toContain('There is no baseline');
@@ -198,7 +198,7 @@ describe('a baseline', () => {
       {},
       { permissions: ['contents: read', 'pull-requests: write'] },
     );
-    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('lacks `actions: read`')] });
+    expect(step).toMatchObject({ code: 1, warnings: [expect.stringContaining('lacks `actions: read`')] });
     expect(github.comment).toContain('`actions: read`');
   });
 });
@@ -237,15 +237,18 @@ describe('the `baseline` file', () => {
   });
 
   test.for([
-    ['absent', {}],
-    ['damaged', { 'base.json': '<Error>NoSuchKey</Error>' }],
-  ])('is a warning when %s, and no stored report takes its place', async ([, files], { github }) => {
-    await github.stored();
-    const step = await github.scan(github.pullRun(), 'packed', { baseline: 'base.json' }, { files });
-    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('`base.json` is not used')] });
-    expect(step.outputs['size-delta']).toBe('');
-    expect(github.comment).not.toContain(step.workspace);
-  });
+    ['absent', 0, {}],
+    ['damaged', 1, { 'base.json': '<Error>NoSuchKey</Error>' }],
+  ])(
+    'when %s gives a warning and exit %i, and no stored report takes its place',
+    async ([, code, files], { github }) => {
+      await github.stored();
+      const step = await github.scan(github.pullRun(), 'packed', { baseline: 'base.json' }, { files });
+      expect(step).toMatchObject({ code, warnings: [expect.stringContaining('`base.json` is not used')] });
+      expect(step.outputs['size-delta']).toBe('');
+      expect(github.comment).not.toContain(step.workspace);
+    },
+  );
 
   test.for([{ mode: 'report' }, { artifact: 'wheel' }])(
     '%j says that it cannot work on Enterprise Server',

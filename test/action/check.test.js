@@ -35,7 +35,7 @@ test('on first use it comments that coverage is not checked, and says where base
   const step = await github.scan(github.pullRun(), 'packed');
   expect(step).toMatchObject({ code: 0, warnings: [], outputs: { passed: 'true', 'size-delta': '' } });
   expect(verdict(github.comment)).toMatch(/⚠️.*coverage not checked/);
-  expect(github.comment).toMatch(/no baseline.*`ci\.yml` runs on a push to `main`/);
+  expect(github.comment).toMatch(/no baseline.*push to `main` or start `ci\.yml`/);
 });
 
 test('a corrupt bundle fails with no base, and the report is stored all the same', async ({ github }) => {
@@ -182,9 +182,18 @@ test.for([
   [{ 'retention-days': 'a week' }, /whole number of days/],
   [{ config: 'absent.yml' }, /absent\.yml/],
   [{ baseline: 'base.json', 'base-ref': 'main' }, /Remove one/],
-])('the inputs %j fail with one message, before any call', async ([inputs, message], { github }) => {
+])('the inputs %j fail with one message, and store nothing', async ([inputs, message], { github }) => {
   const step = await github.scan(github.pullRun(), 'packed', inputs);
   expect(step).toMatchObject({ code: 1, errors: [expect.stringMatching(message)], outputs: { passed: 'false' } });
   expect(step.log).not.toMatch(/^\s+at /m);
-  expect(github.calls).toEqual([]);
+  expect(github.calls).toEqual(['graphql', 'issues/list-comments']);
+});
+
+test('`changed-targets` is every target with no base, and then those whose code differs', async ({ github }) => {
+  const changedBy = async (run, build, inputs) => (await github.scan(run, build, inputs)).outputs['changed-targets'];
+  const { outputs } = await github.scan(github.push(), 'packed');
+  expect(outputs['changed-targets']).toBe(outputs.targets);
+  expect(await changedBy(github.pullRun(), 'plain')).toBe('');
+  expect(await changedBy(github.pullRun(), 'grown', { targets: 'gfx942' })).toBe('gfx942');
+  expect(await changedBy(github.pullRun(), 'packed', { kernels: false })).toBe(outputs.targets);
 });

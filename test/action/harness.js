@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -41,10 +41,11 @@ class Scene extends GitHub {
     return this.addArtifact(run, stored.name, stored.bytes);
   }
 
-  /** Gives a run what release 1.0.0 stored: for a `push` of `packed`, or for a `pull` that makes it `uneven`. */
-  seedFromRelease(run, event = 'push') {
-    const name = 'fatcheck-report-default-37a8eec1ce-';
-    return this.addArtifact(run, `${name}${run.attempt}`, storedByRelease(`${event}.${name}1.zip`));
+  /** Gives a run what a release stored: for a `push` of `packed`, or for a `pull` that makes it `uneven`. */
+  seedFromRelease(run, event = 'push', release = '1.0.0') {
+    const files = readdirSync(new URL(`stored/${release}`, import.meta.url)).filter((file) => file.startsWith(event));
+    const nameOf = (file) => file.split('.')[1].replace(/-1$/, `-${run.attempt}`);
+    return files.map((file) => this.addArtifact(run, nameOf(file), storedByRelease(file, release))).at(-1);
   }
 
   /** Pushes a commit whose report is stored, and returns its run. */
@@ -74,15 +75,15 @@ function markerOf({ event, ref, workflow, payload }, reportName) {
   return reportName.replace('-report-', '-baseline-').replace(/\d+$/, hash);
 }
 
-export function storedByRelease(name) {
-  return readFileSync(new URL(`stored-by-1.0.0/${name}`, import.meta.url));
+export function storedByRelease(name, release) {
+  return readFileSync(new URL(`stored/${release}/${name}`, import.meta.url));
 }
 
 async function storeOnce(build, name) {
   let stored;
   await withScene(async (scene) => {
     const push = scene.push();
-    await scene.scan(push, build, { name });
+    await scene.scan(push, build, { name, 'job-id': '' });
     [stored] = scene.reportsOf(push);
   });
   return stored;

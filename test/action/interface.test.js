@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { dist, root } from '../support/dist.js';
 import { BOT } from '../support/github/repository.js';
 import { manifest } from '../support/github/runner.js';
+import { RELEASES } from '../support/older-builds.js';
 import { against, editJson, storedByRelease, test, verdict } from './harness.js';
 
 const OUTPUTS = [
@@ -27,7 +28,7 @@ test('the inputs, their defaults and the outputs only grow from those of the fir
     mode: 'all',
     name: 'default',
     baseline: undefined,
-    'require-baseline': 'false',
+    'require-baseline': 'auto',
     'base-ref': undefined,
     'base-workflow': undefined,
     comment: 'always',
@@ -44,6 +45,7 @@ test('the inputs, their defaults and the outputs only grow from those of the fir
     'min-cuda': undefined,
     kernels: undefined,
     'retention-days': undefined,
+    'job-id': '${{ job.check_run_id }}',
   });
   expect(Object.keys(manifest.outputs)).toEqual(OUTPUTS);
 });
@@ -83,11 +85,12 @@ test('a stored leg with fields of a later release is still read', async ({ githu
   expect((await github.scan(github.pullRun(), 'packed')).outputs['size-delta']).toBe('0');
 });
 
-test('the baseline and the comment that 1.0.0 stored are found', async ({ github }) => {
+test.for(RELEASES)('the baseline and the comment that %s stored are found', async (release, { github }) => {
   const push = github.push();
-  github.seedFromRelease(push);
+  github.seedFromRelease(push, 'push', release);
+  for (let i = 0; i < 5; i++) github.push();
   const pull = github.openPull();
-  const { id } = github.addComment(pull.number, BOT, String(storedByRelease('comment.txt')));
+  const { id } = github.addComment(pull.number, BOT, String(storedByRelease('comment.txt', release)));
   const step = await github.scan(github.updatePull(pull), 'packed');
   expect(step).toMatchObject({ code: 0, warnings: [], outputs: { 'size-delta': '0' } });
   expect(github.comments).toMatchObject([{ id, body: expect.stringContaining(against(push)) }]);
@@ -95,9 +98,9 @@ test('the baseline and the comment that 1.0.0 stored are found', async ({ github
   expect(github.comment).toContain('last 2 builds');
 });
 
-test('a leg that 1.0.0 stored is merged', async ({ github }) => {
+test.for(RELEASES)('a leg that %s stored is merged', async (release, { github }) => {
   const run = github.pullRun();
-  github.seedFromRelease(run, 'pull');
+  github.seedFromRelease(run, 'pull', release);
   expect(await github.report(run)).toMatchObject({ code: 1, outputs: { 'missing-targets': 'gfx1100' } });
   expect(verdict(github.comment)).toMatch(/❌.*gfx1100/);
 });

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { FORK } from '../support/github/repository.js';
 import { against, test, verdict } from './harness.js';
 
-const MAX_CALLS = 45;
+const MAX_CALLS = 30;
 const times = (count, act) => Array.from({ length: count }, act);
 
 /** Opens a PR that loses gfx1100, which must fail against that very run. */
@@ -172,7 +172,7 @@ describe('`require-baseline`', () => {
   test('on the report job fails a leg whose baseline could not be read', async ({ github }) => {
     (await github.seed(github.push())).size = 2 ** 31;
     const run = github.pullRun();
-    expect((await github.scan(run, 'packed', { mode: 'scan' })).code).toBe(0);
+    expect((await github.scan(run, 'packed', { mode: 'scan', targets: 'gfx942' })).code).toBe(0);
     expect(await github.report(run, { 'require-baseline': true })).toMatchObject(failure);
     expect(github.comment).toContain('could not be read');
   });

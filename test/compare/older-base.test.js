@@ -5,23 +5,23 @@ import { concat, noise, tar } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
 import { folderWith, reportOf } from '../support/cli.js';
 import { fatcheck } from '../support/library.js';
-import { OLDER_BUILDS, olderReport } from '../support/older-builds.js';
+import { OLDER_BUILDS, olderReport, RELEASES } from '../support/older-builds.js';
 import { findingsOf } from '../support/report.js';
 import { GOOD } from '../support/samples.js';
 
-const stored = (name) => readFileSync(olderReport(name), 'utf8');
-async function against(name, tree) {
+const stored = (name, release) => readFileSync(olderReport(name, release), 'utf8');
+async function against(name, tree, release) {
   const head = await fatcheck.inspect(['.'], { root: folderWith(tree) });
-  return fatcheck.check(head, { failOn: 'new', maxGrowth: { bytes: 0 } }, fatcheck.parseReport(stored(name)));
+  return fatcheck.check(head, { failOn: 'new', maxGrowth: { bytes: 0 } }, fatcheck.parseReport(stored(name, release)));
 }
 const newsOf = ({ findings }) =>
   findingsOf({ findings: findings.filter(({ severity, onBase }) => severity !== 'notice' && !onBase) });
 
-test.each(Object.entries(OLDER_BUILDS))(
-  'against 1.0.0, the unchanged build "%s" shows no growth, loss or news',
-  async (name, tree) => {
-    expect(fatcheck.parseReport(stored(name))).toEqual(JSON.parse(stored(name)));
-    const report = await against(name, tree);
+test.each(RELEASES.flatMap((release) => Object.entries(OLDER_BUILDS).map((build) => [release, ...build])))(
+  'against %s, the unchanged build "%s" shows no growth, loss or news',
+  async (release, name, tree) => {
+    expect(fatcheck.parseReport(stored(name, release))).toEqual(JSON.parse(stored(name, release)));
+    const report = await against(name, tree, release);
     const { size, installed, causes, kernels } = report.comparison;
     expect({ passed: report.passed, news: newsOf(report), causes, kernels }).toEqual({
       passed: true,
@@ -56,4 +56,12 @@ test('a report of 1.0.0 that is judged again says whose scan it is, and that its
   const report = await reportOf(folderWith(), ['scan', olderReport('tensile')]);
   expect(report.tool).toMatchObject({ name: 'fatcheck', scannedBy: '1.0.0' });
   expect(report.findings).toMatchObject([{ rule: 'not-inspected', help: 'Scan the build again.' }]);
+});
+
+test('against 1.1.0, which had no digests, every target counts as changed and a loss still fails', async () => {
+  const same = await against('compiled', OLDER_BUILDS.compiled, '1.1.0');
+  expect(same.comparison.changedTargets).toEqual(expect.arrayContaining(['gfx942', 'sm_90a']));
+  expect(same.notes).toEqual([expect.stringContaining("the kernels' code")]);
+  const lost = await against('stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942'), '1.1.0');
+  expect(lost.passed).toBe(false);
 });

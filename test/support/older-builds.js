@@ -1,5 +1,5 @@
-// Builds with what 1.0.0 could not see. test/reports/1.0.0/ holds what that release's own dist/ reported of each:
-//   node test/support/older-builds.js path/to/1.0.0/dist/cli.js
+// Builds with what earlier releases could not see. test/reports/<release>/ holds what its own dist/ reported of each:
+//   node test/support/older-builds.js 1.1.0 path/to/1.1.0/dist/cli.js
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -42,15 +42,22 @@ export const OLDER_BUILDS = {
   },
   saved: { 'image.tar': tar(dockerSave({ layers })) },
   layout: under('image', ociLayout({ layers })),
+  compiled: Object.fromEntries(
+    ['90a.cubin', 'cuda-here.so', 'libpool.so.1', 'linked.so', 'unoptimised.so', 'unregistered.so'].map((name) => [
+      name,
+      fixture(`loading/${name}`),
+    ]),
+  ),
 };
 
-export const olderReport = (name) => join(root, `test/reports/1.0.0/${name}.json`);
+export const RELEASES = ['1.0.0', '1.1.0'];
+export const olderReport = (name, release = '1.0.0') => join(root, `test/reports/${release}/${name}.json`);
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   for (const [name, tree] of Object.entries(OLDER_BUILDS)) {
     const cwd = mkdtempSync(join(tmpdir(), 'fatcheck-older-'));
     writeTree(cwd, tree);
-    const args = [process.argv[2], 'scan', '.', '--format', 'json', '--output', olderReport(name)];
+    const args = [process.argv[3], 'scan', '.', '--format', 'json', '--output', olderReport(name, process.argv[2])];
     spawnSync(process.execPath, args, { cwd, stdio: 'inherit' });
     rmSync(cwd, { recursive: true });
   }

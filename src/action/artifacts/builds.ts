@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
+import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
 import { explain } from '../api.js';
@@ -28,7 +29,8 @@ export async function downloadBuilds(step: Step, folder: string): Promise<{ path
   return builds;
 }
 
-function choose(patterns: string[], newestFirst: Artifact[]): Artifact[] {
+/** A line that begins with `!` leaves out. With no other line, it leaves out of all. */
+function choose(lines: string[], newestFirst: Artifact[]): Artifact[] {
   const builds = new Map<string, Artifact>();
   for (const artifact of newestFirst) {
     // A re-run can leave two artifacts of one name.
@@ -36,17 +38,23 @@ function choose(patterns: string[], newestFirst: Artifact[]): Artifact[] {
       builds.set(artifact.name, artifact);
   }
   const names = [...builds.keys()].sort();
-  const chosen = patterns.flatMap((pattern) => {
-    const matches = builds.has(pattern)
-      ? [pattern]
-      : names.filter((name) => picomatch.isMatch(name, pattern, { dot: true }));
+  const matching = (pattern: string): string[] =>
+    builds.has(pattern) ? [pattern] : names.filter((name) => picomatch.isMatch(name, pattern, { dot: true }));
+  const wanted = lines.filter((line) => !line.startsWith('!'));
+  const leftOut = new Set(
+    lines.flatMap((line) => (line.startsWith('!') ? matching(line.slice(1).trim() || line) : [])),
+  );
+  const chosen = (wanted.length > 0 ? wanted : ['*']).flatMap((pattern) => {
+    const matches = matching(pattern);
     if (matches.length > 0) return matches;
     throw new UserError(
       `${quote(pattern)} in \`artifact\` matches nothing; this run has ${listOf(names.map(quote), 10) || 'no artifacts'}. ` +
         'Check the name, and that this job `needs` the one that uploads it.',
     );
   });
-  return [...new Set(chosen)].map((name) => builds.get(name)!);
+  const kept = distinct(chosen).filter((name) => !leftOut.has(name));
+  if (kept.length === 0) throw new UserError('The `!` lines of `artifact` leave out all that it matches. Narrow them.');
+  return kept.map((name) => builds.get(name)!);
 }
 
 function failure(what: string): (error: unknown) => never {

@@ -16,12 +16,16 @@ const legFile = z.object({
   comment: z.enum(COMMENT_POLICIES),
   threshold: z.optional(z.union([z.object({ bytes: size }), z.object({ percent: z.number().check(z.nonnegative()) })])),
   pull: z.optional(z.int()),
+  /** The id of the job that stored it. */
+  job: z.optional(z.int()),
   /** Where the search for a baseline began. */
   search: z.optional(z.object({ commit, workflow: text, branch: z.optional(text) })),
   base: z.optional(z.object({ commit: z.optional(commit), ref: z.optional(text), file: z.optional(text) })),
   notes: z.array(text).check(z.maxLength(20)),
   /** `require-baseline` failed the leg. */
   lacksBaseline: z.optional(z.boolean()),
+  /** If this build has damaged files: the nearest commits at which they were whole. */
+  wholeAt: z.optional(z.array(commit).check(z.maxLength(20))),
   /** The report was too large, and is stored without its kernels. */
   trimmed: z.optional(z.boolean()),
   /** The sizes of the baselines that led to this build, and last its own. */

@@ -21,6 +21,8 @@ const MAX_ARTIFACT_BYTES = 2 * MAX_ZIPPED_BYTES;
 const MAX_FILE_BYTES: Record<string, number> = { [REPORT_FILE]: MAX_REPORT_BYTES, [LEG_FILE]: 2 ** 20 };
 const MAX_ENTRIES = 16;
 
+export class ExpiredError extends UserError {}
+
 export interface StoredLeg extends LegFile {
   report: Report;
 }
@@ -49,11 +51,12 @@ export function readLegFile(step: Step, artifact: OwnArtifact): Promise<LegFile>
 }
 
 async function unpack(step: Step, artifact: OwnArtifact, folder: string, names: string[]): Promise<LegFile> {
-  if (artifact.expired) throw new UserError('It has expired.');
   if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('It', artifact.size, MAX_ARTIFACT_BYTES);
   const downloaded = join(folder, 'download');
   const intact = await download(step, artifact, downloaded, false).catch((error: unknown) => {
-    throw new UserError(statusOf(error) === 410 ? 'It has expired.' : explain(error, 'actions: read'));
+    throw statusOf(error) === 410
+      ? new ExpiredError('It has expired.')
+      : new UserError(explain(error, 'actions: read'));
   });
   if (!intact) throw new UserError('It does not match its digest.');
 

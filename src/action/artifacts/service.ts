@@ -12,19 +12,17 @@ export interface Artifact {
   /** Milliseconds. Ids do not rise with time, so only this tells which is newer. */
   created: number;
   digest?: string;
-  expired?: boolean;
   /** It belongs to another run, and so is fetched with `github-token`. */
   foreign?: boolean;
 }
 
 export type OwnArtifact = Artifact & OwnName;
 
-/** An artifact in the list of the whole repository, which says little of its run. */
-export interface Listed {
-  runId: number;
+/** The little that the list of all artifacts says of a run. */
+interface Listed {
+  id: number;
   commit: string;
   branch: string;
-  expired: boolean;
 }
 
 const MAX_PAGES = 10;
@@ -46,7 +44,7 @@ export async function listCurrentArtifacts(step: Step): Promise<Artifact[]> {
   }
 }
 
-/** Newest first. The artifact client can list another run too, but does not say what has expired. */
+/** Newest first. */
 export async function listRunArtifacts({ api }: Step, runId: number): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
   for (let page = 1; page <= MAX_PAGES; page++) {
@@ -54,21 +52,21 @@ export async function listRunArtifacts({ api }: Step, runId: number): Promise<Ar
     const { data } = await api.rest.actions.listWorkflowRunArtifacts(query);
     for (const { id, name, size_in_bytes: size, created_at: createdAt, digest, expired } of data.artifacts) {
       const created = createdAt ? Date.parse(createdAt) : 0;
-      artifacts.push({ id, name, size, created, digest: digest ?? undefined, expired, foreign: true });
+      if (!expired) artifacts.push({ id, name, size, created, digest: digest ?? undefined, foreign: true });
     }
     if (100 * page >= data.total_count) break;
   }
   return newestFirst(artifacts);
 }
 
-/** Of all runs, in no promised order. A fork's run is stored in this repository too, and is left out. */
+/** The runs that stored an artifact of this name, in no promised order. A fork's run is stored in this repository too, and is left out. */
 export async function listByName({ api }: Step, name: string, maxPages = MAX_PAGES): Promise<Listed[]> {
   const listed: Listed[] = [];
   for (let page = 1; page <= maxPages; page++) {
     const { data } = await api.rest.actions.listArtifactsForRepo({ ...context.repo, name, per_page: 100, page });
     for (const { workflow_run: run, expired } of data.artifacts) {
-      if (run?.id && run.head_sha && run.head_repository_id === run.repository_id)
-        listed.push({ runId: run.id, commit: run.head_sha, branch: run.head_branch ?? '', expired });
+      if (!expired && run?.id && run.head_sha && run.head_repository_id === run.repository_id)
+        listed.push({ id: run.id, commit: run.head_sha, branch: run.head_branch ?? '' });
     }
     if (100 * page >= data.total_count) break;
   }

@@ -1,4 +1,4 @@
-import { UserError } from '../../util/errors.js';
+import { messageOf, UserError } from '../../util/errors.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart, legKey } from '../artifacts/names.js';
 import { readLegFile } from '../artifacts/read.js';
@@ -6,7 +6,8 @@ import type { OwnArtifact } from '../artifacts/service.js';
 import { MERGE_BASE } from '../inputs.js';
 import type { Step } from '../step.js';
 import { chooseBaseCommit } from './commit.js';
-import { candidatesFor, type Search } from './search.js';
+import { Problems } from './problems.js';
+import { BaselineSearch, type Search } from './search.js';
 
 const MAX_DOWNLOADS = 10;
 
@@ -14,24 +15,29 @@ const MAX_DOWNLOADS = 10;
  * The names of the legs that the nearest base with reports had, and whose keys are not in `present`.
  * The search begins where the legs' did, unless this step's inputs say otherwise.
  */
-export async function findAbsentLegs(step: Step, files: LegFile[], present: Set<string>): Promise<string[]> {
+export async function findAbsentLegs(
+  step: Step,
+  files: LegFile[],
+  present: Set<string>,
+): Promise<{ names: string[]; problem?: string }> {
   const guide = files.find(({ search, base }) => search && base) ?? files.find(({ search }) => search);
-  if (!guide?.search) return [];
+  if (!guide?.search) return { names: [] };
   const { baseRef, baseWorkflow } = step.inputs;
   let search: Search = { ...guide.search, workflow: baseWorkflow ?? guide.search.workflow };
-  if (baseRef && baseRef !== MERGE_BASE) {
-    const { commit, ref } = await chooseBaseCommit(step, step.run.sha);
-    search = { ...search, commit, branch: ref };
+  try {
+    if (baseRef && baseRef !== MERGE_BASE) {
+      const { commit, ref } = await chooseBaseCommit(step, step.run.sha);
+      search = { ...search, commit, branch: ref };
+    }
+  } catch (error) {
+    return { names: [], problem: messageOf(error) };
   }
-  for await (const { reports } of candidatesFor(step, search, legKey(guide.name))) {
-    const legs = new Map(reports.filter(({ expired }) => !expired).map((report) => [report.key, report]));
-    if (legs.size > 0)
-      return namesOf(
-        step,
-        [...legs.values()].filter(({ key }) => !present.has(key)),
-      );
+  const problems = new Problems();
+  for await (const { reports } of new BaselineSearch(step, search, legKey(guide.name), problems).candidates()) {
+    const absent = new Map(reports.filter(({ key }) => !present.has(key)).map((report) => [report.key, report]));
+    return { names: await namesOf(step, [...absent.values()]) };
   }
-  return [];
+  return { names: [], problem: problems.messages[0] };
 }
 
 /** A name that an artifact's cannot spell, such as `gfx90a:xnack-`, is only inside the artifact. */

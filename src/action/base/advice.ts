@@ -1,9 +1,10 @@
 // What a reader should know about the baseline that was found, or what to do when there is none.
 import { context } from '@actions/github';
-import { plural, quote, shortCommit } from '../../util/words.js';
+import { listOf, plural, quote, shortCommit, shorten } from '../../util/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../step.js';
 import type { Candidate, Search } from './search.js';
+import type { StandIn } from './stored.js';
 
 export async function notesOnFound(step: Step, search: Search, found: Candidate): Promise<string[]> {
   const notes = [];
@@ -22,18 +23,29 @@ export async function notesOnFound(step: Step, search: Search, found: Candidate)
   return notes;
 }
 
-export async function notesOnAbsence(step: Step, search: Search, expired: boolean): Promise<string[]> {
+/** GitHub does not list what has expired, so first use and expiry look alike. */
+export async function notesOnAbsence(step: Step, search: Search): Promise<string[]> {
   const { name, retentionDays } = step.inputs;
   const named = name === DEFAULT_NAME ? '' : ` named ${quote(name)}`;
-  const absence = `There is no baseline${named} for ${shortCommit(search.commit)} or a commit before it.`;
-  if (expired) {
-    const keep = retentionDays ? 'Raise or remove `retention-days`' : 'Add a `schedule` trigger';
-    return [`${absence} The last one has expired. ${renewal(search)} ${keep}, so that this does not happen again.`];
-  }
-  const source =
-    `One is stored each time ${quote(search.workflow)} runs on a push${search.branch ? ` to ${quote(search.branch)}` : ''}; ` +
-    'if another workflow does that, set `base-workflow`. To compare before then, set `baseline` to an earlier build.';
-  return [`${absence} ${source}`, ...(await adviceOnBranch(step, search))];
+  const sentences = [
+    `There is no baseline${named} for ${shortCommit(search.commit)} or a commit before it.`,
+    `None was stored yet, or the last one has expired${retentionDays ? ' after `retention-days`' : ''}.`,
+    renewal(search),
+    'If another workflow builds pushes, set `base-workflow`.',
+  ];
+  return [sentences.join(' '), ...(await adviceOnBranch(step, search))];
+}
+
+export function noteOnStandIn({ build, paths }: StandIn): string {
+  const subject = `${listOf(paths.map(quote), 3)} ${paths.length === 1 ? 'is' : 'are'} damaged in the baseline`;
+  return shorten(
+    `${subject}. Once that is mended, a loss there is judged against ${shortCommit(build.candidate.commit)}.`,
+    1000,
+  );
+}
+
+export function noteOnUnknownWorkflow({ workflow }: Search): string {
+  return `GitHub knows no workflow ${quote(workflow)} here. Set \`base-workflow\` to the file that runs fatcheck on pushes.`;
 }
 
 export function noteOnUnreadable(search: Search): string {
@@ -41,7 +53,7 @@ export function noteOnUnreadable(search: Search): string {
 }
 
 function renewal({ workflow, branch }: Search): string {
-  return `For a new one, push${branch ? ` to ${quote(branch)}` : ''} or start ${quote(workflow)} there by hand, and then update the PR or re-run this job.`;
+  return `To store one, push${branch ? ` to ${quote(branch)}` : ''} or start ${quote(workflow)} there by hand (\`workflow_dispatch\`), and then update the PR or re-run this job.`;
 }
 
 /** For a PR whose base branch has stored nothing, and is not the default one. */

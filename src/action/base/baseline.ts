@@ -1,114 +1,95 @@
 import { basename, isAbsolute } from 'node:path';
+import { isDamaged, mend } from '../../compare/mend.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import type { Leg } from '../../render/leg.js';
 import type { Report } from '../../report/report.js';
 import { UserError } from '../../util/errors.js';
-import { listOf, plural, quote, shortCommit, shorten } from '../../util/words.js';
+import { listOf, plural, quote, shorten } from '../../util/words.js';
 import type { LegFile } from '../artifacts/leg-file.js';
-import { legKey } from '../artifacts/names.js';
-import { readStoredLeg } from '../artifacts/read.js';
-import { hasArtifactService, type OwnArtifact } from '../artifacts/service.js';
-import { hasDeviceCode } from '../artifacts/store.js';
+import { hasArtifactService } from '../artifacts/service.js';
 import { warn } from '../log.js';
 import type { Step } from '../step.js';
-import { noteOnUnreadable, notesOnAbsence, notesOnFound } from './advice.js';
+import { noteOnStandIn, noteOnUnknownWorkflow, noteOnUnreadable, notesOnAbsence, notesOnFound } from './advice.js';
 import { type BaseCommit, chooseBaseCommit } from './commit.js';
 import { type Head, readGivenBaseline } from './given.js';
-import { type Candidate, candidatesFor, type Search } from './search.js';
+import { NoneYet } from './problems.js';
+import { StoredBuilds } from './stored.js';
 
-const MAX_PASSED_OVER = 5;
-
-export interface Baseline {
+export interface Baseline extends Pick<LegFile, 'search' | 'history' | 'wholeAt'> {
   build?: Inventory | Report;
+  /** Earlier builds in which files were whole that are damaged in `build`, nearest first. */
+  standIns?: Report[];
   source?: Leg['base'];
-  search?: Search;
-  history?: LegFile['history'];
+  /** What a loss would be judged against may exist, but could not be looked for or read. */
+  isOutOfReach?: boolean;
   /** Why there is no baseline, or what a reader should know about this one. */
   notes: string[];
 }
 
-/** A missing baseline is normal, so whatever goes wrong here ends as a note. */
+/** Whatever goes wrong here ends as a note, so that the build is still checked and the comment written. */
 export async function findBaseline(step: Step, built: string, head: Head): Promise<Baseline> {
-  const baseline: Baseline = { notes: [] };
   try {
-    if (step.inputs.baseline.length > 0) await useGiven(step.inputs.baseline, head, baseline);
-    else if (hasArtifactService()) await searchStored(step, await chooseBaseCommit(step, built), baseline);
-    else
-      baseline.notes.push(
-        'Reports are not stored on GitHub Enterprise Server. Set `baseline` to a report or a build of the base.',
-      );
+    if (step.inputs.baseline.length > 0) return await givenBaseline(step.inputs.baseline, head);
+    if (hasArtifactService()) return await storedBaseline(step, await chooseBaseCommit(step, built), head);
+    return {
+      notes: ['Reports are not stored on GitHub Enterprise Server. Set `baseline` to a report or a build of the base.'],
+    };
   } catch (error) {
-    addProblem(baseline, userMessage(error));
+    if (!(error instanceof UserError)) throw error;
+    return { isOutOfReach: !(error instanceof NoneYet), notes: warned([error.message]) };
   }
-  return baseline;
 }
 
-async function useGiven(lines: string[], head: Head, baseline: Baseline): Promise<void> {
+async function givenBaseline(lines: string[], head: Head): Promise<Baseline> {
   const names = lines.map((line) => (isAbsolute(line) ? basename(line) : line));
   const file = shorten(listOf(names, 3), 300);
-  try {
-    baseline.build = await readGivenBaseline(lines, head);
-    baseline.source = { file };
-  } catch (error) {
-    throw new UserError(
-      `The baseline ${quote(file)} is not used, because it could not be read. ${userMessage(error)} ` +
-        'Set `baseline` to a report or a build of the base.',
-    );
-  }
-  const damaged = baseline.build.files.filter(({ faults }) => faults?.length).length;
-  if (damaged > 0 && !('findings' in baseline.build)) {
-    baseline.notes.push(
-      `The baseline has ${plural(damaged, 'file')} that could not be read whole, where a loss may not show.`,
-    );
-  }
+  const build = await readGivenBaseline(lines, head).catch((error: unknown) => {
+    if (error instanceof UserError)
+      error.message = `The baseline ${quote(file)} is not used. ${error.message} Set \`baseline\` to a report or a build of the base.`;
+    throw error;
+  });
+  const damaged = build.files.filter(({ faults }) => faults?.length).length;
+  const note = `The baseline has ${plural(damaged, 'file')} that could not be read whole, where a loss may not show.`;
+  return { build, source: { file }, notes: damaged > 0 ? [note] : [] };
 }
 
-async function searchStored(step: Step, base: BaseCommit, baseline: Baseline): Promise<void> {
-  if (base.caveat) addProblem(baseline, base.caveat);
+async function storedBaseline(step: Step, base: BaseCommit, head: Head): Promise<Baseline> {
   const search = { commit: base.commit, workflow: step.inputs.baseWorkflow ?? step.run.workflow, branch: base.ref };
-  baseline.search = search;
+  const builds = new StoredBuilds(step, search);
+  const nearest = await builds.next();
+  const { standIns = [], isWhole = false } = nearest ? await builds.standInsFor(nearest) : {};
 
-  let [passedOver, unreadable, expired] = [0, false, false];
-  for await (const [candidate, artifact] of reportsOfLeg(step, search)) {
-    expired ||= artifact.expired === true;
-    if (artifact.expired) continue;
-    const notUsed = `The report of ${shortCommit(candidate.commit)} is not used.`;
-    try {
-      const { report, history, trimmed } = await readStoredLeg(step, artifact);
-      if (hasDeviceCode(report)) {
-        Object.assign(baseline, {
-          build: report,
-          history,
-          source: { commit: candidate.commit, ref: candidate.branch },
-        });
-        baseline.notes.push(...(await notesOnFound(step, search, candidate)));
-        if (trimmed)
-          baseline.notes.push('The baseline was too large to store with its kernels, so kernels are not compared.');
-        return;
-      }
-      addProblem(baseline, `${notUsed} That build had no device code.`);
-    } catch (error) {
-      unreadable = true;
-      addProblem(baseline, `${notUsed} ${userMessage(error)}`);
-    }
-    if (++passedOver === MAX_PASSED_OVER) break;
+  // A call that failed is no news once another way has led to the base's own report.
+  const failures = isWhole && nearest?.candidate.distance === 0 ? [] : builds.problems.messages.slice(0, 1);
+  const notes = warned([...(base.caveat ? [base.caveat] : []), ...builds.passedOver, ...failures]);
+  const isOutOfReach = !isWhole && (failures.length > 0 || builds.hasUnreadable);
+
+  if (!nearest) {
+    if (builds.hasUnreadable) notes.push(noteOnUnreadable(search));
+    else if (builds.search.runs.isUnknown) notes.push(...warned([noteOnUnknownWorkflow(search)]));
+    else if (!isOutOfReach) notes.push(...(await notesOnAbsence(step, search)));
+    return { search, isOutOfReach: isOutOfReach || base.caveat !== undefined, notes };
   }
-  baseline.notes.push(...(unreadable ? [noteOnUnreadable(search)] : await notesOnAbsence(step, search, expired)));
+
+  const { report, history, trimmed, candidate } = nearest;
+  notes.push(...(await notesOnFound(step, search, candidate)), ...standIns.map(noteOnStandIn));
+  if (trimmed) notes.push('The baseline was too large to store with its kernels, so kernels are not compared.');
+  const wholeAt = [nearest, ...standIns.map(({ build }) => build)]
+    .filter((build) => mend(head.inventory, build.report).paths.length > 0)
+    .map((build) => build.candidate.commit);
+  return {
+    build: report,
+    standIns: standIns.map(({ build }) => build.report),
+    source: { commit: candidate.commit, ref: candidate.branch },
+    search,
+    history,
+    wholeAt: head.inventory.files.some(isDamaged) && !isOutOfReach ? wholeAt : undefined,
+    isOutOfReach,
+    notes,
+  };
 }
 
-async function* reportsOfLeg(step: Step, search: Search): AsyncGenerator<[Candidate, OwnArtifact]> {
-  const key = legKey(step.inputs.name);
-  for await (const candidate of candidatesFor(step, search, key)) {
-    for (const artifact of candidate.reports) if (artifact.key === key) yield [candidate, artifact];
-  }
-}
-
-function addProblem(baseline: Baseline, problem: string): void {
-  warn(problem);
-  baseline.notes.push(shorten(problem, 1000));
-}
-
-function userMessage(error: unknown): string {
-  if (error instanceof UserError) return error.message;
-  throw error;
+function warned(problems: string[]): string[] {
+  for (const problem of problems) warn(problem);
+  return problems.map((problem) => shorten(problem, 1000));
 }

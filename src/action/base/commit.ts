@@ -5,6 +5,7 @@ import { explain, statusOf } from '../api.js';
 import { MERGE_BASE } from '../inputs.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
+import { NoneYet } from './problems.js';
 
 export interface BaseCommit {
   commit: string;
@@ -55,6 +56,6 @@ async function baseOfPull(step: Step, pull: Pull, built: string): Promise<BaseCo
 
 async function firstParent({ api }: Step, commit: string): Promise<string> {
   const { data } = await api.rest.git.getCommit({ ...context.repo, commit_sha: commit });
-  if (!data.parents[0]) throw new UserError('This is the first commit, so it has no base.');
+  if (!data.parents[0]) throw new NoneYet('This is the first commit, so it has no base.');
   return data.parents[0].sha;
 }

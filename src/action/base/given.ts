@@ -1,15 +1,19 @@
 // The `baseline` input.
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
+import { mayHideCode } from '../../build/damage.js';
+import { isDamaged } from '../../compare/mend.js';
 import { hasGpuCode } from '../../inventory/gpu-code.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { isReport, loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
 import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
+import { quote } from '../../util/words.js';
 import { LEG_FILE, REPORT_FILE } from '../artifacts/leg-file.js';
 import { hasDeviceCode } from '../artifacts/store.js';
 import { expandPaths, reportedName } from '../paths.js';
+import { NoneYet } from './problems.js';
 
 /** A file or folder, and the path that the report has for it. */
 export interface Named {
@@ -20,12 +24,13 @@ export interface Named {
 /** The build that is being checked, and how it was scanned. */
 export interface Head {
   inputs: Named[];
+  inventory: Inventory;
   scan: (inputs: Named[]) => Promise<Inventory>;
 }
 
 /** Throws a UserError that says why the lines give no baseline. */
 export async function readGivenBaseline(lines: string[], head: Head): Promise<Inventory | Report> {
-  const paths = expandPaths(lines, 'baseline').map(reportInDownload);
+  const paths = expandPaths(lines, 'baseline', NoneYet).map(reportInDownload);
   if ((await Promise.all(paths.map(isReport))).includes(true)) {
     if (paths.length > 1) throw new UserError('It names a report and other files.');
     const [path] = paths as [string];
@@ -37,8 +42,10 @@ export async function readGivenBaseline(lines: string[], head: Head): Promise<In
   } else {
     const inventory = await head.scan(namedLike(head.inputs, paths));
     if (inventory.files.some(hasGpuCode)) return inventory;
+    const unread = inventory.files.find((file) => isDamaged(file) || mayHideCode(file));
+    if (unread) throw new UserError(`${quote(unread.path)} could not be read.`);
   }
-  throw new UserError('That build has no device code.');
+  throw new NoneYet('That build has no device code.');
 }
 
 /** actions/download-artifact unpacks a stored report into a folder. */

@@ -1,18 +1,20 @@
 // Finds the runs whose reports can be a baseline. All workflows of a repository share 1,000 calls an hour and every
-// matrix leg makes this search, so it takes few calls where the base was built, and a bounded number in any case.
-import { distinct } from '../../util/collections.js';
+// matrix leg makes this search, so it takes few calls where the base was built, and about twenty at the most.
+import { distinct, groupBy } from '../../util/collections.js';
 import { formatName, isMarker, markerName, type Trigger, TRIGGERS } from '../artifacts/names.js';
-import { type Listed, newestFirst, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
+import { newestFirst, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import type { Step } from '../step.js';
 import { type Ancestor, Ancestry } from './ancestry.js';
-import { type PastRun, PastRuns, RUNS_PER_PAGE } from './runs.js';
+import type { Problems } from './problems.js';
+import { type Lead, type PastRun, PastRuns } from './runs.js';
 
-const NEAR_COMMITS = 4;
-/** Commits that an artifact's name leads to, and commits of which only a run is known, which may have built nothing. */
-const MAX_LEADS = 12;
-const MAX_GUESSES = 12;
+/** The runs of this many commits are opened even if no marker leads to them. */
+const NEAR_COMMITS = 3;
 /** PRs store reports under the same name, so that list is long. */
 const REPORT_PAGES = 5;
+const ATTEMPTS = [1, 2, 3];
+/** Runs that are looked up one by one and turn out to be no baseline. */
+const MAX_MISSES = 3;
 
 export interface Search {
   commit: string;
@@ -37,122 +39,116 @@ interface Rank {
   branches: string[];
 }
 
-/**
- * The trusted reports of a commit and its ancestors, best first. Those far back are found by the name of the leg `key`.
- * Throws a UserError that says why it cannot go on.
- */
-export function candidatesFor(step: Step, search: Search, key: string): AsyncGenerator<Candidate> {
-  return new BaselineSearch(step, search, key).candidates();
-}
-
-class BaselineSearch {
-  readonly #step: Step;
-  readonly #search: Search;
-  readonly #key: string;
+/** The trusted reports of a commit and its ancestors, best first. Those far back are found by the leg's `key`. */
+export class BaselineSearch {
+  readonly runs: PastRuns;
   readonly #ancestry: Ancestry;
-  readonly #runs: PastRuns;
   readonly #opened: Set<number>;
-  #leadsLeft = MAX_LEADS;
-  #guessesLeft = MAX_GUESSES;
 
-  constructor(step: Step, search: Search, key: string) {
-    this.#step = step;
-    this.#search = search;
-    this.#key = key;
-    this.#ancestry = new Ancestry(step.api, search.commit);
-    this.#runs = new PastRuns(step, search.workflow);
+  constructor(
+    private readonly step: Step,
+    private readonly search: Search,
+    private readonly key: string,
+    problems: Problems,
+  ) {
+    this.runs = new PastRuns(step, search.workflow, problems);
+    this.#ancestry = new Ancestry(step.api, search.commit, problems);
     this.#opened = new Set([step.run.id]);
   }
 
   async *candidates(): AsyncGenerator<Candidate> {
-    const { branch } = this.#search;
-    const { defaultBranch } = this.#step.run;
+    const { commit, branch } = this.search;
+    const { defaultBranch } = this.step.run;
     const ranks: Rank[] = [
       ...(branch ? [{ trigger: 'push' as const, only: branch, branches: [branch] }] : []),
       { trigger: 'push', branches: branch === defaultBranch ? [] : [defaultBranch] },
       { trigger: 'occasional', branches: distinct([branch ?? defaultBranch, defaultBranch]) },
     ];
     for (const rank of ranks) {
-      yield* this.#near(rank);
-      yield* this.#marked(rank);
-      yield* this.#unmarked(rank);
+      // The places to look: the base's own runs, the runs that stored a marker, and those that stored only a report.
+      yield* this.#open(rank, { commit, distance: 0 }, await this.runs.matching({ head_sha: commit }));
+      yield* this.#follow(rank, await this.#marked(rank), Infinity);
+      yield* this.#follow(rank, await this.#unmarked(rank), MAX_MISSES);
     }
   }
 
-  async *#near(rank: Rank): AsyncGenerator<Candidate> {
-    yield* this.#open(rank, { commit: this.#search.commit, distance: 0 });
-    for (const ancestor of (await this.#ancestry.line()).slice(1, NEAR_COMMITS)) yield* this.#open(rank, ancestor);
-  }
-
-  async *#marked(rank: Rank): AsyncGenerator<Candidate> {
-    for (const branch of rank.branches) {
-      const markers = await this.#runs.thatStored(markerName(this.#key, this.#search.workflow, branch, rank.trigger));
-      yield* this.#follow(rank, markers, []);
+  async #marked({ branches, trigger }: Rank): Promise<Lead[]> {
+    const leads = [];
+    for (const branch of branches) {
+      const stored = await this.runs.thatStored(markerName(this.key, this.search.workflow, branch, trigger));
+      leads.push(...stored.filter((lead) => lead.branch === branch));
     }
+    return leads;
   }
 
-  /** Release 1.0.0 stored no markers. Its first attempts are found by the report's own name, and the rest by run. */
-  async *#unmarked(rank: Rank): AsyncGenerator<Candidate> {
-    const pages: PastRun[][] = [];
-    for (const event of TRIGGERS[rank.trigger]) {
-      pages.push(await this.#runs.matching({ event, branch: event === 'push' ? rank.only : undefined }));
+  /** Release 1.0.0 stored no markers, and the upload of one can fail. */
+  async #unmarked({ only, branches }: Rank): Promise<Lead[]> {
+    const leads: Lead[] = [];
+    for (const attempt of ATTEMPTS) {
+      const name = formatName({ kind: 'report', key: this.key, attempt });
+      leads.push(...(await this.runs.thatStored(name, attempt === 1 ? REPORT_PAGES : 1)));
     }
-    const runs = pages.flat().filter((run) => isOfRank(run, rank));
-    const isPastPage = (runId: number): boolean =>
-      pages.some((page) => page.length === RUNS_PER_PAGE && page.every(({ id }) => id > runId));
-
-    const named = await this.#runs.thatStored(formatName({ kind: 'report', key: this.#key, attempt: 1 }), REPORT_PAGES);
-    const leads = named.filter(
-      ({ runId, branch }) =>
-        runs.some(({ id }) => id === runId) || (rank.branches.includes(branch) && isPastPage(runId)),
-    );
-    yield* this.#follow(rank, leads, runs);
+    // One list tells the event and the workflow of many.
+    for (const branch of branches)
+      if (leads.some((lead) => lead.branch === branch)) await this.runs.matching({ branch });
+    return leads.filter(({ branch }) => branch === (only ?? branch)).sort((a, b) => b.id - a.id);
   }
 
-  /** Opens the runs that may have a report, nearest first. `leads` are newest first. */
-  async *#follow(rank: Rank, listed: Listed[], guesses: PastRun[]): AsyncGenerator<Candidate> {
-    // One expired report is enough to tell why there is no baseline.
-    const firstExpired = listed.find(({ expired }) => expired);
-    const leads = listed.filter((lead) => !this.#opened.has(lead.runId) && (!lead.expired || lead === firstExpired));
+  /** Opens the runs that `leads` point to, nearest first. */
+  async *#follow(rank: Rank, leads: Lead[], misses: number): AsyncGenerator<Candidate> {
+    const byCommit = groupBy(leads, ({ commit }) => commit);
+    const confirmed = async (commit: string): Promise<PastRun[]> => {
+      const runs = [];
+      for (const lead of byCommit.get(commit) ?? []) {
+        const isFree = this.runs.knows(lead);
+        const run = isFree || misses > 0 ? await this.runs.byId(lead) : undefined;
+        if (run && isOfRank(run, rank)) runs.push(run);
+        else if (!isFree) misses--;
+      }
+      return runs;
+    };
+
     const line = await this.#ancestry.line();
-
     for (const ancestor of line) {
-      const isHere = ({ commit }: { commit: string }): boolean => commit === ancestor.commit;
-      const runs = guesses.filter((run) => isHere(run) && !this.#opened.has(run.id));
-      if (leads.some(isHere) && this.#leadsLeft-- > 0) yield* this.#open(rank, ancestor);
-      else if (runs.length > 0 && this.#guessesLeft-- > 0) yield* this.#open(rank, ancestor, runs);
+      const { commit, distance } = ancestor;
+      const isGuess = !byCommit.has(commit) && distance < NEAR_COMMITS;
+      yield* this.#open(rank, ancestor, await (isGuess ? this.runs.matching({ head_sha: commit }) : confirmed(commit)));
     }
 
     const onLine = new Set(line.map(({ commit }) => commit));
     for (const branch of rank.branches) {
-      const far = leads.filter((lead) => lead.branch === branch && !onLine.has(lead.commit));
-      for await (const ancestor of this.#ancestry.among(distinct(far.map(({ commit }) => commit)))) {
-        if (this.#leadsLeft-- <= 0) return;
-        yield* this.#open(rank, ancestor);
+      const far = [];
+      for (const lead of leads) {
+        if (lead.branch !== branch || onLine.has(lead.commit) || this.#opened.has(lead.id)) continue;
+        if (!this.runs.knows(lead) || isOfRank(await this.runs.byId(lead), rank)) far.push(lead.commit);
+      }
+      for await (const ancestor of this.#ancestry.among(distinct(far))) {
+        yield* this.#open(rank, ancestor, await confirmed(ancestor.commit));
+        if (misses <= 0) return;
       }
     }
   }
 
   /** Anything can store an artifact of any name, so only GitHub's word on the run makes a report trusted. */
-  async *#open(rank: Rank, ancestor: Ancestor, known?: PastRun[]): AsyncGenerator<Candidate> {
-    const ofCommit = known ?? (await this.#runs.matching({ head_sha: ancestor.commit }));
-    const runs = ofCommit.filter((run) => run.commit === ancestor.commit && isOfRank(run, rank));
-    for (const branch of distinct([...rank.branches, ...runs.map((run) => run.branch)])) {
+  async *#open(rank: Rank, ancestor: Ancestor, runs: PastRun[]): AsyncGenerator<Candidate> {
+    const trusted = runs.filter((run) => isOfRank(run, rank) && !this.#opened.has(run.id));
+    for (const branch of distinct([...rank.branches, ...trusted.map((run) => run.branch)])) {
       const artifacts = [];
-      for (const run of runs.filter((each) => each.branch === branch && !this.#opened.has(each.id))) {
-        this.#opened.add(run.id);
-        artifacts.push(...(await this.#runs.artifactsOf(run)));
+      for (const run of trusted.filter((each) => each.branch === branch)) {
+        const stored = await this.runs.artifactsOf(run);
+        if (stored) this.#opened.add(run.id);
+        artifacts.push(...(stored ?? []));
       }
       const reports = newestFirst(ownArtifacts(artifacts).filter(({ kind }) => kind === 'report'));
       if (reports.length === 0) continue;
       // A tag's run looks like a branch's, but stores no marker.
       const isKnown = rank.branches.includes(branch) || artifacts.some(({ name }) => isMarker(name));
-      if (isKnown || (await this.#runs.isBranch(branch))) yield { ...ancestor, branch, trigger: rank.trigger, reports };
+      if (isKnown || (await this.runs.isBranch(branch))) yield { ...ancestor, branch, trigger: rank.trigger, reports };
     }
   }
 }
 
 /** A PR that is opened from `main` has the commit and branch of `main`, but built a merge. */
-function isOfRank({ event, branch }: PastRun, { trigger, only = branch }: Rank): boolean {
-  return TRIGGERS[trigger].includes(event) && branch === only;
+function isOfRank(run: PastRun | undefined, { trigger, only }: Rank): boolean {
+  return run !== undefined && TRIGGERS[trigger].includes(run.event) && run.branch === (only ?? run.branch);
 }

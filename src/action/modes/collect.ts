@@ -1,11 +1,13 @@
-import { withoutKernels } from '../../report/without-kernels.js';
-import { rename, stat } from 'node:fs/promises';
+import { rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reopen } from '../../assess.js';
 import { renderJson } from '../../report/json.js';
+import type { Report } from '../../report/report.js';
+import { withoutKernels } from '../../report/without-kernels.js';
 import { byText, groupBy, sum } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { formatSize, quote, shorten } from '../../util/words.js';
+import { explain } from '../api.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
@@ -13,6 +15,7 @@ import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../a
 import { type CheckedLeg, legOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import { jobFolder } from '../temp.js';
+import { findGaps, type Reported } from './jobs.js';
 
 /** The most jobs that a matrix can have. */
 const MAX_LEGS = 256;
@@ -24,10 +27,21 @@ const MAX_ON_DISK = 2 ** 33;
 export interface Collected {
   /** Sorted by name. */
   legs: { file: LegFile; leg: CheckedLeg }[];
+  /** Legs whose report is from an earlier attempt of a job that has run again since. */
+  stale: LegFile[];
+  silentJobs: string[];
+  /** Why the jobs could not be listed. */
+  jobsProblem?: string;
   unreadable: { name: string; problem: string }[];
   keys: Set<string>;
   /** Holds each readable leg's report. */
   folder: string;
+}
+
+interface ReadLeg extends Reported {
+  file: LegFile;
+  leg: CheckedLeg;
+  path: string;
 }
 
 interface Usage {
@@ -44,28 +58,48 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
   );
   if (byLeg.size > MAX_LEGS) throw new UserError(`The run stored more than ${MAX_LEGS} reports. Use fewer legs.`);
 
-  const collected: Collected = { legs: [], unreadable: [], keys: new Set(byLeg.keys()), folder: await jobFolder() };
+  const folder = await jobFolder();
+  const read: ReadLeg[] = [];
+  const unreadable: Collected['unreadable'] = [];
   const usage: Usage = { memory: 0, disk: 0 };
   for (const [key, attempts] of [...byLeg].sort(([a], [b]) => byText(a, b))) {
     try {
       const artifact = latestOf(attempts);
-      const { report, ...file } = await readWithin(usage, step, artifact, join(collected.folder, `${key}.json`));
-      if (step.inputs.requireBaseline && file.pull && !report.comparison) file.lacksBaseline = true;
-      collected.legs.push({ file, leg: legOf(file, reopen(report), mapUrlOf(step, own, artifact)) });
+      const path = join(folder, `${key}.json`);
+      const { report, ...file } = await readWithin(usage, step, artifact, path);
+      file.lacksBaseline = lacksBaseline(step, file, report);
+      const leg = legOf(file, reopen(report), mapUrlOf(step, own, artifact));
+      read.push({ file, leg, path, job: file.job, created: artifact.created, passed: leg.report.passed });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const name = legiblePart(key);
-      collected.unreadable.push({ name, problem: `The report of ${quote(name)} cannot be read. ${error.message}` });
+      unreadable.push({ name, problem: `The report of ${quote(name)} cannot be read. ${error.message}` });
     }
   }
-  collected.legs.sort((a, b) => byText(a.file.name, b.file.name));
-  return collected;
+
+  let jobsProblem: string | undefined;
+  const gaps = await (read.length > 0 ? findGaps(step, read) : undefined)?.catch((error: unknown) => {
+    jobsProblem = `The run's jobs could not be listed. ${explain(error, 'actions: read')}`;
+  });
+  const { stale = [], silent: silentJobs = [] } = gaps ?? {};
+  for (const { path } of stale) await rm(path);
+  const legs = read.filter((each) => !stale.includes(each)).sort((a, b) => byText(a.file.name, b.file.name));
+  const keys = new Set(byLeg.keys());
+  return { legs, stale: stale.map(({ file }) => file), silentJobs, jobsProblem, unreadable, keys, folder };
 }
 
-/** Throws if a report could not be read, since what it holds may be a failure. */
-export function requireAllRead({ unreadable }: Collected): void {
-  const problems = unreadable.slice(0, 5).map(({ problem }) => problem);
-  if (problems.length > 0) throw new UserError(problems.join('\n'));
+/** A report that could not be read fails the step, since what it holds may be a failure. Empty if there is none. */
+export function whyUnread({ unreadable }: Collected): string {
+  return unreadable
+    .slice(0, 5)
+    .map(({ problem }) => problem)
+    .join('\n');
+}
+
+function lacksBaseline({ inputs, run }: Step, file: LegFile, { comparison }: Report): boolean | undefined {
+  if (inputs.requireBaseline === 'auto') return file.lacksBaseline;
+  const isProposed = file.pull !== undefined || run.event === 'merge_group';
+  return inputs.requireBaseline && (file.lacksBaseline || (isProposed && !comparison));
 }
 
 /** Two steps with one `name` that upload at the same moment can both succeed, one under a spare name. */

@@ -1,5 +1,6 @@
 import { byText } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
+import { listOf, quote } from '../../util/words.js';
 import { hasArtifactService } from '../artifacts/service.js';
 import { findAbsentLegs } from '../base/absent-legs.js';
 import { warn } from '../log.js';
@@ -14,27 +15,37 @@ export function requireArtifactService(): void {
   );
 }
 
-/** One verdict for all legs, in which those without a readable report show as not reported. */
-export async function mergeLegs(step: Step, { legs, unreadable, keys }: Collected): Promise<Verdict> {
-  const absentLegs = unreadable.map(({ name }) => name);
-  const notes = unreadable.map(({ problem }) => problem);
-  try {
-    absentLegs.push(
-      ...(await findAbsentLegs(
-        step,
-        legs.map(({ file }) => file),
-        keys,
-      )),
-    );
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    const problem = `A leg that only the base had would not be noticed. ${error.message}`;
-    warn(problem);
-    notes.push(problem);
-  }
+/** One verdict for all legs, in which those without a current, readable report show as not reported. */
+export async function mergeLegs(step: Step, collected: Collected): Promise<Verdict> {
+  const { legs, unreadable, keys, silentJobs, jobsProblem } = collected;
+  const ofBase = await findAbsentLegs(
+    step,
+    legs.map(({ file }) => file),
+    keys,
+  );
+  const named = [...unreadable.map(({ name }) => name), ...collected.stale.map(({ name }) => name), ...ofBase.names];
+  // A job's name tells more, and mostly holds the leg's.
+  const unnamed = named.filter((name) => !silentJobs.some((job) => wordsOf(job).includes(wordsOf(name))));
+  const absentLegs = [...silentJobs, ...unnamed].sort(byText);
+
+  const problems = [
+    ...(jobsProblem ? [`A leg that failed or stored nothing would not be noticed. ${jobsProblem}`] : []),
+    ...(ofBase.problem ? [`A leg that only the base had would not be noticed. ${ofBase.problem}`] : []),
+  ];
+  for (const problem of problems) warn(problem);
+  if (absentLegs.length > 0)
+    warn(`Not reported: ${listOf(absentLegs.map(quote), 10)}. Check why those jobs stored no report.`);
   return verdictOf(
     step,
     legs.map(({ leg }) => leg),
-    { absentLegs: absentLegs.sort(byText), notes },
+    {
+      absentLegs,
+      mayLackLegs: Boolean(jobsProblem),
+      notes: [...unreadable.map(({ problem }) => problem), ...problems],
+    },
   );
+}
+
+function wordsOf(name: string): string {
+  return ` ${name.replace(/[\s(),/]+/g, ' ').trim()} `;
 }

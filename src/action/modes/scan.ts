@@ -7,17 +7,16 @@ import type { Outcome } from '../../rules/outcome.js';
 import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import type { Settings } from '../../settings/settings.js';
-import { UserError } from '../../util/errors.js';
 import { quote } from '../../util/words.js';
 import { downloadBuilds } from '../artifacts/builds.js';
 import { fitReport, TOO_LARGE, writeReport } from '../artifacts/fit.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { hasArtifactService } from '../artifacts/service.js';
 import { store, type Stored } from '../artifacts/store.js';
-import { findBaseline } from '../base/baseline.js';
+import { type Baseline, findBaseline } from '../base/baseline.js';
 import type { Named } from '../base/given.js';
 import { builtCommitOf, PULL_NOT_BUILT } from '../checkout.js';
-import { info, warn } from '../log.js';
+import { fail, info, warn } from '../log.js';
 import { exclusionsOf, expandPaths, reportedName } from '../paths.js';
 import { annotateFindings } from '../publish/annotations.js';
 import { postComment } from '../publish/comment.js';
@@ -26,6 +25,7 @@ import { extendHistory } from '../publish/history.js';
 import { setOutputs } from '../publish/outputs.js';
 import { writeSummary } from '../publish/summary.js';
 import { legOf, verdictOf } from '../publish/verdict.js';
+import { isProposal } from '../run.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';
 
@@ -46,8 +46,8 @@ export async function scanMode(step: Step): Promise<void> {
   await writeSummary(verdict, problems);
   await setOutputs(verdict, reportPath);
   annotateFindings(outcome.findings);
-  if (nameTaken) throw new UserError(sharedName(inputs.name));
-  gate([leg]);
+  if (nameTaken) fail(sharedName(inputs.name));
+  else gate([leg]);
 }
 
 async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }> {
@@ -67,24 +67,32 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
       ...paths.map((path) => ({ path, name: reportedName(path) })),
       ...(await downloadBuilds(step, folder)),
     ];
-    return {
-      head: await scan(named, settings),
-      baseline: await findBaseline(step, built, { inputs: named, scan: (others) => scan(others, settings) }),
-    };
+    const inventory = await scan(named, settings);
+    const scanned = { inputs: named, inventory, scan: (others: Named[]) => scan(others, settings) };
+    return { head: inventory, baseline: await findBaseline(step, built, scanned) };
   });
-  const outcome = assess(head, settings, baseline.build, built);
+  const outcome = assess(head, settings, baseline.build, built, baseline.standIns);
   const legFile: LegFile = {
     name: inputs.name,
     comment: inputs.mode === 'all' ? inputs.comment : 'never',
     threshold: inputs.threshold,
     pull: run.pull?.number,
+    job: inputs.job,
     search: baseline.search,
     base: baseline.source,
     notes: [...notes, ...baseline.notes],
-    lacksBaseline: inputs.requireBaseline && run.pull && !baseline.build ? true : undefined,
+    lacksBaseline: lacksBaseline(step, baseline, settings) || undefined,
+    wholeAt: baseline.wholeAt,
     history: extendHistory(baseline, outcome, built),
   };
   return { outcome, legFile };
+}
+
+/** A push is never failed for this, since the first one has to store the first baseline. */
+function lacksBaseline({ inputs, run }: Step, { build, isOutOfReach }: Baseline, settings: Settings): boolean {
+  if (!isProposal(run)) return false;
+  const isNeeded = Boolean(isOutOfReach) && !settings.targets && settings.failOn !== 'never';
+  return inputs.requireBaseline === 'auto' ? isNeeded : inputs.requireBaseline && (!build || Boolean(isOutOfReach));
 }
 
 async function scan(inputs: Named[], { exclude, kernels }: Settings): Promise<Inventory> {

@@ -1,9 +1,10 @@
 import { isNews, renderComment } from '../../render/markdown/comment.js';
-import { explain, isRefusal } from '../api.js';
+import { explain, isRefusal, NoTokenError } from '../api.js';
 import type { CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
+import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
-import { keepComment, MARKER_BYTES, type Posted } from './sticky-comment.js';
+import { type Author, keepComment, MARKER_BYTES, type Posted } from './sticky-comment.js';
 import type { Verdict } from './verdict.js';
 
 const MAX_COMMENT_BYTES = 65_535;
@@ -25,7 +26,7 @@ export async function postComment(
   name: string,
   policy: CommentPolicy,
 ): Promise<string[]> {
-  const { pull, event } = step.run;
+  const { pull } = step.run;
   if (!pull || policy === 'never') return [];
   const draft = {
     name,
@@ -36,12 +37,17 @@ export async function postComment(
     info(OUTCOMES[await keepComment(step, pull, draft)]);
     return [];
   } catch (error) {
-    const problem =
-      pull.fromFork && event === 'pull_request' && (isRefusal(error) || !step.inputs.token)
-        ? "No comment was posted, because a fork's PR gets a read-only token. To post it, add a second workflow on " +
-          '`workflow_run` with `mode: report`, as "Forks" in docs/workflows.md of fatcheck shows.'
-        : `The comment could not be posted. ${explain(error, 'pull-requests: write')}`;
+    const problem = `The comment could not be posted, so an earlier one may be out of date. ${whyNotPosted(step, pull, error)}`;
     warn(problem);
     return [problem];
   }
+}
+
+export function whyNotPosted({ run }: Author, pull: Pull, error: unknown): string {
+  if (!pull.fromFork || run.event !== 'pull_request' || !(isRefusal(error) || error instanceof NoTokenError))
+    return explain(error, 'pull-requests: write');
+  return (
+    "A fork's PR gets a read-only token. Add a second workflow on `workflow_run` with `mode: report`, as " +
+    '"Forks" in docs/workflows.md of fatcheck shows.'
+  );
 }

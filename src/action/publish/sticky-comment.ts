@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { context } from '@actions/github';
-import { type Api, isServerError, retrying, statusOf } from '../api.js';
+import { type Api, isServerError, retrying, statusOf, unlessGone } from '../api.js';
 import { TimeoutError } from '../deadline.js';
-import type { Pull } from '../run.js';
+import type { Pull, Run } from '../run.js';
 import type { Step } from '../step.js';
 
 /** The most that the hidden lines add to a comment. */
@@ -18,6 +18,14 @@ export interface CommentDraft {
 
 export type Posted = 'written' | 'silent' | 'superseded';
 
+export type Author = Pick<Step, 'api' | 'run'>;
+
+/** The comment of one name. With `except`, also the workflow's others, apart from those of these names. */
+export interface Selection {
+  name: string;
+  except?: string[];
+}
+
 interface Comment {
   id: number;
   body?: string;
@@ -25,18 +33,15 @@ interface Comment {
 }
 
 /** Leaves the PR with one comment for this check, and that one current. */
-export async function keepComment(step: Step, pull: Pull, draft: CommentDraft): Promise<Posted> {
+export async function keepComment(step: Author, pull: Pull, draft: CommentDraft): Promise<Posted> {
   const { api, run } = step;
   const marker = markerOf(run.workflow, draft.name);
-  const body = `${marker}\n<!-- commit ${pull.head} run ${run.number} -->\n${draft.markdown}`;
-  const issue = { ...context.repo, issue_number: pull.number };
+  const body = `${marker}\n${stampOf(run, pull)}\n${draft.markdown}`;
   let author = await whoAmI(api);
 
-  /** Oldest first. Anyone can paste the marker, and a quoted reply holds it further down. */
-  const listOwn = async (): Promise<Comment[]> => {
-    const comments = await api.paginate(api.rest.issues.listComments, { ...issue, per_page: 100 });
-    return comments.filter((comment) => comment.user?.login === author && comment.body?.startsWith(marker));
-  };
+  // Anyone can paste the marker, and a quoted reply holds it further down.
+  const listOwn = async (): Promise<Comment[]> =>
+    (await commentsBy(api, pull, author)).filter((comment) => comment.body?.startsWith(marker));
 
   // Creating has no idempotency key and editing no precondition, so each try begins with a fresh look.
   const attempt = async (): Promise<Posted> => {
@@ -44,7 +49,11 @@ export async function keepComment(step: Step, pull: Pull, draft: CommentDraft): 
     if (own.length === 0 && !draft.create) return 'silent';
     if (await isSuperseded(step, pull, own)) return 'superseded';
     if (own.length === 0) {
-      const { data: created } = await api.rest.issues.createComment({ ...issue, body });
+      const { data: created } = await api.rest.issues.createComment({
+        ...context.repo,
+        issue_number: pull.number,
+        body,
+      });
       author = created.user?.login ?? author;
       own = await listOwn();
       // Meanwhile another run may have created its own, or taken this one over.
@@ -61,9 +70,55 @@ export async function keepComment(step: Step, pull: Pull, draft: CommentDraft): 
   return retrying(attempt, isWorthAnotherLook);
 }
 
+/** Puts `markdown` in the place of earlier verdicts, and resolves to whether there were any. */
+export async function replaceComments(step: Author, pull: Pull, which: Selection, markdown: string): Promise<boolean> {
+  const { api, run } = step;
+  const stamp = stampOf(run, pull);
+  const kept = which.except?.map((name) => markerOf(run.workflow, name));
+  const isSelected = (marker: string, older: string): boolean =>
+    !kept?.includes(marker) &&
+    (marker === markerOf(run.workflow, which.name) || (!!kept && older.endsWith(tagOf(run))));
+
+  const comments = (await commentsBy(api, pull, await whoAmI(api))).filter((comment) => {
+    const [marker = '', older = '', title = ''] = linesOf(comment);
+    // The run itself may have said the same already, with a better reason.
+    return isSelected(marker, older) && !(kept && older === stamp && markdown.startsWith(`${title}\n`));
+  });
+  if (comments.length === 0 || (await isSuperseded(step, pull, comments))) return false;
+  for (const comment of comments) {
+    const body = `${linesOf(comment)[0]}\n${stamp}\n${markdown}`;
+    await api.rest.issues.updateComment({ ...context.repo, comment_id: comment.id, body }).catch(unlessGone);
+  }
+  return true;
+}
+
+/** Oldest first. */
+async function commentsBy(api: Api, { number }: Pull, author: string): Promise<Comment[]> {
+  const query = { ...context.repo, issue_number: number, per_page: 100 };
+  return (await api.paginate(api.rest.issues.listComments, query)).filter(({ user }) => user?.login === author);
+}
+
+/** An edit in the browser turns the line ends into CRLF. */
+function linesOf({ body = '' }: Comment): string[] {
+  return body.split(/\r?\n/, 3);
+}
+
+function stampOf(run: Run, pull: Pull): string {
+  return `<!-- commit ${pull.head} run ${run.number} -->${tagOf(run)}`;
+}
+
+/** The marker does not give away the workflow, unless the name is known. */
+function tagOf({ workflow }: Run): string {
+  return `<!-- workflow ${hashOf(workflow)} -->`;
+}
+
 /** Comments outlive a release, so this form is permanent. */
 function markerOf(workflow: string, name: string): string {
-  return `<!-- fatcheck ${createHash('sha256').update(`${workflow}\n${name}`).digest('hex').slice(0, 16)} -->`;
+  return `<!-- fatcheck ${hashOf(`${workflow}\n${name}`)} -->`;
+}
+
+function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
 /** `GET /user` refuses app tokens, the default one included. A wrong guess is mended by the reply to a new comment. */
@@ -75,19 +130,17 @@ async function whoAmI(api: Api): Promise<string> {
 }
 
 /** The PR has a newer commit, or a later run has commented on this one. */
-async function isSuperseded({ api, run }: Step, pull: Pull, own: Comment[]): Promise<boolean> {
+async function isSuperseded({ api, run }: Author, pull: Pull, own: Comment[]): Promise<boolean> {
   const { data } = await api.rest.pulls.get({ ...context.repo, pull_number: pull.number });
   if (data.head.sha !== pull.head) return true;
-  return own.some(({ body = '' }) => {
-    const [, commit, number] = /^<!-- commit (\w+) run (\d+) -->/.exec(body.split('\n')[1] ?? '') ?? [];
+  return own.some((comment) => {
+    const [, commit, number] = /^<!-- commit (\w+) run (\d+) -->/.exec(linesOf(comment)[1] ?? '') ?? [];
     return commit === pull.head && Number(number) > run.number;
   });
 }
 
 async function remove(api: Api, { id }: Comment): Promise<void> {
-  await api.rest.issues.deleteComment({ ...context.repo, comment_id: id }).catch((error: unknown) => {
-    if (statusOf(error) !== 404) throw error;
-  });
+  await api.rest.issues.deleteComment({ ...context.repo, comment_id: id }).catch(unlessGone);
 }
 
 /** The reply to a creation was lost, or someone deleted the comment that was being edited. */

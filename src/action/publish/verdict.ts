@@ -28,7 +28,8 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
     chart: chartOf(history),
   };
   if (!lacksBaseline) return leg;
-  const failure = 'This fails because `require-baseline` is set and there is nothing to compare with.';
+  const failure =
+    'This fails because a lost target would go unseen without the baseline. `require-baseline` decides when it does.';
   return { ...leg, report: { ...leg.report, passed: false }, notes: [failure, ...notes], lacksBaseline };
 }
 

@@ -39,8 +39,13 @@ export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number,
   const places = new Map<string, Filling>();
   const placeAt = (component: number, file: string, { target = '', group = '' }: SizeRow): Filling =>
     entryOf(places, [component, target, group, file].join('\0'), () => ({
-      ...{ component, target, group, file, sizes: new Map() },
-      ...{ unpacked: { base: 0, head: 0 }, installed: { base: 0, head: 0 } },
+      component,
+      target,
+      group,
+      file,
+      sizes: new Map(),
+      unpacked: { base: 0, head: 0 },
+      installed: { base: 0, head: 0 },
     }));
 
   const fill = (component: number, pair: Sides, rows: Rows): void => {

@@ -10,13 +10,15 @@ const MAX_COMMENT_BYTES = 65_000;
 /** What a reviewer will read. Only errors, or the legs of a matrix, may take a comment beyond it. */
 const SHORT_BYTES = 11_500;
 const BYTES_PER_MORE_LEG = 1_500;
+/** Where room is short, a few errors of many legs tell more than many errors of a few. */
+const LEGS_PER_ERROR = 16;
 const ROWS_IN_COMMENT = 12;
 const ROWS_IN_SUMMARY = 200;
 
 /** The pull request comment: the verdict, what to do, the causes, the targets, and the rest folded. */
 export function renderComment(legs: Leg[], options: CommentOptions = {}): string {
   const { maxBytes = MAX_COMMENT_BYTES } = options;
-  const verdict = overall(legs, options);
+  const verdict = verdictOf(legs, options);
   const isMatrix = legs.length !== 1 || Boolean(options.absentLegs?.length);
   const parts = legs.map((leg) => new LegBlocks(leg, options.headColumn));
   const attempt = (rows: number, errors: number): string => {
@@ -35,7 +37,8 @@ export function renderComment(legs: Leg[], options: CommentOptions = {}): string
     const text = attempt(rows, Infinity);
     if (Buffer.byteLength(text) <= short) return text;
   }
-  for (let errors = 1024; errors >= 1; errors /= 2) {
+  // With no error shown, a matrix still names each leg and its result.
+  for (const errors of [1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, ...(isMatrix ? [0] : [])]) {
     const text = attempt(Number(errors > 16), errors);
     if (Buffer.byteLength(text) <= maxBytes) return text;
   }
@@ -44,11 +47,13 @@ export function renderComment(legs: Leg[], options: CommentOptions = {}): string
 
 /** Whether there is anything to say, for `comment: changes`. */
 export function isNews(legs: Leg[], options: CommentOptions = {}): boolean {
-  return overall(legs, options).isNews;
+  return verdictOf(legs, options).isNews;
 }
 
-function overall(legs: Leg[], { absentLegs = [], threshold }: CommentOptions): Verdict {
-  return verdictOf(legs, absentLegs.length, threshold);
+/** What takes the place of an earlier verdict when a commit could not be judged. */
+export function renderUnchecked(commit: string, reason: string): string {
+  const lines = reason.split('\n').map(inline);
+  return `### ${ICONS.warning} GPU code: not checked\n${comparedLine(commit, undefined)}\n\n${lines.join('\n\n')}\n`;
 }
 
 function title({ level, headline }: Verdict, name?: string): string {
@@ -79,22 +84,17 @@ function matrixBlocks(
   const order = Object.keys(ICONS);
   const legs = parts.map(({ leg }) => leg);
   const judged = parts
-    .map((part) => ({ part, name: legName(part.leg.name ?? 'default'), ...verdictOf([part.leg], 0, threshold) }))
+    .map((part) => ({ part, name: legName(part.leg.name ?? 'default'), ...verdictOf([part.leg], { threshold }) }))
     .sort((a, b) => order.indexOf(a.level) - order.indexOf(b.level) || Number(b.isNews) - Number(a.isNews));
   const rows = [
-    ...absentLegs.map((name) => [
-      legName(name),
-      `${ICONS.warning} not reported: base had this leg, and its size is not counted`,
-    ]),
-    ...judged.map(({ name, level, headline }) => [name, `${ICONS[level]} ${headline}`]),
+    ...absentLegs.map((name) => [legName(name), `${ICONS.warning} not reported, so its size is not counted`]),
+    ...judged.map(({ name, level, headline }) => [name, `${ICONS[level]} ${allowance.errors > 0 ? headline : level}`]),
   ];
-  const overview = allowance
-    .vital(rows, 'leg', (shown) => [table({ header: ['Leg', 'Result'], wordColumns: 2, rows: shown })])
-    .join('\n\n');
+  const overview = table({ header: ['Leg', 'Result'], wordColumns: 2, rows });
 
   const lines = new Set(legs.map(({ base }) => comparedLine(commit, base)));
   const compared = lines.size === 1 ? [...lines][0]! : comparedLine(commit, undefined);
-  const sections = judged.slice(0, allowance.errors).map(({ part, name, level, isNews }) => {
+  const sections = judged.slice(0, LEGS_PER_ERROR * allowance.errors).map(({ part, name, level, isNews }) => {
     const heading = `#### ${ICONS[level]} ${inline(name)}${lines.size > 1 ? `\n${comparedLine(undefined, part.leg.base)}` : ''}`;
     const actions = part.actions(allowance);
     const causes = part.causes(allowance);
@@ -115,7 +115,7 @@ function matrixBlocks(
   const advice =
     absentLegs.length > 0
       ? [
-          'A leg is not reported when its job failed or was skipped before the check. Look at that job, and run it again.',
+          'A leg is not reported when its job failed, was skipped or could not store its report. Look at that job, and run it again.',
         ]
       : [];
   const actions = [...noteBlocks([...advice, ...notes], allowance), ...blocks(sections.filter(({ isOpen }) => isOpen))];

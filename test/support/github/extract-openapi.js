@@ -9,6 +9,7 @@ const OPERATIONS = [
   'actions/download-artifact',
   'actions/get-workflow-run',
   'actions/list-artifacts-for-repo',
+  'actions/list-jobs-for-workflow-run',
   'actions/list-workflow-run-artifacts',
   'actions/list-workflow-runs',
   'git/get-commit',
@@ -25,6 +26,7 @@ const OPERATIONS = [
 /** Of the optional fields, only those that the stand-in sends are kept. */
 const OPTIONAL = [
   'body',
+  'completed_at',
   'digest',
   'head_branch',
   'head_repository_id',
@@ -32,6 +34,9 @@ const OPTIONAL = [
   'id',
   'message',
   'repository_id',
+  'run_attempt',
+  'started_at',
+  'steps',
   'workflow_run',
 ];
 const KEYWORDS = ['type', 'format', 'enum', 'nullable', 'required', 'pattern', 'minItems', 'maxLength'];
@@ -91,7 +96,8 @@ function strip(schema) {
     // GitHub may add fields, but one that the stand-in invents or misspells is a fault.
     kept.additionalProperties = false;
   }
-  // Ajv takes `nullable` only beside `type`.
+  // Ajv takes `nullable` only beside `type`, and wants null in an `enum` too.
+  if (kept.nullable && kept.enum) kept.enum = [...kept.enum.filter((value) => value !== null), null];
   const { nullable, ...rest } = kept;
   return nullable && !rest.type ? { anyOf: [rest, { type: 'null' }] } : kept;
 }

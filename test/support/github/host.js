@@ -15,6 +15,9 @@ const body = readFileSync(path, 'utf8')
 Object.assign(globalThis, { __createRequire: createRequire, import_meta: { url } });
 const step = runInThisContext(`${body}\n}`, { filename: url });
 
+const startTimer = setTimeout;
+const timers = [];
+
 process.on('message', (message) => {
   if (!message.env) return;
   for (const name in process.env) delete process.env[name];
@@ -22,6 +25,8 @@ process.on('message', (message) => {
   process.chdir(message.cwd);
   process.exitCode = 0;
   process.exit = finish;
+  // A step's timer must not end the next one.
+  globalThis.setTimeout = (...args) => timers[timers.push(startTimer(...args)) - 1];
   process.channel.unref();
   process.once('beforeExit', finish);
   void step();
@@ -30,6 +35,7 @@ process.channel.ref();
 
 function finish() {
   process.off('beforeExit', finish);
+  for (const timer of timers.splice(0)) clearTimeout(timer);
   process.channel.ref();
   process.stdout.write(`${END}${process.exitCode}\n`);
 }

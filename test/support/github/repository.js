@@ -112,12 +112,34 @@ export class Repository {
       workflow,
       headRepository: REPOSITORY,
       payload: {},
+      jobs: [],
       createdAt: this.#now(),
       ...rest,
     };
     this.runs.push(run);
     this.workflows.add(workflow);
     return run;
+  }
+
+  /** `steps` maps the name of each step to its conclusion. A null one is running, and `endJob` gives it its own. */
+  startJob(run, name, steps = {}) {
+    const started_at = this.#now();
+    const job = { id: 70_000 + this.#ticks, name, run_attempt: run.attempt, started_at, conclusion: null };
+    job.steps = Object.entries(steps).map(([step, conclusion], index) => ({
+      name: step,
+      number: index + 1,
+      conclusion,
+      started_at,
+      completed_at: conclusion && started_at,
+    }));
+    run.jobs.push(job);
+    return job;
+  }
+
+  endJob(job, conclusion) {
+    const ended = { conclusion, completed_at: this.#now() };
+    for (const step of job.steps) if (step.conclusion === null) Object.assign(step, ended);
+    return Object.assign(job, ended);
   }
 
   /** Ids fall as time passes, since GitHub's do not rise with it. */

@@ -14,6 +14,7 @@ const OPERATIONS = {
   'repos/compare-commits': ['contents: read', compareCommits],
   'actions/list-workflow-runs': ['actions: read', listRuns],
   'actions/get-workflow-run': ['actions: read', getRun],
+  'actions/list-jobs-for-workflow-run': ['actions: read', listJobs],
   'actions/list-artifacts-for-repo': ['actions: read', listArtifacts],
   'actions/list-workflow-run-artifacts': ['actions: read', listArtifacts],
   'actions/download-artifact': ['actions: read', downloadArtifact],
@@ -67,7 +68,7 @@ function listRuns(github, request) {
   const { params, query } = request;
   if (!github.workflows.has(params.workflow_id)) return NOT_FOUND;
   const runs = github.runs
-    .filter(({ workflow }) => workflow === params.workflow_id)
+    .filter(({ workflow, isUnindexed }) => workflow === params.workflow_id && !isUnindexed)
     .filter(({ headSha, event }) => headSha === (query.head_sha ?? headSha) && event === (query.event ?? event))
     .filter(({ branch }) => branch === (query.branch ?? branch))
     .reverse();
@@ -79,11 +80,25 @@ function getRun(github, { params }) {
   return run ? { body: describeRun(run) } : NOT_FOUND;
 }
 
+/** A partial re-run copies the other jobs into its attempt, with new ids and their old times. */
+function listJobs(github, request) {
+  const run = github.runs.find(({ id }) => id === Number(request.params.run_id));
+  if (!run) return NOT_FOUND;
+  const jobs = [];
+  for (let attempt = 1, before = []; attempt <= run.attempt; attempt++) {
+    const fresh = run.jobs.filter((job) => job.run_attempt === attempt);
+    const kept = before.filter(({ name }) => !fresh.some((job) => job.name === name));
+    before = [...fresh, ...kept.map((job) => ({ ...job, id: job.id + 1_000_000, run_attempt: attempt }))];
+    if (request.query.filter === 'all' || attempt === run.attempt) jobs.unshift(...before);
+  }
+  return paged(request, jobs, (page) => ({ total_count: jobs.length, jobs: page }));
+}
+
 /** GitHub promises no order. Oldest first is the least convenient one. */
 function listArtifacts(github, request) {
   const { params, query } = request;
   const artifacts = github.artifacts.filter(
-    ({ run, name }) => run.id === Number(params.run_id ?? run.id) && name === (query.name ?? name),
+    ({ run, name, expired }) => !expired && run.id === Number(params.run_id ?? run.id) && name === (query.name ?? name),
   );
   return paged(request, artifacts, (page) => ({
     total_count: artifacts.length,

@@ -10,12 +10,13 @@ import { BOT, REPOSITORY } from './repository.js';
 
 export const manifest = parse(readFileSync(join(root, 'action.yml'), 'utf8'));
 export const PERMISSIONS = ['actions: read', 'contents: read', 'pull-requests: write'];
+export const STEP_NAME = 'Run OWNER/fatcheck@v1';
 /** Only ever part of a link. The artifact client takes any other loopback name for GitHub Enterprise Server. */
 export const SERVER_URL = 'http://github.localhost';
 
 /** `files` maps paths in the workspace to their contents. `prepare` can add to it. The job's folders are made in `scratch`. */
 export async function runStep(github, run, scratch, options) {
-  const { inputs, files = {}, login = BOT, permissions = PERMISSIONS, env, main } = options;
+  const { inputs, files = {}, login = BOT, permissions = PERMISSIONS, env, main, stepName = STEP_NAME } = options;
   const job = mkdtempSync(join(scratch, 'job-'));
   const [workspace, temp] = [join(job, 'workspace'), join(job, 'temp')];
   for (const folder of [workspace, temp]) mkdirSync(folder);
@@ -28,11 +29,15 @@ export async function runStep(github, run, scratch, options) {
     fromFork ? permissions.map((held) => held.replace('write', 'read')) : permissions,
   );
   options.prepare?.(workspace);
+  const { jobName = inputs.mode === 'report' ? 'report' : `build (${inputs.name ?? 'default'})` } = options;
+  const steps = inputs.mode === 'report' ? {} : { 'Run ./build.sh': 'success' };
+  const record = github.startJob(run, jobName, { 'Set up job': 'success', ...steps, [stepName]: null });
+  const contexts = { 'github.token': token, 'github.workspace': workspace, 'job.check_run_id': record.id };
   const { code, log, secondsSkipped } = await execute(github, {
     main,
     cwd: workspace,
     env: {
-      ...inputVariables(inputs, token, workspace),
+      ...inputVariables(inputs, contexts),
       ACTIONS_RESULTS_URL: github.url,
       ACTIONS_RUNTIME_TOKEN: ArtifactService.runtimeToken(run),
       GITHUB_API_URL: github.url,
@@ -54,6 +59,7 @@ export async function runStep(github, run, scratch, options) {
     },
   });
 
+  github.endJob(record, code === 0 ? 'success' : 'failure');
   const commands = commandsIn(log);
   const messages = (name) => commands.filter((command) => command.name === name).map(({ message }) => message);
   return {
@@ -71,16 +77,13 @@ export async function runStep(github, run, scratch, options) {
   };
 }
 
-function inputVariables(inputs, token, workspace) {
+function inputVariables(inputs, contexts) {
   const unknown = Object.keys(inputs).filter((name) => !(name in manifest.inputs));
   if (unknown.length > 0) throw new Error(`action.yml has no input ${unknown.join(', ')}.`);
   return Object.fromEntries(
     Object.entries(manifest.inputs).map(([name, input]) => [
       `INPUT_${name.toUpperCase()}`,
-      String(inputs[name] ?? input.default?.replace('${{ github.token }}', token) ?? '').replaceAll(
-        '${{ github.workspace }}',
-        workspace,
-      ),
+      String(inputs[name] ?? input.default ?? '').replace(/\$\{\{ (\S+) \}\}/g, (_, path) => contexts[path]),
     ]),
   );
 }

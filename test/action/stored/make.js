@@ -1,5 +1,5 @@
-// Writes what release 1.0.0 stores for a push of `libs/packed.so`, and for a PR that turns it into `libs/uneven.so`.
-//   git worktree add ../1.0.0 59b53cc && node test/action/stored-by-1.0.0/make.js ../1.0.0/dist/action.js
+// Writes what a release stores for a push of `libs/packed.so`, and for a PR that turns it into `libs/uneven.so`.
+//   git worktree add ../1.1.0 4ba9e29 && node test/action/stored/make.js 1.1.0 ../1.1.0/dist/action.js
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -8,8 +8,8 @@ import { runStep } from '../../support/github/runner.js';
 import { GitHub } from '../../support/github/server.js';
 
 const github = await new GitHub().listen();
-const scratch = mkdtempSync(join(tmpdir(), 'fatcheck-1.0.0-'));
-const write = (name, bytes) => writeFileSync(new URL(name, import.meta.url), bytes);
+const scratch = mkdtempSync(join(tmpdir(), 'fatcheck-release-'));
+const write = (name, bytes) => writeFileSync(new URL(`${process.argv[2]}/${name}`, import.meta.url), bytes);
 
 for (const { name, start, build } of [
   { name: 'push', start: () => github.push(), build: 'packed' },
@@ -17,9 +17,13 @@ for (const { name, start, build } of [
 ]) {
   const run = start();
   const files = { 'lib/libdemo.so': fixture(`libs/${build}.so`) };
-  await runStep(github, run, scratch, { inputs: { path: 'lib' }, files, main: resolve(process.argv[2]) });
-  const [report] = github.reportsOf(run);
-  write(`${name}.${report.name}.zip`, report.bytes);
+  await runStep(github, run, scratch, {
+    inputs: { path: 'lib', 'require-baseline': false },
+    files,
+    main: resolve(process.argv[3]),
+  });
+  for (const artifact of github.artifactsOf(run).filter((each) => !each.name.startsWith('fatcheck-map-')))
+    write(`${name}.${artifact.name}.zip`, artifact.bytes);
 }
 write('comment.txt', github.comments[0].body);
 github.close();

@@ -1,0 +1,88 @@
+// The baseline from the reports that earlier runs stored.
+import { isDamaged, mend } from '../../compare/mend.js';
+import type { Inventory } from '../../inventory/inventory.js';
+import { UserError } from '../../util/errors.js';
+import { shortCommit } from '../../util/words.js';
+import { legKey } from '../artifacts/names.js';
+import { ExpiredError, readStoredLeg, type StoredLeg } from '../artifacts/read.js';
+import { hasDeviceCode } from '../artifacts/store.js';
+import type { Step } from '../step.js';
+import { Problems } from './problems.js';
+import { BaselineSearch, type Candidate, type Search } from './search.js';
+
+/** Reports that are fetched for one baseline. Each takes three calls. */
+const MAX_DOWNLOADS = 6;
+
+export interface StoredBuild extends StoredLeg {
+  candidate: Candidate;
+}
+
+/** An earlier build, and the files of a later one that were whole in it. */
+export interface StandIn {
+  build: StoredBuild;
+  paths: string[];
+}
+
+export class StoredBuilds {
+  readonly problems = new Problems();
+  /** Why each report that was passed over is not used. */
+  readonly passedOver: string[] = [];
+  hasUnreadable = false;
+  readonly search: BaselineSearch;
+  readonly #builds: AsyncGenerator<StoredBuild, undefined>;
+  #downloads = 0;
+
+  constructor(
+    private readonly step: Step,
+    private readonly start: Search,
+  ) {
+    this.search = this.#searchFrom(start.commit);
+    this.#builds = this.#usable(this.search);
+  }
+
+  /** The nearest usable build that has not been given yet. */
+  async next(): Promise<StoredBuild | undefined> {
+    return (await this.#builds.next()).value;
+  }
+
+  /** The nearest builds in which the damaged files of `nearest` were whole, and whether that covers them all. */
+  async standInsFor(nearest: StoredBuild): Promise<{ standIns: StandIn[]; isWhole: boolean }> {
+    const standIns: StandIn[] = [];
+    // Where it noted them itself, they are found at once, however long the damage has lasted.
+    const noted = nearest.wholeAt && [...nearest.wholeAt];
+    let inventory: Inventory = nearest.report;
+    while (inventory.files.some(isDamaged) && noted?.length !== 0) {
+      const build = noted ? (await this.#usable(this.#searchFrom(noted.shift()!)).next()).value : await this.next();
+      if (!build) break;
+      const { mended, paths } = mend(inventory, build.report);
+      inventory = mended;
+      if (paths.length > 0) standIns.push({ build, paths });
+      // What a sound build lacks was damaged from the start.
+      if (!build.report.files.some(isDamaged)) break;
+    }
+    return { standIns, isWhole: !inventory.files.some(isDamaged) };
+  }
+
+  #searchFrom(commit: string): BaselineSearch {
+    return new BaselineSearch(this.step, { ...this.start, commit }, legKey(this.step.inputs.name), this.problems);
+  }
+
+  async *#usable(search: BaselineSearch): AsyncGenerator<StoredBuild, undefined> {
+    for await (const candidate of search.candidates()) {
+      for (const artifact of candidate.reports.filter(({ key }) => key === legKey(this.step.inputs.name))) {
+        if (this.#downloads++ >= MAX_DOWNLOADS) return;
+        const notUsed = `The report of ${shortCommit(candidate.commit)} is not used.`;
+        try {
+          const leg = await readStoredLeg(this.step, artifact);
+          if (hasDeviceCode(leg.report)) yield { ...leg, candidate };
+          else this.passedOver.push(`${notUsed} That build had no device code.`);
+        } catch (error) {
+          if (!(error instanceof UserError)) throw error;
+          if (error instanceof ExpiredError) continue;
+          this.hasUnreadable = true;
+          this.passedOver.push(`${notUsed} ${error.message}`);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,124 @@
+// What a run's jobs tell of its legs. Artifacts cannot: a leg that failed leaves none, or that of an earlier attempt.
+import { context } from '@actions/github';
+import { distinct, groupBy } from '../../util/collections.js';
+import type { Step } from '../step.js';
+
+/** A leg's report. */
+export interface Reported {
+  /** The id of the job that stored it, if the runner told. */
+  job?: number;
+  /** Milliseconds. */
+  created: number;
+  passed: boolean;
+}
+
+export interface Gaps<T> {
+  /** Reports whose job was run again and did not replace them. */
+  stale: T[];
+  /** The jobs that should have stored a report in their latest attempt. */
+  silent: string[];
+}
+
+interface JobStep {
+  name: string;
+  number: number;
+  conclusion: string | null;
+  started_at?: string | null;
+  completed_at?: string | null;
+}
+
+interface Job {
+  id: number;
+  name: string;
+  run_attempt?: number;
+  conclusion: string | null;
+  started_at: string;
+  completed_at: string | null;
+  steps?: JobStep[];
+}
+
+/** One time that a job ran. A partial re-run copies the other jobs into the new attempt, under new ids. */
+interface Execution<T> extends Job {
+  ids: number[];
+  attempt: number;
+  reports: T[];
+}
+
+/** Throws what the call throws. */
+export async function findGaps<T extends Reported>({ api, run, inputs }: Step, reports: T[]): Promise<Gaps<T>> {
+  const query = { ...context.repo, run_id: run.id, filter: 'all', per_page: 100 } as const;
+  const executions = executionsOf(await api.paginate(api.rest.actions.listJobsForWorkflowRun, query), reports);
+  const namesakes = groupBy(executions, ({ name }) => name);
+  const rerunsOf = ({ name, attempt }: Execution<T>): Execution<T>[] =>
+    namesakes.get(name)!.filter((other) => other.attempt > attempt);
+  // Jobs can share a name. A re-run that stored a report may then be the other job's.
+  const hasTwin = (job: Execution<T>): boolean =>
+    namesakes.get(job.name)!.some((other) => other !== job && other.attempt === job.attempt);
+  const outdated = executions.filter(
+    (job) => job.reports.length > 0 && rerunsOf(job).some((rerun) => !hasTwin(job) || rerun.reports.length === 0),
+  );
+
+  const own = executions.find(({ ids }) => inputs.job !== undefined && ids.includes(inputs.job));
+  const owesReport = owing(executions, reports, own);
+  const silent = executions.filter((job) => rerunsOf(job).length === 0 && job.name !== own?.name && owesReport(job));
+  return {
+    stale: outdated.flatMap((job) => job.reports),
+    silent: distinct([...outdated, ...silent].map(({ name }) => name)),
+  };
+}
+
+function executionsOf<T extends Reported>(jobs: Job[], reports: T[]): Execution<T>[] {
+  const byAttempt = jobs.toSorted((a, b) => (a.run_attempt ?? 1) - (b.run_attempt ?? 1));
+  return [...groupBy(byAttempt, ({ name, started_at }) => `${started_at} ${name}`).values()].map((copies) => {
+    const ids = copies.map(({ id }) => id);
+    const own = reports.filter(({ job }) => job !== undefined && ids.includes(job));
+    return { ...copies[0]!, ids, attempt: copies[0]!.run_attempt ?? 1, reports: own };
+  });
+}
+
+/** Tells whether a finished job is a leg with no report to show for its check. `own` is this step's, if it is among them. */
+function owing<T extends Reported>(
+  executions: Execution<T>[],
+  reports: T[],
+  own: Execution<T> | undefined,
+): (job: Execution<T>) => boolean {
+  const legs = executions.filter((job) => job.reports.length > 0);
+  const stepNames = new Set(legs.flatMap(checkStepsOf).map(({ name }) => name));
+  const isCheck = ({ name }: JobStep): boolean => stepNames.has(name) || /^Run \S+\/fatcheck@/.test(name);
+  const matrices = new Set(legs.map(matrixOf));
+  const isEveryReportPlaced = legs.flatMap((job) => job.reports).length === reports.length;
+
+  /** The job that merges has the same step, and stores nothing. It has nothing to build, and waits for the legs. */
+  const mayMerge = (job: Job, check: JobStep): boolean => {
+    const signs = [check.number <= 2, legs.every(({ completed_at: end }) => end !== null && end <= job.started_at)];
+    return own ? signs.every(Boolean) && check.conclusion === 'success' : signs.some(Boolean);
+  };
+
+  return (job) => {
+    const checks = job.steps?.filter(isCheck) ?? [];
+    const ran = checks.filter(({ conclusion }) => conclusion !== 'skipped' && conclusion !== null);
+    if (job.conclusion === null || job.conclusion === 'skipped') return false;
+    if (job.reports.length > 0)
+      return ran.some(({ conclusion }) => conclusion !== 'success') && job.reports.every(({ passed }) => passed);
+    // A job that was cancelled in the queue, or lost its runner, lists no steps.
+    const isSibling = matrices.has(matrixOf(job));
+    if (ran.length === 0)
+      return job.conclusion !== 'success' && (checks.length > 0 || (isSibling && !job.steps?.length));
+    return isEveryReportPlaced && (isSibling || !mayMerge(job, ran[0]!));
+  };
+}
+
+/** A step can have any name, so it is also known by having run while the report was stored. */
+function checkStepsOf({ steps = [], reports }: Execution<Reported>): JobStep[] {
+  const timeOf = (text?: string | null): number => Date.parse(text ?? '');
+  return reports.flatMap(
+    ({ created }) =>
+      steps.find((step) => timeOf(step.started_at) < created && created < timeOf(step.completed_at) + 1000) ??
+      steps.filter(({ name }) => /fatcheck/i.test(name)),
+  );
+}
+
+/** GitHub names a job of a matrix `build (gfx942, linux)`. */
+function matrixOf({ name }: Job): string {
+  return name.replace(/ \(.*\)$/, '');
+}

@@ -1,0 +1,137 @@
+// What the merged comment says of legs that left no report, and what a matrix costs.
+import { describe, expect } from 'vitest';
+import { STEP_NAME } from '../support/github/runner.js';
+import { libraryOf } from '../support/samples.js';
+import { test, verdict } from './harness.js';
+
+const leg = (name) => ({ mode: 'scan', name, targets: 'gfx942' });
+const refuseUpload = (github) => github.intercept('CreateArtifact', () => ({ status: 403, body: { msg: 'quota' } }));
+
+/** A job in which fatcheck does not run. */
+function otherJob(github, run, name, conclusion, steps = { 'Run ./build.sh': conclusion, [STEP_NAME]: 'skipped' }) {
+  github.endJob(github.startJob(run, name, steps), conclusion);
+}
+
+const MERGERS = [
+  ['the report job', (github, run) => github.report(run)],
+  [
+    'the second workflow',
+    async (github, run) => {
+      await github.report(run, { comment: 'never' });
+      return github.report(github.runAfter(run));
+    },
+  ],
+];
+
+describe.for(MERGERS)('%s', ([, merge]) => {
+  async function expectMissing(github, run, name) {
+    expect((await merge(github, run)).code).toBe(0);
+    expect(verdict(github.comment)).toMatch(/⚠️.*1 leg not reported/);
+    expect(github.comment).toContain(`\`${name}\` | ⚠️ not reported`);
+  }
+
+  test.for([
+    ['fails to build', (github, run) => otherJob(github, run, 'build (rdna)', 'failure')],
+    ['is cancelled in the queue', (github, run) => otherJob(github, run, 'build (rdna)', 'cancelled', {})],
+    ['finds nothing to scan', (github, run) => github.step(run, { ...leg('rdna'), path: 'absent' })],
+    ['cannot upload', (github, run) => (refuseUpload(github), github.scan(run, 'packed', leg('rdna')))],
+  ])('names a leg that %s, in the first attempt and in a later one', async ([, go], { github }) => {
+    const run = github.pullRun();
+    await github.scan(run, 'packed', leg('cdna'));
+    await go(github, run);
+    await expectMissing(github, run, 'build (rdna)');
+
+    run.attempt++;
+    await github.scan(run, 'packed', leg('rdna'));
+    await merge(github, run);
+    expect(verdict(github.comment)).toContain('✅');
+
+    run.attempt++;
+    await go(github, run);
+    await expectMissing(github, run, 'build (rdna)');
+  });
+
+  test('names a leg once if the base had it too', async ({ github }) => {
+    const push = github.push();
+    for (const name of ['cdna', 'rdna']) await github.seed(push, 'packed', name);
+    const run = github.pullRun();
+    await github.scan(run, 'packed', leg('cdna'));
+    otherJob(github, run, 'build (rdna)', 'failure');
+    await expectMissing(github, run, 'build (rdna)');
+  });
+
+  test('knows the step under any name, in a job of any name', async ({ github }) => {
+    const run = github.pullRun();
+    await github.scan(run, 'packed', leg('cdna'), { jobName: 'Linux', stepName: 'GPU check' });
+    otherJob(github, run, 'Windows', 'failure', { Build: 'failure', 'GPU check': 'skipped' });
+    await expectMissing(github, run, 'Windows');
+  });
+
+  test('takes no notice of other jobs, or of a leg that passed and skipped the step', async ({ github }) => {
+    const run = github.pullRun();
+    otherJob(github, run, 'lint', 'failure', { 'Set up job': 'success', 'Run ./lint.sh': 'failure' });
+    otherJob(github, run, 'build (cpu)', 'success');
+    for (const name of ['cdna', 'rdna']) await github.scan(run, 'packed', leg(name), { jobName: 'build' });
+    await github.report(run);
+    run.attempt++;
+    await github.scan(run, 'packed', leg('rdna'), { jobName: 'build' });
+    expect(await merge(github, run)).toMatchObject({ code: 0, warnings: [] });
+    expect(verdict(github.comment)).toContain('✅');
+    expect(github.comment).toContain('cdna');
+  });
+
+  test('warns if the jobs cannot be listed', async ({ github }) => {
+    const run = github.pullRun();
+    await github.scan(run, 'packed', leg('cdna'));
+    github.intercept('actions/list-jobs-for-workflow-run', () => ({ status: 404, body: { message: 'No' } }), Infinity);
+    expect(await merge(github, run)).toMatchObject({ code: 0, warnings: [expect.stringContaining('jobs could not')] });
+    expect(verdict(github.comment)).toMatch(/⚠️.*legs may be missing/);
+  });
+});
+
+test('twenty legs with ten long errors each are all named, each with an error', async ({ github }) => {
+  const run = github.pullRun();
+  const names = Array.from({ length: 20 }, (_, i) => `leg-${i}`);
+  for (const name of names) {
+    const library = (i) => [
+      `lib/${name}-${i}-${'x'.repeat(200)}.so`,
+      libraryOf({ [`${name}_${i}`]: [`gfx${[906, 908, 1030, 1100, 1101, 1102, 1150, 1151, 1200, 1201][i]}`] }),
+    ];
+    const files = Object.fromEntries(Array.from({ length: 10 }, (_, i) => library(i)));
+    await github.step(
+      run,
+      {
+        ...leg(name),
+        path: 'lib',
+        targets: 'gfx906;gfx908;gfx1030;gfx1100;gfx1101;gfx1102;gfx1150;gfx1151;gfx1200;gfx1201',
+        'size-map': 'none',
+      },
+      { files },
+    );
+  }
+  expect((await github.report(run)).code).toBe(1);
+  for (const name of names)
+    expect(github.comment).toMatch(new RegExp(`\`${name}\` \\| ❌[^]*#### ❌ \`${name}\`\n\n\\*\\*❌`));
+});
+
+test.for([
+  ['the base', 200, 0],
+  ['1 commit back', 500, 1],
+  ['30 commits back', 500, 30],
+  ['300 commits back', 500, 300],
+  ['nowhere', 500, undefined],
+])('with the baseline at %s, twenty legs take at most %i calls', async ([, most, distance], { github }) => {
+  const callsOf = async (step) => {
+    github.calls.length = 0;
+    await step;
+    return github.restCalls;
+  };
+  for (let i = 0; i < 600; i++) await github.seed(github.pullRun());
+  if (distance !== undefined) for (let i = 0; i < 200; i++) await github.stored();
+  for (let i = 0; i < (distance ?? 30); i++) github.push();
+
+  expect(20 * (await callsOf(github.scan(github.pullRun(), 'packed')))).toBeLessThanOrEqual(most);
+  const run = github.pullRun();
+  const ofLeg = await callsOf(github.scan(run, 'packed', { mode: 'scan' }));
+  expect(20 * ofLeg + (await callsOf(github.report(run)))).toBeLessThanOrEqual(most);
+});
