@@ -8,7 +8,7 @@ import type { Pull } from './run.js';
 import type { Step } from './step.js';
 
 export const PULL_NOT_BUILT =
-  'Nothing shows that this PR was built, so no comment is posted and the result says nothing about it. On ' +
+  'Nothing shows that this PR was built, so the result says nothing about it. On ' +
   '`pull_request_target`, actions/checkout takes the default branch. Build on `pull_request`, and comment on forks ' +
   'through `workflow_run`. If another job did build the head of the PR, set `base-ref: merge-base`.';
 

@@ -7,6 +7,8 @@ export interface Leg extends Outcome {
   name?: string;
   /** What the report was compared with: a commit and its branch, or a file. */
   base?: { commit?: string; ref?: string; file?: string };
+  /** Why the Action fails the leg, apart from its findings. */
+  failure?: string;
   /** Plain sentences with names in backticks: why there is no base, that an ancestor was used, what to do. */
   notes?: string[];
   /** Where the size map is stored. It is written as a link, so it must not come from an untrusted report. */

@@ -19,7 +19,7 @@ const COLOURS = { error: 'red', failed: 'red', warning: 'yellow', notice: 'cyan'
 
 /** The causes and tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
 export function renderText(leg: Leg, color = false): string {
-  const { report, isUnchecked, notes = [] } = leg;
+  const { report, isUnchecked, failure, notes = [] } = leg;
   const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
   const dialect: Dialect = { head: 'Head', marks: MARKS, shortPath: shortPaths(leg), nameLength: 120 };
   const tables = [
@@ -29,6 +29,7 @@ export function renderText(leg: Leg, color = false): string {
   const advice =
     'With no target list and no base, a lost target would pass. "fatcheck init" writes a list for this build.';
   const remarks = [
+    ...(failure ? [failure] : []),
     ...(report.comparison?.loosened ?? []).map((line) => `Changed since base: ${line}`),
     ...[...notes, ...report.notes, ...(isUnchecked && report.passed ? [advice] : [])].map((note) => `Note: ${note}`),
   ];

@@ -23,6 +23,13 @@ describe('`pull_request_target`', () => {
     expect(github.comments).toEqual([]);
   });
 
+  test('with the default checkout withdraws what an earlier run said', async ({ github }) => {
+    const pull = github.openPull();
+    await github.scan(github.pullRun(pull), 'packed', LISTED);
+    await github.scan(github.pullTargetRun(pull), 'packed', LISTED);
+    expect(verdict(github.comment)).toContain('not checked');
+  });
+
   test.for([
     ['the head', (github, pull) => pull.head.sha],
     ['the test merge', (github, pull) => github.pullRun(pull).sha],

@@ -39,7 +39,7 @@ export async function notesOnAbsence(step: Step, search: Search): Promise<string
 export function noteOnStandIn({ build, paths }: StandIn): string {
   const subject = `${listOf(paths.map(quote), 3)} ${paths.length === 1 ? 'is' : 'are'} damaged in the baseline`;
   return shorten(
-    `${subject}. Once that is mended, a loss there is judged against ${shortCommit(build.candidate.commit)}.`,
+    `${subject}. If it is whole here, a loss in it is judged against ${shortCommit(build.candidate.commit)}.`,
     1000,
   );
 }
@@ -49,7 +49,7 @@ export function noteOnUnknownWorkflow({ workflow }: Search): string {
 }
 
 export function noteOnUnreadable(search: Search): string {
-  return `A baseline was found but could not be read, so nothing is compared. ${renewal(search)}`;
+  return `A baseline was found but could not be read, so nothing is compared. If a re-run does not help, a new one is needed. ${renewal(search)}`;
 }
 
 function renewal({ workflow, branch }: Search): string {

@@ -1,6 +1,7 @@
 import { rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reopen } from '../../assess.js';
+import type { Leg } from '../../render/leg.js';
 import { renderJson } from '../../report/json.js';
 import type { Report } from '../../report/report.js';
 import { withoutKernels } from '../../report/without-kernels.js';
@@ -12,7 +13,7 @@ import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
-import { type CheckedLeg, legOf } from '../publish/verdict.js';
+import { legOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import { jobFolder } from '../temp.js';
 import { findGaps, type Reported } from './jobs.js';
@@ -26,7 +27,7 @@ const MAX_ON_DISK = 2 ** 33;
 
 export interface Collected {
   /** Sorted by name. */
-  legs: { file: LegFile; leg: CheckedLeg }[];
+  legs: { file: LegFile; leg: Leg }[];
   /** Legs whose report is from an earlier attempt of a job that has run again since. */
   stale: LegFile[];
   silentJobs: string[];
@@ -40,7 +41,7 @@ export interface Collected {
 
 interface ReadLeg extends Reported {
   file: LegFile;
-  leg: CheckedLeg;
+  leg: Leg;
   path: string;
 }
 

@@ -16,6 +16,7 @@ import { store, type Stored } from '../artifacts/store.js';
 import { type Baseline, findBaseline } from '../base/baseline.js';
 import type { Named } from '../base/given.js';
 import { builtCommitOf, PULL_NOT_BUILT } from '../checkout.js';
+import { commentName } from '../inputs.js';
 import { fail, info, warn } from '../log.js';
 import { exclusionsOf, expandPaths, reportedName } from '../paths.js';
 import { annotateFindings } from '../publish/annotations.js';
@@ -25,6 +26,7 @@ import { extendHistory } from '../publish/history.js';
 import { setOutputs } from '../publish/outputs.js';
 import { writeSummary } from '../publish/summary.js';
 import { legOf, verdictOf } from '../publish/verdict.js';
+import { withdrawComments } from '../publish/withdraw.js';
 import { isProposal } from '../run.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';
@@ -59,7 +61,10 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
   const builtOfPull = run.pull && (await builtCommitOf(step, run.pull, paths));
   const notes = run.pull && !builtOfPull ? [PULL_NOT_BUILT] : [];
   for (const note of notes) warn(note);
-  if (!builtOfPull) run.pull = undefined;
+  if (run.pull && !builtOfPull) {
+    if (commentName()) await withdrawComments(step, run.pull, { name: inputs.name }, PULL_NOT_BUILT);
+    run.pull = undefined;
+  }
   const built = builtOfPull ?? run.sha;
 
   const { head, baseline } = await withScratchFolder(async (folder) => {

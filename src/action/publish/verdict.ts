@@ -5,19 +5,14 @@ import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../step.js';
 import { chartOf } from './history.js';
 
-export interface CheckedLeg extends Leg {
-  /** `require-baseline` fails it. */
-  lacksBaseline?: boolean;
-}
-
 /** All that a comment, a summary and the outputs are made from. */
 export interface Verdict {
-  legs: CheckedLeg[];
+  legs: Leg[];
   options: CommentOptions;
 }
 
 /** The step that scans and the jobs that report both come through here, so they write the same comment. */
-export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefined): CheckedLeg {
+export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefined): Leg {
   const { name, base, notes, history, lacksBaseline } = file;
   const leg = {
     ...outcome,
@@ -29,12 +24,12 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
   };
   if (!lacksBaseline) return leg;
   const failure =
-    'This fails because a lost target would go unseen without the baseline. `require-baseline` decides when it does.';
-  return { ...leg, report: { ...leg.report, passed: false }, notes: [failure, ...notes], lacksBaseline };
+    'The baseline is missing or could not be read, so a lost target would pass. `require-baseline` fails the check for that.';
+  return { ...leg, report: { ...leg.report, passed: false }, failure };
 }
 
 /** On a PR it names the head, since nobody recognises the hash of a test merge. */
-export function verdictOf({ inputs, run }: Step, legs: CheckedLeg[], options: CommentOptions = {}): Verdict {
+export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOptions = {}): Verdict {
   const commit = run.pull?.head ?? run.sha;
   const threshold = inputs.threshold ?? options.threshold;
   return { legs, options: { ...options, commit, threshold, headColumn: run.pull ? undefined : 'Now' } };

@@ -61,7 +61,7 @@ export class LegBlocks {
 
   /** What the reader must act on. It is never folded, except for a long tail of findings. */
   actions(allowance: Allowance): string[] {
-    const { report, isUnchecked, notes = [] } = this.leg;
+    const { report, isUnchecked, failure, notes = [] } = this.leg;
     const open = this.stories.filter(needsAttention);
     const isVital = ({ severity, status }: Story): boolean => severity === 'error' || status === 'failing';
     const paragraphs = [
@@ -75,6 +75,7 @@ export class LegBlocks {
     const unchecked =
       '**⚠️ Coverage not checked.** There is no `targets` list and no base with GPU code to compare with, so a lost target would pass.';
     return [
+      ...(failure ? [`**${ICONS.failed} ${inline(failure)}**`] : []),
       ...paragraphs.slice(0, UNFOLDED_FINDINGS),
       ...folded('More findings', paragraphs.slice(UNFOLDED_FINDINGS)),
       ...allowance.vital(report.comparison?.loosened ?? [], 'changed setting', (shown) => [
