@@ -16,9 +16,19 @@ test('docs/rules.md has every rule, in order', () => {
   expect(headings).toEqual(config.properties.waivers.items.properties.rule.enum);
 });
 
-test('docs/cli.md has every flag', async () => {
+test('docs/cli.md has every flag that is no setting', async () => {
   const flags = (await run(root, ['--help'])).stdout.match(/--[a-z-]+/g);
-  expect(new Set(firstCells(read('docs/cli.md')).filter((cell) => cell.startsWith('--')))).toEqual(new Set(flags));
+  const own = flags.filter((flag) => !(flag.replace(/^--(no-)?/, '') in config.properties));
+  expect(new Set(firstCells(read('docs/cli.md')).filter((cell) => cell.startsWith('--')))).toEqual(new Set(own));
+});
+
+test('docs/rules.md has every cause of a hazard', () => {
+  const causes = config.properties.waivers.items.properties.cause.enum;
+  expect(firstCells(read('docs/rules.md')).sort()).toEqual(causes.toSorted());
+});
+
+test('the changelog begins with this version', () => {
+  expect(/^## (.+)/m.exec(read('CHANGELOG.md'))[1]).toBe(JSON.parse(read('package.json')).version);
 });
 
 test('docs/config.md has every key', () => {

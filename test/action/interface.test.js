@@ -50,12 +50,15 @@ test('the inputs, their defaults and the outputs only grow from those of the fir
   expect(Object.keys(manifest.outputs)).toEqual(OUTPUTS);
 });
 
-test('docs/action.md lists every input with its default, and every output', () => {
+test('docs/action.md lists every input that is no setting, with its default, and every output', () => {
   const sections = readFileSync(join(root, 'docs/action.md'), 'utf8').split(/^## /m);
   const rowsUnder = (heading) => [
     ...sections.find((section) => section.startsWith(`${heading}\n`)).matchAll(/^\| `(.+?)` +\| (?:`(.+?)`)?/gm),
   ];
-  const inputs = Object.entries(manifest.inputs).map(([name, input]) => [name, input.default]);
+  const settings = JSON.parse(readFileSync(join(dist, 'config.schema.json'), 'utf8')).properties;
+  const inputs = Object.entries(manifest.inputs)
+    .filter(([name]) => !(name in settings))
+    .map(([name, input]) => [name, input.default]);
   expect(rowsUnder('Inputs').map(([, name, value]) => [name, value])).toEqual(inputs);
   expect(rowsUnder('Outputs').map(([, name]) => name)).toEqual(OUTPUTS);
 });
