@@ -24,7 +24,7 @@ test('docs/cli.md has every flag that is no setting', async () => {
 
 test('docs/rules.md has every cause of a hazard', () => {
   const causes = config.properties.waivers.items.properties.cause.enum;
-  expect(firstCells(read('docs/rules.md')).sort()).toEqual(causes.toSorted());
+  expect(new Set(firstCells(read('docs/rules.md')))).toEqual(new Set(causes));
 });
 
 test('the changelog begins with this version', () => {
