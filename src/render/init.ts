@@ -6,6 +6,7 @@ import { PLATFORMS } from '../targets/releases.js';
 import { distinct, sum } from '../util/collections.js';
 import { formatCount, plural } from '../util/words.js';
 import { logText } from './escape.js';
+import { withVersionsStarred } from './lasting-glob.js';
 import type { StarterConfig } from './starter-config.js';
 import { storiesOf, type Story } from './stories.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
@@ -47,10 +48,12 @@ export function renderWelcome(
   const components = build.components.filter(({ traits }) => traits.demand === 'listed');
   const rows = config.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
   const { paths, name, isDefault } = file;
+  // The shell has expanded `dist/*.whl`, and the step must outlive this version.
+  const globs = distinct(paths.map((path) => path.split('/').map(withVersionsStarred).join('/')));
   const step = [
     '      - uses: OWNER/fatcheck@v1',
     '        with:',
-    `          path: ${yamlText(paths.join('\n'))}`,
+    `          path: ${yamlText(globs.join('\n'))}`,
     ...(isDefault ? [] : [`          config: ${yamlText(name)}`]),
   ];
   const stories = storiesOf(judged).filter(({ severity }) => severity !== 'notice');
@@ -64,7 +67,7 @@ export function renderWelcome(
     report.needsSummary ? [logText(report.needsSummary)] : [],
     ...findingBlocks(
       stories.map((story) =>
-        story.severity === 'error' ? { ...story, waived: `${story.help} The config has a waiver until then.` } : story,
+        story.waived ? { ...story, waived: undefined, help: `${story.help} The config waives it until then.` } : story,
       ),
     ),
     [
@@ -72,7 +75,10 @@ export function renderWelcome(
       'Commit it, and add this step after the one that builds:',
     ],
     step.map(logText),
-    ['The job needs the permissions `contents: read`, `actions: read` and `pull-requests: write`.'],
+    [
+      "For OWNER, put the owner of fatcheck's repository.",
+      'The job needs the permissions `contents: read`, `actions: read` and `pull-requests: write`.',
+    ],
   ]);
 }
 

@@ -52,7 +52,8 @@ const absentKernels: Check<Absence> = {
     return absences.filter((absence) => keysOf(absence).every((key) => old.has(key)));
   },
   describe(absence, gpus) {
-    const { kernels, holders, change } = absence;
+    const { kernels, holders, change, target } = absence;
+    const rdc = vendorOf(target) === 'nvidia' ? '`-rdc`' : '`-fgpu-rdc`';
     const sources = sourcesOf(holders);
     const [count, verb] = [plural(kernels.length, 'kernel'), kernels.length === 1 ? 'is' : 'are'];
     const where = sources.length > 0 ? ` in ${listOf(sources.map(quote), 2)}` : '';
@@ -62,7 +63,7 @@ const absentKernels: Check<Absence> = {
     return {
       subject: shorten(sources.length === 1 ? sources[0]! : familyOf(kernels[0]!), 80),
       message: `${lead}${movedFrom(absence)} On ${gpus.products}, a launch of ${kernelList(kernels)} would abort.`,
-      help: 'Look for an architecture guard around it, or a source file that is compiled for fewer targets under `-fgpu-rdc`. If it is never launched there, waive this.',
+      help: `Look for an architecture guard around it, or a source file that is compiled for fewer targets under ${rdc}. If it is never launched there, waive this.`,
     };
   },
 };

@@ -44,6 +44,7 @@ describe('a baseline that is out of reach', () => {
     ['a queue build', 1, 'queueRun', {}],
     ['a push', 0, 'push', {}],
     ['a PR with `targets`', 0, 'pullRun', LISTED],
+    ['a PR with `targets` and `fail-on: new`', 1, 'pullRun', { ...LISTED, 'fail-on': 'new' }],
     ['a PR with `fail-on: never`', 0, 'pullRun', { 'fail-on': 'never' }],
     ['a PR with `require-baseline: false`', 0, 'pullRun', { 'require-baseline': false }],
     ['a PR with `targets` and `require-baseline: true`', 1, 'pullRun', { ...LISTED, 'require-baseline': true }],

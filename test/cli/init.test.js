@@ -114,3 +114,12 @@ test('what is excluded stays so', async () => {
   );
   expect((await reportOf(folder, ['scan', '.', '--config', 'c.yml'])).passed).toBe(true);
 });
+
+test.each([
+  [['dist/demo-1.2.0-py3-none-linux_x86_64.whl'], 'dist/demo-*-py3-none-linux_x86_64.whl'],
+  [['dist/demo-1.2.0-cp311-none-any.whl', 'dist/demo-1.2.0-cp312-none-any.whl'], 'dist/demo-*-cp*-none-any.whl'],
+])('the step for %s outlives this version and this folder', async (names, path) => {
+  const folder = folderWith(Object.fromEntries(names.map((name) => [name, zip({ 'a.so': GOOD })])));
+  const { stdout } = await run(folder, ['init', ...names.map((name) => join(folder, name))]);
+  expect(parse(/^ +- uses:(.+\n)+/m.exec(stdout)[0])[0].with).toEqual({ path });
+});

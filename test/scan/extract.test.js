@@ -100,3 +100,10 @@ test('objects that a scan passes over are not written twice', async () => {
     imagesFor(TWO, ['gemm']),
   );
 });
+
+test('a report is refused as that, and not as a build without GPU code', async () => {
+  const folder = folderWith({ 'a.so': GOOD });
+  await run(folder, ['scan', 'a.so', '--format', 'json', '--output', 'a.json']);
+  const result = await run(folder, ['extract', 'a.json', '--out', 'out']);
+  expect(result).toMatchObject({ exit: 2, stderr: expect.stringContaining('a.json is a report') });
+});

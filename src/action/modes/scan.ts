@@ -96,7 +96,9 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
 /** A push is never failed for this, since the first one has to store the first baseline. */
 function lacksBaseline({ inputs, run }: Step, { build, isOutOfReach }: Baseline, settings: Settings): boolean {
   if (!isProposal(run)) return false;
-  const isNeeded = Boolean(isOutOfReach) && !settings.targets && settings.failOn !== 'never';
+  // With no base, `fail-on: new` lets every gap in the list pass.
+  const isGuardedByList = settings.targets && settings.failOn !== 'new';
+  const isNeeded = Boolean(isOutOfReach) && !isGuardedByList && settings.failOn !== 'never';
   return inputs.requireBaseline === 'auto' ? isNeeded : inputs.requireBaseline && (!build || Boolean(isOutOfReach));
 }
 

@@ -1,9 +1,12 @@
+import { resolve } from 'node:path';
 import { assess } from '../../assess.js';
 import { FAULT_RULES } from '../../names/rules.js';
 import { logText } from '../../render/escape.js';
 import { renderFinding } from '../../render/text.js';
+import { isReport } from '../../report/load.js';
 import { extract as extractImages } from '../../scan/extract.js';
 import { loadSettings } from '../../settings/load.js';
+import { UserError } from '../../util/errors.js';
 import { listOf, plural } from '../../util/words.js';
 import type { Invocation } from '../arguments.js';
 import { print } from '../output.js';
@@ -11,6 +14,8 @@ import { type Terminal, withProgress } from '../terminal.js';
 
 export async function extract(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, out, target } = invocation;
+  if (paths.length === 1 && (await isReport(resolve(terminal.cwd, paths[0]!))))
+    throw new UserError(`${paths[0]} is a report, which holds no GPU code. Give "extract" the build itself.`);
   const settings = await loadSettings(invocation.settings, terminal.cwd);
   const { written, ...inventory } = await withProgress(terminal, invocation, settings, (options) =>
     extractImages(paths, { ...options, out: out!, target }),

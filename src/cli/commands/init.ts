@@ -1,6 +1,6 @@
 // `fatcheck init`: says what a build runs on, and writes a config that keeps it so.
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { assess } from '../../assess.js';
 import { configText, renderRefusal, renderWelcome } from '../../render/init.js';
 import { starterConfig } from '../../render/starter-config.js';
@@ -32,8 +32,19 @@ export async function init(invocation: Invocation, terminal: Terminal): Promise<
   refuseExisting(terminal, name);
   prepareOutput(terminal, name);
   writeOutput(terminal, name, [configText(config, judged)]);
-  await print(terminal, [renderWelcome(judged, config, { paths, name, isDefault: DEFAULT_FILES.includes(name) })]);
+  const file = {
+    paths: saved ? ['YOUR_BUILD'] : paths.map((path) => inWorkspace(terminal, path)),
+    name: inWorkspace(terminal, name),
+    isDefault: DEFAULT_FILES.includes(name),
+  };
+  await print(terminal, [renderWelcome(judged, config, file)]);
   return true;
+}
+
+/** A runner has the working folder at another path. */
+function inWorkspace({ cwd }: Terminal, path: string): string {
+  const parts = relative(cwd, resolve(cwd, path)).split(sep);
+  return parts[0] === '..' ? path : parts.join('/') || '.';
 }
 
 function refuseExisting({ cwd }: Terminal, name: string): void {
