@@ -19,14 +19,18 @@ export function withoutAlternatives(
       return major === undefined ? [] : { own, rank: rankOf(major) };
     });
     const ranks = [...groupBy(files, ({ rank }) => rank)].sort(([a], [b]) => a - b).map(([, same]) => same);
-    const preferred = new Set<string>();
+    /** For each mark, how many the smallest file with it has. */
+    const preferred = new Map<string, number>();
     for (const same of ranks.length > 1 ? ranks : []) {
       const marks = same.map(({ own }) => marksOf(own[0]!));
       for (const [index, { own }] of same.entries()) {
-        if (2 * marks[index]!.filter((mark) => preferred.has(mark)).length >= marks[index]!.length)
+        // Two toolkits instantiate slightly different templates, so most kernels of each are enough.
+        const shared = marks[index]!.filter((mark) => preferred.has(mark));
+        if (2 * shared.length > Math.max(marks[index]!.length, preferred.get(shared[0]!) ?? 0))
           for (const need of own) unused.add(need);
       }
-      for (const mark of marks.flat()) preferred.add(mark);
+      for (const own of marks)
+        for (const mark of own) preferred.set(mark, Math.min(own.length, preferred.get(mark) ?? Infinity));
     }
   }
   return needs.filter((need) => !unused.has(need));

@@ -6,7 +6,8 @@ import { familyOf } from '../demangle/demangle.js';
 import type { Comparison } from '../report/report.js';
 import { isFor } from '../targets/serves.js';
 import { processorOf } from '../targets/target.js';
-import { byText, distinct, entryOf } from '../util/collections.js';
+import { byText, distinct, entryOf, sum } from '../util/collections.js';
+import { baseName } from '../util/paths.js';
 import type { Diff } from './diff.js';
 import type { Group } from './groups.js';
 
@@ -100,7 +101,37 @@ function differencesIn({ base, head, pair, parts }: Group): Differences {
     const isSame = was.size === is.size && [...was].every((digest) => is.has(digest));
     if (!isSame && !found.unknown.has(target) && !found.counts.has(target)) found.counts.set(target, 0);
   }
+  for (const target of base && head ? rearranged(base, head) : [])
+    if (!found.unknown.has(target) && !found.counts.has(target)) found.counts.set(target, 0);
   return found;
+}
+
+/**
+ * Static kernels and variables share their names between units, so one may take on another's code while the component
+ * as a whole holds what it did. Gives the targets on which a unit with the same kernels has other code.
+ */
+function rearranged(base: Component, head: Component): string[] {
+  const before = signaturesIn(base);
+  return [...signaturesIn(head)].flatMap(([key, { target, sums }]) => {
+    const old = before.get(key)?.sums;
+    return old && (old.size !== sums.size || [...sums].some((each) => !old.has(each))) ? target : [];
+  });
+}
+
+function signaturesIn(component: Component): Map<string, { target: string; sums: Set<number> }> {
+  const signatures = new Map<string, { target: string; sums: Set<number> }>();
+  for (const { path, bundles } of component.traits.isFolder ? component.files : [component]) {
+    for (const { sources, kernelNames: names = [], images } of bundles) {
+      // A digest of all the names would take seconds for a large build.
+      const kernels = [names.length, sum(names, ({ length }) => length), names[0], names.at(-1)];
+      const unit = [component.traits.isFolder ? baseName(path) : sources, ...kernels].join('\0');
+      for (const { target, digests, kernels: table } of names.length > 0 ? images : []) {
+        const total = sum(digests ?? [], Number) + sum(table?.digest ?? [], Number);
+        entryOf(signatures, `${target} ${unit}`, () => ({ target, sums: new Set<number>() })).sums.add(total);
+      }
+    }
+  }
+  return signatures;
 }
 
 /** By target, the digests of all that is no kernel. The targets whose code was not read go into `unknown`. */

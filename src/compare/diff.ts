@@ -32,6 +32,8 @@ export interface Diff {
   trails: Trail[];
   trailsInto: (unit: Unit) => Trail[];
   baseOf: (component: Component) => Component | undefined;
+  /** The file of base that a file of the head stands for. A newcomer has one too. */
+  formerFiles: Map<FileRecord, FileRecord>;
   /** The path in the head of each file and component of base that has one. */
   paths: Map<string, string>;
   /** Comparisons of new versions of files whose old one is still there. They count for losses alone. */
@@ -55,7 +57,9 @@ export interface Sides {
 
 export function diffBuilds(base: Build, head: Build): Diff {
   const diff = pairAll(base, head);
-  return { ...diff, newcomers: newcomersOf(diff).map((sides) => pairAll(sides.base, sides.head)) };
+  const newcomers = newcomersOf(diff).map((sides) => pairAll(sides.base, sides.head));
+  for (const { formerFiles } of newcomers) for (const [to, from] of formerFiles) diff.formerFiles.set(to, from);
+  return { ...diff, newcomers };
 }
 
 function pairAll(base: Build, head: Build): Diff {
@@ -96,7 +100,21 @@ function pairAll(base: Build, head: Build): Diff {
     diff.pairs.flatMap((pair) => [pair.head, ...(pair.head.members ?? [])].map((each) => [each, pair.base])),
   );
   const baseOf = (component: Component): Component | undefined => predecessors.get(component);
-  return { base, head, files, paths, replaced, ...diff, groups, baseOf, trails, trailsInto, newcomers: [] };
+  const formerFiles = new Map([...files].map(([from, to]) => [to, from]));
+  return {
+    base,
+    head,
+    files,
+    formerFiles,
+    paths,
+    replaced,
+    ...diff,
+    groups,
+    baseOf,
+    trails,
+    trailsInto,
+    newcomers: [],
+  };
 }
 
 export function sidesOf({ pairs, added, removed }: Pick<Diff, 'pairs' | 'added' | 'removed'>): Sides[] {

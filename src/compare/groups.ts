@@ -4,6 +4,7 @@ import { TRAITS } from '../inventory/code.js';
 import { entryOf, groupBy, once } from '../util/collections.js';
 import type { ComponentPair, Sides } from './diff.js';
 import { pairKernels } from './pair-kernels.js';
+import { plainNameOf } from './renames.js';
 
 export interface Group extends Sides {
   /** The components that it joins. Most groups have just one pair, or one component that came or went. */
@@ -37,12 +38,14 @@ export function groupsOf(sides: (Sides | ComponentPair)[]): Group[] {
   return [...groupBy(sides, leaderOf).values()].map(groupOf);
 }
 
-/** The name and the code of each kernel that a component has and its other side lacks. Either shows where it went. */
+/** The name, with and without parameters, and the code of each kernel that only this side has. Each shows where it went. */
 function* marksOnlyIn(component: Component, other: Component | undefined): Generator<string> {
   const kernels = component.kernels();
   for (const name of kernels.names()) {
     if (other?.kernels().has(name)) continue;
     yield name;
+    const plain = plainNameOf(name);
+    if (plain) yield `${plain}(…)`;
     for (const { target, digest, traits } of kernels.get(name))
       if (digest !== undefined && !(traits & TRAITS.hollow)) yield `${target} ${digest}`;
   }

@@ -1,9 +1,9 @@
 // Last week's wheel may still lie beside the new one. It pairs with base's, and the new one would be compared with nothing.
-import type { Build } from '../build/build.js';
+import { type Build, outermostOf } from '../build/build.js';
 import type { Component } from '../build/component.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
-import { containersOf } from '../util/paths.js';
+import { baseName, containersOf } from '../util/paths.js';
 import { withoutNumbers, withoutVersions } from '../util/versions.js';
 import type { Diff } from './diff.js';
 import { pairByLikeness } from './likeness.js';
@@ -11,25 +11,29 @@ import { pairByLikeness } from './likeness.js';
 const MAX_NAMESAKES = 100;
 
 /** Parts of the two builds that are worth a comparison of their own: new versions of files whose old one is still there. */
-export function newcomersOf({ base, head, files, added }: Diff): { base: Build; head: Build }[] {
-  const paired = new Set(files.values());
-  const keyOf = ({ path }: FileRecord): string => withoutNumbers(withoutVersions(path));
-  const fresh = added.length > 0 ? head.outermost.filter((file) => !paired.has(file) && file.kind !== 'device') : [];
+export function newcomersOf({ base, head, files, formerFiles }: Diff): { base: Build; head: Build }[] {
+  const keyOf = ({ path }: { path: string }): string => withoutNumbers(withoutVersions(path));
+  const withCode = new Set(head.outermost);
+  const fresh = outermostOf(head.inventory.files).filter(
+    (file) => !formerFiles.has(file) && (withCode.has(file) ? file.kind !== 'device' : file.kind === 'package'),
+  );
   if (fresh.length === 0) return [];
   const [before, after] = [partsOf(base), partsOf(head)];
+  // By where the old one lies now, since base's report may be of a folder with another name.
   const namesakes = groupBy(
-    base.outermost.filter((file) => files.has(file)),
+    base.outermost.flatMap((item) => (files.has(item) ? { item, path: files.get(item)!.path } : [])),
     keyOf,
   );
 
   const successions = fresh.flatMap((to) => {
-    const candidates = (namesakes.get(keyOf(to)) ?? [])
-      .slice(-MAX_NAMESAKES)
-      .map((item) => ({ item, path: item.path }));
-    const from = pairByLikeness(candidates, [{ item: to, path: to.path }])[0]?.[0].item;
-    return from && soVersion(to) >= soVersion(from) && isCopy(after([to]).components, before([from]).components)
-      ? { from, to }
-      : [];
+    const candidates = (namesakes.get(keyOf(to)) ?? []).slice(-MAX_NAMESAKES);
+    const [old] = pairByLikeness(candidates, [{ item: to, path: to.path }])[0] ?? [];
+    if (!old || soVersion(to) < soVersion(old.item)) return [];
+    const [was, is] = [before([old.item]), after([to])];
+    const isNext = withCode.has(to)
+      ? isCopy(is.components, was.components)
+      : shapeOf(old.path) === shapeOf(to.path) && hasNamesake(is, was);
+    return isNext ? { from: old.item, to } : [];
   });
   // Two newcomers of one file are alternatives, so each gets a round of its own.
   const turns = [...groupBy(successions, ({ from }) => from).values()].flatMap((own) =>
@@ -63,13 +67,25 @@ function soVersion({ path }: FileRecord): number {
   return Number(/\.so\.(\d+)[.\d]*$/.exec(path)?.[1] ?? 0);
 }
 
-/** Whether most of their kernels are the others' too, and for the same vendor. */
+/** The same for two versions, and not for `p-1.0+rocm6.2.whl` and the CPU's `p-1.0.whl`. */
+function shapeOf(path: string): string {
+  return path.replace(/[\da-f]{6,}|\d+(\.\d+)*/g, '0');
+}
+
+/** Whether a package with no GPU code has a file that had some in the other, as a build that fell back to the CPU does. */
+function hasNamesake({ inventory }: Build, { components }: Build): boolean {
+  const stemOf = ({ path }: FileRecord): string => withoutVersions(baseName(path));
+  const stems = new Set(components.flatMap(({ files }) => files.map(stemOf)));
+  return inventory.files.some((file) => stems.has(stemOf(file)));
+}
+
+/** Whether they share most of one side's kernels, for the same vendor. */
 function isCopy(components: Component[], others: Component[]): boolean {
   const known = new Set(others.flatMap((each) => [...each.kernels().names()]));
   const names = components.flatMap((each) => [...each.kernels().names()]);
   const vendors = new Set(others.flatMap((each) => each.vendors));
   return (
     components.some((each) => each.vendors.some((vendor) => vendors.has(vendor))) &&
-    2 * names.filter((name) => known.has(name)).length >= names.length
+    2 * names.filter((name) => known.has(name)).length >= Math.min(names.length, Math.max(1, known.size))
   );
 }

@@ -59,10 +59,14 @@ export function renamesAmong(gone: Unpaired, fresh: Unpaired, targets: string[])
     );
   }
   // The one kernel whose parameters changed.
-  const plainName = (name: string): string =>
-    name.startsWith('_Z') && !family(name).includes('<') ? family(name) : '';
-  match(gone.names, fresh.names, plainName, true);
+  match(gone.names, fresh.names, plainNameOf, true);
   return renamed;
+}
+
+/** Without its parameters. Empty for a template or a name that is not mangled. */
+export function plainNameOf(name: string): string {
+  const family = name.startsWith('_Z') ? familyOf(name) : '';
+  return family.includes('<') ? '' : family;
 }
 
 /** Those of a side's kernels whose code one of the other's may have. After an upgrade of the compiler there is none. */

@@ -15,7 +15,7 @@ export function hasTrait({ bundles }: { bundles: Bundle[] }, trait: number): boo
 export function kernelsGaining(
   trait: number,
   unless: number,
-  { base, head, pair }: Group,
+  { base, head, pair, parts }: Group,
   diff: Diff,
   listed?: string[],
 ): string[] {
@@ -31,11 +31,10 @@ export function kernelsGaining(
   );
   // What base could not read may have held any kernel.
   const isAllNew = !base && diff.base.components.length > 0 && isKnownWhole(diff.base);
+  const without = parts.flatMap((part) => (part.head && !(part.base && hasTrait(part.base, trait)) ? part.head : []));
   const added = isAllNew
     ? [...head.kernels().names()]
-    : pair && !hasTrait(pair.base, trait)
-      ? pair.kernels().added
-      : [];
+    : (pair?.kernels().added ?? []).filter((name) => without.some((each) => each.kernels().has(name)));
   const isCopy = (name: string): boolean =>
     isAllNew &&
     diff.base.components.some((each) =>

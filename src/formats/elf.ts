@@ -12,7 +12,18 @@ export const EM_CUDA = 190;
 export const EM_AMDGPU = 224;
 export const PT_LOAD = 1;
 export const EM_X86_64 = 62;
-export const SHT = { null: 0, symtab: 2, strtab: 3, rela: 4, hash: 5, dynamic: 6, note: 7, nobits: 8, dynsym: 11 };
+export const SHT = {
+  null: 0,
+  symtab: 2,
+  strtab: 3,
+  rela: 4,
+  hash: 5,
+  dynamic: 6,
+  note: 7,
+  nobits: 8,
+  rel: 9,
+  dynsym: 11,
+};
 export const SHF = { alloc: 2, code: 4, compressed: 0x800 };
 export const STT = { none: 0, object: 1, func: 2, file: 4, common: 5, tls: 6, ifunc: 10 };
 export const STB_LOCAL = 0;

@@ -6,10 +6,12 @@ import { formatCount, listOf, plural, quote, shorten } from '../util/words.js';
 const MAX_GROUPS = 3;
 
 /** On which GPUs how many kernels changed, as one line in which backticks mark names. Undefined with no base. */
-export function changedCodeLine({ report: { comparison, settings }, build }: Outcome): string | undefined {
+export function changedCodeLine({ report: { comparison, settings }, build, findings }: Outcome): string | undefined {
   const { changedTargets, changedCode } = comparison ?? {};
   const all = (settings.targets ?? [...build.targets.keys()]).toSorted(byTarget);
   if (!changedTargets || !changedCode || all.length === 0) return undefined;
+  // All the code that is left may be the same, which would read as if nothing were lost.
+  if (changedTargets.length === 0 && findings.some(({ rule }) => rule === 'lost-target')) return undefined;
   if (changedTargets.length === 0)
     return `The GPU code is the same on ${all.length <= 2 ? names(all) : `all ${all.length} targets`}.`;
 

@@ -67,7 +67,7 @@ export function renderWelcome(
     report.needsSummary ? [logText(report.needsSummary)] : [],
     ...findingBlocks(
       stories.map((story) =>
-        story.waived ? { ...story, waived: undefined, help: `${story.help} The config waives it until then.` } : story,
+        story.severity === 'error' ? { ...story, help: `${story.help} The config waives it until then.` } : story,
       ),
     ),
     [

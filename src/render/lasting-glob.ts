@@ -2,9 +2,11 @@ import { TOP_FOLDER } from '../util/paths.js';
 
 const VERSION =
   /(?<=\.so)(\.\d+)+$|-[\da-f]{8}(?=\.)|(?<=cpython-|\bcp)\d+|\d+(\.\d+)+[\w+.]*?(?=[-_!]|\.[a-z]+(?![a-z\d])|$)/g;
+/** A deb, an rpm and a conda package have a revision or a build after the version. */
+const REVISED = /(?<=_)\d[^_]*(?=_\w+\.deb!?$)|(?<=-)\d[^-]*-[^-]+?(?=(\.\w+\.rpm|\.conda)!?$)/;
 
 export function withVersionsStarred(name: string): string {
-  return name.replace(VERSION, '*');
+  return name.replace(REVISED, '*').replace(VERSION, '*');
 }
 
 /** A glob for a path, by the end that no namesake shares. It outlives the next version, and needs no escapes in YAML. */

@@ -44,7 +44,7 @@ const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
   describe: ({ worst: { name, before, after, isEmpty }, count }, gpus) => ({
     subject: shorten(familyOf(name), 80),
     message:
-      `${plural(count, 'kernel')} lost nearly all ${count === 1 ? 'its' : 'their'} code for ${gpus.ids}. ` +
+      `${plural(count, 'kernel')} lost ${count === 1 ? 'its' : 'their'} body for ${gpus.ids}. ` +
       `${quote(nameOfKernel(name))} went from ${formatSize(before)} to ${formatSize(after)}, and ${isEmpty ? 'only traps or returns' : 'may trap or do nothing'} on ${gpus.products}.`,
     help: 'Look for an architecture guard inside the kernel. If it is never launched there, waive this.',
   }),

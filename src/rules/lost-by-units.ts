@@ -10,7 +10,7 @@ import { type Check, diffsOf } from './rule.js';
 
 interface Loss extends Gap {
   isListed: boolean;
-  /** The kernels that came from another component. */
+  /** The kernels that came from elsewhere. */
   moved?: string[];
   /** The library for this GPU alone, which is gone while those for other GPUs are not. */
   goneFrom?: Component;
@@ -37,13 +37,13 @@ export const lostByUnits: Check<Loss> = {
       };
       for (const { component, gpu, source, lost } of lostLaunches(diff, 'unserved', listedFor)) {
         const units = distinct(lost.map(({ trail }) => (homesFor(trail, gpu)[0] ?? trail.to[0]!).unit));
-        add(
-          component,
-          gpu,
-          units,
-          0,
-          source && { formerPath: source.path, moved: distinct(lost.flatMap(({ kernel }) => kernel ?? [])) },
-        );
+        const kernels = distinct(lost.flatMap(({ kernel }) => kernel ?? []));
+        // A unit that lacked the GPU on base too has lost only the kernels that came to it.
+        const lackedIt = (unit: Unit): boolean => diff.trailsInto(unit).some(({ from }) => !from.unit.serves(gpu));
+        add(component, gpu, units, 0, {
+          formerPath: source?.path,
+          moved: source || (kernels.length > 0 && units.some(lackedIt)) ? kernels : undefined,
+        });
       }
       const followed = new Set(diff.trails.flatMap(({ from }) => [from.component, from.unit]));
       for (const pair of diff.pairs) {

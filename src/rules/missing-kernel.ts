@@ -92,11 +92,10 @@ function gapsIn(unit: Unit): { unit: Unit; target: string; kernel: string }[] {
 /** The host registers kernels that no image holds. */
 export const unlinkedKernels: Check<Problem & { items: string[]; hasImages: boolean }> = {
   *detect({ build, diff }) {
-    const predecessors = new Map([...(diff?.files ?? [])].map(([from, to]) => [to, from]));
     const onBase = once(() => new Set(diff?.base.components.flatMap((each) => [...each.kernels().names()])));
     for (const file of build.inventory.files) {
       const { path, bundles, unlinkedKernels: registered = [], unheldNames } = file;
-      const [old, hasImages] = [predecessors.get(file), bundles.some(({ images }) => images.length > 0)];
+      const [old, hasImages] = [diff?.formerFiles.get(file), bundles.some(({ images }) => images.length > 0)];
       const wasUnlinked = new Set(old?.unlinkedKernels?.map(stableName));
       const isLost = (name: string): boolean => !wasUnlinked.has(stableName(name)) && onBase().has(stableName(name));
       const unheld = new Set(old ? hashesIn(unheldNames) : []);

@@ -12,8 +12,14 @@ import { imagesInUse } from './hazards/refused-images.js';
 import type { Check, Rule } from './rule.js';
 
 /** The libraries of the system, ROCm and CUDA. They define none of a project's own symbols. */
-const PLATFORM_LIBRARY =
-  /^(ld-linux|ld64\.|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|atomic|stdc\+\+|c\+\+(abi)?|unwind|gcc_s|gomp|omp|amdhip64|amd_comgr|hsa-[\w-]+?|(hip|roc|cublas|cudnn|nvrtc)[\w-]*?|rccl|MIOpen|cuda|cudart|cufft|curand|cusolver|cusparse|nccl)(-[\da-f]{8})*\.so)/;
+const PLATFORM_NAMES = [
+  String.raw`c|m|mvec|dl|rt|pthread|util|resolv|anl|atomic|stdc\+\+|c\+\+(abi)?|unwind|gcc_s|gomp|omp`,
+  String.raw`amdhip64|amd_comgr|hsa-[\w-]+?|rccl|MIOpen|rocm[_-][\w-]+?`,
+  String.raw`(hip|roc)(blas|fft|rand|solver|sparse|rtc|tensor|alution|dnn|tx|tracer|profiler|decode|jpeg|shmem)[\w-]*?`,
+  String.raw`cuda|cudart|nccl|nvidia-ml|(cu(blas|dnn|fft|rand|solver|sparse|pti|file|tensor)|npp)[\w-]*?`,
+  String.raw`nv(rtc|JitLink|ToolsExt|jpeg|fatbin|shmem)[\w-]*?`,
+];
+const PLATFORM_LIBRARY = new RegExp(String.raw`^(ld-linux|ld64\.|lib(${PLATFORM_NAMES.join('|')})(-[\da-f]{8})*\.so)`);
 
 const ADVICE: Record<LinkSymbol, [what: string, help: string]> = {
   stub: [
@@ -56,12 +62,11 @@ const compilerSymbols: Check<Undefined> = {
 export const lostSymbols: Check<Undefined> = {
   *detect({ diff }) {
     if (!diff) return;
-    const { base, head, files } = diff;
+    const { base, head, formerFiles } = diff;
     const missing = undefinedIn(head, librariesOf(head).withGpuCode, (symbol) => !kindOfSymbol(symbol));
     const definersOf = librariesOf(base).definersOf([...missing.values()].flat(), 'strong');
-    const predecessors = new Map([...files].map(([from, to]) => [to, from]));
     for (const [file, symbols] of missing) {
-      const old = predecessors.get(file);
+      const old = formerFiles.get(file);
       const wasDefined = (symbol: string): boolean =>
         definersOf(symbol).some(({ path }) => librariesOf(base).isInstalledWith(path, old?.path ?? path));
       const items = symbols.filter(wasDefined);

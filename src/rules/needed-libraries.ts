@@ -38,7 +38,7 @@ export const libraryOutOfReach: Check<Needed & { place: string; runPath: string[
     }
   },
   describe: ({ name, place, runPath }) => ({
-    message: `Its run path no longer leads to ${quote(name)}. That library is at ${quote(place)}, and the run path is ${runPath.length > 0 ? quote(runPath.join(':')) : 'gone'}, so the file loads only if the library already has.`,
+    message: `Its run path no longer leads to ${quote(name)}. That library is at ${quote(place)}, and the run path is ${runPath.length > 0 ? quote(runPath.join(':')) : 'gone'}, so the file loads only if something else has loaded that library first.`,
     help: 'Add that folder to its run path, relative to `$ORIGIN`, as with `INSTALL_RPATH` or `patchelf --add-rpath`.',
   }),
 };
@@ -47,11 +47,10 @@ function* onceShipped(
   scene: Scene,
 ): Generator<{ file: FileRecord; name: string; libraries: Libraries; wasReached: boolean }> {
   if (!scene.diff) return;
-  const { base, head, files } = scene.diff;
+  const { base, head, formerFiles } = scene.diff;
   const [before, libraries] = [librariesOf(base), librariesOf(head)];
-  const predecessors = new Map([...files].map(([from, to]) => [to, from]));
   for (const file of libraries.withGpuCode) {
-    const old = predecessors.get(file);
+    const old = formerFiles.get(file);
     const isShipped = (name: string): boolean => before.named(name, old?.path ?? file.path).length > 0;
     for (const name of file.linking!.needed) {
       // A new version or auditwheel's hash changes the name at both ends.

@@ -42,14 +42,13 @@ const SKIPS: Record<SkipReason, Reason> = {
 export const passedOver: Check<Problem & { reason: Reason; count: number; hadCode: boolean }> = {
   *detect({ build, diff }) {
     const withCode = new Set(diff?.unread.flatMap(({ files }) => files.map((file) => diff.files.get(file))));
-    const predecessors = new Map([...(diff?.files ?? [])].map(([from, to]) => [to, from]));
     const images = new Set(build.inventory.files.filter(({ form }) => form === 'image').map(({ path }) => path));
     const isInImage = (path: string): boolean => containersOf(path).some((container) => images.has(container));
     const found = build.inventory.files.flatMap((file) => {
       const reason = reasonFor(file, isInImage);
       const hadCode = withCode.has(file);
       // Against a base, only one that it did not have already is news.
-      const isWarning = hadCode || (reason?.isSuspect === true && predecessors.get(file)?.skipped !== 'misnamed');
+      const isWarning = hadCode || (reason?.isSuspect === true && diff?.formerFiles.get(file)?.skipped !== 'misnamed');
       return reason ? { file, reason, hadCode, isWarning } : [];
     });
 

@@ -1,4 +1,5 @@
-const VERSION = /^(v|b|r|a|d|rc|dev|post|rocm|cu|fc|el)?\d+((a|b|rc)\d+)?$|^(g|git|h)?[\da-f]{7,64}$|^[\da-z]{32}$/;
+const VERSION =
+  /^(v|b|r|a|d|rc|dev|post|rocm|cu|fc|el)?\d+((a|b|rc)\d+)?$|^(g|git|h)?[\da-f]{7,64}$|^g[\da-f]{6}$|^[\da-z]{32}$/;
 const COMPRESSION = /^(gz|xz|zst|zlib|bz2)$/;
 
 /** Leaves out versions, dates, commit and auditwheel hashes, the glibc tag and the choice of compressor. Targets stay. */

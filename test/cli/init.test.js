@@ -123,3 +123,13 @@ test.each([
   const { stdout } = await run(folder, ['init', ...names.map((name) => join(folder, name))]);
   expect(parse(/^ +- uses:(.+\n)+/m.exec(stdout)[0])[0].with).toEqual({ path });
 });
+
+test.each([
+  ['ck_1.0-1_amd64.deb', 'ck_*_amd64.deb'],
+  ['ck-1.0-1.el9.x86_64.rpm', 'ck-*.x86_64.rpm'],
+  ['ck-1.0-hd09622_0.conda', 'ck-*.conda'],
+])('the glob for %s outlives its revision', async (name, glob) => {
+  expect((await run(folderWith({ [name]: zip({ 'a.so': GOOD }) }), ['init', name])).stdout).toContain(
+    `path: ${glob}\n`,
+  );
+});

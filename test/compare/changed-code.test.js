@@ -45,6 +45,21 @@ test.each([
   expect(await changed(real(base), real(head))).toEqual(targets);
 });
 
+test.each([
+  ['hipfb', 'gfx942'],
+  ['cubin', 'sm_80'],
+])('in a %s, functions that swap their callees have changed', async (form, target) => {
+  const [base, head] = ['thrice', 'sevenfold'].map((name) => ({ calls: fixture(`loading/calls-${name}.${form}`) }));
+  expect(await changed(base, head)).toEqual([target]);
+  expect(await changed(head, head)).toEqual([]);
+});
+
+test("a kernel that takes on a namesake's code has changed", async () => {
+  const folder = (...codes) =>
+    Object.fromEntries(codes.map((code, i) => [`k/${'abc'[i]}.co`, codeObject('gfx942', [{ name: 'k', code }])]));
+  expect(await changed(folder('one', 'two', 'two'), folder('one', 'one', 'two'))).toEqual(['gfx942']);
+});
+
 test('any flipped bit in a kernel changes its target alone', async () => {
   const [good, code] = [library([unit(TWO, ['gemm'])]), codeOf('gemm', 64)];
   for (let bit = 0; bit < 8 * code.length; bit += 13)

@@ -72,6 +72,12 @@ test.each([
     ['error lost-target p-1.1.whl!/a.so'],
   ],
   [
+    'a kernel that moves and gains a parameter',
+    { 'liba.so': libraryOf({ gemm: TWO, _Z4normPf: TWO }) },
+    { 'liba.so': GOOD, 'libb.so': libraryOf({ _Z4normPfi: CDNA }) },
+    ['error lost-target libb.so'],
+  ],
+  [
     'a loss under a branch name',
     { 'p-main.whl': zip({ 'a.so': GOOD }), 'keep.so': libraryOf({ other: TWO }) },
     { 'p-fix-typo.whl': zip({ 'a.so': libraryOf({ gemm: CDNA }) }), 'keep.so': libraryOf({ other: TWO }) },
@@ -111,6 +117,38 @@ test('when a processor keeps one mode, the other is what is lost', async () => {
 test('a kernel that only traps on one GPU is a warning at any size', async () => {
   const report = await diff({ 'a.so': fixture('loading/plain.so') }, { 'a.so': fixture('loading/traps.so') });
   expect(report.findings).toMatchObject([{ rule: 'missing-kernel', severity: 'warning', target: 'gfx1100' }]);
+});
+
+test.each([
+  ['that has more kernels too', 'p-1.1+rocm6.whl', libraryOf({ 'gemm axpy dot': CDNA }), 1],
+  ['that fell back to the CPU', 'p-1.1+rocm6.whl', hostOnly(), 2],
+  ['that is meant for the CPU', 'p-1.0.whl', hostOnly(), 0],
+  ['with a short hash', 'p-1.0+rocm6.gdef456.whl', libraryOf({ gemm: CDNA }), 1],
+])('a second wheel %s', async (_, name, content, count) => {
+  const old = { 'p-1.0+rocm6.whl': zip({ 'a.so': GOOD }) };
+  const { findings } = await diff(old, { ...old, [name]: zip({ 'a.so': content }) });
+  expect(findings).toMatchObject(Array(count).fill({ rule: 'lost-target', path: expect.stringContaining(name) }));
+});
+
+test('an empty kernel for gfx1250 is known by its prologue', async () => {
+  const [base, head] = ['plain', 'traps'].map((name) => ({ 'a.so': fixture(`loading/${name}-gfx1250.so`) }));
+  expect((await diff(base, head)).findings).toMatchObject([{ rule: 'missing-kernel', target: 'gfx1250' }]);
+});
+
+test("a new wheel is found beside last week's when base is the report of another folder", async () => {
+  const old = { 'p-1.0.whl': zip({ 'a.so': GOOD }) };
+  const folder = sides(old, { ...old, 'p-1.1.whl': zip({ 'a.so': libraryOf({ gemm: CDNA }) }) });
+  await run(folder, ['scan', 'base', '--format', 'json', '--output', 'base.json']);
+  expect(gravesOf(await reportOf(folder, ['scan', 'head', '--base', 'base.json']))).toEqual([
+    'error lost-target head/p-1.1.whl!/a.so',
+  ]);
+});
+
+test('a kernel that moves into a narrow unit is the one that is named, and its code is not called the same', async () => {
+  const base = { 'a.so': libraryOf({ 'p tile': TWO, 'q tile': TWO, r: CDNA }) };
+  const text = await textOf(base, { 'a.so': libraryOf({ 'p tile': TWO, q: TWO, 'r tile': CDNA }) });
+  expect(text).toMatch(/lost gfx1100\. `tile` will not launch/);
+  expect(text).not.toContain('is the same');
 });
 
 test('a second damaged bundle in a damaged file is new', async () => {

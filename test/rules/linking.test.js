@@ -1,6 +1,6 @@
 // What a host file registers, imports and needs.
 import { describe, expect, test } from 'vitest';
-import { deb, dll, findSection, gzip, hostOnly, library, patch, tar, unit, zip } from '../support/build/index.js';
+import { ar, deb, dll, findSection, gzip, hostOnly, library, patch, tar, unit, zip } from '../support/build/index.js';
 import { diff, scan } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
 import { TWO } from '../support/samples.js';
@@ -35,6 +35,12 @@ describe('what the host registers', () => {
 
   test.each(['unregistered', 'host-only-aarch64'])('nothing can be said against %s by itself', async (name) => {
     expect((await scan(real(name))).findings).toEqual([]);
+  });
+
+  test('a static archive is judged against its base too', async () => {
+    const [base, head] = ['plain', 'host-only'].map((name) => ({ 'a.a': ar({ 'a.o': fixture(`loading/${name}.o`) }) }));
+    expect(gravesOf(await diff(base, head))).toEqual(['error missing-kernel']);
+    expect(gravesOf(await diff(head, head))).toEqual([]);
   });
 
   test('unoptimised code is one cause of growth', async () => {
@@ -112,7 +118,9 @@ describe('missing-symbol', () => {
       ['libamdhip64.so', 'libstdc++.so.6'],
       'error',
     ]),
+    [STUB, ['libnvJitLink.so.13', 'libcusparseLt.so.0', 'libhipblaslt.so.1'], 'error'],
     [STUB, ['libother.so'], 'warning'],
+    [STUB, ['librocket.so'], 'warning'],
   ])('%s, in a file that needs %j: %s', async (name, needed, severity) => {
     const tree = { 'a.so': gpu({}), 'b.so': host({ imports: [name, 'malloc'], needed }) };
     expect(gravesOf(await scan(tree))).toEqual([`${String(severity)} missing-symbol`]);
@@ -144,4 +152,12 @@ test.each([
   const good = gpu({ needed: ['libc.so.6'], exports: ['run'] });
   const { findings } = await scan({ 'a.so': patch(good, placeIn(findSection(good, section)), 4, 0xffffff) });
   expect(findings).toMatchObject([{ rule: 'corrupt-file', message: expect.stringContaining('dynamic loader') }]);
+});
+
+test("last week's wheel does not supply the new one's library", async () => {
+  const user = { 'a.so': gpu({ needed: ['libpool.so'] }) };
+  const old = { 'p-1.0.whl': zip({ ...user, 'libpool.so': host() }) };
+  expect((await diff(old, { ...old, 'p-1.1.whl': zip(user) })).findings).toMatchObject([
+    { rule: 'missing-file', path: 'p-1.1.whl!/a.so' },
+  ]);
 });

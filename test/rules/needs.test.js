@@ -184,6 +184,10 @@ describe('needs', () => {
     const [six, seven] = [hip(6), hip(7, { kernels: ['other'] })];
     expect(gravesOf(await scan({ 'p.whl': zip({ 'a.so': six, 'b.so': seven }) }))).toEqual(['warning runtime-library']);
     expect(gravesOf(await scan({ 'p.whl': zip({ 'a.so': six }), 'q.whl': zip({ 'b.so': seven }) }))).toEqual([]);
+    for (const kernels of [['gemm', 'other'], ['gemm']]) {
+      const files = { 'a.so': hip(6, { kernels: ['gemm', 'axpy'] }), 'b.so': hip(7, { kernels }) };
+      expect(gravesOf(await scan({ 'p.whl': zip(files) }))).toEqual(['warning runtime-library']);
+    }
     for (const flags of [[], ['--min-rocm', '6.2'], ['--min-rocm', '7.1']])
       expect(gravesOf(await scan({ 'p.whl': zip({ 'a.so': six, 'b.so': hip(7) }) }, ...flags))).toEqual([]);
   });
@@ -200,6 +204,12 @@ describe.each([
     ['a kernel gains it', tree('a', 'b'), tree(asking('a'), asking('b')), 1],
     ['the first new kernel has it', tree('a'), tree('a', asking('b')), 1],
     ['a further new kernel has it', tree(asking('a')), tree(asking('a'), asking('b')), 0],
+    [
+      'the first has it in a library to which other code moves',
+      { ...tree(asking('a'), 'm'), 'b.so': library([unit(TWO, ['b'])]) },
+      { ...tree(asking('a')), 'b.so': library([unit(TWO, ['b', 'm', asking('n')])]) },
+      1,
+    ],
     ['base had it', tree(asking('a')), tree(asking('a')), 0],
   ])('%s', async (_, base, head, count) => {
     expect(gravesOf(await diff(base, head))).toEqual(Array(count).fill(`warning ${cause}`));

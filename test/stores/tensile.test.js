@@ -261,7 +261,7 @@ describe("hipBLASLt's other files", () => {
 
   test('init keeps the GPU that one file lacks, and waives that file', async () => {
     const folder = folderWith(under(LITE, narrow));
-    expect((await run(folder, ['init', '.'])).stdout).toContain('waived [missing-target]');
+    expect((await run(folder, ['init', '.'])).stdout).toMatch(/\[missing-target][^]*The config waives it/);
     expect((await run(folder, ['scan', '.'])).stdout).toContain('Passed: 1 error waived');
   });
 });

@@ -37,8 +37,10 @@ export function readRegistrations(host: Host, record: FileRecord, wrapped: Bundl
   }
 
   if (!listsEveryKernel(host, record)) return;
-  const calls = wrapped.length > 0 ? (host.registerCalls?.() ?? []) : [];
-  const registered = [...kernelEntries(host), ...calls].flatMap((place) => nameAt(place) ?? []);
+  // An object's calls are not resolved yet, and its records are for a device link that is still to come.
+  const isLinked = record.kind === 'linked';
+  const calls = isLinked && wrapped.length > 0 ? (host.registerCalls?.() ?? []) : [];
+  const registered = [...(isLinked ? kernelEntries(host) : []), ...calls].flatMap((place) => nameAt(place) ?? []);
   const held = new Set(record.bundles.flatMap(({ kernelNames = [] }) => kernelNames));
   const unheld = (names: Iterable<string>): string[] => distinct([...names].filter((name) => !held.has(name)));
   const unlinked = unheld(registered).sort(byText);
@@ -56,17 +58,11 @@ function notInEveryImage({ images, kernelNames = [] }: Bundle): number[] {
 }
 
 /** Bitcode, SPIR-V, PTX alone, a damaged bundle and a kpack archive may hold any kernel. */
-function listsEveryKernel(host: Host, { kind, kpack, faults, bundles }: FileRecord): boolean {
+function listsEveryKernel(host: Host, { kpack, faults, bundles }: FileRecord): boolean {
   const isListed = ({ images }: Bundle): boolean =>
     images.every(({ kernels, kernelCount, offloadKind }) => kernels || kernelCount === 0 || offloadKind === 'openmp') &&
     (images.length === 0 || images.some(({ fileType }) => fileType !== 'ptx'));
-  return (
-    kind === 'linked' &&
-    !kpack &&
-    !faults &&
-    bundles.every(isListed) &&
-    sectionsNamed(host, DEVICE_LINK_SECTIONS).length === 0
-  );
+  return !kpack && !faults && bundles.every(isListed) && sectionsNamed(host, DEVICE_LINK_SECTIONS).length === 0;
 }
 
 function nameAt(place: Pointee | undefined): string | undefined {

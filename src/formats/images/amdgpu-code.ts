@@ -21,6 +21,8 @@ export interface Isa {
   scalarLoad: number;
   /** `s_mov_b32 s33, 0`, with which unoptimised kernels start. */
   frameSetup: number;
+  /** The top nine bits of `s_setreg_imm32_b32`, which takes two words. Every kernel for gfx1250 starts with one. */
+  setRegister: number;
 }
 
 export function isaOf(target: string): Isa {
@@ -30,6 +32,7 @@ export function isaOf(target: string): Isa {
     getPc: 0xbe800000 | ((isGfx10 ? 0x1f : generation < 10 ? 0x1c : 0x47) << 8),
     scalarLoad: generation < 10 ? 0x30 : 0x3d,
     frameSetup: (isGfx10 ? 0xbea10380 : 0xbea10080) | 0,
+    setRegister: (SOPK << 5) | (isGfx10 ? 0x15 : generation < 10 ? 0x14 : 0x13),
   };
 }
 
@@ -76,11 +79,11 @@ function scalarSize(word: number): number {
 }
 
 /** Whether it only traps or returns. Without a vector instruction or a call, a kernel can write nothing. */
-export function isHollow(view: DataView, start: number, end: number, { getPc, scalarLoad }: Isa): boolean {
+export function isHollow(view: DataView, start: number, end: number, { getPc, scalarLoad, setRegister }: Isa): boolean {
   if (end - start > MAX_HOLLOW_SIZE) return false;
   for (let at = start; at + 4 <= end;) {
     const word = view.getInt32(at, true);
-    const size = word >>> 26 === scalarLoad ? 8 : scalarSize(word);
+    const size = word >>> 26 === scalarLoad || word >>> 23 === setRegister ? 8 : scalarSize(word);
     if (size === 0 || (word & WITHOUT_DESTINATION) === getPc) return false;
     at += size;
   }

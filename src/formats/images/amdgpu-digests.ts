@@ -17,6 +17,8 @@ const DISPATCH_ID = 1 << 4;
 const ALL_WORK_ITEM_IDS = 2;
 /** Unnamed data, such as a string, is known by at most this many of its bytes. */
 const MAX_UNNAMED = 2 ** 20;
+/** Calls are followed this far, which also ends a recursion. What lies deeper counts as a device function of its own. */
+const CALL_DEPTH = 4;
 
 export interface Digests {
   /** Those of the device functions, the initialised variables and any code that has no symbol. */
@@ -39,8 +41,7 @@ export function digestsOf(elf: Elf, symbols: Symbols, kernels: KernelFacts[], po
     dataSize > DESCRIPTOR_SIZE * kernels.length + symbols.markerSize;
   const { bodies, unnamed } = readCode(elf, functions, isa, mayRefer);
   const meaningOf = addressBook(elf, symbols, bodies, pointers);
-  const digestOf = ({ sum, targets }: FunctionBody): number =>
-    targets.length === 0 ? sum : targets.reduce((state, target) => mix(state, meaningOf(target)), sum);
+  const digestOf = withCallees(bodies, meaningOf, CALL_DEPTH);
 
   const viewOfSection = memoised((section: ElfSection) => viewOf(elf.contents(section)));
   const digests: Digests = { others: unnamed };
@@ -64,6 +65,20 @@ export function digestsOf(elf: Elf, symbols: Symbols, kernels: KernelFacts[], po
   for (const variable of variables) others.push(...contentOf(elf, variable));
   for (const { at, isInTable } of pointers) if (!isInTable) others.push(mix(meaningOf(at), meaningOf(at, true)));
   return digests;
+}
+
+/** Gives the checksum of a function together with what it refers to. */
+function withCallees(
+  bodies: Map<number, FunctionBody>,
+  meaningOf: (address: number) => number,
+  depth: number,
+): (body: FunctionBody) => number {
+  const deeper = depth > 0 ? memoised(withCallees(bodies, meaningOf, depth - 1)) : undefined;
+  const add = (state: number, address: number): number => {
+    const callee = bodies.get(address);
+    return mix(state, callee && deeper ? deeper(callee) : meaningOf(address));
+  };
+  return ({ sum, targets }) => (targets.length === 0 ? sum : targets.reduce(add, sum));
 }
 
 /** An unoptimised kernel starts by setting up a frame, and asks for every ID that there is. */

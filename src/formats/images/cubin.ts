@@ -1,14 +1,16 @@
 // A cubin has no public specification; this follows what nvcc writes and cuobjdump shows.
 // .nv.info is a run of attributes: format:u8 id:u8 then a u16 that is the value or, for format 4, the length of one.
-import { checksum, mix } from '../../bytes/checksum.js';
+import { checksum, checksumOfText, mix } from '../../bytes/checksum.js';
 import { Cursor } from '../../bytes/cursor.js';
 import { viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { isZero } from '../../bytes/search.js';
 import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
+import { stableName } from '../../inventory/kernel-names.js';
 import { sum } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
 import { type Elf, type ElfSection, SHF, SHN_UNDEF, SHT, STT } from '../elf.js';
+import { referencesIn } from './cubin-references.js';
 import { addOccupancy, type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
@@ -33,8 +35,8 @@ const INSTRUCTION_SIZE = 16;
 const MAX_HOLLOW_SIZE = 512;
 /** From sm_70 on, the low 12 bits of NOP, EXIT, BRA, BPT, and the three ways to load the stack pointer. */
 const IDLE_OPCODES = [0x918, 0x94d, 0x947, 0x95c, 0xa02, 0x624, 0xb82];
-/** Constants and variables. A kernel's arguments are in bank 0, and the addresses that the driver fills in are in bank 4. */
-const DATA = /^\.nv\.(constant(?![04]\b)|global\.init)/;
+/** Constants and variables. Bank 0 is only room for a kernel's arguments. */
+const DATA = /^\.nv\.(constant(?!0\b)|global\.init)/;
 
 export function readCubin(elf: Elf, names: NameTable | false): ImageFacts {
   const { flags, osAbi, abiVersion } = elf.header;
@@ -84,7 +86,7 @@ interface Located {
   section: number;
 }
 
-/** Code reaches variables through a bank of constants, so it holds no address. */
+/** Code holds no address: the driver fills those in, by relocations. */
 function readCode(
   elf: Elf,
   kernels: Located[],
@@ -93,15 +95,18 @@ function readCode(
 ): Pick<ImageFacts, 'digests' | 'damage'> {
   const isDebug = elf.sections.some(({ name }) => name === '.nv_debug_info_reg_sass');
   const bySection = new Map(kernels.map(({ kernel, section }) => [section, kernel]));
+  const referencesOf = referencesIn(elf);
   const digests: number[] = [];
   let damage: string | undefined;
   for (const section of elf.sections) {
     if (!section.stored || !(section.flags & SHF.code || DATA.test(section.name))) continue;
     const bytes = elf.contents(section);
-    const sum = checksum(viewOf(bytes), 0, bytes.length);
+    const sum = checksum(viewOf(bytes), 0, bytes.length, referencesOf(section));
     const kernel = bySection.get(section.index);
     if (!kernel) {
-      digests.push(sum);
+      // Code calls a function by its name.
+      const [, name] = /^\.text\.(.*)/.exec(section.name) ?? [];
+      digests.push(name ? checksumOfText(stableName(name), sum) : sum);
       continue;
     }
     kernel.digest = kernel.resources.reduce((state: number, value) => mix(state, value ?? 0), mix(sum, kernel.threads));
