@@ -26,7 +26,8 @@ const NONE = -1;
  */
 export class KernelIndex {
   private readonly lastRow = new Map<string, number>();
-  private readonly images: { target: string; table: KernelTable }[] = [];
+  /** `columns` are the table's resources in the order of RESOURCES, which is much quicker than a look-up by name. */
+  private readonly images: { target: string; table: KernelTable; columns: KernelTable[Resource][] }[] = [];
   private readonly image: Int32Array;
   private readonly position: Int32Array;
   private readonly previous: Int32Array;
@@ -42,7 +43,7 @@ export class KernelIndex {
       const names = stableNames(bundle);
       for (const { target, kernels: table } of bundle.images) {
         if (!table) continue;
-        const image = this.images.push({ target, table }) - 1;
+        const image = this.images.push({ target, table, columns: RESOURCES.map((resource) => table[resource]) }) - 1;
         for (let position = 0; position < table.name.length; position++, row++) {
           const name = names[table.name[position]!]!;
           this.image[row] = image;
@@ -84,7 +85,7 @@ export class KernelIndex {
       a.table.digest?.[i] === b.table.digest?.[j] &&
       a.table.size[i] === b.table.size[j] &&
       (a.table.traits?.[i] ?? 0) === (b.table.traits?.[j] ?? 0) &&
-      RESOURCES.every((resource) => a.table[resource]?.[i] === b.table[resource]?.[j])
+      a.columns.every((column, index) => column?.[i] === b.columns[index]?.[j])
     );
   }
 
@@ -93,7 +94,7 @@ export class KernelIndex {
     const kernels: Kernel[] = [];
     let seen: Set<string> | undefined;
     for (let row = this.lastRow.get(name) ?? NONE; row !== NONE; row = this.previous[row]!) {
-      const { target, table } = this.images[this.image[row]!]!;
+      const { target, table, columns } = this.images[this.image[row]!]!;
       const position = this.position[row]!;
       let kernel = kernels.find((each) => each.target === target);
       if (!kernel) kernels.push((kernel = { target, size: 0, copies: 0, traits: 0 }));
@@ -108,11 +109,11 @@ export class KernelIndex {
         if (!seen?.has(`${target} ${digest}`)) kernel.digest += digest;
         seen?.add(`${target} ${digest}`);
       }
-      for (const resource of RESOURCES) {
-        const value = table[resource]?.[position] ?? NONE;
-        const isWorse =
-          resource === 'occupancy' ? value < (kernel[resource] ?? Infinity) : value > (kernel[resource] ?? NONE);
-        if (value !== NONE && isWorse) kernel[resource] = value;
+      for (let index = 0; index < columns.length; index++) {
+        const [resource, value] = [RESOURCES[index]!, columns[index]?.[position] ?? NONE];
+        if (value === NONE) continue;
+        const known = kernel.copies === 1 ? undefined : kernel[resource];
+        if (known === undefined || (resource === 'occupancy' ? value < known : value > known)) kernel[resource] = value;
       }
     }
     return kernels.reverse();

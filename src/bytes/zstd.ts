@@ -26,11 +26,13 @@ export async function* unzstd(source: ByteSource): AsyncGenerator<Buffer> {
 }
 
 /** Unpacks one entry of a bundle, whose unpacked size the bundle declares in `field`. */
-export function spoolZstd(source: ByteSource, size: number, field: string): Promise<Opened> {
-  const bound = sum(measureZstd(source).frames, ({ maxSize }) => maxSize);
+export async function spoolZstd(source: ByteSource, size: number, field: string): Promise<Opened> {
+  const { frames, length } = measureZstd(source);
+  const bound = sum(frames, ({ maxSize }) => maxSize);
   if (size > bound) throw corrupt(`${field} is ${size}, but the data holds at most ${bound} bytes`, size, bound);
   checkLimit('bundle', size);
-  return spool(exactly(unzstd(source), size, field), size);
+  const isAsDeclared = length === source.size && frames[0]?.contentSize === size;
+  return (isAsDeclared && unpackWhole(source, frames)) || spool(exactly(unzstd(source), size, field), size);
 }
 
 /** Whether this Node may decode the frame wrongly with no error, so that only a hash can confirm the result. */

@@ -65,7 +65,8 @@ export function renamesAmong(gone: Unpaired, fresh: Unpaired, targets: string[])
 
 /** Without its parameters. Empty for a template or a name that is not mangled. */
 export function plainNameOf(name: string): string {
-  const family = name.startsWith('_Z') ? familyOf(name) : '';
+  // A template's arguments end in `E`, and `v` is the void that it returns. Demangling them all would take seconds.
+  const family = name.startsWith('_Z') && !/Ev./.test(name.slice(name.indexOf('I'))) ? familyOf(name) : '';
   return family.includes('<') ? '' : family;
 }
 

@@ -8,14 +8,16 @@ import { preload } from '../support/preload.js';
 const AS_NODE_20 = preload(`import zlib from 'node:zlib'; delete zlib.createZstdDecompress;`);
 
 test.runIf('createZstdDecompress' in zlib).each(['device/v3.hipfb', 'packages/demo.tar.zst'])(
-  'damage to %s gives the same report with and without native zstd',
+  'damage to %s gives the same faults with and without native zstd',
   async (name) => {
     const bytes = fixture(name);
     const damaged = Array.from({ length: 40 }, (_, i) => [`${i}/${name}`, flip(bytes, 300 + 37 * i, 1 << (i % 8))]);
     const folder = folderWith(Object.fromEntries(damaged));
     const { files } = await reportOf(folder, ['scan', '.']);
     expect(files.filter(({ faults }) => faults).length).toBeGreaterThan(30);
-    expect((await reportOf(folder, ['scan', '.'], AS_NODE_20)).files).toEqual(files);
+    // One decoder may stop where the other goes on to a wrong hash, so their words differ.
+    const faultsIn = (all) => all.map(({ path, faults = [] }) => [path, faults.map(({ rule }) => rule)]);
+    expect(faultsIn((await reportOf(folder, ['scan', '.'], AS_NODE_20)).files)).toEqual(faultsIn(files));
   },
 );
 

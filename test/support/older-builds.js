@@ -5,7 +5,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { deflateRaw } from 'pako';
+import { deflateRaw, gzip } from 'pako';
 import { dockerSave, ociLayout } from './build/image.js';
 import { bundle, codeObject, concat, entryId, library, noise, tar, unit, zip } from './build/index.js';
 import * as t from './build/tensile.js';
@@ -20,8 +20,8 @@ const packs = Object.fromEntries(
     .map((path) => [`aotriton.images/${path}`, fixture(`stores/aotriton/${path}`)]),
 );
 const stores = { 'a.so': GOOD, ...packs, 'db/gfx942.kdb': noise(9000), 'rocfft_kernel_cache.db': noise(5000) };
-// The stored report has the wheel's size, and node:zlib deflates to another size on each version of Node.
-const deflated = Object.entries(stores).map(([name, data]) => [name, { data, stream: deflateRaw(data) }]);
+// The stored report has each package's size, and node:zlib deflates to another size on each version of Node.
+const zipOf = (files) => zip(Object.entries(files).map(([name, data]) => [name, { data, stream: deflateRaw(data) }]));
 const layers = [
   { 'opt/a.so': libraryOf({ gemm: [...TWO, 'gfx90a'] }), 'opt/b.so': libraryOf({ old: ['gfx906'] }), 'opt/c.so': GOOD },
   { 'opt/a.so': GOOD, 'opt/.wh.b.so': '' },
@@ -29,7 +29,7 @@ const layers = [
 
 export const OLDER_BUILDS = {
   stores,
-  wheel: { 'p.whl': zip(deflated) },
+  wheel: { 'p.whl': zipOf(stores) },
   tensile: under('hipblaslt/library', t.remove(t.lite(), 'extop_gfx1100')),
   loading: {
     'a.so': library([bundle([[entryId('gfx90a'), codeObject('gfx90a:xnack-')]]), unit(['gfx90a'], [])]),
@@ -37,11 +37,11 @@ export const OLDER_BUILDS = {
   },
   forms: {
     'a.so': GOOD,
-    'app.pyz': concat(Buffer.from('#!/usr/bin/env python3\n'), zip({ 'b.so': GOOD })),
+    'app.pyz': concat(Buffer.from('#!/usr/bin/env python3\n'), zipOf({ 'b.so': GOOD })),
     'demo.tar.bz2': fixture('packages/demo.tar.bz2'),
   },
   saved: { 'image.tar': tar(dockerSave({ layers })) },
-  layout: under('image', ociLayout({ layers })),
+  layout: under('image', ociLayout({ layers: layers.map((layer) => Buffer.from(gzip(tar(layer)))) })),
   compiled: Object.fromEntries(
     ['90a.cubin', 'cuda-here.so', 'libpool.so.1', 'linked.so', 'unoptimised.so', 'unregistered.so'].map((name) => [
       name,

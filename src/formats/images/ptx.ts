@@ -10,7 +10,7 @@ import type { NameTable } from './name-table.js';
 
 const START =
   /^\s*(?:\.(?:visible|extern|weak|common)\s+)*\.(entry|func|global|const|shared|local|section)\b\s*([^\s({;]*)/;
-const [NEWLINE, OPEN, CLOSE] = [0x0a, 0x7b, 0x7d];
+const [NEWLINE, QUOTE, SLASH, OPEN, CLOSE] = [0x0a, 0x22, 0x2f, 0x7b, 0x7d];
 const MAX_HOLLOW_BODY = 1024;
 const IDLE = /^\s*(\.|\/\/|[{}]|ret\b|trap\b|exit\b|ld\.param|\$|$)/;
 
@@ -53,6 +53,10 @@ function partOf(directive: string, name: string, hasBody: boolean): PartName {
   return directive === 'entry' ? 'kernels' : 'shared';
 }
 
+function depthChangeIn(line: string): number {
+  return countOf('{', line) - countOf('}', line);
+}
+
 class Lines {
   /** Where the line that was read last ends. */
   end = 0;
@@ -75,7 +79,7 @@ class Lines {
     for (; !line.includes('{'); line = this.at((start = this.end))) {
       if (this.end >= this.text.length || (line.includes(';') && !/^\s*\.pragma/.test(line))) return undefined;
     }
-    this.skipBody(countOf('{', line) - countOf('}', line));
+    this.skipBody(depthChangeIn(line));
     return start;
   }
 
@@ -88,8 +92,21 @@ class Lines {
       const brace = Math.min(this.nextOpen, this.nextClose, text.length - 1);
       let start = brace;
       while (text[start - 1] !== NEWLINE) start--;
-      const line = this.at(start);
-      depth += countOf('{', line) - countOf('}', line);
+      depth += this.depthChangeAt(start);
     }
+  }
+
+  /** Every vector operand has braces, so only a line with a string or a comment is made into text. */
+  private depthChangeAt(start: number): number {
+    const { text } = this;
+    let [at, change] = [start, 0];
+    while (at < text.length) {
+      const byte = text[at++];
+      if (byte === NEWLINE) break;
+      if (byte === QUOTE || byte === SLASH) return depthChangeIn(this.at(start));
+      change += byte === OPEN ? 1 : byte === CLOSE ? -1 : 0;
+    }
+    this.end = at;
+    return change;
   }
 }
