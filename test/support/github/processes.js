@@ -7,6 +7,8 @@ import { dist } from '../dist.js';
 
 const SKIP_WAITS = new URL('skip-waits.js', import.meta.url).href;
 const HOST = fileURLToPath(new URL('host.js', import.meta.url));
+/** Each step makes its functions anew, so optimising them is wasted, and leaves much garbage, so a small heap is slow. */
+const HOST_FLAGS = ['--no-opt', '--min-semi-space-size=32', '--initial-old-space-size=512'];
 const END = 'the step has ended with code ';
 const stdio = ['ignore', 'pipe', 'pipe', 'ipc'];
 const idle = [];
@@ -15,7 +17,7 @@ const idle = [];
 export async function execute(github, { main, cwd, env }) {
   const child = main
     ? spawn(process.execPath, ['--import', SKIP_WAITS, main], { cwd, env, stdio })
-    : (idle.pop() ?? spawn(process.execPath, ['--no-opt', HOST, join(dist, 'action.js'), END], { env: {}, stdio }));
+    : (idle.pop() ?? spawn(process.execPath, [...HOST_FLAGS, HOST, join(dist, 'action.js'), END], { env: {}, stdio }));
   const streams = [child.stdout, child.stderr];
   const result = { log: '', secondsSkipped: 0 };
   let hasHung = false;
