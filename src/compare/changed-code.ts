@@ -96,12 +96,8 @@ function differencesIn({ base, head, pair, parts }: Group): Differences {
   for (const name of pair?.kernels().headOnly ?? head?.kernels().names() ?? []) note(name, head!.kernels().get(name));
   for (const name of pair?.kernels().baseOnly ?? base?.kernels().names() ?? []) note(name, base!.kernels().get(name));
 
-  for (const target of distinct([...before.keys(), ...after.keys()])) {
-    const [was, is] = [before.get(target) ?? new Set(), after.get(target) ?? new Set()];
-    const isSame = was.size === is.size && [...was].every((digest) => is.has(digest));
-    if (!isSame && !found.unknown.has(target) && !found.counts.has(target)) found.counts.set(target, 0);
-  }
-  for (const target of base && head ? rearranged(base, head) : [])
+  const differing = [...before.keys(), ...after.keys()].filter((each) => !areSame(before.get(each), after.get(each)));
+  for (const target of [...differing, ...(base && head ? rearranged(base, head) : [])])
     if (!found.unknown.has(target) && !found.counts.has(target)) found.counts.set(target, 0);
   return found;
 }
@@ -114,8 +110,12 @@ function rearranged(base: Component, head: Component): string[] {
   const before = signaturesIn(base);
   return [...signaturesIn(head)].flatMap(([key, { target, sums }]) => {
     const old = before.get(key)?.sums;
-    return old && (old.size !== sums.size || [...sums].some((each) => !old.has(each))) ? target : [];
+    return old && !areSame(old, sums) ? target : [];
   });
+}
+
+function areSame(a = new Set<number>(), b = new Set<number>()): boolean {
+  return a.size === b.size && [...a].every((each) => b.has(each));
 }
 
 function signaturesIn(component: Component): Map<string, { target: string; sums: Set<number> }> {

@@ -221,5 +221,6 @@ export function caseOf(seed, number) {
     return mutated.bytes;
   });
   const description = `${input.name}, layer ${chosen}: ${mutated.steps.join(', ')}`;
-  return { input, bytes, description, isBlank: !mutated.bytes.some(Boolean) };
+  const mayEndTar = mutated.bytes.includes('ustar') && mutated.steps.some((step) => step.startsWith('wipe'));
+  return { input, bytes, description, isBlank: !mutated.bytes.some(Boolean), mayEndTar };
 }

@@ -7,7 +7,7 @@ import { bundlesOf, imagesOf } from '../support/report.js';
 const baselines = new Map();
 
 /** Scans one case in `folder`, and throws if the result is not what any input must give. */
-export async function judge({ input, bytes, isBlank }, folder) {
+export async function judge({ input, bytes, isBlank, mayEndTar }, folder) {
   if (!baselines.has(input)) baselines.set(input, fatcheck.check(await inspect(input.name, input.original, folder)));
   const base = baselines.get(input);
   let inventory;
@@ -48,6 +48,8 @@ export async function judge({ input, bytes, isBlank }, folder) {
   }
   // Where no wrapper points at it, a bundle that became all zeros is padding.
   if (isBlank) return;
+  // Zeros in the place of a header end a tar, and what follows is not installed.
+  if (mayEndTar) return;
   // A header or manifest with a right checksum may well describe other members.
   if (input.name.startsWith('resealed')) return;
   // A program whose zip has lost its end is a program with some bytes behind it.
