@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, posix, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, posix, resolve, sep } from 'node:path';
+import { pathBelow } from '../util/below.js';
 import { distinct } from '../util/collections.js';
 import { causeOf, UserError } from '../util/errors.js';
 import { quote } from '../util/words.js';
@@ -59,12 +60,11 @@ function partBelow(folder: string, pattern: string): string | undefined {
 
 /** The name that a scan gives a path: relative to the workspace, or outside it the path's last part. */
 export function reportedName(path: string): string {
-  return isOutside(path) ? basename(path) : withSlashes(relative('.', path));
+  return pathBelow('.', path) ?? basename(path);
 }
 
 export function isOutside(path: string): boolean {
-  const way = relative('.', path);
-  return way.split(sep)[0] === '..' || isAbsolute(way);
+  return pathBelow('.', path) === undefined;
 }
 
 function withSlashes(path: string): string {

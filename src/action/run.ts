@@ -57,7 +57,7 @@ export async function currentRun(api: Api): Promise<Run> {
 }
 
 /** Whether the build is of a change that is not merged yet. */
-export function isProposal({ pull, event }: Run): boolean {
+export function isProposal({ pull, event }: { pull?: Pull | number; event: string }): boolean {
   return pull !== undefined || event === 'merge_group';
 }
 

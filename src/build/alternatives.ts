@@ -1,8 +1,8 @@
 // A package may hold one library twice, for two major versions of a runtime, and load the one that fits the machine.
 import type { Platform } from '../targets/releases.js';
 import { groupBy } from '../util/collections.js';
-import { baseName, containerOf } from '../util/paths.js';
-import { withoutNumbers, withoutVersions } from '../util/versions.js';
+import { containerOf } from '../util/paths.js';
+import { stemOf } from '../util/versions.js';
 import { type Need, releaseFor } from './needs.js';
 
 /** Leaves one of each set of alternatives: the newest that `oldest` loads, or else the one that needs least. */
@@ -45,5 +45,5 @@ function majorOf(needs: Need[]): number | undefined {
 /** Its kernels, or where it lists none, its name. */
 function marksOf({ component, path }: Need): string[] {
   const kernels = [...(component?.kernels().names() ?? [])];
-  return kernels.length > 0 ? kernels : [withoutNumbers(withoutVersions(baseName(path)))];
+  return kernels.length > 0 ? kernels : [stemOf(path)];
 }

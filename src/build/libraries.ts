@@ -4,8 +4,8 @@ import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { hashesIn, hashOfName } from '../inventory/name-set.js';
 import { entryOf, groupBy } from '../util/collections.js';
-import { baseName, containerOf, containersOf } from '../util/paths.js';
-import { withoutNumbers, withoutVersions } from '../util/versions.js';
+import { baseName, containerOf, containersOf, innerPath } from '../util/paths.js';
+import { stemOf } from '../util/versions.js';
 import type { Build } from './build.js';
 
 /** Where the loader looks by itself, in a file system of its own. */
@@ -55,8 +55,8 @@ export class Libraries {
   /** Whether the loader finds that library by the file's run path, or in a folder where it looks by itself. */
   reaches({ path, linking }: FileRecord, name: string): 'run-path' | 'system' | undefined {
     const container = containerOf(path);
-    const isRooted = [container, ...containersOf(path)].some(
-      (each) => each && (/\.(deb|rpm)$/.test(each) || this.files.get(each)?.form === 'image'),
+    const isRooted = containersOf(path).some(
+      (each) => /\.(deb|rpm)$/.test(each) || this.files.get(each)?.form === 'image',
     );
     const places = this.named(name, path).map((each) => posix.dirname(insideOf(each)));
     const folders = (linking?.runPath ?? []).flatMap((entry) => {
@@ -93,11 +93,7 @@ export class Libraries {
 
 /** Its path in its package, or on disk. */
 function insideOf(path: string): string {
-  return path.endsWith('!') ? '' : path.slice((containerOf(path)?.length ?? -2) + 2);
-}
-
-function stemOf(path: string): string {
-  return withoutNumbers(withoutVersions(baseName(path)));
+  return path.endsWith('!') ? '' : innerPath(path);
 }
 
 /** Windows finds a DLL in any case. */

@@ -1,5 +1,6 @@
 // What a build asks of the machine: each form of code, and each runtime library, that only some releases have.
 import type { Bundle, Image } from '../inventory/code.js';
+import { containerImagesIn, isInImage } from '../inventory/container-images.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import type { HazardCause } from '../names/rules.js';
 import {
@@ -17,7 +18,6 @@ import {
 import { REAL, serves } from '../targets/serves.js';
 import { processorOf, SPIRV, vendorOf } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
-import { containersOf } from '../util/paths.js';
 import { quote } from '../util/words.js';
 import type { Build } from './build.js';
 import { type Component, takenApart } from './component.js';
@@ -48,11 +48,11 @@ export type ListedFor = (component: Pick<Component, 'path' | 'places'>) => strin
 export function needsIn({ components, inventory }: Build, listedFor: ListedFor): Need[] {
   const parts = takenApart(components);
   const owners = new Map(parts.flatMap((component) => component.files.map((file) => [file, component])));
-  const images = new Set(inventory.files.flatMap(({ form, path }) => (form === 'image' ? path : [])));
+  const images = containerImagesIn(inventory.files);
   const libraries = inventory.files.flatMap((file) => {
     const component = owners.get(file);
     // A container image holds a whole distribution, of which only the files with GPU code are the user's concern.
-    if (!file.linking || (!component && containersOf(file.path).some((each) => images.has(each)))) return [];
+    if (!file.linking || (!component && isInImage(file.path, images))) return [];
     return runtimesOf(file, listedFor(component ?? file)).map((need) => ({ ...need, component }));
   });
   return [...libraries, ...parts.flatMap((component) => formsIn(component, listedFor(component)))];

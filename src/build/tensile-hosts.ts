@@ -1,7 +1,7 @@
 // rocBLAS, hipBLASLt and hipSPARSELt look for their Tensile folder beside themselves.
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
-import { containerOf } from '../util/paths.js';
+import { containerOf, innerPath } from '../util/paths.js';
 import type { Build } from './build.js';
 import type { Component } from './component.js';
 
@@ -23,19 +23,15 @@ export function tensileHostsOf({ inventory, components }: Build): TensileHost[] 
     );
     const packages = new Set(files.map(({ path }) => containerOf(path)));
     return files.map((file) => {
-      const start = `${inside(file.path).replace(/[^/]*$/, '')}${library.toLowerCase()}/`;
+      const start = `${innerPath(file.path).replace(/[^/]*$/, '')}${library.toLowerCase()}/`;
       // A package with a copy of the library is an alternative, and not installed with this one.
       const isInstalled = (path: string): boolean =>
         containerOf(path) === containerOf(file.path) || !packages.has(containerOf(path));
       const isBeside = (path: string): boolean =>
         isInstalled(path) &&
-        inside(path).startsWith(start) &&
-        /^([^/]+\/)?library$/.test(inside(path).slice(start.length));
+        innerPath(path).startsWith(start) &&
+        /^([^/]+\/)?library$/.test(innerPath(path).slice(start.length));
       return { file, folders, beside: folders.find(({ path, places = [] }) => [path, ...places].some(isBeside)) };
     });
   });
-}
-
-function inside(path: string): string {
-  return path.split('!/').at(-1)!;
 }

@@ -87,7 +87,7 @@ export function loadableImages({ images, format }: Bundle): Image[] {
 }
 
 /** No release of HIP matches its entry ID. */
-export function isNeverChosen({ unmatched, matchedBy }: Image): boolean {
+function isNeverChosen({ unmatched, matchedBy }: Image): boolean {
   return unmatched !== undefined && !matchedBy;
 }
 

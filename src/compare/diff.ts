@@ -31,6 +31,8 @@ export interface Diff {
   /** Where each kernel of base is now. */
   trails: Trail[];
   trailsInto: (unit: Unit) => Trail[];
+  /** The components and units of base at which some trail starts. */
+  followed: Set<Component | Unit>;
   baseOf: (component: Component) => Component | undefined;
   /** The file of base that a file of the head stands for. A newcomer has one too. */
   formerFiles: Map<FileRecord, FileRecord>;
@@ -113,6 +115,7 @@ function pairAll(base: Build, head: Build): Diff {
     baseOf,
     trails,
     trailsInto,
+    followed: new Set(trails.flatMap(({ from }) => [from.component, from.unit])),
     newcomers: [],
   };
 }

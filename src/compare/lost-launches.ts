@@ -1,6 +1,7 @@
 // The one question: which kernels could this GPU launch on base, and can it still?
 import type { Component } from '../build/component.js';
 import { isComplete, isRegistered, launchesOn } from '../build/launch.js';
+import type { Unit } from '../build/unit.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy, memoised } from '../util/collections.js';
 import type { Diff } from './diff.js';
@@ -12,10 +13,12 @@ export interface LostLaunches {
   /** Where the kernels are now, and where they were if that is another component. */
   component: Component;
   source?: Component;
-  lost: LostLaunch[];
+  /** The units that they are in now, and their names. A unit that is lost as a whole names none. */
+  holders: Unit[];
+  kernels: string[];
 }
 
-export interface LostLaunch {
+interface LostLaunch {
   trail: Trail;
   /** Its name now. Absent where a whole unit is meant. */
   kernel?: string;
@@ -52,7 +55,13 @@ export function lostLaunches(
           });
         });
       const held = distinct(own.flatMap(({ from }) => from.unit.targets)).sort(byTarget);
-      return lossesOf(held, listedFor(component), lostOn).map(([gpu, lost]) => ({ gpu, component, source, lost }));
+      return lossesOf(held, listedFor(component), lostOn).map(([gpu, lost]) => ({
+        gpu,
+        component,
+        source,
+        holders: distinct(lost.map(({ trail }) => (homesFor(trail, gpu)[0] ?? trail.to[0]!).unit)),
+        kernels: distinct(lost.flatMap(({ kernel }) => kernel ?? [])),
+      }));
     }),
   );
 }

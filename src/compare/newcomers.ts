@@ -74,9 +74,9 @@ function shapeOf(path: string): string {
 
 /** Whether a package with no GPU code has a file that had some in the other, as a build that fell back to the CPU does. */
 function hasNamesake({ inventory }: Build, { components }: Build): boolean {
-  const stemOf = ({ path }: FileRecord): string => withoutVersions(baseName(path));
-  const stems = new Set(components.flatMap(({ files }) => files.map(stemOf)));
-  return inventory.files.some((file) => stems.has(stemOf(file)));
+  const nameOf = ({ path }: FileRecord): string => withoutVersions(baseName(path));
+  const names = new Set(components.flatMap(({ files }) => files.map(nameOf)));
+  return inventory.files.some((file) => names.has(nameOf(file)));
 }
 
 /** Whether they share most of one side's kernels, for the same vendor. */

@@ -1,7 +1,7 @@
 import { isSingleTarget } from '../build/damage.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { stableNames } from '../inventory/kernel-names.js';
+import { namesKernels, stableNames } from '../inventory/kernel-names.js';
 import { tagOf } from '../targets/tags.js';
 import { vendorOf } from '../targets/target.js';
 import { byText, distinct, groupBy, memoised } from '../util/collections.js';
@@ -53,7 +53,7 @@ export function pairFiles(baseFiles: FileRecord[], headFiles: FileRecord[]): Map
 
 /** The files of a folder are no such thing: each GPU's has the same kernels, and only its name tells them apart. */
 function isBinary(file: FileRecord): boolean {
-  return file.kind !== 'kpack' && !isSingleTarget(file) && file.bundles.some(({ kernelNames }) => kernelNames);
+  return file.kind !== 'kpack' && !isSingleTarget(file) && namesKernels(file);
 }
 
 function pairByContent(base: FileRecord[], head: FileRecord[]): Map<FileRecord, FileRecord> {
@@ -118,9 +118,7 @@ function areOneOfAKind(base: FileRecord[], head: FileRecord[]): boolean {
 
 /** A file that moved still holds some of its kernels, if both sides list any. */
 function isSame(base: FileRecord, head: FileRecord): boolean {
-  return (
-    [base, head].some(({ bundles }) => !bundles.some(({ kernelNames }) => kernelNames)) || shareKernels(base, head)
-  );
+  return !namesKernels(base) || !namesKernels(head) || shareKernels(base, head);
 }
 
 function shareKernels(base: FileRecord, head: FileRecord): boolean {

@@ -49,14 +49,16 @@ export function renamesAmong(gone: Unpaired, fresh: Unpaired, targets: string[])
   // The same code, within its family if possible. A kernel may have lost targets as well, so each is tried by itself too.
   for (const some of [targets, ...(targets.length > 1 ? targets.map((target) => [target]) : [])]) {
     const codeOf = (name: string, isOld: boolean): string => fingerprint((isOld ? from : to).get(name)!, some);
-    const inFamily = (name: string, isOld: boolean): string =>
-      codeOf(name, isOld) && `${family(name)} ${codeOf(name, isOld)}`;
-    match([...from.keys()], [...to.keys()], inFamily);
+    match([...from.keys()], [...to.keys()], (name, isOld) => {
+      const code = codeOf(name, isOld);
+      return code && `${family(name)} ${code}`;
+    });
     // Code that a kernel which stayed has too does not tell which kernel it is.
     const common = once(() => new Set(stayed().map((kernels) => fingerprint(kernels, some))));
-    match([...from.keys()], [...to.keys()], (name, isOld) =>
-      common().has(codeOf(name, isOld)) ? '' : codeOf(name, isOld),
-    );
+    match([...from.keys()], [...to.keys()], (name, isOld) => {
+      const code = codeOf(name, isOld);
+      return common().has(code) ? '' : code;
+    });
   }
   // The one kernel whose parameters changed.
   match(gone.names, fresh.names, plainNameOf, true);

@@ -2,7 +2,7 @@
 import type { Build } from '../build/build.js';
 import type { Kernel } from '../build/kernel-index.js';
 import type { Bundle } from '../inventory/code.js';
-import { isFor } from '../targets/serves.js';
+import { isForListed } from '../targets/serves.js';
 import type { Diff } from './diff.js';
 import type { Group } from './groups.js';
 import { counterpartOf, isWhole } from './pair-kernels.js';
@@ -21,7 +21,7 @@ export function kernelsGaining(
 ): string[] {
   if (!head || !hasTrait(head, trait)) return [];
   const has = ({ traits, target }: Kernel): boolean =>
-    (traits & (trait | unless)) === trait && (listed?.some((gpu) => isFor(target, gpu)) ?? true);
+    (traits & (trait | unless)) === trait && isForListed(target, listed);
   const gains = (now: Kernel, before: Kernel[]): boolean => {
     const old = counterpartOf(now, before);
     return has(now) && (old ? [old] : before).every(({ traits }) => !(traits & trait));

@@ -24,6 +24,8 @@ export const SHT = {
   rel: 9,
   dynsym: 11,
 };
+/** A 64-bit relocation with an addend. */
+export const RELA_SIZE = 24;
 export const SHF = { alloc: 2, code: 4, compressed: 0x800 };
 export const STT = { none: 0, object: 1, func: 2, file: 4, common: 5, tls: 6, ifunc: 10 };
 export const STB_LOCAL = 0;

@@ -11,6 +11,10 @@ const MADE_UP = /(\d+)(?:(_GLOBAL__N__|_INTERNAL_)[\da-f]{8}_(\d+)_|(CUB|THRUST)
 
 const known = new WeakMap<string[], string[]>();
 
+export function namesKernels({ bundles }: { bundles: Bundle[] }): boolean {
+  return bundles.some(({ kernelNames }) => kernelNames);
+}
+
 /** A bundle's `kernelNames`, in their order, as they are in every build. */
 export function stableNames({ kernelNames = [] }: Bundle): string[] {
   return entryOf(known, kernelNames, () => {

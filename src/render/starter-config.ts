@@ -17,8 +17,6 @@ import { waiversFor } from './waivers.js';
 
 export interface StarterConfig {
   settings: Settings;
-  /** The errors that only its list brings out. It waives them. */
-  waived: Finding[];
   /** The YAML. It holds no text from a scanned file that is not a plain glob or a known form of target. */
   lines: string[];
 }
@@ -52,6 +50,7 @@ export function starterConfig(outcome: Outcome): StarterConfig | undefined {
 
   const isError = ({ severity, waived }: Finding): boolean => severity === 'error' && waived === undefined;
   const known = new Set(report.findings.filter(isError).map(({ rule, path }) => `${rule} ${path}`));
+  // The errors that only its list brings out.
   const waived = judge(build, settings).findings.filter(
     (each) => isError(each) && !known.has(`${each.rule} ${each.path}`),
   );
@@ -71,7 +70,7 @@ export function starterConfig(outcome: Outcome): StarterConfig | undefined {
       ? ['', '# These look like faults. Delete each waiver when its fault is mended.', 'waivers:', ...waivers]
       : []),
   ];
-  return { settings, waived, lines };
+  return { settings, lines };
 }
 
 /** The GPUs that code for these targets may serve. PTX reaches all later ones, but a Jetson only counts by name. */

@@ -33,7 +33,6 @@ export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[]
     earlier.flatMap(({ lacking, target }) => lacking.map((unit) => ({ unit, target }))),
     ({ unit }) => unit,
   );
-  const followed = new Set(diff.trails.map(({ from }) => from.unit));
   return gaps.filter(({ component, target, lacking }) => {
     const old = before.get(`${component.path} ${target}`);
     const origins = lacking.flatMap(diff.trailsInto);
@@ -43,7 +42,7 @@ export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[]
       (lacked.get(unit) ?? []).some((each) => each.target === target) || (hasMoved && !unit.serves(target));
     // Units that cannot be followed are counted.
     const untold = lacking.filter((unit) => diff.trailsInto(unit).length === 0).length;
-    return origins.every(wasLacking) && untold <= (old?.lacking.filter((unit) => !followed.has(unit)).length ?? 0);
+    return origins.every(wasLacking) && untold <= (old?.lacking.filter((unit) => !diff.followed.has(unit)).length ?? 0);
   });
 }
 

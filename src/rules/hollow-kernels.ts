@@ -8,9 +8,10 @@ import { type Diff, kernelPairsOf } from '../compare/diff.js';
 import { lossesOf } from '../compare/losses.js';
 import { homesFor } from '../compare/lost-launches.js';
 import { counterpartOf } from '../compare/pair-kernels.js';
+import { hasTrait } from '../compare/traits.js';
 import { familyOf } from '../demangle/demangle.js';
 import { TRAITS } from '../inventory/code.js';
-import { isFor } from '../targets/serves.js';
+import { isForListed } from '../targets/serves.js';
 import { distinct, groupBy, maxBy, memoised } from '../util/collections.js';
 import { formatSize, plural, quote, shorten } from '../util/words.js';
 import type { PolicyFor } from './policy.js';
@@ -53,9 +54,7 @@ const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
 export const hollowKernels = withFurtherGpus(nearlyEmpty, ({ ids }) => `The same holds for ${ids}.`);
 
 function* emptied({ trails }: Diff, policyFor: PolicyFor): Generator<Hollow> {
-  const hasHollow = memoised(({ images }: Unit) =>
-    images.some(({ kernels }) => kernels?.traits?.some((each) => each & TRAITS.hollow)),
-  );
+  const hasHollow = memoised((unit: Unit) => hasTrait(unit, TRAITS.hollow));
   for (const trail of trails.filter(({ to }) => to.some(({ unit }) => hasHollow(unit)))) {
     const { component } = trail.to[0]!;
     const sizes = new Map<string, Pick<Hollow, 'before' | 'after'>>();
@@ -98,8 +97,8 @@ function* shrunk(diff: Diff, policyFor: PolicyFor): Generator<Hollow> {
         ({ before, after }) => before - after >= SHRUNK_BYTES && before - after > SHRUNK_SHARE * before,
       );
       for (const { traits, ...each } of small.length < sizes.length ? small : []) {
-        const matters = listed?.some((gpu) => isFor(each.target, gpu)) ?? true;
-        if (matters && !(traits & TRAITS.hollow)) yield { ...each, component: pair.head, name, isEmpty: false };
+        if (isForListed(each.target, listed) && !(traits & TRAITS.hollow))
+          yield { ...each, component: pair.head, name, isEmpty: false };
       }
     }
   }

@@ -3,7 +3,7 @@ import type { Diff } from '../compare/diff.js';
 import { type FailOn, SEVERITIES } from '../names/rules.js';
 import type { Override, Settings } from '../settings/settings.js';
 import { isOlder, oldestOf, PLATFORMS } from '../targets/releases.js';
-import { isFor } from '../targets/serves.js';
+import { isForListed } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
@@ -61,7 +61,7 @@ function gpusLeftOut({ components }: Build, listed: string[]): string[] {
   const held = distinct(components.flatMap(({ targets, traits }) => (traits.demand === 'none' ? [] : targets)));
   // PTX and SPIR-V are for whatever comes, and no list can name that.
   const gpus = held.filter((target) => /^(gfx|sm_)/.test(target));
-  return gpus.filter((target) => !listed.some((each) => isFor(target, each))).sort(byTarget);
+  return gpus.filter((target) => !isForListed(target, listed)).sort(byTarget);
 }
 
 function loweredRules(base: Settings, head: Settings): string[] {

@@ -2,8 +2,7 @@ import type { Component } from '../build/component.js';
 import type { Unit } from '../build/unit.js';
 import type { ComponentPair, Diff } from '../compare/diff.js';
 import { lossesOf } from '../compare/losses.js';
-import { homesFor, lostLaunches } from '../compare/lost-launches.js';
-import { distinct } from '../util/collections.js';
+import { lostLaunches } from '../compare/lost-launches.js';
 import { nameOf } from '../util/paths.js';
 import { type Gap, gapIn, movedFrom, wordsFor } from './gaps.js';
 import { type Check, diffsOf } from './rule.js';
@@ -35,21 +34,18 @@ export const lostByUnits: Check<Loss> = {
         const gap = gapIn(component, gpu, [...known.lacking, ...units], known.units + units.length + untold);
         losses.set(key, { ...gap, change: 'loss', isListed: listedFor(component) !== undefined, ...more });
       };
-      for (const { component, gpu, source, lost } of lostLaunches(diff, 'unserved', listedFor)) {
-        const units = distinct(lost.map(({ trail }) => (homesFor(trail, gpu)[0] ?? trail.to[0]!).unit));
-        const kernels = distinct(lost.flatMap(({ kernel }) => kernel ?? []));
+      for (const { component, gpu, source, holders, kernels } of lostLaunches(diff, 'unserved', listedFor)) {
         // A unit that lacked the GPU on base too has lost only the kernels that came to it.
         const lackedIt = (unit: Unit): boolean => diff.trailsInto(unit).some(({ from }) => !from.unit.serves(gpu));
-        add(component, gpu, units, 0, {
+        add(component, gpu, holders, 0, {
           formerPath: source?.path,
-          moved: source || (kernels.length > 0 && units.some(lackedIt)) ? kernels : undefined,
+          moved: source || (kernels.length > 0 && holders.some(lackedIt)) ? kernels : undefined,
         });
       }
-      const followed = new Set(diff.trails.flatMap(({ from }) => [from.component, from.unit]));
       for (const pair of diff.pairs) {
         const { base, head } = pair;
         for (const [gpu, units] of lossesOf(base.targets, listedFor(head), (each) =>
-          lostByCount(pair, each, followed),
+          lostByCount(pair, each, diff.followed),
         )) {
           const own = new Set(head.units);
           const told = units.filter((unit) => own.has(unit));

@@ -40,7 +40,6 @@ export const lostToDamage: Check<Problem> = {
     for (const diff of diffsOf(scene)) {
       const damaged = new Set(diff.head.inventory.files.filter(hidesCode).map(({ path }) => path));
       if (damaged.size === 0) continue;
-      const followed = new Set(diff.trails.map(({ from }) => from.unit));
       const worse = diff.pairs.filter(({ base, head }) => unreadIn(head) > unreadIn(base));
       const targetsAt = new Map<string, Set<string>>();
       for (const { base, head } of [...worse, ...diff.unread.map((each) => ({ base: each, head: undefined }))]) {
@@ -50,7 +49,7 @@ export const lostToDamage: Check<Problem> = {
         const path = [...(head?.files ?? []).map((file) => file.path), ...before].find((each) => damaged.has(each!));
         if (path === undefined || base.traits.demand === 'none') continue;
         const held = distinct(
-          base.units.flatMap((unit) => (followed.has(unit) || unit.unreadable ? [] : unit.targets)),
+          base.units.flatMap((unit) => (diff.followed.has(unit) || unit.unreadable ? [] : unit.targets)),
         );
         for (const target of targetsLost(held, [], scene.policyFor(head ?? base).targets))
           entryOf(targetsAt, path, () => new Set()).add(target);

@@ -2,11 +2,11 @@ import { type Component, pathOfUnits } from '../build/component.js';
 import { isComplete, isRegistered, rowsOf } from '../build/launch.js';
 import type { Problem } from '../build/problem.js';
 import type { Unit } from '../build/unit.js';
-import { homesFor, lostLaunches } from '../compare/lost-launches.js';
+import { lostLaunches } from '../compare/lost-launches.js';
 import { familyOf } from '../demangle/demangle.js';
 import { stableName } from '../inventory/kernel-names.js';
 import { hashesIn, hashOfName } from '../inventory/name-set.js';
-import { isFor } from '../targets/serves.js';
+import { isFor, isForListed } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { distinct, groupBy, once } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
@@ -28,18 +28,15 @@ const absentKernels: Check<Absence> = {
     const listedFor = (component: Component): string[] | undefined => scene.policyFor(component).targets;
     const losses = diffsOf(scene).flatMap((diff) => lostLaunches(diff, 'absent', listedFor));
     const lostIn = groupBy(losses, ({ component }) => component);
-    for (const { component, gpu, source, lost } of losses) {
-      const holders = distinct(lost.map(({ trail }) => (homesFor(trail, gpu)[0] ?? trail.to[0]!).unit));
-      const absence = absenceOf(component, gpu, holders, distinct(lost.map(({ kernel }) => kernel!)));
-      yield { ...absence, change: 'loss', formerPath: source?.path };
-    }
+    for (const { component, gpu, source, holders, kernels } of losses)
+      yield { ...absenceOf(component, gpu, holders, kernels), change: 'loss', formerPath: source?.path };
 
     for (const component of scene.build.components.filter(({ traits }) => !traits.isFolder)) {
       const listed = listedFor(component);
       for (const [target, all] of groupBy(component.units.flatMap(gapsIn), (gap) => gap.target)) {
-        if (listed?.some((each) => isFor(target, each)) === false) continue;
+        if (!isForListed(target, listed)) continue;
         const own = (lostIn.get(component) ?? []).filter(({ gpu }) => isFor(target, gpu));
-        const lost = new Set(own.flatMap((each) => each.lost.map(({ kernel }) => kernel)));
+        const lost = new Set(own.flatMap((each) => each.kernels));
         const gaps = all.filter(({ kernel }) => !lost.has(kernel));
         const [holders, kernels] = [distinct(gaps.map(({ unit }) => unit)), distinct(gaps.map(({ kernel }) => kernel))];
         if (gaps.length > 0) yield { ...absenceOf(component, target, holders, kernels), severity: 'warning' };

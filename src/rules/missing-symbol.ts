@@ -12,14 +12,14 @@ import { imagesInUse } from './hazards/refused-images.js';
 import type { Check, Rule } from './rule.js';
 
 /** The libraries of the system, ROCm and CUDA. They define none of a project's own symbols. */
-const PLATFORM_NAMES = [
+const PLATFORM_STEMS = [
   String.raw`c|m|mvec|dl|rt|pthread|util|resolv|anl|atomic|stdc\+\+|c\+\+(abi)?|unwind|gcc_s|gomp|omp`,
   String.raw`amdhip64|amd_comgr|hsa-[\w-]+?|rccl|MIOpen|rocm[_-][\w-]+?`,
   String.raw`(hip|roc)(blas|fft|rand|solver|sparse|rtc|tensor|alution|dnn|tx|tracer|profiler|decode|jpeg|shmem)[\w-]*?`,
   String.raw`cuda|cudart|nccl|nvidia-ml|(cu(blas|dnn|fft|rand|solver|sparse|pti|file|tensor)|npp)[\w-]*?`,
   String.raw`nv(rtc|JitLink|ToolsExt|jpeg|fatbin|shmem)[\w-]*?`,
 ];
-const PLATFORM_LIBRARY = new RegExp(String.raw`^(ld-linux|ld64\.|lib(${PLATFORM_NAMES.join('|')})(-[\da-f]{8})*\.so)`);
+const PLATFORM_LIBRARY = new RegExp(String.raw`^(ld-linux|ld64\.|lib(${PLATFORM_STEMS.join('|')})(-[\da-f]{8})*\.so)`);
 
 const ADVICE: Record<LinkSymbol, [what: string, help: string]> = {
   stub: [

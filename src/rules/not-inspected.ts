@@ -1,8 +1,8 @@
 import { placeholderIn } from '../build/damage.js';
 import type { Problem } from '../build/problem.js';
+import { containerImagesIn, isInImage } from '../inventory/container-images.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
-import { containersOf } from '../util/paths.js';
 import { formatCount } from '../util/words.js';
 import { fromStores } from './from-stores.js';
 import type { Check, Rule } from './rule.js';
@@ -42,10 +42,9 @@ const SKIPS: Record<SkipReason, Reason> = {
 export const passedOver: Check<Problem & { reason: Reason; count: number; hadCode: boolean }> = {
   *detect({ build, diff }) {
     const withCode = new Set(diff?.unread.flatMap(({ files }) => files.map((file) => diff.files.get(file))));
-    const images = new Set(build.inventory.files.filter(({ form }) => form === 'image').map(({ path }) => path));
-    const isInImage = (path: string): boolean => containersOf(path).some((container) => images.has(container));
+    const images = containerImagesIn(build.inventory.files);
     const found = build.inventory.files.flatMap((file) => {
-      const reason = reasonFor(file, isInImage);
+      const reason = reasonFor(file, images);
       const hadCode = withCode.has(file);
       // Against a base, only one that it did not have already is news.
       const isWarning = hadCode || (reason?.isSuspect === true && diff?.formerFiles.get(file)?.skipped !== 'misnamed');
@@ -81,7 +80,7 @@ export const notInspected: Rule = {
   checks: [passedOver, fromStores('not-inspected')],
 };
 
-function reasonFor(file: FileRecord, isInImage: (path: string) => boolean): Reason | undefined {
+function reasonFor(file: FileRecord, images: Set<string>): Reason | undefined {
   const { skipped, unread, placeholder, database, path, size } = file;
   if ((skipped === 'misnamed' || database) && (placeholder || size === 0)) {
     return {
@@ -91,7 +90,7 @@ function reasonFor(file: FileRecord, isInImage: (path: string) => boolean): Reas
           ? 'Run `git lfs pull`, or set `lfs: true` for the checkout.'
           : 'Check the step that builds, downloads or copies it.',
       // A container image holds thousands of files that are no part of the build.
-      isSuspect: !database && !/\.(o|obj)$/.test(path) && !isInImage(path),
+      isSuspect: !database && !/\.(o|obj)$/.test(path) && !isInImage(path, images),
     };
   }
   if (file.foreignCode) {

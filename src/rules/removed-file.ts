@@ -4,8 +4,8 @@ import type { Piece } from '../build/store.js';
 import type { ComponentPair, Diff } from '../compare/diff.js';
 import type { Bundle } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { stableNames } from '../inventory/kernel-names.js';
-import { isFor, overlap, serves } from '../targets/serves.js';
+import { namesKernels, stableNames } from '../inventory/kernel-names.js';
+import { isForListed, overlap, serves } from '../targets/serves.js';
 import { type Vendor, vendorOf } from '../targets/target.js';
 import { distinct, entryOf, groupBy, sum } from '../util/collections.js';
 import { baseName, containersOf, nameOf } from '../util/paths.js';
@@ -21,8 +21,8 @@ const MAX_SEPARATE = 5;
 export const removedComponents: Check<Problem & { component: Component }> = {
   *detect(scene) {
     for (const diff of diffsOf(scene)) {
-      const moved = new Set(diff.trails.map(({ from }) => from.component));
-      const gone = diff.removed.filter((component) => !moved.has(component));
+      const moved = diff.removed.filter((component) => diff.followed.has(component));
+      const gone = diff.removed.filter((component) => !diff.followed.has(component));
       const copied = withCopyIn(
         diff.head.components.filter((each) => !isOrphan(each)),
         gone,
@@ -36,7 +36,7 @@ export const removedComponents: Check<Problem & { component: Component }> = {
       for (const component of gone) {
         const { path, targets, listsKernels } = component;
         const isNeeded = isLibrary(component) || component.loadedBy !== undefined || isPackageGone(component);
-        const isLoss = isNeeded && listsKernels && hasKernels(component) && !copied.has(component);
+        const isLoss = isNeeded && listsKernels && namesKernels(component) && !copied.has(component);
         const matters = scene.policyFor(component).targets?.some((gpu) => component.coverage(gpu).served > 0) ?? true;
         yield {
           path,
@@ -66,10 +66,6 @@ function isLibrary({ members, own, traits }: Component): boolean {
   return (
     own.kind === 'archive' || (own.kind === 'linked' && !(own.isProgram ?? !/\.(so(\.\d+)*|dll|pyd)$/.test(own.path)))
   );
-}
-
-function hasKernels({ bundles }: Component): boolean {
-  return bundles.some(({ kernelNames }) => kernelNames);
 }
 
 /** Those holders of which some kernel is in one of these places, for the same vendor. */
@@ -102,7 +98,7 @@ export const removedPieces: Check<Problem & { files: FileRecord[]; effect?: stri
         const missed = missedPieces(pair, diff).filter(
           ({ file, target }) =>
             ![file.path, ...containersOf(file.path)].some((path) => replaced.has(path)) &&
-            (target === undefined || (listed?.some((each) => isFor(target, each)) ?? true)),
+            (target === undefined || isForListed(target, listed)),
         );
         const gone = [...groupBy(missed, ({ file }) => file)].map(([file, pieces]) => ({
           file,

@@ -1,6 +1,6 @@
 import type { Component } from '../build/component.js';
 import type { Problem } from '../build/problem.js';
-import { isFor } from '../targets/serves.js';
+import { isForListed } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { sum } from '../util/collections.js';
 import { formatSize, listOf } from '../util/words.js';
@@ -10,9 +10,7 @@ const unlisted: Check<Problem & { component: Component; unexpected: string[] }> 
   *detect({ build, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
       const listed = policyFor(component).targets;
-      const unexpected = component.targets.filter(
-        (target) => vendorOf(target) && listed?.every((each) => !isFor(target, each)),
-      );
+      const unexpected = component.targets.filter((target) => vendorOf(target) && !isForListed(target, listed));
       if (unexpected.length > 0)
         yield {
           path: component.path,

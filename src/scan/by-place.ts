@@ -3,7 +3,7 @@ import { PLACEHOLDER_WORDS } from '../formats/store-files/placeholder.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { isTagFolder, tagOf } from '../targets/tags.js';
 import { targetInName } from '../targets/target.js';
-import { baseName, containersOf } from '../util/paths.js';
+import { baseName, containersOf, innerPath } from '../util/paths.js';
 import type { Found } from './discover.js';
 
 export function noteHowReached(record: FileRecord, foundAt: Map<string, Found>): void {
@@ -26,7 +26,7 @@ function folderTargetOf(path: string): string | undefined {
   const inside = path.replace(/\.(gz|xz|zstd?|bz2)!\/[^/]*$/, (end, _, at: number) =>
     path.slice(0, at).endsWith(baseName(end)) ? '' : end,
   );
-  const names = inside.split('!/').at(-1)!.split('/');
+  const names = innerPath(inside).split('/');
   const folder = tagOf(names.pop()!) ? undefined : names.findLast(isTagFolder);
   const [, sm] = /^sm_?(\d+[af]?)$/.exec(folder ?? '') ?? [];
   return sm ? `sm_${sm}` : targetInName(folder ?? '');

@@ -1,9 +1,10 @@
+import { containerImagesIn, isInImage } from '../inventory/container-images.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
 import type { FaultRule } from '../names/rules.js';
 import { byText, groupBy } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
-import { baseName, containersOf } from '../util/paths.js';
+import { baseName } from '../util/paths.js';
 import { UniqueNames } from '../util/unique-names.js';
 import { type FileEntry, someRecord, type TreeEntry } from './entries.js';
 
@@ -62,7 +63,7 @@ export function collect(
 
 /** A container image has thousands of libraries. Only those that its files with GPU code load can matter later. */
 function forgetUnusedLibraries(files: FileRecord[], links: Link[]): void {
-  const images = new Set(files.flatMap(({ form, path }) => (form === 'image' ? path : [])));
+  const images = containerImagesIn(files);
   if (images.size === 0) return;
   const byPath = new Map(files.map((file) => [file.path, file]));
   const byName = groupBy([...files.map(({ path }) => ({ path, to: path })), ...links], ({ path }) => baseName(path));
@@ -70,8 +71,7 @@ function forgetUnusedLibraries(files: FileRecord[], links: Link[]): void {
   for (const { linking } of used)
     for (const { to = '' } of linking?.needed.flatMap((name) => byName.get(name) ?? []) ?? [])
       if (byPath.has(to)) used.add(byPath.get(to)!);
-  for (const file of files)
-    if (!used.has(file) && containersOf(file.path).some((each) => images.has(each))) delete file.linking;
+  for (const file of files) if (!used.has(file) && isInImage(file.path, images)) delete file.linking;
 }
 
 function* linksAmong(members: TreeEntry[], prefix: string): Generator<Link> {

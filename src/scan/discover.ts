@@ -1,6 +1,7 @@
 import { type BigIntStats, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import { isImageIndexName } from '../formats/packages/image-parts.js';
+import { pathBelow } from '../util/below.js';
 import { memoised } from '../util/collections.js';
 import { causeOf, codeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { baseName } from '../util/paths.js';
@@ -100,10 +101,7 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
 
 /** Names an input by its path from the root, or outside it by its own name. Two folders of one name stay apart. */
 function inputNamer(inputs: readonly Input[], root: string): (location: string) => string {
-  const inside = (location: string): string | undefined => {
-    const path = relative(root, location);
-    return path === '..' || path.startsWith(`..${sep}`) || isAbsolute(path) ? undefined : path.split(sep).join('/');
-  };
+  const inside = (location: string): string | undefined => pathBelow(root, location);
   const tops = inputs.flatMap(
     (input) => (typeof input === 'string' ? inside(resolve(root, input)) : input.name)?.split('/')[0] ?? [],
   );

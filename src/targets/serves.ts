@@ -49,6 +49,11 @@ export function isFor(target: string, required: string): boolean {
   return held.number === wanted.number || servesNvidia(held, wanted);
 }
 
+/** Whether code for `target` is of use to a listed GPU. With no list, all code is. */
+export function isForListed(target: string, listed: readonly string[] | undefined): boolean {
+  return listed?.some((gpu) => isFor(target, gpu)) ?? true;
+}
+
 /** Whether two names can mean the same GPU in the same mode. */
 export function overlap(a: string, b: string): boolean {
   const [first, second] = [parseTarget(a), parseTarget(b)];

@@ -8,6 +8,11 @@ export function containerOf(path: string): string | undefined {
   return end < 0 ? undefined : path.slice(0, end);
 }
 
+/** A member's path in its package. Any other path stays as it is. */
+export function innerPath(path: string): string {
+  return path.split('!/').at(-1)!;
+}
+
 /** Every package and archive around a member, innermost first. */
 export function containersOf(path: string): string[] {
   const containers: string[] = [];

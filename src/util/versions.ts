@@ -1,3 +1,5 @@
+import { baseName } from './paths.js';
+
 const VERSION =
   /^(v|b|r|a|d|rc|dev|post|rocm|cu|fc|el)?\d+((a|b|rc)\d+)?$|^(g|git|h)?[\da-f]{7,64}$|^g[\da-f]{6}$|^[\da-z]{32}$/;
 const COMPRESSION = /^(gz|xz|zst|zlib|bz2)$/;
@@ -22,4 +24,9 @@ export function withoutVersions(path: string): string {
 /** Also the numbers that end a word, as in `librocrand1` or `cp312`. */
 export function withoutNumbers(path: string): string {
   return path.replace(/[a-z\d]+/gi, (word) => (/^(gfx|sm\d)/.test(word) ? word : word.replace(/(?<!\d)\d+$/, '')));
+}
+
+/** What a file's name keeps from one version or Python to the next. */
+export function stemOf(path: string): string {
+  return withoutNumbers(withoutVersions(baseName(path)));
 }

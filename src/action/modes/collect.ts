@@ -14,6 +14,7 @@ import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import { legOf } from '../publish/verdict.js';
+import { isProposal } from '../run.js';
 import type { Step } from '../step.js';
 import { jobFolder } from '../temp.js';
 import { findGaps, type Reported } from './jobs.js';
@@ -99,7 +100,7 @@ export function whyUnread({ unreadable }: Collected): string {
 
 function lacksBaseline({ inputs, run }: Step, file: LegFile, { comparison }: Report): boolean | undefined {
   if (inputs.requireBaseline === 'auto') return file.lacksBaseline;
-  const isProposed = file.pull !== undefined || run.event === 'merge_group';
+  const isProposed = isProposal({ pull: file.pull, event: run.event });
   return inputs.requireBaseline && (file.lacksBaseline || (isProposed && !comparison));
 }
 

@@ -1,6 +1,6 @@
 // `fatcheck init`: says what a build runs on, and writes a config that keeps it so.
 import { existsSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { assess } from '../../assess.js';
 import { configText, renderRefusal, renderWelcome } from '../../render/init.js';
 import { starterConfig } from '../../render/starter-config.js';
@@ -8,6 +8,7 @@ import { loadIfReport } from '../../report/load.js';
 import { inspect } from '../../scan/inspect.js';
 import { DEFAULT_FILES } from '../../settings/load.js';
 import { checkSettings, resolveSettings } from '../../settings/resolve.js';
+import { pathBelow } from '../../util/below.js';
 import { UserError } from '../../util/errors.js';
 import type { Invocation } from '../arguments.js';
 import { prepareOutput, print, writeOutput } from '../output.js';
@@ -43,8 +44,8 @@ export async function init(invocation: Invocation, terminal: Terminal): Promise<
 
 /** A runner has the working folder at another path. */
 function inWorkspace({ cwd }: Terminal, path: string): string {
-  const parts = relative(cwd, resolve(cwd, path)).split(sep);
-  return parts[0] === '..' ? path : parts.join('/') || '.';
+  const below = pathBelow(cwd, resolve(cwd, path));
+  return below === undefined ? path : below || '.';
 }
 
 function refuseExisting({ cwd }: Terminal, name: string): void {

@@ -1,6 +1,5 @@
 import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
-import { occurrences } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { baseName } from '../../util/paths.js';
 import {
@@ -11,21 +10,20 @@ import {
   ET_REL,
   isElf,
   PT_LOAD,
+  RELA_SIZE,
   SHF,
-  SHN_UNDEF,
   SHT,
   STB_LOCAL,
   STT,
 } from '../elf.js';
 import type { Format } from '../format.js';
 import { readHost } from './device-sections.js';
-import { linkingOf } from './elf-linking.js';
+import { importsNamed, linkingOf } from './elf-linking.js';
 import { placeOf, type Pointee, type Section } from './host.js';
 import { registerCalls } from './register-calls.js';
 
 const SHT_LLVM_OFFLOADING = 0x6fff4c0b;
 const SHN_RESERVED = 0xff00;
-const RELA_SIZE = 24;
 const RELAS_PER_READ = 32_768;
 const MAX_PATH_LENGTH = 4096;
 
@@ -120,16 +118,7 @@ function* relocationsAt(
 
 function imports(elf: Elf, prefixes: readonly string[]): boolean {
   const table = elf.sectionOfType(elf.header.type === ET_REL ? SHT.symtab : SHT.dynsym);
-  if (!table) return false;
-  // Few files have such a name at all, and searching the names is much quicker than visiting each symbol.
-  const names = new Set(occurrences(elf.namesOf(table), prefixes));
-  let isImported = false;
-  if (names.size > 0) {
-    elf.eachSymbol(table, [STT.none, STT.func], ({ name, section }) => {
-      isImported ||= section === SHN_UNDEF && names.has(name);
-    });
-  }
-  return isImported;
+  return importsNamed(elf, table, prefixes).length > 0;
 }
 
 /** A linker keeps the local symbols of each object together, after a symbol that names its source file. */

@@ -3,6 +3,7 @@
 import { Cursor } from '../../bytes/cursor.js';
 import { cStringEnd, viewOf } from '../../bytes/fields.js';
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
+import { occurrences } from '../../bytes/search.js';
 import type { Linking } from '../../inventory/code.js';
 import { hashAt, packNameSet } from '../../inventory/name-set.js';
 import { byText, distinct } from '../../util/collections.js';
@@ -29,6 +30,18 @@ export function linkingOf(elf: Elf): Linking | undefined {
     runPath: runPath?.split(':'),
     ...(symbols && symbolsOf(elf, symbols, symbols.link === dynamic.link ? names : undefined)),
   };
+}
+
+/** The indexes of the functions that it imports and whose names start with one of these. */
+export function importsNamed(elf: Elf, table: ElfSection | undefined, prefixes: readonly string[]): number[] {
+  // Few files have such a name at all, and searching the names is much quicker than visiting each symbol.
+  const names = new Set(table ? occurrences(elf.namesOf(table), prefixes) : []);
+  if (!table || names.size === 0) return [];
+  const indexes: number[] = [];
+  elf.eachSymbol(table, [STT.none, STT.func], ({ name, section }, index) => {
+    if (section === SHN_UNDEF && names.has(name)) indexes.push(index);
+  });
+  return indexes;
 }
 
 function symbolsOf(elf: Elf, table: ElfSection, names = new Names(elf, table)): Partial<Linking> {

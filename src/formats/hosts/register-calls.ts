@@ -4,12 +4,11 @@
 //   FF 15 or 25 rel32      with -fno-plt, a call or jump through that slot
 import { Cursor } from '../../bytes/cursor.js';
 import { viewOf } from '../../bytes/fields.js';
-import { occurrences } from '../../bytes/search.js';
 import { CHUNK_SIZE } from '../../bytes/source.js';
-import { type Elf, type ElfSection, EM_X86_64, SHF, SHN_UNDEF, SHT, STT } from '../elf.js';
+import { type Elf, type ElfSection, EM_X86_64, RELA_SIZE, SHF, SHT } from '../elf.js';
+import { importsNamed } from './elf-linking.js';
 
 const FUNCTIONS = ['__hipRegisterFunction\0', '__cudaRegisterFunction\0'];
-const RELA_SIZE = 24;
 /** How far before a call its arguments are loaded. */
 const REACH = 96;
 const LEA_SIZE = 7;
@@ -39,13 +38,8 @@ function entriesAround(jump: number): number[] {
 
 /** A relocation is  address:u64  type:u32  symbol:u32  addend:u64. */
 function slotsOf(elf: Elf): number[] {
-  const table = elf.sectionOfType(SHT.dynsym);
-  const names = new Set(table ? occurrences(elf.namesOf(table), FUNCTIONS) : []);
-  if (!table || names.size === 0) return [];
-  const symbols: number[] = [];
-  elf.eachSymbol(table, [STT.none, STT.func], ({ name, section }, index) => {
-    if (section === SHN_UNDEF && names.has(name)) symbols.push(index);
-  });
+  const symbols = importsNamed(elf, elf.sectionOfType(SHT.dynsym), FUNCTIONS);
+  if (symbols.length === 0) return [];
   const slots: number[] = [];
   for (const section of elf.sections.filter(({ type, flags }) => type === SHT.rela && flags & SHF.alloc)) {
     for (const chunk of elf.window(section).chunks(RELA_SIZE * 2 ** 15)) {

@@ -2,9 +2,8 @@
 import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
-import { type Elf, SHN_UNDEF, SHT } from '../elf.js';
+import { type Elf, RELA_SIZE, SHN_UNDEF, SHT } from '../elf.js';
 
-const RELOCATION_SIZE = 24;
 const MAX_NAMED = 20;
 
 export interface Pointer {
@@ -23,7 +22,7 @@ export function relocationsOf(elf: Elf): { pointers: Pointer[]; unresolved: stri
   for (const section of elf.sections.filter(({ type, info }) => type === SHT.rela && info === 0)) {
     const cursor = new Cursor(elf.contents(section), elf);
     const symbols = elf.sections[section.link];
-    while (cursor.remaining >= RELOCATION_SIZE) {
+    while (cursor.remaining >= RELA_SIZE) {
       const { at, index, addend } = { at: cursor.u64(), index: cursor.skip(4).u32(), addend: cursor.i64() };
       const symbol = index === 0 ? undefined : symbols && elf.symbolAt(symbols, index);
       if (index !== 0 && !symbol) throw corrupt('a relocation in it names no symbol');

@@ -5,8 +5,9 @@ import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import { stableName } from '../../inventory/kernel-names.js';
 import { groupBy, memoised, sum } from '../../util/collections.js';
-import { type Elf, type ElfSection, SHT } from '../elf.js';
+import { type Elf, type ElfSection, RELA_SIZE, SHT } from '../elf.js';
 
+const REL_SIZE = 16;
 const MAX_NAME_LENGTH = 1024;
 
 /** Gives a checksum of a section's relocations, which depends on neither their order nor their symbols' numbers. */
@@ -24,7 +25,7 @@ export function referencesIn(elf: Elf): (section: ElfSection) => number {
   });
 
   const sumOf = (table: ElfSection): number => {
-    const size = table.type === SHT.rela ? 24 : 16;
+    const size = table.type === SHT.rela ? RELA_SIZE : REL_SIZE;
     let total = 0;
     for (const cursor = new Cursor(elf.contents(table), elf); cursor.remaining >= size;) {
       const { offset, type, symbol } = { offset: cursor.u64(), type: cursor.u32(), symbol: symbolAt(cursor.u32()) };

@@ -23,14 +23,13 @@ export function pageDataOf(outcome: Outcome): PageData {
   const named = (path: string): Path => ({ path, shortPath: abridged(shortPath(path)) });
 
   const targets = targetsOf(outcome);
-  const hasMoved = new Set(diff?.trails.map(({ from }) => from.component));
   const rows: Sides[] = [...sides, ...unread.map((base) => ({ base }))];
   const components = cellsOf(outcome, rows, targets).map((cells, index): ComponentData => {
     const { base, head } = rows[index]!;
     const state =
       index >= sides.length
         ? UNREAD
-        : { remark: !head && hasMoved.has(base!) ? 'its code has moved' : remarkOn({ head }) };
+        : { remark: !head && diff?.followed.has(base!) ? 'its code has moved' : remarkOn({ head }) };
     return { ...named((head ?? base)!.path), ...state, cells };
   });
   const stories = storiesOf(outcome);

@@ -3,6 +3,7 @@ import { withoutAlternatives } from '../../build/alternatives.js';
 import { librariesOf } from '../../build/libraries.js';
 import { type Need, needsIn } from '../../build/needs.js';
 import type { Problem } from '../../build/problem.js';
+import { containerImagesIn } from '../../inventory/container-images.js';
 import {
   ccobSupport,
   codeObjectSupport,
@@ -11,7 +12,7 @@ import {
   PLATFORM_NAMES,
   PLATFORMS,
 } from '../../targets/releases.js';
-import { groupBy, maxBy } from '../../util/collections.js';
+import { entryOf, groupBy, maxBy } from '../../util/collections.js';
 import { baseName, containerOf } from '../../util/paths.js';
 import { plural, quote } from '../../util/words.js';
 import type { Check, Scene } from '../rule.js';
@@ -71,7 +72,7 @@ export const beyondCeiling: Check<Excess> = {
 export const twoRuntimes: Check<Problem & { need: Need; usual: Need }> = {
   *detect(scene) {
     const asking = needsOf(scene).filter(({ library }) => library);
-    const images = new Set(scene.build.inventory.files.flatMap(({ form, path }) => (form === 'image' ? path : [])));
+    const images = containerImagesIn(scene.build.inventory.files);
     for (const own of groupBy(asking, ({ platform, path }) => `${platform} ${containerOf(path)}`).values()) {
       const byMajor = [...groupBy(own, ({ library }) => library!.major).values()];
       // A container image holds many packages.
@@ -89,9 +90,14 @@ export const twoRuntimes: Check<Problem & { need: Need; usual: Need }> = {
   }),
 };
 
-export function needsOf({ build, asked, policyFor }: Scene): Need[] {
-  const all = needsIn(build, (component) => policyFor(component).targets);
-  return withoutAlternatives(all, (platform) => oldestOf(asked, platform));
+const knownNeeds = new WeakMap<Scene, Need[]>();
+
+/** Four checks ask for these. */
+export function needsOf(scene: Scene): Need[] {
+  return entryOf(knownNeeds, scene, () => {
+    const all = needsIn(scene.build, (component) => scene.policyFor(component).targets);
+    return withoutAlternatives(all, (platform) => oldestOf(scene.asked, platform));
+  });
 }
 
 /** How to do without it on that release, as the start of a sentence. */

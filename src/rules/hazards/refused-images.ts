@@ -1,10 +1,10 @@
 // Images that the HIP runtime does not choose, or refuses once it has.
-import type { Image } from '../../inventory/code.js';
 import { type Component, takenApart } from '../../build/component.js';
 import type { Problem } from '../../build/problem.js';
 import type { Unit } from '../../build/unit.js';
+import type { Image } from '../../inventory/code.js';
 import { isOlder } from '../../targets/releases.js';
-import { isFor, standInFor } from '../../targets/serves.js';
+import { isForListed, standInFor } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
 import { groupBy } from '../../util/collections.js';
 import { plural, quote } from '../../util/words.js';
@@ -34,7 +34,7 @@ export const unmatchedEntries: Check<Problem & { units: number; image: Image }> 
       const unmatched = component.units.flatMap(({ bundles }) =>
         bundles.flatMap(({ images }) => images.filter((image) => image.unmatched && !hasTwin(image, images))),
       );
-      const judged = unmatched.filter(({ target }) => listed?.some((gpu) => isFor(target, gpu)) ?? true);
+      const judged = unmatched.filter(({ target }) => isForListed(target, listed));
       for (const images of groupBy(judged, (image) => `${image.target} ${image.unmatched}`).values()) {
         const image = images[0]!;
         const { from, before } = image.matchedBy ?? {};
@@ -99,7 +99,5 @@ export const strippedImages: Check<Problem & { units: number }> = {
 
 export function imagesInUse(component: Component, policyFor: PolicyFor): Image[] {
   const listed = policyFor(component).targets;
-  return component.units
-    .flatMap(({ images }) => images)
-    .filter(({ target }) => listed?.some((gpu) => isFor(target, gpu)) ?? true);
+  return component.units.flatMap(({ images }) => images).filter(({ target }) => isForListed(target, listed));
 }
