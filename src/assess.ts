@@ -1,19 +1,19 @@
 // The middle of the program: analyse each side once, compare them, judge the head, and sum it up for the renderers.
 import version from 'inline:version';
-import { analyse, type Build } from './build/build.js';
-import { comparisonOf } from './compare/comparison.js';
+import { analyse, type Build } from './analysis/build.js';
+import { comparisonOf } from './changes/comparison.js';
 import { type Diff, diffBuilds } from './compare/diff.js';
 import { mendedBase } from './compare/mend.js';
 import { type BlindSpot, commonGround } from './compare/recorded.js';
 import type { Inventory } from './inventory/inventory.js';
 import { type Report, SCHEMA_VERSION } from './report/report.js';
-import { coverageByTarget } from './rules/coverage.js';
-import { judge } from './rules/judge.js';
-import { loosenedSettings } from './rules/loosened.js';
+import { coverageByTarget } from './judge/coverage.js';
+import { judge } from './judge/judge.js';
+import { loosenedSettings } from './judge/loosened.js';
 import { summaryOfNeeds } from './rules/needs-summary.js';
-import { notesOn } from './rules/notes.js';
-import type { Outcome } from './rules/outcome.js';
-import { statusOf } from './rules/status.js';
+import { notesOn } from './judge/notes.js';
+import type { Outcome } from './judge/outcome.js';
+import { statusOf } from './judge/status.js';
 import type { Settings } from './settings/settings.js';
 import { STORES } from './stores/registry.js';
 import { isOlder } from './targets/releases.js';

@@ -9,16 +9,18 @@ const LAYERS = [
   ['check.ts'],
   ['assess.ts', 'render'],
   ['explain', 'scan', 'stores'],
+  ['judge'],
   ['rules', 'formats'],
+  ['changes'],
   ['compare'],
-  ['build', 'report'],
+  ['analysis', 'report'],
   ['settings'],
   ['inventory', 'targets', 'demangle'],
   ['bytes'],
   ['names', 'util'],
 ];
 const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
-const WITHOUT_IO = ['build', 'stores', 'compare', 'rules', 'explain', 'render', 'formats'];
+const WITHOUT_IO = ['analysis', 'stores', 'compare', 'changes', 'rules', 'judge', 'explain', 'render', 'formats'];
 
 const imports = readdirSync(join(root, 'src'), { recursive: true })
   .map((file) => file.replaceAll('\\', '/'))

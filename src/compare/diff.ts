@@ -1,8 +1,8 @@
-import type { Build } from '../build/build.js';
-import { type Component, componentOf } from '../build/component.js';
-import { hidesCode } from '../build/damage.js';
-import type { SizeRow } from '../build/size-rows.js';
-import { type Unit, Units } from '../build/unit.js';
+import type { Build } from '../analysis/build.js';
+import { type Component, componentOf } from '../analysis/component.js';
+import { hidesCode } from '../analysis/damage.js';
+import type { SizeRow } from '../analysis/size-rows.js';
+import { type Unit, Units } from '../analysis/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy, once } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';

@@ -1,7 +1,7 @@
 // Follows each kernel of base to where it is now. It stayed if its unit still has it, and it moved if it is now in a
 // unit that lacked it on base. Otherwise it was deleted: a copy that base had too does not count.
-import type { Component } from '../build/component.js';
-import type { Unit } from '../build/unit.js';
+import type { Component } from '../analysis/component.js';
+import type { Unit } from '../analysis/unit.js';
 import { entryOf, groupBy, memoised, once } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
 import type { ComponentPair, Sides } from './diff.js';

@@ -1,5 +1,5 @@
 // Components between which code has moved are compared as one, so that the move is neither a removal nor an addition.
-import { type Component, isOrphan, joined } from '../build/component.js';
+import { type Component, isOrphan, joined } from '../analysis/component.js';
 import { TRAITS } from '../inventory/code.js';
 import { entryOf, groupBy, once } from '../util/collections.js';
 import type { ComponentPair, Sides } from './diff.js';

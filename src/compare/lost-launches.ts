@@ -1,7 +1,7 @@
 // The one question: which kernels could this GPU launch on base, and can it still?
-import type { Component } from '../build/component.js';
-import { isComplete, isRegistered, launchesOn } from '../build/launch.js';
-import type { Unit } from '../build/unit.js';
+import type { Component } from '../analysis/component.js';
+import { isComplete, isRegistered, launchesOn } from '../analysis/launch.js';
+import type { Unit } from '../analysis/unit.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy, memoised } from '../util/collections.js';
 import type { Diff } from './diff.js';

@@ -1,6 +1,6 @@
 // Last week's wheel may still lie beside the new one. It pairs with base's, and the new one would be compared with nothing.
-import { type Build, outermostOf } from '../build/build.js';
-import type { Component } from '../build/component.js';
+import { type Build, outermostOf } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
 import { baseName, containersOf } from '../util/paths.js';

@@ -1,4 +1,4 @@
-import type { Component } from '../build/component.js';
+import type { Component } from '../analysis/component.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { withoutTags } from '../targets/tags.js';
 import { groupBy, maxBy } from '../util/collections.js';

@@ -1,4 +1,4 @@
-import { isSingleTarget } from '../build/damage.js';
+import { isSingleTarget } from '../analysis/damage.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { namesKernels, stableNames } from '../inventory/kernel-names.js';

@@ -1,5 +1,5 @@
-import type { Component } from '../build/component.js';
-import { type Kernel, spillCost } from '../build/kernel-index.js';
+import type { Component } from '../analysis/component.js';
+import { type Kernel, spillCost } from '../analysis/kernel-index.js';
 import { RESOURCES } from '../inventory/code.js';
 import { processorOf } from '../targets/target.js';
 import { maxBy } from '../util/collections.js';

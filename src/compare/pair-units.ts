@@ -1,5 +1,5 @@
-import type { Component } from '../build/component.js';
-import type { Unit } from '../build/unit.js';
+import type { Component } from '../analysis/component.js';
+import type { Unit } from '../analysis/unit.js';
 import { groupBy } from '../util/collections.js';
 import { pairByKernels } from './overlap.js';
 

@@ -1,5 +1,5 @@
 // Which of the kernels that only one side has are the same kernel under another name.
-import { type Kernel, KernelIndex } from '../build/kernel-index.js';
+import { type Kernel, KernelIndex } from '../analysis/kernel-index.js';
 import { familyOf } from '../demangle/demangle.js';
 import { RESOURCES, TRAITS } from '../inventory/code.js';
 import { groupBy, memoised, once } from '../util/collections.js';

@@ -1,5 +1,5 @@
-import type { Build } from '../build/build.js';
-import type { Component } from '../build/component.js';
+import type { Build } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { distinct, entryOf } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';

@@ -1,6 +1,6 @@
 // Kernels that have a trait which they did not have on base.
-import type { Build } from '../build/build.js';
-import type { Kernel } from '../build/kernel-index.js';
+import type { Build } from '../analysis/build.js';
+import type { Kernel } from '../analysis/kernel-index.js';
 import type { Bundle } from '../inventory/code.js';
 import { isForListed } from '../targets/serves.js';
 import type { Diff } from './diff.js';

@@ -1,9 +1,9 @@
 // What `fatcheck explain` says of a build: what is large, what spills, and what would save space.
-import type { Build } from '../build/build.js';
-import type { SizeRow } from '../build/size-rows.js';
+import type { Build } from '../analysis/build.js';
+import type { SizeRow } from '../analysis/size-rows.js';
 import { FAULT_RULES } from '../names/rules.js';
 import type { JudgedFinding } from '../report/finding.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { overlap, serves } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, memoised } from '../util/collections.js';

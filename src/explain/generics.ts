@@ -1,5 +1,5 @@
 // Which images one image for a generic target could replace.
-import type { Unit } from '../build/unit.js';
+import type { Unit } from '../analysis/unit.js';
 import type { Image } from '../inventory/code.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
 import { parseTarget } from '../targets/target.js';

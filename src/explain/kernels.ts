@@ -1,5 +1,5 @@
-import type { Component } from '../build/component.js';
-import type { Kernel } from '../build/kernel-index.js';
+import type { Component } from '../analysis/component.js';
+import type { Kernel } from '../analysis/kernel-index.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import { byText, entryOf } from '../util/collections.js';
 

@@ -1,7 +1,7 @@
 // The steps that would make a build smaller, each with what it saves and how to take it.
-import type { Build } from '../build/build.js';
-import type { Component } from '../build/component.js';
-import { rollup } from '../build/size-rows.js';
+import type { Build } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
+import { rollup } from '../analysis/size-rows.js';
 import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';

@@ -1,6 +1,6 @@
-import { isSharedOut } from '../build/size-rows.js';
+import { isSharedOut } from '../analysis/size-rows.js';
 import { type Cause, isNotable } from '../report/report.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { sum } from '../util/collections.js';
 import { formatDelta, plural } from '../util/words.js';
 

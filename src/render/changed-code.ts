@@ -1,4 +1,4 @@
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { byTarget } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
 import { formatCount, listOf, plural, quote, shorten } from '../util/words.js';

@@ -1,12 +1,12 @@
 // The text of `fatcheck explain`. What to do comes last, where a terminal leaves it in view.
 import { styleText } from 'node:util';
-import { countsKernelsOnly, isSharedOut, rollup, type SizeLabel, type SizeRow } from '../build/size-rows.js';
+import { countsKernelsOnly, isSharedOut, rollup, type SizeLabel, type SizeRow } from '../analysis/size-rows.js';
 import { demangle } from '../demangle/demangle.js';
 import type { Range } from '../explain/estimates.js';
 import type { Explanation } from '../explain/explain.js';
 import type { KernelGroup } from '../explain/kernels.js';
 import type { Step } from '../explain/savings.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { withProduct } from '../targets/products.js';
 import { processorOf } from '../targets/target.js';
 import { byText, sum } from '../util/collections.js';

@@ -1,6 +1,6 @@
 // What `fatcheck init` prints and writes.
-import type { Component } from '../build/component.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Component } from '../analysis/component.js';
+import type { Outcome } from '../judge/outcome.js';
 import { productOf } from '../targets/products.js';
 import { PLATFORMS } from '../targets/releases.js';
 import { distinct, sum } from '../util/collections.js';

@@ -1,7 +1,7 @@
 // JUnit XML. A CI server follows a test from build to build by its name, so names hold no version and no offset.
-import type { Component } from '../build/component.js';
+import type { Component } from '../analysis/component.js';
 import { type JudgedFinding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { policies, type Policy } from '../rules/policy.js';
 import { overlap } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';

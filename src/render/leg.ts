@@ -1,4 +1,4 @@
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import type { Growth } from '../settings/settings.js';
 
 /** One judged scan, with what the report itself does not know. A matrix has one per leg. */

@@ -1,4 +1,4 @@
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { byText, distinct, groupBy, memoised } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
 import { countOf } from '../util/words.js';

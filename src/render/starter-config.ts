@@ -1,8 +1,8 @@
 // The config that `init` writes and the comment offers. The build passes it today, and fails it on any loss.
-import type { Component } from '../build/component.js';
+import type { Component } from '../analysis/component.js';
 import type { Finding } from '../report/finding.js';
-import { judge } from '../rules/judge.js';
-import type { Outcome } from '../rules/outcome.js';
+import { judge } from '../judge/judge.js';
+import type { Outcome } from '../judge/outcome.js';
 import { policies } from '../rules/policy.js';
 import type { Override, Settings } from '../settings/settings.js';
 import { expand } from '../targets/list.js';

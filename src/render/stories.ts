@@ -1,5 +1,5 @@
 import type { JudgedFinding } from '../report/finding.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { distinct, groupBy } from '../util/collections.js';
 
 /** Findings that differ only in their targets, or in their paths too, told as one. */

@@ -1,7 +1,7 @@
-import { mayHideCode } from '../build/damage.js';
+import { mayHideCode } from '../analysis/damage.js';
 import { type JudgedFinding, needsAttention } from '../report/finding.js';
 import { type Change, type Comparison, isNotable } from '../report/report.js';
-import type { Outcome } from '../rules/outcome.js';
+import type { Outcome } from '../judge/outcome.js';
 import { ruleOf } from '../rules/registry.js';
 import type { Growth } from '../settings/settings.js';
 import { overlap } from '../targets/serves.js';

@@ -1,6 +1,6 @@
-import type { Component } from '../build/component.js';
-import type { Problem } from '../build/problem.js';
-import type { Unit } from '../build/unit.js';
+import type { Component } from '../analysis/component.js';
+import type { Problem } from '../analysis/problem.js';
+import type { Unit } from '../analysis/unit.js';
 import type { Bundle } from '../inventory/code.js';
 import { sum } from '../util/collections.js';
 import { formatCount, formatSize, plural } from '../util/words.js';

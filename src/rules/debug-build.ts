@@ -1,4 +1,4 @@
-import type { Problem } from '../build/problem.js';
+import type { Problem } from '../analysis/problem.js';
 import { hasTrait, kernelsGaining } from '../compare/traits.js';
 import { TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';

@@ -1,5 +1,5 @@
-import { type Component, takenApart } from '../build/component.js';
-import type { Problem } from '../build/problem.js';
+import { type Component, takenApart } from '../analysis/component.js';
+import type { Problem } from '../analysis/problem.js';
 import { sum } from '../util/collections.js';
 import { formatSize } from '../util/words.js';
 import type { Check, Rule } from './rule.js';

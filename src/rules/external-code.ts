@@ -1,5 +1,5 @@
-import type { Problem } from '../build/problem.js';
-import { tensileHostsOf } from '../build/tensile-hosts.js';
+import type { Problem } from '../analysis/problem.js';
+import { tensileHostsOf } from '../analysis/tensile-hosts.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { vendorOf } from '../targets/target.js';
 import { listOf, quote } from '../util/words.js';

@@ -1,5 +1,5 @@
-import { namedTarget } from '../build/damage.js';
-import type { Problem } from '../build/problem.js';
+import { namedTarget } from '../analysis/damage.js';
+import type { Problem } from '../analysis/problem.js';
 import type { Bundle } from '../inventory/code.js';
 import type { Fault, FileRecord } from '../inventory/inventory.js';
 import type { FaultRule } from '../names/rules.js';

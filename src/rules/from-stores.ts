@@ -1,5 +1,5 @@
-import type { Component } from '../build/component.js';
-import type { Defect } from '../build/store.js';
+import type { Component } from '../analysis/component.js';
+import type { Defect } from '../analysis/store.js';
 import type { RuleId } from '../names/rules.js';
 import type { Check } from './rule.js';
 

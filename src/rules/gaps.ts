@@ -1,8 +1,8 @@
 // What the rules on missing code share: how they name units, and what they say follows.
-import { type Component, pathOfUnits } from '../build/component.js';
-import type { Problem } from '../build/problem.js';
-import { nameOfKernel, nameOfUnit } from '../build/unit-name.js';
-import type { Unit } from '../build/unit.js';
+import { type Component, pathOfUnits } from '../analysis/component.js';
+import type { Problem } from '../analysis/problem.js';
+import { nameOfKernel, nameOfUnit } from '../analysis/unit-name.js';
+import type { Unit } from '../analysis/unit.js';
 import type { Diff } from '../compare/diff.js';
 import type { Trail } from '../compare/follow.js';
 import { type Finding, targetsOf, WHOLE_SCAN } from '../report/finding.js';

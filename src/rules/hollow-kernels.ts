@@ -1,9 +1,9 @@
 // Kernels that a GPU can still launch, but that an architecture guard has emptied.
-import type { Component } from '../build/component.js';
-import { imagesFor, rowsOf } from '../build/launch.js';
-import type { Problem } from '../build/problem.js';
-import { nameOfKernel } from '../build/unit-name.js';
-import type { Unit } from '../build/unit.js';
+import type { Component } from '../analysis/component.js';
+import { imagesFor, rowsOf } from '../analysis/launch.js';
+import type { Problem } from '../analysis/problem.js';
+import { nameOfKernel } from '../analysis/unit-name.js';
+import type { Unit } from '../analysis/unit.js';
 import { type Diff, kernelPairsOf } from '../compare/diff.js';
 import { lossesOf } from '../compare/losses.js';
 import { homesFor } from '../compare/lost-launches.js';

@@ -1,4 +1,4 @@
-import type { Problem } from '../build/problem.js';
+import type { Problem } from '../analysis/problem.js';
 import { formatSize } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 

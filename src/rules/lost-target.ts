@@ -1,6 +1,6 @@
-import type { Component } from '../build/component.js';
-import { hidesCode, placeholderIn } from '../build/damage.js';
-import type { Problem } from '../build/problem.js';
+import type { Component } from '../analysis/component.js';
+import { hidesCode, placeholderIn } from '../analysis/damage.js';
+import type { Problem } from '../analysis/problem.js';
 import { lossesOf, targetsLost } from '../compare/losses.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';

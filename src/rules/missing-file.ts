@@ -1,5 +1,5 @@
-import type { Problem } from '../build/problem.js';
-import { type TensileHost, tensileHostsOf } from '../build/tensile-hosts.js';
+import type { Problem } from '../analysis/problem.js';
+import { type TensileHost, tensileHostsOf } from '../analysis/tensile-hosts.js';
 import { targetsOf } from '../report/finding.js';
 import { byTarget } from '../targets/target.js';
 import { distinct } from '../util/collections.js';

@@ -1,7 +1,7 @@
-import { type Component, pathOfUnits } from '../build/component.js';
-import { isComplete, isRegistered, rowsOf } from '../build/launch.js';
-import type { Problem } from '../build/problem.js';
-import type { Unit } from '../build/unit.js';
+import { type Component, pathOfUnits } from '../analysis/component.js';
+import { isComplete, isRegistered, rowsOf } from '../analysis/launch.js';
+import type { Problem } from '../analysis/problem.js';
+import type { Unit } from '../analysis/unit.js';
 import { lostLaunches } from '../compare/lost-launches.js';
 import { familyOf } from '../demangle/demangle.js';
 import { stableName } from '../inventory/kernel-names.js';

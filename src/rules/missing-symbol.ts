@@ -1,7 +1,7 @@
-import type { Build } from '../build/build.js';
-import { takenApart } from '../build/component.js';
-import { librariesOf } from '../build/libraries.js';
-import type { Problem, Words } from '../build/problem.js';
+import type { Build } from '../analysis/build.js';
+import { takenApart } from '../analysis/component.js';
+import { librariesOf } from '../analysis/libraries.js';
+import type { Problem, Words } from '../analysis/problem.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { kindOfSymbol, type LinkSymbol } from '../inventory/link-symbols.js';

@@ -1,6 +1,6 @@
 // Libraries that a file with GPU code needs, and that base shipped where the file found them.
-import { Libraries, librariesOf } from '../build/libraries.js';
-import type { Problem } from '../build/problem.js';
+import { Libraries, librariesOf } from '../analysis/libraries.js';
+import type { Problem } from '../analysis/problem.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { withoutVersions } from '../util/versions.js';
 import { quote } from '../util/words.js';

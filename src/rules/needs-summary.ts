@@ -1,7 +1,7 @@
 // The oldest releases that load a build, and the line that says why.
-import { withoutAlternatives } from '../build/alternatives.js';
-import type { Build } from '../build/build.js';
-import { highestFirst, type Need, needsIn, releaseFor } from '../build/needs.js';
+import { withoutAlternatives } from '../analysis/alternatives.js';
+import type { Build } from '../analysis/build.js';
+import { highestFirst, type Need, needsIn, releaseFor } from '../analysis/needs.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
 import { PLATFORM_NAMES, PLATFORMS } from '../targets/releases.js';

@@ -1,4 +1,4 @@
-import type { Problem } from '../build/problem.js';
+import type { Problem } from '../analysis/problem.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';

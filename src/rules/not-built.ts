@@ -1,5 +1,5 @@
-import type { Component } from '../build/component.js';
-import type { Problem } from '../build/problem.js';
+import type { Component } from '../analysis/component.js';
+import type { Problem } from '../analysis/problem.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { serves } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';

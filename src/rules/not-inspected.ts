@@ -1,5 +1,5 @@
-import { placeholderIn } from '../build/damage.js';
-import type { Problem } from '../build/problem.js';
+import { placeholderIn } from '../analysis/damage.js';
+import type { Problem } from '../analysis/problem.js';
 import { containerImagesIn, isInImage } from '../inventory/container-images.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';

@@ -1,8 +1,8 @@
-import type { Build } from '../build/build.js';
-import type { Component } from '../build/component.js';
-import { type Kernel, spillCost } from '../build/kernel-index.js';
-import type { Problem } from '../build/problem.js';
-import { nameOfKernel } from '../build/unit-name.js';
+import type { Build } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
+import { type Kernel, spillCost } from '../analysis/kernel-index.js';
+import type { Problem } from '../analysis/problem.js';
+import { nameOfKernel } from '../analysis/unit-name.js';
 import type { ComponentPair } from '../compare/diff.js';
 import { counterpartOf } from '../compare/pair-kernels.js';
 import { isKnownWhole } from '../compare/traits.js';

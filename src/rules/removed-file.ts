@@ -1,6 +1,6 @@
-import { type Component, isOrphan } from '../build/component.js';
-import type { Problem } from '../build/problem.js';
-import type { Piece } from '../build/store.js';
+import { type Component, isOrphan } from '../analysis/component.js';
+import type { Problem } from '../analysis/problem.js';
+import type { Piece } from '../analysis/store.js';
 import type { ComponentPair, Diff } from '../compare/diff.js';
 import type { Bundle } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';

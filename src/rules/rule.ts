@@ -1,5 +1,5 @@
-import type { Build } from '../build/build.js';
-import type { Problem, Words } from '../build/problem.js';
+import type { Build } from '../analysis/build.js';
+import type { Problem, Words } from '../analysis/problem.js';
 import type { Diff } from '../compare/diff.js';
 import type { Severity } from '../names/rules.js';
 import type { Finding } from '../report/finding.js';

@@ -1,6 +1,6 @@
-import { type Build, outermostOf } from '../build/build.js';
-import type { Problem, Words } from '../build/problem.js';
-import { isRepackaged } from '../compare/comparison.js';
+import { type Build, outermostOf } from '../analysis/build.js';
+import type { Problem, Words } from '../analysis/problem.js';
+import { isRepackaged } from '../changes/comparison.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import type { Budget, Growth } from '../settings/settings.js';
 import { sum } from '../util/collections.js';

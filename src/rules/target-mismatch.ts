@@ -1,6 +1,6 @@
-import { misnamedAs, namedTarget } from '../build/damage.js';
-import type { Problem } from '../build/problem.js';
-import { loadsAs } from '../build/unit.js';
+import { misnamedAs, namedTarget } from '../analysis/damage.js';
+import type { Problem } from '../analysis/problem.js';
+import { loadsAs } from '../analysis/unit.js';
 import { plural } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 

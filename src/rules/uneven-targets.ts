@@ -1,4 +1,4 @@
-import type { Component } from '../build/component.js';
+import type { Component } from '../analysis/component.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
 import { tagOf } from '../targets/tags.js';
 import { parseTarget, processorOf, SPIRV } from '../targets/target.js';

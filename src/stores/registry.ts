@@ -1,4 +1,4 @@
-import type { Store } from '../build/store.js';
+import type { Store } from '../analysis/store.js';
 import { aotriton } from './aotriton/aotriton.js';
 import { database } from './database/database.js';
 import { folder } from './folder/folder.js';

@@ -1,7 +1,7 @@
 // The `baseline` input.
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import { mayHideCode } from '../../build/damage.js';
+import { mayHideCode } from '../../analysis/damage.js';
 import { isDamaged } from '../../compare/mend.js';
 import { hasGpuCode } from '../../inventory/gpu-code.js';
 import type { Inventory } from '../../inventory/inventory.js';

@@ -3,7 +3,7 @@ import type { Inventory } from '../../inventory/inventory.js';
 import { renderHtml } from '../../render/html/page.js';
 import { progressReporter } from '../../render/progress.js';
 import { renderText } from '../../render/text.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import type { Settings } from '../../settings/settings.js';

@@ -1,6 +1,6 @@
 // The size history. Each build copies its baseline's series and adds a point, so the series outlives the artifacts.
 import type { Leg } from '../../render/leg.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { distinct } from '../../util/collections.js';
 import { formatChange, formatSize, shortCommit } from '../../util/words.js';
 import type { LegFile } from '../artifacts/leg-file.js';

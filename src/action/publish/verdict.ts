@@ -1,5 +1,5 @@
 import type { CommentOptions, Leg } from '../../render/leg.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../step.js';

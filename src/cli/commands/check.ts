@@ -7,7 +7,7 @@ import { RENDERERS } from '../../render/registry.js';
 import { verdictOf } from '../../render/verdict.js';
 import { loadIfReport, loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import type { Invocation } from '../arguments.js';

@@ -1,6 +1,6 @@
 // Ties each cause to the bytes of the map that it is made of, so that its view adds up to it.
-import type { SizeLabel } from '../../build/size-rows.js';
-import type { CauseKind, SizeChange } from '../../compare/causes/size-change.js';
+import type { SizeLabel } from '../../analysis/size-rows.js';
+import type { CauseKind, SizeChange } from '../../changes/causes/size-change.js';
 import type { Sides } from '../../compare/diff.js';
 import { processorOf } from '../../targets/target.js';
 import { distinct, memoised, sum } from '../../util/collections.js';

@@ -1,9 +1,9 @@
 // The coverage grid: a column for each target, and a row for each component.
-import type { Component } from '../../build/component.js';
-import { rollup } from '../../build/size-rows.js';
+import type { Component } from '../../analysis/component.js';
+import { rollup } from '../../analysis/size-rows.js';
 import type { Sides } from '../../compare/diff.js';
 import { type JudgedFinding, WHOLE_SCAN } from '../../report/finding.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { productOf } from '../../targets/products.js';
 import { distinct, entryOf } from '../../util/collections.js';
 import { containersOf, TOP_FOLDER } from '../../util/paths.js';

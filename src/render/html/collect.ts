@@ -1,6 +1,6 @@
 import { type Sides, sidesOf } from '../../compare/diff.js';
 import { WHOLE_SCAN } from '../../report/finding.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { sum } from '../../util/collections.js';
 import { listOf, plural, quote } from '../../util/words.js';
 import { explanationOf } from '../causes.js';

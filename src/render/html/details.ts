@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
-import { causesOf } from '../../compare/causes/causes.js';
+import { causesOf } from '../../changes/causes/causes.js';
 import type { Sides } from '../../compare/diff.js';
-import { pairMembers } from '../../compare/members.js';
-import type { Outcome } from '../../rules/outcome.js';
+import { pairMembers } from '../../changes/members.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { sum } from '../../util/collections.js';
 import { formatCount, plural } from '../../util/words.js';
 import { explanationOf } from '../causes.js';

@@ -1,4 +1,4 @@
-import type { SizeLabel } from '../../build/size-rows.js';
+import type { SizeLabel } from '../../analysis/size-rows.js';
 import { demangle, familyOf } from '../../demangle/demangle.js';
 import { byText, entryOf } from '../../util/collections.js';
 import { HOST_LABELS, PART_LABELS } from '../tables/parts.js';

@@ -1,7 +1,7 @@
-import type { SizeLabel } from '../../build/size-rows.js';
+import type { SizeLabel } from '../../analysis/size-rows.js';
 import type { JudgedFinding } from '../../report/finding.js';
 import type { Change } from '../../report/report.js';
-import type { TargetCoverage } from '../../rules/outcome.js';
+import type { TargetCoverage } from '../../judge/outcome.js';
 import type { Explanation } from '../causes.js';
 import type { Verdict } from '../verdict.js';
 

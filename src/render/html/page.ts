@@ -1,7 +1,7 @@
 import script from 'inline:page-script';
 import style from 'inline:page-style';
 import { escapeJson } from '../../report/json.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { createHash } from '../../util/hash.js';
 import { pageDataOf } from './collect.js';
 

@@ -1,14 +1,14 @@
 // Sorts the size rows of both sides into places, and splits the code in each by kernel.
-import type { Component } from '../../build/component.js';
-import type { SizeLabel, SizeRow } from '../../build/size-rows.js';
-import type { Unit } from '../../build/unit.js';
+import type { Component } from '../../analysis/component.js';
+import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
+import type { Unit } from '../../analysis/unit.js';
 import type { ComponentPair, Diff, Sides } from '../../compare/diff.js';
 import type { Trail } from '../../compare/follow.js';
 import { editedTargets, type KernelPairs } from '../../compare/pair-kernels.js';
 import type { Bundle } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import type { Change } from '../../report/report.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { entryOf, groupBy, memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import type { Labels } from './labels.js';

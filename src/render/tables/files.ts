@@ -1,7 +1,7 @@
-import { rollup } from '../../build/size-rows.js';
+import { rollup } from '../../analysis/size-rows.js';
 import type { FileSizes } from '../../inventory/inventory.js';
 import { type FileChange, isNotable } from '../../report/report.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { byTarget, processorOf } from '../../targets/target.js';
 import { distinct, groupBy, sum } from '../../util/collections.js';
 import { formatCount, formatSize } from '../../util/words.js';

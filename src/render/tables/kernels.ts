@@ -1,6 +1,6 @@
 import type { Resource } from '../../inventory/code.js';
 import type { KernelChange } from '../../report/report.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { vendorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { formatChange, formatCount, listOf, plural, quote, shorten } from '../../util/words.js';

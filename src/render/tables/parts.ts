@@ -1,6 +1,6 @@
-import { countsKernelsOnly, rollup } from '../../build/size-rows.js';
+import { countsKernelsOnly, rollup } from '../../analysis/size-rows.js';
 import { PART_NAMES, type PartName } from '../../inventory/code.js';
-import type { Outcome } from '../../rules/outcome.js';
+import type { Outcome } from '../../judge/outcome.js';
 import { sum } from '../../util/collections.js';
 import { formatSize } from '../../util/words.js';
 import { changeCells, type Dialect, type Table } from './table.js';

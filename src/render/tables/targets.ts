@@ -1,5 +1,5 @@
 import type { Change } from '../../report/report.js';
-import type { Outcome, TargetCoverage } from '../../rules/outcome.js';
+import type { Outcome, TargetCoverage } from '../../judge/outcome.js';
 import { productOf } from '../../targets/products.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { listOf, shorten } from '../../util/words.js';

@@ -1,6 +1,6 @@
 // Valid bundles of a kind that is known to break some loaders.
-import { takenApart } from '../../build/component.js';
-import type { Problem } from '../../build/problem.js';
+import { takenApart } from '../../analysis/component.js';
+import type { Problem } from '../../analysis/problem.js';
 import type { Bundle } from '../../inventory/code.js';
 import type { HazardCause } from '../../names/rules.js';
 import { plural } from '../../util/words.js';

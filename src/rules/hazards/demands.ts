@@ -1,5 +1,5 @@
 // Kernels that now ask for something that not every machine or launch gives them.
-import type { Problem } from '../../build/problem.js';
+import type { Problem } from '../../analysis/problem.js';
 import { kernelsGaining } from '../../compare/traits.js';
 import { TRAITS } from '../../inventory/code.js';
 import { kernelList } from '../gaps.js';

@@ -1,8 +1,8 @@
 // What the release in `min-rocm` or `min-cuda` does not load.
-import { withoutAlternatives } from '../../build/alternatives.js';
-import { librariesOf } from '../../build/libraries.js';
-import { type Need, needsIn } from '../../build/needs.js';
-import type { Problem } from '../../build/problem.js';
+import { withoutAlternatives } from '../../analysis/alternatives.js';
+import { librariesOf } from '../../analysis/libraries.js';
+import { type Need, needsIn } from '../../analysis/needs.js';
+import type { Problem } from '../../analysis/problem.js';
 import { containerImagesIn } from '../../inventory/container-images.js';
 import {
   ccobSupport,

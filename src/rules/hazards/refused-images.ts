@@ -1,7 +1,7 @@
 // Images that the HIP runtime does not choose, or refuses once it has.
-import { type Component, takenApart } from '../../build/component.js';
-import type { Problem } from '../../build/problem.js';
-import type { Unit } from '../../build/unit.js';
+import { type Component, takenApart } from '../../analysis/component.js';
+import type { Problem } from '../../analysis/problem.js';
+import type { Unit } from '../../analysis/unit.js';
 import type { Image } from '../../inventory/code.js';
 import { isOlder } from '../../targets/releases.js';
 import { isForListed, standInFor } from '../../targets/serves.js';

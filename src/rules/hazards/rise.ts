@@ -1,8 +1,8 @@
 // Changes after which the same GPUs need a newer release. With a declared oldest release these are no news: that one
 // loads the build, or another check says that it does not.
-import type { Component } from '../../build/component.js';
-import { highestFirst, type Need, releaseFor } from '../../build/needs.js';
-import type { Problem, Words } from '../../build/problem.js';
+import type { Component } from '../../analysis/component.js';
+import { highestFirst, type Need, releaseFor } from '../../analysis/needs.js';
+import type { Problem, Words } from '../../analysis/problem.js';
 import type { HazardCause } from '../../names/rules.js';
 import { ccobSupport, isOlder, oldestOf, type Platform, PLATFORM_NAMES, PLATFORMS } from '../../targets/releases.js';
 import { REAL } from '../../targets/serves.js';

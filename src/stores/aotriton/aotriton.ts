@@ -1,7 +1,7 @@
 // AOTriton's packs of Triton kernels, from which PyTorch runs flash and memory-efficient attention.
-import { hidesCode } from '../../build/damage.js';
-import type { Layout } from '../../build/layout.js';
-import type { Claim, Store, Traits } from '../../build/store.js';
+import { hidesCode } from '../../analysis/damage.js';
+import type { Layout } from '../../analysis/layout.js';
+import type { Claim, Store, Traits } from '../../analysis/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { withoutTags } from '../../targets/tags.js';
 import { groupBy } from '../../util/collections.js';

@@ -1,6 +1,6 @@
 // MIOpen's and rocFFT's databases. A kernel that is not in them is compiled at first use, which only takes time.
-import { folderPath, type Layout } from '../../build/layout.js';
-import type { Claim, Store, Traits } from '../../build/store.js';
+import { folderPath, type Layout } from '../../analysis/layout.js';
+import type { Claim, Store, Traits } from '../../analysis/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { PROCESSORS } from '../../targets/processors.js';
 import { groupBy } from '../../util/collections.js';

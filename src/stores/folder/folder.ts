@@ -1,8 +1,8 @@
 // Code objects and cubins for one GPU each, which a program loads from a folder by their names.
-import { hidesCode, isAtFault, isLoose, namedTarget } from '../../build/damage.js';
-import { folderPath, type Layout, type Place } from '../../build/layout.js';
-import type { Claim, Store, Traits } from '../../build/store.js';
-import { loadableImages, type Unit } from '../../build/unit.js';
+import { hidesCode, isAtFault, isLoose, namedTarget } from '../../analysis/damage.js';
+import { folderPath, type Layout, type Place } from '../../analysis/layout.js';
+import type { Claim, Store, Traits } from '../../analysis/store.js';
+import { loadableImages, type Unit } from '../../analysis/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { isTagFolder, withoutTags } from '../../targets/tags.js';
 import { distinct, groupBy } from '../../util/collections.js';

@@ -1,5 +1,5 @@
-import type { Layout } from '../../build/layout.js';
-import type { Defect } from '../../build/store.js';
+import type { Layout } from '../../analysis/layout.js';
+import type { Defect } from '../../analysis/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { processorOf, targetInName } from '../../targets/target.js';
 import { baseName } from '../../util/paths.js';

@@ -1,8 +1,8 @@
 // A library whose device code rocm-kpack has moved into archives, one for each GPU.
 import { posix } from 'node:path';
-import type { Layout } from '../../build/layout.js';
-import type { Claim, Store, Traits } from '../../build/store.js';
-import { loadableImages, type Unit } from '../../build/unit.js';
+import type { Layout } from '../../analysis/layout.js';
+import type { Claim, Store, Traits } from '../../analysis/store.js';
+import { loadableImages, type Unit } from '../../analysis/unit.js';
 import type { Bundle } from '../../inventory/code.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { SPIRV, targetInName } from '../../targets/target.js';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Layout } from '../../build/layout.js';
+import type { Layout } from '../../analysis/layout.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { baseName } from '../../util/paths.js';
 

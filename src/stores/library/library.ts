@@ -1,8 +1,8 @@
 // Code that a file carries in its own bundles: a library, an executable, a static archive or a loose bundle.
-import { isLoose, isSingleTarget } from '../../build/damage.js';
-import type { Layout } from '../../build/layout.js';
-import type { Claim, Store, Traits } from '../../build/store.js';
-import type { Unit } from '../../build/unit.js';
+import { isLoose, isSingleTarget } from '../../analysis/damage.js';
+import type { Layout } from '../../analysis/layout.js';
+import type { Claim, Store, Traits } from '../../analysis/store.js';
+import type { Unit } from '../../analysis/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { vendorOf } from '../../targets/target.js';
 import { groupBy } from '../../util/collections.js';

@@ -1,6 +1,6 @@
 // Plugins and extension modules that are built once for each GPU, and chosen by name at run time.
-import type { Layout } from '../../build/layout.js';
-import type { Claim } from '../../build/store.js';
+import type { Layout } from '../../analysis/layout.js';
+import type { Claim } from '../../analysis/store.js';
 import { isFor } from '../../targets/serves.js';
 import { tagOf, targetsOfTag, withoutTags, withTagsStarred } from '../../targets/tags.js';
 import { distinct, groupBy, memoised } from '../../util/collections.js';

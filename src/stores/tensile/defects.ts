@@ -1,8 +1,8 @@
 // Puts what the loader ran into in words: the file, what asks for it, the GPUs, what a user would see, the next step.
-import { placeholderIn } from '../../build/damage.js';
-import { folderPath, type Layout, pathIn } from '../../build/layout.js';
-import type { Defect } from '../../build/store.js';
-import { loadsAs } from '../../build/unit.js';
+import { placeholderIn } from '../../analysis/damage.js';
+import { folderPath, type Layout, pathIn } from '../../analysis/layout.js';
+import type { Defect } from '../../analysis/store.js';
+import { loadsAs } from '../../analysis/unit.js';
 import { byTarget, processorOf, targetInName } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';

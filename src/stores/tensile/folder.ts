@@ -1,4 +1,4 @@
-import { folderPath, type Layout, type Place } from '../../build/layout.js';
+import { folderPath, type Layout, type Place } from '../../analysis/layout.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { TENSILE_LIBRARIES } from '../../inventory/store-files.js';
 import { isTagFolder, withoutTags } from '../../targets/tags.js';

@@ -1,7 +1,7 @@
 // What rocBLAS, hipBLASLt and hipSPARSELt open for one GPU in one mode (their tensile_host.cpp, and Tensile's
 // HipSolutionAdapter.cpp and PlaceholderLibrary.hpp). Names are matched exactly: there is no step to a generic.
-import { isAtFault } from '../../build/damage.js';
-import { loadableImages, loadsAs } from '../../build/unit.js';
+import { isAtFault } from '../../analysis/damage.js';
+import { loadableImages, loadsAs } from '../../analysis/unit.js';
 import type { TensileIndex } from '../../inventory/store-files.js';
 import { processorOf } from '../../targets/target.js';
 import { memoised } from '../../util/collections.js';

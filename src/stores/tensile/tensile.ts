@@ -1,8 +1,8 @@
 // The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which their loaders read through indexes.
-import { isSingleTarget } from '../../build/damage.js';
-import type { Layout } from '../../build/layout.js';
-import type { Claim, Piece, Store, Traits } from '../../build/store.js';
-import { loadableImages, loadsAs, type Unit } from '../../build/unit.js';
+import { isSingleTarget } from '../../analysis/damage.js';
+import type { Layout } from '../../analysis/layout.js';
+import type { Claim, Piece, Store, Traits } from '../../analysis/store.js';
+import { loadableImages, loadsAs, type Unit } from '../../analysis/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { serves } from '../../targets/serves.js';
 import { processorOf, vendorOf } from '../../targets/target.js';

@@ -1,4 +1,4 @@
-import { loadableImages, loadsAs } from '../../build/unit.js';
+import { loadableImages, loadsAs } from '../../analysis/unit.js';
 import type { Image } from '../../inventory/code.js';
 import { serves } from '../../targets/serves.js';
 import type { Directory, FolderFile } from './folder.js';

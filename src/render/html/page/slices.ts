@@ -1,4 +1,4 @@
-import type { SizeLabel } from '../../../build/size-rows.js';
+import type { SizeLabel } from '../../../analysis/size-rows.js';
 import { PART_NAMES } from '../../../inventory/code.js';
 import type { Change } from '../../../report/report.js';
 import { entryOf, groupBy, memoised, once, sum } from '../../../util/collections.js';

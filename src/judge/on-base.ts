@@ -1,5 +1,5 @@
 // Which problems base had too.
-import type { Problem } from '../build/problem.js';
+import type { Problem } from '../analysis/problem.js';
 import type { Diff } from '../compare/diff.js';
 import type { RuleId } from '../names/rules.js';
 import { targetsOf } from '../report/finding.js';

@@ -4,7 +4,7 @@ import type { Status } from '../report/finding.js';
 import type { Settings, Waiver } from '../settings/settings.js';
 import { impliersAmong } from './implications.js';
 import type { Detected } from './judge.js';
-import { RULES } from './registry.js';
+import { RULES } from '../rules/registry.js';
 import { statusOf } from './status.js';
 import { amongWaivers, waiverIndex } from './waivers.js';
 

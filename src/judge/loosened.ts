@@ -1,4 +1,4 @@
-import type { Build } from '../build/build.js';
+import type { Build } from '../analysis/build.js';
 import type { Diff } from '../compare/diff.js';
 import { type FailOn, SEVERITIES } from '../names/rules.js';
 import type { Override, Settings } from '../settings/settings.js';
@@ -8,8 +8,8 @@ import { byTarget } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
 import { formatGrowth, formatSize, listOf, quote } from '../util/words.js';
-import { policies } from './policy.js';
-import { ruleOf } from './registry.js';
+import { policies } from '../rules/policy.js';
+import { ruleOf } from '../rules/registry.js';
 import { amongWaivers, describeWaiver } from './waivers.js';
 
 type Budget = Pick<Settings, 'maxSize' | 'maxGrowth' | 'maxFileSize'>;

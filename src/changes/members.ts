@@ -1,9 +1,9 @@
-import type { Build } from '../build/build.js';
-import { hidesCode } from '../build/damage.js';
-import type { SizeRow } from '../build/size-rows.js';
+import type { Build } from '../analysis/build.js';
+import { hidesCode } from '../analysis/damage.js';
+import type { SizeRow } from '../analysis/size-rows.js';
 import { containersOf } from '../util/paths.js';
-import type { Diff } from './diff.js';
-import { pairByPath } from './pair-paths.js';
+import type { Diff } from '../compare/diff.js';
+import { pairByPath } from '../compare/pair-paths.js';
 
 /** A file without GPU code in a package that has some, on either side or on both. */
 export interface MemberSides {

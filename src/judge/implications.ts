@@ -1,20 +1,20 @@
 // Which problems say what another says. This is the only place that knows of more than one rule.
-import { isHiding } from '../build/damage.js';
-import type { Problem } from '../build/problem.js';
+import { isHiding } from '../analysis/damage.js';
+import type { Problem } from '../analysis/problem.js';
 import { FAULT_RULES, type RuleId } from '../names/rules.js';
 import { targetsOf } from '../report/finding.js';
 import { isFor } from '../targets/serves.js';
 import { distinct, entryOf, memoised } from '../util/collections.js';
 import type { Detected } from './judge.js';
-import { lostByUnits } from './lost-by-units.js';
-import { lostByBuild, lostInFile, lostToDamage, lostToPlaceholder } from './lost-target.js';
-import { unlinkedKernels } from './missing-kernel.js';
-import { lostSymbols } from './missing-symbol.js';
-import { absentVendor, lackingUnits } from './missing-target.js';
-import { libraryGone } from './needed-libraries.js';
-import { passedOver } from './not-inspected.js';
-import { removedComponents, removedPieces } from './removed-file.js';
-import type { Check } from './rule.js';
+import { lostByUnits } from '../rules/lost-by-units.js';
+import { lostByBuild, lostInFile, lostToDamage, lostToPlaceholder } from '../rules/lost-target.js';
+import { unlinkedKernels } from '../rules/missing-kernel.js';
+import { lostSymbols } from '../rules/missing-symbol.js';
+import { absentVendor, lackingUnits } from '../rules/missing-target.js';
+import { libraryGone } from '../rules/needed-libraries.js';
+import { passedOver } from '../rules/not-inspected.js';
+import { removedComponents, removedPieces } from '../rules/removed-file.js';
+import type { Check } from '../rules/rule.js';
 
 /** A rule's id stands for all of its checks. */
 type Checks = RuleId | Check<Problem>;

@@ -1,17 +1,17 @@
-import type { Build } from '../build/build.js';
-import { hidesCode, mayHideCode } from '../build/damage.js';
-import { countsKernelsOnly, rollup } from '../build/size-rows.js';
-import { tensileHostsOf } from '../build/tensile-hosts.js';
+import type { Build } from '../analysis/build.js';
+import { hidesCode, mayHideCode } from '../analysis/damage.js';
+import { countsKernelsOnly, rollup } from '../analysis/size-rows.js';
+import { tensileHostsOf } from '../analysis/tensile-hosts.js';
 import { PART_NAMES } from '../inventory/code.js';
 import type { Comparison } from '../report/report.js';
 import { byText, distinct, sum } from '../util/collections.js';
 import { causesOf } from './causes/causes.js';
 import { changedCodeOf, type Targets } from './changed-code.js';
-import { type Diff, kernelPairsOf } from './diff.js';
+import { type Diff, kernelPairsOf } from '../compare/diff.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import { pairMembers } from './members.js';
-import type { BlindSpot } from './recorded.js';
+import type { BlindSpot } from '../compare/recorded.js';
 
 /** What a report keeps of a diff. */
 export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[], targets: Targets): Comparison {

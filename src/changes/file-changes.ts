@@ -1,8 +1,8 @@
-import type { SizeRow } from '../build/size-rows.js';
+import type { SizeRow } from '../analysis/size-rows.js';
 import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { type FileChange, isNotable } from '../report/report.js';
 import { byText } from '../util/collections.js';
-import { type Diff, sidesOf } from './diff.js';
+import { type Diff, sidesOf } from '../compare/diff.js';
 import type { MemberSides } from './members.js';
 import { firstRows, type Ranked } from './ranking.js';
 

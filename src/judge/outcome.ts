@@ -1,5 +1,5 @@
-import type { Build } from '../build/build.js';
-import type { Component } from '../build/component.js';
+import type { Build } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
 import type { Diff } from '../compare/diff.js';
 import type { JudgedFinding } from '../report/finding.js';
 import type { Report } from '../report/report.js';

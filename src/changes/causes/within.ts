@@ -1,14 +1,14 @@
 // What changed inside the targets and units that both sides have.
-import type { Component } from '../../build/component.js';
-import { countsKernelsOnly, type SizeLabel, type SizeRow } from '../../build/size-rows.js';
-import type { Unit } from '../../build/unit.js';
+import type { Component } from '../../analysis/component.js';
+import { countsKernelsOnly, type SizeLabel, type SizeRow } from '../../analysis/size-rows.js';
+import type { Unit } from '../../analysis/unit.js';
 import { familyOf } from '../../demangle/demangle.js';
 import { type Bundle, TRAITS } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import { processorOf } from '../../targets/target.js';
 import { entryOf, sum } from '../../util/collections.js';
-import type { ComponentPair } from '../diff.js';
-import { hasTrait } from '../traits.js';
+import type { ComponentPair } from '../../compare/diff.js';
+import { hasTrait } from '../../compare/traits.js';
 import { describeFamily, describeStoreCode } from './details.js';
 import type { CauseKind, Rows, Side, SizeChange } from './size-change.js';
 

@@ -1,4 +1,4 @@
-import type { SizeRow } from '../../build/size-rows.js';
+import type { SizeRow } from '../../analysis/size-rows.js';
 
 export type Side = 'base' | 'head';
 export type Rows = Record<Side, SizeRow[]>;

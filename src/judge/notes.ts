@@ -1,8 +1,8 @@
-import type { Build } from '../build/build.js';
+import type { Build } from '../analysis/build.js';
 import type { Settings, Waiver } from '../settings/settings.js';
 import { globIndex } from '../util/globs.js';
 import { quote } from '../util/words.js';
-import { ruleOf } from './registry.js';
+import { ruleOf } from '../rules/registry.js';
 import { describeWaiver } from './waivers.js';
 
 /** Remarks on settings that did not take effect. */

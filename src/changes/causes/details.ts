@@ -1,9 +1,9 @@
 // The words after a cause's name, which say what happened to it or name its largest part.
-import { rollup, type SizeRow } from '../../build/size-rows.js';
+import { rollup, type SizeRow } from '../../analysis/size-rows.js';
 import { familyOf } from '../../demangle/demangle.js';
 import { distinct, maxBy, sum } from '../../util/collections.js';
 import { formatCount, formatDelta, plural, quote, shorten } from '../../util/words.js';
-import type { ComponentPair } from '../diff.js';
+import type { ComponentPair } from '../../compare/diff.js';
 
 /** `792 more instances` */
 export function describeFamily(pair: ComponentPair, family: string): string {

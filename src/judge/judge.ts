@@ -1,6 +1,6 @@
 // From two builds to findings: detect, decide, collapse, describe. Each step has only what the one before it gave.
-import type { Build } from '../build/build.js';
-import type { Problem } from '../build/problem.js';
+import type { Build } from '../analysis/build.js';
+import type { Problem } from '../analysis/problem.js';
 import type { Diff } from '../compare/diff.js';
 import { RULE_IDS, type RuleId } from '../names/rules.js';
 import type { Report } from '../report/report.js';
@@ -9,9 +9,9 @@ import { collapse } from './collapse.js';
 import { decide } from './decide.js';
 import { describeAll } from './describe.js';
 import { markOld, withHiddenLosses, withUncompared } from './on-base.js';
-import { policies } from './policy.js';
-import { RULES } from './registry.js';
-import type { Check } from './rule.js';
+import { policies } from '../rules/policy.js';
+import { RULES } from '../rules/registry.js';
+import type { Check } from '../rules/rule.js';
 
 /** A problem, with the check that found it. */
 export interface Detected {

@@ -1,6 +1,6 @@
 // What every output says of each target, worked out once from the build and the findings.
-import type { Build } from '../build/build.js';
-import type { Coverage } from '../build/component.js';
+import type { Build } from '../analysis/build.js';
+import type { Coverage } from '../analysis/component.js';
 import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
@@ -9,8 +9,8 @@ import { byTarget } from '../targets/target.js';
 import { distinct, sum } from '../util/collections.js';
 import { formatCount } from '../util/words.js';
 import type { TargetCoverage } from './outcome.js';
-import { policies } from './policy.js';
-import { ruleOf } from './registry.js';
+import { policies } from '../rules/policy.js';
+import { ruleOf } from '../rules/registry.js';
 
 /** The rules whose findings a count of units shows. */
 const COUNTED = ['missing-target', 'lost-target', 'uneven-targets'];

@@ -1,12 +1,12 @@
 // Puts each byte by which a component changed down to one thing. The coarsest explanation goes first: a target that
 // came or went, then a unit that is built for other targets, and only then what changed inside the images.
-import { rollup, type SizeRow } from '../../build/size-rows.js';
-import { nameOfUnit } from '../../build/unit-name.js';
+import { rollup, type SizeRow } from '../../analysis/size-rows.js';
+import { nameOfUnit } from '../../analysis/unit-name.js';
 import { byTarget, processorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
-import type { ComponentPair } from '../diff.js';
+import type { ComponentPair } from '../../compare/diff.js';
 import type { Rows, Side, SizeChange } from './size-change.js';
 import { changesWithin } from './within.js';
 

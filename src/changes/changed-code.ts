@@ -1,15 +1,15 @@
 // On which GPUs the device code differs. People skip GPU tests by this, so what is not known counts as changed.
-import type { Component } from '../build/component.js';
-import type { Kernel } from '../build/kernel-index.js';
-import { imagesFor } from '../build/launch.js';
+import type { Component } from '../analysis/component.js';
+import type { Kernel } from '../analysis/kernel-index.js';
+import { imagesFor } from '../analysis/launch.js';
 import { familyOf } from '../demangle/demangle.js';
 import type { Comparison } from '../report/report.js';
 import { isFor } from '../targets/serves.js';
 import { processorOf } from '../targets/target.js';
 import { byText, distinct, entryOf, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
-import type { Diff } from './diff.js';
-import type { Group } from './groups.js';
+import type { Diff } from '../compare/diff.js';
+import type { Group } from '../compare/groups.js';
 
 const MAX_NAMED = 3;
 

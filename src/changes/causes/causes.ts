@@ -1,11 +1,11 @@
-import type { Component } from '../../build/component.js';
-import type { SizeRow } from '../../build/size-rows.js';
+import type { Component } from '../../analysis/component.js';
+import type { SizeRow } from '../../analysis/size-rows.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import type { Cause } from '../../report/report.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { baseName, nameOf } from '../../util/paths.js';
 import { plural } from '../../util/words.js';
-import type { Diff } from '../diff.js';
+import type { Diff } from '../../compare/diff.js';
 import type { MemberSides } from '../members.js';
 import { entriesOf } from './entries.js';
 import { LABELS, SEPARABLE } from './labels.js';

@@ -1,4 +1,4 @@
-import type { Problem } from '../build/problem.js';
+import type { Problem } from '../analysis/problem.js';
 import type { RuleId } from '../names/rules.js';
 import type { Waiver } from '../settings/settings.js';
 import { processorOf } from '../targets/target.js';

@@ -1,11 +1,11 @@
-import type { Component } from '../build/component.js';
-import type { Kernel } from '../build/kernel-index.js';
+import type { Component } from '../analysis/component.js';
+import type { Kernel } from '../analysis/kernel-index.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import { type Resource, RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
 import { byText, entryOf, sum } from '../util/collections.js';
-import { type ComponentPair, type Diff, kernelPairsOf } from './diff.js';
-import { counterpartOf, editedTargets, isWhole } from './pair-kernels.js';
+import { type ComponentPair, type Diff, kernelPairsOf } from '../compare/diff.js';
+import { counterpartOf, editedTargets, isWhole } from '../compare/pair-kernels.js';
 import { firstRows, type Ranked } from './ranking.js';
 
 const MIN_BYTES = 128;
