@@ -1,4 +1,5 @@
-// What a release promises to keep. Add to these lists; never take from them.
+// The names that releases promise to keep. A test fails when a name is removed, and not when one is added.
+// Each release adds its new names to these lists.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
@@ -22,46 +23,50 @@ function fieldsOf(schema, prefix = '') {
   return [...own, ...inner];
 }
 
+/** Fails, and names them, if some of the `promised` names are not among `actual`. */
+function expectKept(actual, promised) {
+  const gone = promised
+    .trim()
+    .split(/\s+/)
+    .filter((name) => !actual.includes(name));
+  expect(gone).toEqual([]);
+}
+
 test('the exports', () => {
-  expect(Object.keys(library)).toEqual(['check', 'extract', 'inspect', 'parseReport']);
+  expectKept(Object.keys(library), 'check extract inspect parseReport');
 });
 
 test('the commands and flags', async () => {
   const { stdout } = await run(folderWith(), ['--help']);
-  expect([...stdout.matchAll(/^ {2}fatcheck (\w+)/gm)].map(([, name]) => name)).toEqual([
-    'init',
-    'scan',
-    'diff',
-    'explain',
-    'extract',
-  ]);
-  expect([...new Set(stdout.match(/--[a-z-]+/g))].join(' ')).toBe(
-    '--base --target --kernel --out --targets --exclude --fail-on --no-kernels --max-size --max-growth --max-file-size --min-rocm --min-cuda --config --jobs --format --output --help --version',
+  expectKept(stdout.match(/(?<=^ {2}fatcheck )\w+/gm), 'init scan diff explain extract');
+  expectKept(
+    stdout.match(/--[a-z-]+/g),
+    `--base --target --kernel --out --targets --exclude --fail-on --no-kernels --max-size --max-growth --max-file-size
+    --min-rocm --min-cuda --config --jobs --format --output --help --version`,
   );
 });
 
 test('the config keys', () => {
-  expect(
-    fieldsOf(schemaOf('config'))
-      .filter((key) => !key.startsWith('rules.'))
-      .join(' '),
-  ).toBe(
-    'targets exclude fail-on kernels max-size max-growth max-file-size min-rocm min-cuda rules ' +
-      'overrides overrides.path overrides.coverage overrides.targets overrides.max-size overrides.max-growth ' +
-      'waivers waivers.rule waivers.path waivers.target waivers.cause waivers.reason',
+  expectKept(
+    fieldsOf(schemaOf('config')),
+    `targets exclude fail-on kernels max-size max-growth max-file-size min-rocm min-cuda rules
+    overrides overrides.path overrides.coverage overrides.targets overrides.max-size overrides.max-growth
+    waivers waivers.rule waivers.path waivers.target waivers.cause waivers.reason`,
   );
 });
 
 test('the rule ids', () => {
-  expect(schemaOf('config').properties.waivers.items.properties.rule.enum.join(' ')).toBe(
-    'total-size corrupt-bundle corrupt-image corrupt-file unsupported-format limit-exceeded no-device-code ' +
-      'target-mismatch missing-file missing-target lost-target missing-kernel missing-symbol size-budget external-code uneven-targets removed-file ' +
-      'compression-lost link-limit register-spill runtime-hazard debug-build debug-info unexpected-target not-built not-inspected',
+  expectKept(
+    schemaOf('config').properties.waivers.items.properties.rule.enum,
+    `total-size corrupt-bundle corrupt-image corrupt-file unsupported-format limit-exceeded no-device-code
+    target-mismatch missing-file missing-target lost-target missing-kernel missing-symbol size-budget external-code
+    uneven-targets removed-file compression-lost link-limit register-spill runtime-hazard debug-build debug-info
+    unexpected-target not-built not-inspected`,
   );
 });
 
 test('the report fields', () => {
-  expect(fieldsOf(schemaOf('report'))).toEqual(readFileSync(join(reports, 'fields.txt'), 'utf8').trim().split('\n'));
+  expectKept(fieldsOf(schemaOf('report')), readFileSync(join(reports, 'fields.txt'), 'utf8'));
 });
 
 for (const name of readdirSync(reports).filter((each) => each.endsWith('.json'))) {

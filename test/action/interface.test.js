@@ -7,7 +7,8 @@ import { manifest } from '../support/github/runner.js';
 import { RELEASES } from '../support/older-builds.js';
 import { against, editJson, storedByRelease, test, verdict } from './harness.js';
 
-const OUTPUTS = [
+const OUTPUTS = Object.keys(manifest.outputs);
+const PROMISED_OUTPUTS = [
   'passed',
   'report-path',
   'markdown-path',
@@ -18,10 +19,10 @@ const OUTPUTS = [
   'missing-targets',
 ];
 
-test('the inputs, their defaults and the outputs only grow from those of the first release', () => {
+test('every released input is kept with its default, and every released output', () => {
   expect(
     Object.fromEntries(Object.entries(manifest.inputs).map(([name, input]) => [name, input.default])),
-  ).toStrictEqual({
+  ).toMatchObject({
     path: undefined,
     artifact: undefined,
     targets: 'auto',
@@ -47,7 +48,7 @@ test('the inputs, their defaults and the outputs only grow from those of the fir
     'retention-days': undefined,
     'job-id': '${{ job.check_run_id }}',
   });
-  expect(Object.keys(manifest.outputs)).toEqual(OUTPUTS);
+  expect(Object.keys(manifest.outputs)).toEqual(expect.arrayContaining(PROMISED_OUTPUTS));
 });
 
 test('docs/action.md lists every input that is no setting, with its default, and every output', () => {
