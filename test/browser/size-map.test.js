@@ -112,11 +112,8 @@ describe.each(BROWSERS)('%s', (browser) => {
       );
     });
 
-    test('the causes lead to a map of the same change', async () => {
+    test('a cause leads to the ordinary view of its kernel', async () => {
       const page = await openPage(changedBuild(), DIFF);
-      const [title] = await textsOf(page, 'h2');
-      await page.getByText('Show this change in the map').click();
-      expect(await page.locator('.total').innerText()).toContain(`installed ${title.replace('Why ', '')}`);
       await page.locator('.causes').getByRole('button', { name: 'ns::attn_fwd<…>' }).click();
       expect((await names(page)).filter((name) => name.startsWith('ns::'))).toEqual(
         [2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`),
@@ -255,15 +252,6 @@ describe.each(BROWSERS)('%s', (browser) => {
       expect(await textsOf(page, '.list .name')).toEqual([expect.stringMatching(/^norm\(float\*\) code changed/)]);
     });
 
-    test('code that moved is neither removed nor new', async () => {
-      const [first, second] = [unit(BOTH, [scale]), unit(BOTH, [norm(32 * KiB)])];
-      const page = await openPage(
-        sides({ 'a.so': library([first, second]) }, { 'a.so': library([first]), 'b.so': library([second]) }),
-        DIFF,
-      );
-      expect(await page.locator('.tile:is(.added, .removed)').count()).toBe(0);
-    });
-
     test('removed code has a named tile of its weight', async () => {
       const small = range(60, (n) => ({ name: `k${n}`, size: 64 }));
       const page = await openPage(
@@ -274,17 +262,6 @@ describe.each(BROWSERS)('%s', (browser) => {
         1,
         1,
       );
-    });
-
-    test('the view of each cause adds up to it', async () => {
-      const page = await openPage(changedBuild(), DIFF);
-      const causes = await page.locator('.causes li:has(button)').all();
-      expect(causes.length).toBeGreaterThan(3);
-      for (const cause of causes) {
-        await cause.getByRole('button').click();
-        const amount = await cause.locator('b').innerText();
-        await expect.poll(() => page.locator('.total').innerText()).toContain(amount);
-      }
     });
 
     test('instances that differ in a pointer type show the whole type, and a shown name finds its kernel', async () => {

@@ -41,7 +41,7 @@ export function entriesOf(pair: ComponentPair, rows: Rows): SizeChange[] {
     book(
       side,
       (row) => (isOwn(row) ? row.target : undefined),
-      (name) => ({ kind, name }),
+      (target) => ({ kind, target }),
     );
   }
 

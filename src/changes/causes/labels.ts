@@ -80,7 +80,7 @@ function largestOf<T extends { bytes: number }>(entries: T[]): T {
 }
 
 function targetsOf(entries: SizeChange[]): string {
-  const names = distinct(entries.map(({ name }) => shorten(name!, 60)));
+  const names = distinct(entries.map(({ target }) => shorten(target!, 60)));
   return listOf(names.filter((name) => !names.includes(`${name}:xnack-`)).sort(byTarget), 6);
 }
 

@@ -36,9 +36,9 @@ export interface SizeChange {
   where: string;
   /** The path of that component. */
   path?: string;
-  /** The target, unit or kernel family. */
+  /** The source file, the kernel family, or what a store calls its code. */
   name?: string;
-  /** The target of a store's code. */
+  /** The target that came or went, or that a store's code is for. */
   target?: string;
   /** More words for an entry that is shown. They may be costly, and most entries never are. */
   detail?: () => string;

@@ -8,6 +8,7 @@ import { changedCodeLine } from '../changed-code.js';
 import { abridged, shortPaths } from '../short-paths.js';
 import { storiesOf, type Story } from '../stories.js';
 import { verdictOf } from '../verdict.js';
+import { causeLinksOf } from './cause-links.js';
 import { cellsOf, targetsOf } from './cells.js';
 import { detailsOf } from './details.js';
 import type { ComponentData, PageData, Path, StoryData } from './page-data.js';
@@ -26,12 +27,10 @@ export function pageDataOf(outcome: Outcome): PageData {
   const rows: Sides[] = [...sides, ...unread.map((base) => ({ base }))];
   const components = cellsOf(outcome, rows, targets).map((cells, index): ComponentData => {
     const { base, head } = rows[index]!;
-    const state =
-      index >= sides.length
-        ? UNREAD
-        : { remark: !head && diff?.followed.has(base!) ? 'its code has moved' : remarkOn({ head }) };
+    const state = index >= sides.length ? UNREAD : { remark: remarkOn({ head }) };
     return { ...named((head ?? base)!.path), ...state, cells };
   });
+  const explanation = explanationOf(outcome);
   const stories = storiesOf(outcome);
   const { details, omissions } = detailsOf(outcome, sides, components.length);
   const unreadNames = unread.map(({ path }) => quote(named(path).shortPath));
@@ -46,7 +45,14 @@ export function pageDataOf(outcome: Outcome): PageData {
     },
     findings: stories.slice(0, MAX_STORIES).map((story) => storyData(story, named)),
     notes: notesOf(outcome, stories.slice(MAX_STORIES)),
-    explanation: explanationOf(outcome),
+    explanation,
+    causeLinks:
+      diff && explanation
+        ? causeLinksOf(
+            diff,
+            components.map(({ path }) => path),
+          )
+        : [],
     targets,
     components,
     omissions: [

@@ -1,12 +1,8 @@
 import { gzipSync } from 'node:zlib';
-import { causesOf } from '../../changes/causes/causes.js';
 import type { Sides } from '../../compare/diff.js';
-import { pairMembers } from '../../changes/members.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { sum } from '../../util/collections.js';
 import { formatCount, plural } from '../../util/words.js';
-import { explanationOf } from '../causes.js';
-import { causePartsOf } from './cause-parts.js';
 import { Labels } from './labels.js';
 import type { Packed, PageData } from './page-data.js';
 import { placesOf } from './places.js';
@@ -18,22 +14,15 @@ const ITEMS_A_PIECE = 5000;
 
 /** The map's data, with as many kernels by name as fit. `rest` is the index for files that are in no component. */
 export function detailsOf(outcome: Outcome, sides: Sides[], rest: number): Pick<PageData, 'details' | 'omissions'> {
-  const causes = outcome.diff ? causesOf(outcome.diff, pairMembers(outcome.diff)) : [];
-  const lines = explanationOf(outcome)?.lines.length ?? 0;
-  const shown = causes
-    .slice(0, lines < causes.length ? Math.max(0, lines - 1) : lines)
-    .map(({ entries = [] }) => entries);
-  const wholes = outcome.diff?.groups ?? sides;
-  for (let kernels = rankKernels(wholes); ;) {
+  for (let kernels = rankKernels(sides); ;) {
     const labels = new Labels(kernels);
     const places = pack(placesOf(outcome, sides, rest, labels));
-    const parts = pack(causePartsOf(shown, sides, rest, labels));
-    const details = { places, causes: parts, labels: pack(labels.all), families: pack([...labels.families.keys()]) };
+    const details = { places, labels: pack(labels.all), families: pack([...labels.families.keys()]) };
     if (sum(Object.values(details).flat(), ({ length }) => length) > MAX_PACKED && kernels.length > 0) {
       kernels = kernels.slice(0, Math.floor(labels.listed.size / 2));
       continue;
     }
-    const unlisted = countUnlisted(wholes, labels.listed);
+    const unlisted = countUnlisted(sides, labels.listed);
     const which = outcome.diff ? 'those that changed most, and then the largest' : 'the largest';
     const omission =
       `This build has more kernels than a page can hold. It names ${formatCount(labels.listed.size)}: ${which}. ` +

@@ -5,7 +5,7 @@ import { HOST_LABELS, PART_LABELS } from '../tables/parts.js';
 import type { Label } from './page-data.js';
 import type { RankedKernel } from './ranking.js';
 
-const PARTS: Record<SizeLabel, string> = {
+export const PARTS: Record<SizeLabel, string> = {
   ...PART_LABELS,
   // Each kernel has a label of its own, so this holds only what could not be split.
   kernels: 'Code and data, not split by kernel',
@@ -26,8 +26,6 @@ export class Labels {
   readonly families = new Map<string, number>();
   /** The kernels that have a label of their own. */
   readonly listed = new Map<string, number>();
-  /** A kernel that is no template is a family of its own here, where a cause goes by its name alone. */
-  private readonly overloads = new Map<string, Set<number>>();
   private readonly others = new Map<string, number>();
 
   /** Takes kernels from the start of the list for as long as there is room. */
@@ -46,22 +44,12 @@ export class Labels {
     for (const name of [...taken.keys()].sort(byText)) {
       const names = taken.get(name)!;
       const family = familyOf(name);
-      const label = this.add(names, family.includes('…') ? family : names.text);
-      this.listed.set(name, label);
-      entryOf(this.overloads, family, () => new Set()).add(this.all[label]!.family);
+      this.listed.set(name, this.add(names, family.includes('…') ? family : names.text));
     }
   }
 
   ofPart(part: SizeLabel): number {
     return this.other(PARTS[part], PARTS[part], part);
-  }
-
-  ofRemainder(text: string): number {
-    return this.other(text, text, 'symbols');
-  }
-
-  familiesOf(family: string): number[] {
-    return [...(this.overloads.get(family) ?? [])];
   }
 
   /** A kernel that is not listed counts toward its family, if that has a kernel that is. */

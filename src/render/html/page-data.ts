@@ -13,6 +13,8 @@ export interface PageData {
   findings: StoryData[];
   notes: string[];
   explanation?: Explanation;
+  /** Where each cause of the explanation is in the map. */
+  causeLinks: Link[];
   targets: TargetData[];
   components: ComponentData[];
   /** What the map leaves out, in sentences. */
@@ -26,6 +28,15 @@ export interface StoryData extends Pick<
 > {
   paths: Path[];
   morePaths: number;
+}
+
+/** A part of the map that something above it links to. With no field set, it is the whole map. */
+export interface Link {
+  /** An index into `components`, or one past its end for the files that are in none. */
+  component?: number;
+  target?: string;
+  /** A kernel family, or the label of a kind of bytes. */
+  family?: string;
 }
 
 export interface Path {
@@ -62,20 +73,6 @@ export interface Details {
   families: string[];
   labels: Label[];
   places: Place[];
-  /** For each line of the explanation, what it is made of. Empty for the last, which takes what is left. */
-  causes: CausePart[][];
-}
-
-/** Some bytes of a cause, and where the map has them. Whatever the map does not have there goes under `label`. */
-export interface CausePart {
-  bytes: number;
-  component: number;
-  file: string;
-  label: number;
-  /** Absent: any. */
-  targets?: string[];
-  families?: number[];
-  parts?: SizeLabel[];
 }
 
 /** A kernel, or one kind of the bytes that belong to no kernel. */

@@ -2,8 +2,7 @@
 import type { Component } from '../../analysis/component.js';
 import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
-import type { ComponentPair, Diff, Sides } from '../../compare/diff.js';
-import type { Trail } from '../../compare/follow.js';
+import type { ComponentPair, Sides } from '../../compare/diff.js';
 import { editedTargets, type KernelPairs } from '../../compare/pair-kernels.js';
 import type { Bundle } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
@@ -28,14 +27,11 @@ interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'>
 
 const SIDES = ['base', 'head'] as const;
 
-/** What base has is put where it is now, so that code which moved is neither removed nor new. */
 export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number, labels: Labels): Place[] {
   // A file that is left of one component may be part of another, and is counted once.
   const counted = new Set(diff?.unread.flatMap(({ rows }) => rows));
   const take = (rows: SizeRow[] = []): SizeRow[] => rows.filter((row) => !counted.has(row) && counted.add(row));
   const newPaths = new Map([...(diff?.files ?? [])].map(([from, to]) => [from.path, to.path]));
-  const kernelPairs = new Map(diff?.groups.flatMap(({ parts, pair }) => parts.map((part) => [part, pair?.kernels()])));
-  const movesOf = moves(diff, sides, labels);
   const places = new Map<string, Filling>();
   const placeAt = (component: number, file: string, { target = '', group = '' }: SizeRow): Filling =>
     entryOf(places, [component, target, group, file].join('\0'), () => ({
@@ -49,14 +45,11 @@ export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number,
     }));
 
   const fill = (component: number, pair: Sides, rows: Rows): void => {
-    const [split, fileOf] = [splitter(kernelPairs.get(pair)?.newNames, rows, labels), fileNamer(pair, newPaths)];
+    const [split, fileOf] = [splitter(kernelPairsOf(pair)?.newNames, rows, labels), fileNamer(pair, newPaths)];
     for (const side of SIDES) {
       for (const row of rows[side]) {
-        const own = placeAt(component, fileOf(row, side), row);
-        const moved = side === 'base' && row.origin ? movesOf(row.origin.unit) : undefined;
+        const place = placeAt(component, fileOf(row, side), row);
         for (const [label, bytes] of split(row, side)) {
-          const home = moved?.(label);
-          const place = home ? placeAt(home.component, home.file, row) : own;
           entryOf(place.sizes, label, () => ({ base: 0, head: 0 }))[side] += bytes;
           if (!row.origin || bytes === 0) continue;
           place.unpacked[side] += bytes;
@@ -71,7 +64,7 @@ export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number,
   const editedIn = memoised((pairs: KernelPairs | undefined) => editedLabels(pairs, labels));
   return [...places.values()]
     .filter(({ sizes }) => sizes.size > 0)
-    .map((place) => finished(place, editedIn(kernelPairs.get(sides[place.component]!)).get(place.target)));
+    .map((place) => finished(place, editedIn(kernelPairsOf(sides[place.component] ?? {})).get(place.target)));
 }
 
 function finished({ sizes, unpacked, installed, ...address }: Filling, edited?: Set<number>): Place {
@@ -97,33 +90,8 @@ function editedLabels(pairs: KernelPairs | undefined, labels: Labels): Map<strin
   return byTarget;
 }
 
-type Home = Pick<Place, 'component' | 'file'>;
-
-/** For a unit of base, where the bytes of each label are now, if they have moved. What is no kernel goes with a unit that moved whole. */
-function moves(
-  diff: Diff | undefined,
-  sides: Sides[],
-  labels: Labels,
-): (unit: Unit) => ((label: number) => Home | undefined) | undefined {
-  const indexes = new Map(sides.map(({ head }, index) => [head, index]));
-  const successors = new Map(diff?.pairs.flatMap(({ paired }) => paired));
-  const trails = groupBy(diff?.trails ?? [], ({ from }) => from.unit);
-  return memoised((unit: Unit) => {
-    const moved = (trails.get(unit) ?? []).filter(({ to }) => to.length === 1 && to[0]!.unit !== successors.get(unit));
-    if (moved.length === 0) return undefined;
-    const homeOf = ({ to: [home] }: Trail): Home => ({
-      component: indexes.get(home!.component)!,
-      file:
-        home!.unit.sources.length === 1
-          ? home!.unit.sources[0]!
-          : pathWithin(home!.component, (home!.unit.member ?? home!.component).path),
-    });
-    const homes = new Map(
-      moved.flatMap((trail) => trail.kernels.map(([, name]) => [labels.ofKernel(name), homeOf(trail)])),
-    );
-    const whole = moved.length === 1 && !successors.has(unit) ? homeOf(moved[0]!) : undefined;
-    return (label) => homes.get(label) ?? whole;
-  });
+function kernelPairsOf(pair: Sides | ComponentPair): KernelPairs | undefined {
+  return 'kernels' in pair ? pair.kernels() : undefined;
 }
 
 /** What base has goes by the name of what it became, so that a new version number is no change. */

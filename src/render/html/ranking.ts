@@ -13,13 +13,10 @@ export interface RankedKernel {
   copies: number;
 }
 
-/** A component with no base, or a group of them that is compared. */
-type Compared = Sides & { pair?: ComponentPair };
-
 const MAX_KERNELS = 250_000;
 
 /** Those that changed most, and then the largest. */
-export function rankKernels(sides: Compared[]): RankedKernel[] {
+export function rankKernels(sides: Sides[]): RankedKernel[] {
   const best: RankedKernel[] = [];
   const trim = (): void => void best.sort((a, b) => b.change - a.change || b.size - a.size).splice(MAX_KERNELS);
   for (const pair of sides) {
@@ -37,12 +34,12 @@ export function rankKernels(sides: Compared[]): RankedKernel[] {
 }
 
 /** A kernel counts once for each component that has it. */
-export function countUnlisted(sides: Compared[], listed: ReadonlyMap<string, unknown>): number {
+export function countUnlisted(sides: Sides[], listed: ReadonlyMap<string, unknown>): number {
   return sum(sides, (pair) => sum(namesIn(pair), ([name]) => Number(!listed.has(name))));
 }
 
-function* namesIn(pair: Compared): Iterable<[name: string, was?: string]> {
-  const pairs = pair.pair?.kernels();
+function* namesIn(pair: Sides | ComponentPair): Iterable<[name: string, was?: string]> {
+  const pairs = 'kernels' in pair ? pair.kernels() : undefined;
   const head = pair.head?.kernels();
   for (const name of head?.names() ?? []) yield [name, pairs?.renamed.get(name)];
   for (const name of pair.base?.kernels().names() ?? [])

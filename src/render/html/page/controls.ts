@@ -28,7 +28,7 @@ export class Controls {
       this.typing = window.setTimeout(() => {
         this.typing = undefined;
         // A search is of everything, wherever the reader had zoomed to.
-        go({ query: value, steps: [], list: undefined, cause: undefined }, this.isRecorded);
+        go({ query: value, steps: [], list: undefined }, this.isRecorded);
         this.isRecorded = true;
         reveal();
       }, TYPING_PAUSE);
@@ -38,7 +38,7 @@ export class Controls {
     this.onlyEdited = input({ type: 'checkbox' }, ({ checked }) => go({ onlyEdited: checked }));
     this.measure.ariaLabel = 'Measure';
     this.measure.append(...MEASURES.map((measure) => new Option(MEASURE_NAMES[measure], measure)));
-    this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure, cause: undefined }));
+    this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure }));
     const area = hasBase && el('label', this.byChange, ' Area shows what changed');
     this.element = el(
       'div.controls',

@@ -86,7 +86,7 @@ export class Explorer {
 
   /** Leaves the search and the zoom for a view that something above the map has asked for. */
   open(view: Partial<View>): void {
-    this.go({ steps: [], query: '', byChange: false, onlyEdited: false, cause: undefined, list: undefined, ...view });
+    this.go({ steps: [], query: '', byChange: false, onlyEdited: false, list: undefined, ...view });
     this.reveal();
   }
 
@@ -128,8 +128,8 @@ export class Explorer {
     this.element.scrollIntoView();
   }
 
-  private find({ measure, cause, onlyEdited, query, steps, byChange }: View): Found {
-    const all = this.model.causes[cause ?? -1]?.slices() ?? this.model.slicesIn(measure);
+  private find({ measure, onlyEdited, query, steps, byChange }: View): Found {
+    const all = this.model.slicesIn(measure);
     const { slices, level } = search(this.model, onlyEdited ? all.filter(({ isEdited }) => isEdited) : all, query);
     return { slices: within(slices, steps, byChange), level };
   }
@@ -146,16 +146,14 @@ export class Explorer {
     this.table.replaceChildren(...(slices.length > 0 ? drawTable(this.model, slices, level, view, go, rows) : []));
   }
 
-  private drawPosition({ steps, measure, cause }: View): void {
+  private drawPosition({ steps, measure }: View): void {
     const { model, shown } = this;
-    const line = model.causes[cause ?? -1]?.line.replaceAll('`', '');
     const links = steps.flatMap((step, index) => [
       ' › ',
       button('link', () => this.zoom(steps.slice(0, index + 1)), shorten(nameOfStep(step, model), 70)),
     ]);
     this.trail.replaceChildren(
-      button('link', () => this.go({ steps: [], list: undefined, cause: undefined }), 'Everything'),
-      ...(line ? [' › ', button('link', () => this.zoom([]), shorten(line, 70))] : []),
+      button('link', () => this.go({ steps: [], list: undefined }), 'Everything'),
       ...links,
     );
 

@@ -1,13 +1,13 @@
 import { sum } from '../../../util/collections.js';
 import { formatSize, plural } from '../../../util/words.js';
-import type { Cell, ComponentData, PageData, TargetData } from '../page-data.js';
+import type { Cell, ComponentData, Link, PageData, TargetData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, type Child, el, paged } from './dom.js';
 import { MARKS } from './summary.js';
 import { changeOf } from './zoom.js';
 
 /** Shows a component, a target or both in the map. */
-export type Open = (where: { component?: number; target?: string; isPacked?: boolean }) => void;
+export type Open = (link: Link & { isPacked?: boolean }) => void;
 
 /** Each target over the whole build, and then, if there are several, over each component. */
 export function drawCoverage(data: PageData, open: Open): HTMLElement {

@@ -1,5 +1,5 @@
 import { baseName } from '../../../util/paths.js';
-import type { PageData } from '../page-data.js';
+import type { Link, PageData } from '../page-data.js';
 import { button, el } from './dom.js';
 import { Explorer } from './explorer.js';
 import { drawCoverage, type Open } from './grid.js';
@@ -14,23 +14,14 @@ const loading = modelOf(data).then((model) => ({ model, explorer: new Explorer(m
 const show = (viewOf: (model: Model) => Partial<View>): void =>
   void loading.then(({ model, explorer }) => explorer.open(viewOf(model)));
 
-const open: Open = ({ component, target, isPacked }) =>
-  show(({ names }) => {
-    const steps: Step[] = [
-      { level: 'component', key: component ?? -1 },
-      { level: 'target', key: names.target.indexOf(target ?? '') },
-    ];
-    return {
-      steps: steps.filter((step) => 'key' in step && step.key >= 0),
-      ...(isPacked && { measure: 'installed' }),
-    };
-  });
+const open: Open = ({ isPacked, ...link }) =>
+  show((model) => ({ steps: stepsTo(link, model), ...(isPacked && { measure: 'installed' }) }));
 
 const placeholder = el('p.empty', 'Unpacking the size map…');
 document.body.ariaBusy = 'true';
 document.body.append(
   drawSummary(data),
-  data.explanation ? drawCauses(data.explanation, () => show(() => ({ measure: 'installed', byChange: true }))) : '',
+  data.explanation ? drawCauses(data.explanation, data.causeLinks, open) : '',
   data.components.length > 0 ? drawCoverage(data, open) : '',
   placeholder,
 );
@@ -39,20 +30,20 @@ loading
   .then(({ model, explorer }) => {
     placeholder.replaceWith(model.labels.length > 0 ? explorer.element : '');
     linkNames(model);
-    linkCauses(model);
     if (location.hash) explorer.element.scrollIntoView();
   })
   .catch((error: unknown) => placeholder.replaceChildren(`The size map could not be drawn: ${String(error)}`))
   .finally(() => (document.body.ariaBusy = 'false'));
 
-/** A cause leads to the bytes that it is made of. */
-function linkCauses({ causes }: Model): void {
-  document.querySelectorAll('.causes li > p').forEach((words, cause) => {
-    if (causes[cause])
-      words.replaceChildren(
-        button('link', () => show(() => ({ cause, measure: 'installed', byChange: true })), ...words.childNodes),
-      );
-  });
+/** The steps that zoom to a link, less those that the map does not have. */
+function stepsTo({ component = -1, target = '', family }: Link, { names }: Model): Step[] {
+  const steps = [
+    { level: 'component', key: component },
+    { level: 'target', key: names.target.indexOf(target) },
+    // The map names a kernel that is no template with its parameters.
+    { level: 'family', key: names.family.findIndex((each) => each === family || each.startsWith(`${family}(`)) },
+  ] as const;
+  return steps.filter(({ key }) => key >= 0);
 }
 
 /** A name in a finding leads to its bytes, if the map has any. */

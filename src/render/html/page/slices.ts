@@ -1,9 +1,9 @@
 import type { SizeLabel } from '../../../analysis/size-rows.js';
 import { PART_NAMES } from '../../../inventory/code.js';
 import type { Change } from '../../../report/report.js';
-import { entryOf, groupBy, memoised, once, sum } from '../../../util/collections.js';
+import { entryOf, groupBy, memoised } from '../../../util/collections.js';
 import { plural } from '../../../util/words.js';
-import type { CausePart, Details, Label, Packed, PageData } from '../page-data.js';
+import type { Details, Label, Packed, PageData } from '../page-data.js';
 
 /** The ways to divide bytes, from the outside in. */
 export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
@@ -38,8 +38,6 @@ export interface Model {
   /** One for each name at the level `kernel`. */
   labels: Label[];
   slicesIn(measure: Measure): Slice[];
-  /** For each line of the explanation that has a view: its words, and installed bytes that add up to it. */
-  causes: ({ line: string; slices(): Slice[] } | undefined)[];
 }
 
 export interface Group extends Change {
@@ -48,11 +46,10 @@ export interface Group extends Change {
   slices: Slice[];
 }
 
-export async function modelOf({ hasBase, components, details, explanation }: PageData): Promise<Model> {
+export async function modelOf({ hasBase, components, details }: PageData): Promise<Model> {
   const families = await unpack<Details['families']>(details.families);
   const labels = await unpack<Details['labels']>(details.labels);
   const places = await unpack<Details['places']>(details.places);
-  const causes = await unpack<Details['causes']>(details.causes);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
   const addresses = places.map((place) => ({
@@ -77,44 +74,8 @@ export async function modelOf({ hasBase, components, details, explanation }: Pag
     }
     return slices;
   };
-  const slicesIn = memoised(measured);
-  const byComponent = once(() => groupBy(slicesIn('installed'), ({ component }) => component));
-  const byFamily = memoised((component: number) => groupBy(byComponent().get(component) ?? [], ({ family }) => family));
-  const viewOf = (part: CausePart): (() => Slice[]) => {
-    const { bytes, component, label, targets, families: own, parts } = part;
-    const address = {
-      component,
-      target: keyOf('target', NO_TARGET),
-      group: keyOf('group', NO_GROUP),
-      file: keyOf('file', part.file),
-    };
-    return () => {
-      const wanted = targets?.map((target) => keys.target.get(target || NO_TARGET));
-      const near =
-        own?.flatMap((family) => byFamily(component).get(family) ?? []) ?? byComponent().get(component) ?? [];
-      const slices = near.filter(
-        ({ target, kernel }) =>
-          (wanted?.includes(target) ?? true) && (parts?.includes(labels[kernel]!.part ?? 'kernels') ?? true),
-      );
-      const left = bytes - sum(slices, ({ base, head }) => head - base);
-      const remainder = {
-        ...address,
-        family: own?.[0] ?? labels[label]!.family,
-        kernel: label,
-        base: Math.max(0, -left),
-        head: Math.max(0, left),
-      };
-      return Math.abs(left) < 1 ? slices : [...slices, remainder];
-    };
-  };
-  const views = causes.map((parts) => parts.map(viewOf));
   return {
     hasBase,
-    causes: views.map((parts, index) =>
-      parts.length > 0
-        ? { line: explanation!.lines[index]!, slices: once(() => parts.flatMap((part) => part())) }
-        : undefined,
-    ),
     names: {
       component: [...components.map(({ shortPath }) => shortPath), 'Other packaged files'],
       target: [...keys.target.keys()],
@@ -125,7 +86,7 @@ export async function modelOf({ hasBase, components, details, explanation }: Pag
     },
     paths: components.map(({ path }) => path),
     labels,
-    slicesIn,
+    slicesIn: memoised(measured),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Change } from '../../../report/report.js';
 import { formatCount, formatSize } from '../../../util/words.js';
 import type { Explanation } from '../../causes.js';
-import type { PageData, StoryData } from '../page-data.js';
+import type { Link, PageData, StoryData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, type Child, el, marked, paged } from './dom.js';
 
@@ -50,16 +50,18 @@ function drawStory({ rule, severity, paths, morePaths, message, help, waived, on
   );
 }
 
-export function drawCauses({ title, lines, remarks }: Explanation, showInMap: () => void): HTMLElement {
-  const drawCause = (line: string): HTMLElement => {
-    const [bytes, unit, ...words] = line.split(' ');
+export function drawCauses(
+  { title, lines, remarks }: Explanation,
+  links: Link[],
+  open: (link: Link) => void,
+): HTMLElement {
+  const drawCause = (line: string, index: number): HTMLElement => {
+    const [bytes, unit, ...rest] = line.split(' ');
     const amount = el(`b.number.${line.startsWith('+') ? 'up' : 'down'}`, `${bytes} ${unit}`);
-    return el('li', amount, el('p', ...marked(words.join(' '))));
+    const words = marked(rest.join(' '));
+    // The last line may stand for several causes.
+    const link = index === lines.length - 1 && links.length > lines.length ? {} : links[index];
+    return el('li', amount, link ? button('link', () => open(link), ...words) : el('p', ...words));
   };
-  return el(
-    'section',
-    el('h2', title),
-    el('ul.causes', ...lines.map(drawCause)),
-    el('p.quiet', ...remarks.map((remark) => `${remark} `), button('link', showInMap, 'Show this change in the map')),
-  );
+  return el('section', el('h2', title), el('ul.causes', ...lines.map(drawCause)), el('p.quiet', remarks.join(' ')));
 }

@@ -13,8 +13,6 @@ export interface View {
   byChange: boolean;
   /** Only the kernels whose code differs. */
   onlyEdited: boolean;
-  /** Only the bytes of this line of the explanation. */
-  cause?: number;
   /** What the table lists and how it is sorted, if the reader chose. */
   list?: Level;
   sort?: Column;
@@ -25,7 +23,7 @@ export interface View {
 export type Go = (change: Partial<View>, replace?: boolean) => void;
 
 /** Whatever the page cannot have written is passed over. */
-export function viewFrom(hash: string, { names, hasBase, causes }: Model): View {
+export function viewFrom(hash: string, { names, hasBase }: Model): View {
   const fields = new URLSearchParams(hash.slice(1));
   const oneOf = <T>(choices: readonly T[], value: unknown): T | undefined => choices.find((each) => each === value);
   const steps = fields.getAll('in').flatMap((text): Step[] => {
@@ -40,14 +38,13 @@ export function viewFrom(hash: string, { names, hasBase, causes }: Model): View 
     measure: oneOf(MEASURES, fields.get('measure')) ?? 'unpacked',
     byChange: hasBase && fields.get('area') === 'change',
     onlyEdited: hasBase && fields.get('only') === 'edited',
-    cause: causes[Number(fields.get('cause')) - 1] && Number(fields.get('cause')) - 1,
     list: oneOf(LEVELS, fields.get('list')),
     sort: oneOf(COLUMNS, fields.get('sort')),
     isReversed: fields.get('order') === 'reversed',
   };
 }
 
-export function hashOf({ steps, query, measure, byChange, onlyEdited, cause, list, sort, isReversed }: View): string {
+export function hashOf({ steps, query, measure, byChange, onlyEdited, list, sort, isReversed }: View): string {
   const fields = new URLSearchParams(
     steps.map((step) => ['in', `${step.level}.${isRun(step) ? `${step.from}-${step.to}` : step.key}`]),
   );
@@ -56,7 +53,6 @@ export function hashOf({ steps, query, measure, byChange, onlyEdited, cause, lis
     measure: measure !== 'unpacked' && measure,
     area: byChange && 'change',
     only: onlyEdited && 'edited',
-    cause: cause !== undefined && String(cause + 1),
     list,
     sort,
     order: isReversed && 'reversed',
