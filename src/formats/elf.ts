@@ -24,8 +24,6 @@ export const SHT = {
   rel: 9,
   dynsym: 11,
 };
-/** A 64-bit relocation with an addend. */
-export const RELA_SIZE = 24;
 export const SHF = { alloc: 2, code: 4, compressed: 0x800 };
 export const STT = { none: 0, object: 1, func: 2, file: 4, common: 5, tls: 6, ifunc: 10 };
 export const STB_LOCAL = 0;
@@ -36,7 +34,7 @@ const BIG_ENDIAN = 2;
 const EXTENDED = 0xffff;
 const PT_NULL = 0;
 const SHT_PROCESSOR = 0x70000000;
-const SYMBOLS_PER_READ = 8192;
+const RECORDS_PER_READ = 8192;
 const MAX_SECTION_NAME = 4096;
 const MAX_KEPT_NAMES = 1024;
 
@@ -98,6 +96,15 @@ export interface ElfSymbol {
   section: number;
   value: number;
   size: number;
+}
+
+export interface ElfRelocation {
+  /** The address to fill in. In an object, it is an offset into the section that the table applies to. */
+  at: number;
+  type: number;
+  /** An index into the symbol table, or 0 for no symbol. */
+  symbol: number;
+  addend: number;
 }
 
 export function isElf(head: Buffer): boolean {
@@ -164,13 +171,35 @@ export class Elf implements Encoding {
     const wanted = types.reduce((mask, type) => mask | (1 << type), 0);
     const source = this.window(table);
     // Symbol 0 is always empty.
-    for (let first = 1; first * stride < source.size; first += SYMBOLS_PER_READ) {
-      const bytes = source.peek(first * stride, SYMBOLS_PER_READ * stride);
+    for (let first = 1; first * stride < source.size; first += RECORDS_PER_READ) {
+      const bytes = source.peek(first * stride, RECORDS_PER_READ * stride);
       const cursor = new Cursor(bytes, this);
       for (let at = 0, index = first; at + stride <= bytes.length; at += stride, index++) {
         if ((wanted >> (bytes[at + infoOffset]! & 15)) & 1) visit(this.readSymbol(cursor.seek(at)), index);
       }
     }
+  }
+
+  /** Visits the entries of a 64-bit REL or RELA section:  at:u64  info:u64 (symbol << 32 | type)  and, in RELA, addend:i64. */
+  eachRelocation(table: ElfSection, visit: (relocation: ElfRelocation) => void): void {
+    const hasAddend = table.type === SHT.rela;
+    const stride = hasAddend ? 24 : 16;
+    const source = this.window(table);
+    for (let start = 0; start < source.size; start += RECORDS_PER_READ * stride) {
+      const cursor = new Cursor(source.peek(start, RECORDS_PER_READ * stride), this);
+      while (cursor.remaining >= stride) {
+        const at = cursor.u64();
+        const first = cursor.u32();
+        const second = cursor.u32();
+        const addend = hasAddend ? cursor.i64() : 0;
+        visit({ at, type: this.bigEndian ? second : first, symbol: this.bigEndian ? first : second, addend });
+      }
+    }
+  }
+
+  /** The tables of relocations that the dynamic loader applies. */
+  dynamicRelocations(): ElfSection[] {
+    return this.sections.filter(({ type, flags }) => type === SHT.rela && flags & SHF.alloc);
   }
 
   segments(): ElfSegment[] {

@@ -1,16 +1,15 @@
-import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { baseName } from '../../util/paths.js';
 import {
   Elf,
   elfKind,
+  type ElfRelocation,
   type ElfSection,
   ET_EXEC,
   ET_REL,
   isElf,
   PT_LOAD,
-  RELA_SIZE,
   SHF,
   SHT,
   STB_LOCAL,
@@ -24,7 +23,6 @@ import { registerCalls } from './register-calls.js';
 
 const SHT_LLVM_OFFLOADING = 0x6fff4c0b;
 const SHN_RESERVED = 0xff00;
-const RELAS_PER_READ = 32_768;
 const MAX_PATH_LENGTH = 4096;
 
 export const elfHost: Format = {
@@ -81,39 +79,26 @@ function follow(elf: Elf, sections: Section[], records: Section, offsets: number
     places.set(records.address + offset, address === 0 ? undefined : placeOf(sections, address));
   }
 
-  for (const table of elf.sections) {
-    const applies = isObject ? sections[table.info] === records : (table.flags & SHF.alloc) !== 0;
-    if (table.type !== SHT.rela || !table.stored || !applies) continue;
-    for (const { at, symbolIndex, addend } of relocationsAt(elf, table, places)) {
-      if (symbolIndex === 0) {
-        if (addend !== 0 && !isObject) places.set(at, placeOf(sections, addend));
-        continue;
-      }
-      const symbol = elf.symbolAt(elf.sections[table.link] ?? table, symbolIndex);
-      const section = symbol && symbol.section < SHN_RESERVED ? sections[symbol.section] : undefined;
-      const offset = (symbol?.value ?? 0) + addend;
-      if (!section?.source) places.set(at, undefined);
-      else if (!isObject) places.set(at, placeOf(sections, offset));
-      else places.set(at, offset < section.source.size ? { section, offset } : { offset });
-    }
+  const pointeeOf = (table: ElfSection, { symbol: index, addend }: ElfRelocation): Pointee | undefined => {
+    const symbol = elf.symbolAt(elf.sections[table.link] ?? table, index);
+    const section = symbol && symbol.section < SHN_RESERVED ? sections[symbol.section] : undefined;
+    const offset = (symbol?.value ?? 0) + addend;
+    if (!section?.source) return undefined;
+    if (!isObject) return placeOf(sections, offset);
+    return offset >= 0 && offset < section.source.size ? { section, offset } : { offset };
+  };
+  const tables = isObject
+    ? elf.sections.filter(({ type, info }) => type === SHT.rela && sections[info] === records)
+    : elf.dynamicRelocations();
+  for (const table of tables) {
+    elf.eachRelocation(table, (relocation) => {
+      const { at, symbol, addend } = relocation;
+      if (!places.has(at)) return;
+      if (symbol !== 0) places.set(at, pointeeOf(table, relocation));
+      else if (addend !== 0 && !isObject) places.set(at, placeOf(sections, addend));
+    });
   }
   return offsets.map((offset) => places.get(records.address + offset));
-}
-
-// A relocation is  address:u64  info:u64  addend:u64, with the symbol's index in the high half of `info`.
-function* relocationsAt(
-  elf: Elf,
-  table: ElfSection,
-  addresses: ReadonlyMap<number, unknown>,
-): Generator<{ at: number; symbolIndex: number; addend: number }> {
-  const source = elf.window(table);
-  for (let start = 0; start < source.size; start += RELA_SIZE * RELAS_PER_READ) {
-    const cursor = new Cursor(source.peek(start, RELA_SIZE * RELAS_PER_READ), elf);
-    for (let entry = 0; cursor.seek(entry).remaining >= RELA_SIZE; entry += RELA_SIZE) {
-      const at = cursor.u64();
-      if (addresses.has(at)) yield { at, symbolIndex: Number(cursor.exactU64() >> 32n), addend: cursor.u64() };
-    }
-  }
 }
 
 function imports(elf: Elf, prefixes: readonly string[]): boolean {

@@ -2,10 +2,9 @@
 //   48 8D 0D or 15 rel32   lea rcx or rdx, [name]
 //   E8 or E9 rel32         call or jump to the PLT entry, which is  FF 25 rel32:  a jump through the function's GOT slot
 //   FF 15 or 25 rel32      with -fno-plt, a call or jump through that slot
-import { Cursor } from '../../bytes/cursor.js';
 import { viewOf } from '../../bytes/fields.js';
 import { CHUNK_SIZE } from '../../bytes/source.js';
-import { type Elf, type ElfSection, EM_X86_64, RELA_SIZE, SHF, SHT } from '../elf.js';
+import { type Elf, type ElfSection, EM_X86_64, SHF, SHT } from '../elf.js';
 import { importsNamed } from './elf-linking.js';
 
 const FUNCTIONS = ['__hipRegisterFunction\0', '__cudaRegisterFunction\0'];
@@ -36,18 +35,13 @@ function entriesAround(jump: number): number[] {
   return ENTRY_PREFIXES.map((size) => jump - size).filter((address) => address % 8 === 0);
 }
 
-/** A relocation is  address:u64  type:u32  symbol:u32  addend:u64. */
+/** The addresses of the GOT slots of the register functions. */
 function slotsOf(elf: Elf): number[] {
   const symbols = importsNamed(elf, elf.sectionOfType(SHT.dynsym), FUNCTIONS);
   if (symbols.length === 0) return [];
   const slots: number[] = [];
-  for (const section of elf.sections.filter(({ type, flags }) => type === SHT.rela && flags & SHF.alloc)) {
-    for (const chunk of elf.window(section).chunks(RELA_SIZE * 2 ** 15)) {
-      const cursor = new Cursor(chunk);
-      for (let at = 0; at + RELA_SIZE <= chunk.length; at += RELA_SIZE)
-        if (symbols.includes(cursor.seek(at + 12).u32())) slots.push(cursor.seek(at).u64());
-    }
-  }
+  for (const table of elf.dynamicRelocations())
+    elf.eachRelocation(table, ({ at, symbol }) => symbols.includes(symbol) && slots.push(at));
   return slots.slice(0, 8);
 }
 

@@ -1,13 +1,10 @@
 // What the code and data of a cubin refer to. Two kernels may have the same bytes, and call different functions.
-// A relocation is  offset:u64  type:u32  symbol:u32  and, in a RELA section, addend:i64.
 import { checksumOfText, mix } from '../../bytes/checksum.js';
-import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import { stableName } from '../../inventory/kernel-names.js';
 import { groupBy, memoised, sum } from '../../util/collections.js';
-import { type Elf, type ElfSection, RELA_SIZE, SHT } from '../elf.js';
+import { type Elf, type ElfSection, SHT } from '../elf.js';
 
-const REL_SIZE = 16;
 const MAX_NAME_LENGTH = 1024;
 
 /** Gives a checksum of a section's relocations, which depends on neither their order nor their symbols' numbers. */
@@ -25,14 +22,12 @@ export function referencesIn(elf: Elf): (section: ElfSection) => number {
   });
 
   const sumOf = (table: ElfSection): number => {
-    const size = table.type === SHT.rela ? RELA_SIZE : REL_SIZE;
     let total = 0;
-    for (const cursor = new Cursor(elf.contents(table), elf); cursor.remaining >= size;) {
-      const { offset, type, symbol } = { offset: cursor.u64(), type: cursor.u32(), symbol: symbolAt(cursor.u32()) };
-      const addend = table.type === SHT.rela ? cursor.i64() : 0;
+    elf.eachRelocation(table, ({ at, type, symbol: index, addend }) => {
+      const symbol = symbolAt(index);
       // A kernel refers to itself for its return addresses, and is the same under another name.
-      total = (total + [offset, type, addend].reduce(mix, symbol.section === table.info ? 0 : symbol.name)) | 0;
-    }
+      total = (total + [at, type, addend].reduce(mix, symbol.section === table.info ? 0 : symbol.name)) | 0;
+    });
     return total;
   };
   return ({ index }) => sum(tables.get(index) ?? [], sumOf) | 0;
