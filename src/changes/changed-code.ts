@@ -14,11 +14,22 @@ import type { Group } from '../compare/groups.js';
 const MAX_NAMED = 3;
 
 interface Differences {
-  /** By the target of an image: the kernels that changed, came or went. It is 0 where only other code did. */
-  counts: Map<string, number>;
+  /** By the target of an image: the kernels that changed, came or went. It is empty where only other code did. */
+  names: Map<string, string[]>;
   unknown: Set<string>;
   /** For each family of those kernels, the size of its largest. */
   sizes: Map<string, number>;
+}
+
+/** A kernel that one target gained, lost or has other code for. A kernel that only moved is not one. */
+export interface ChangedKernel {
+  /** The component that has it, or the components that it may have moved between. */
+  paths: string[];
+  name: string;
+  target: string;
+  /** Both sides have it for this target. */
+  isEdited: boolean;
+  size: number;
 }
 
 export interface Targets {
@@ -35,16 +46,15 @@ export function changedCodeOf(
 ): Pick<Comparison, 'changedTargets' | 'changedCode'> {
   const found = diff.groups.map((group) => ({ group, ...differencesIn(group) }));
   const answers = (listed ?? all).toSorted(byText).map((target) => {
-    let [count, isUnknown]: [number | undefined, boolean] = [undefined, isAllUnknown];
-    for (const { group, counts, unknown } of found) {
+    let isUnknown = isAllUnknown;
+    const changed: string[][] = [];
+    for (const { group, names, unknown } of found) {
       const concerns = (held: string): boolean =>
         held === ANY || (listed ? isUsedBy(target, held, group) : held === target);
       isUnknown ||= [...unknown].some(concerns);
-      const own = [...counts].filter(([held]) => concerns(held)).map(([, each]) => each);
-      // The images for a GPU's two modes hold the same kernels.
-      if (own.length > 0) count = (count ?? 0) + Math.max(...own);
+      for (const [held, own] of names) if (concerns(held)) changed.push(own);
     }
-    return { target, count, isUnknown };
+    return { target, count: changed.length > 0 ? new Set(changed.flat()).size : undefined, isUnknown };
   });
   const largest = found.flatMap(({ sizes }) => [...sizes]).sort(([, a], [, b]) => b - a);
   return {
@@ -69,16 +79,46 @@ function isUsedBy(gpu: string, held: string, { base, head }: Group): boolean {
   return holders.some((unit) => unit.images.length === 0 || imagesFor(unit, gpu).some(({ target }) => target === held));
 }
 
-function differencesIn({ base, head, pair, parts }: Group): Differences {
-  const found: Differences = { counts: new Map(), unknown: new Set(), sizes: new Map() };
-  const note = (name: string, all: Kernel[]): void => {
-    // PTX is compared whole, so its kernels are not counted.
-    const kernels = all.filter(({ target }) => !target.startsWith('compute_'));
-    if (kernels.length === 0) return;
-    for (const { target } of kernels) found.counts.set(target, (found.counts.get(target) ?? 0) + 1);
-    const [family, size] = [familyOf(name), Math.max(...kernels.map((each) => each.size / each.copies))];
-    found.sizes.set(family, Math.max(size, found.sizes.get(family) ?? 0));
+/** The kernels that the comment counts as changed, and that the size map's filter shows. */
+export function* changedKernelsOf({ groups }: Diff): Generator<ChangedKernel> {
+  for (const group of groups) yield* changedKernelsIn(group);
+}
+
+function* changedKernelsIn({ base, head, pair, parts }: Group): Generator<ChangedKernel> {
+  const paths = parts.map((part) => (part.head ?? part.base)!.path);
+  const between = (name: string, was: Kernel[], is: Kernel[]): ChangedKernel[] => {
+    const has = (side: Kernel[], { target }: Kernel): boolean => side.some((each) => each.target === target);
+    const isSame = (now: Kernel): boolean =>
+      was.some(({ target, digest }) => target === now.target && digest === now.digest);
+    return (
+      [...is.filter((now) => !isSame(now)), ...was.filter((old) => !has(is, old))]
+        // PTX is compared whole, so its kernels are not counted.
+        .filter(({ target }) => !target.startsWith('compute_'))
+        .map((each) => ({
+          paths,
+          name,
+          target: each.target,
+          isEdited: has(was, each) && has(is, each),
+          size: each.size / each.copies,
+        }))
+    );
   };
+  const kernels = pair?.kernels();
+  for (const { name, base: was, head: is } of kernels?.changed() ?? []) yield* between(name, was, is);
+  for (const name of kernels?.headOnly ?? head?.kernels().names() ?? [])
+    yield* between(name, [], head!.kernels().get(name));
+  for (const name of kernels?.baseOnly ?? base?.kernels().names() ?? [])
+    yield* between(name, base!.kernels().get(name), []);
+}
+
+function differencesIn(group: Group): Differences {
+  const { base, head, parts } = group;
+  const found: Differences = { names: new Map(), unknown: new Set(), sizes: new Map() };
+  for (const { name, target, size } of changedKernelsIn(group)) {
+    entryOf(found.names, target, () => []).push(name);
+    const family = familyOf(name);
+    found.sizes.set(family, Math.max(size, found.sizes.get(family) ?? 0));
+  }
   const [before, after] = (['base', 'head'] as const).map((side) =>
     otherCodeOf(
       parts.flatMap((part) => part[side] ?? []),
@@ -86,19 +126,9 @@ function differencesIn({ base, head, pair, parts }: Group): Differences {
     ),
   ) as [Map<string, Set<number>>, Map<string, Set<number>>];
 
-  for (const { name, base: was, head: is } of pair?.kernels().changed() ?? []) {
-    const lacks = (side: Kernel[]) => (kernel: Kernel) =>
-      !side.some(({ target, digest }) => target === kernel.target && digest === kernel.digest);
-    const gone = was.filter(({ target }) => !is.some((each) => each.target === target));
-    const differing = [...is.filter(lacks(was)), ...gone];
-    if (differing.length > 0) note(name, differing);
-  }
-  for (const name of pair?.kernels().headOnly ?? head?.kernels().names() ?? []) note(name, head!.kernels().get(name));
-  for (const name of pair?.kernels().baseOnly ?? base?.kernels().names() ?? []) note(name, base!.kernels().get(name));
-
   const differing = [...before.keys(), ...after.keys()].filter((each) => !areSame(before.get(each), after.get(each)));
   for (const target of [...differing, ...(base && head ? rearranged(base, head) : [])])
-    if (!found.unknown.has(target) && !found.counts.has(target)) found.counts.set(target, 0);
+    if (!found.unknown.has(target) && !found.names.has(target)) found.names.set(target, []);
   return found;
 }
 
