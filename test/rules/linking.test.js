@@ -1,6 +1,23 @@
 // What a host file registers, imports and needs.
 import { describe, expect, test } from 'vitest';
-import { ar, deb, dll, findSection, gzip, hostOnly, library, patch, tar, unit, zip } from '../support/build/index.js';
+import {
+  ar,
+  bundle,
+  codeObject,
+  cudaUnit,
+  deb,
+  dll,
+  entryId,
+  findSection,
+  gzip,
+  hostOnly,
+  library,
+  patch,
+  SHF,
+  tar,
+  unit,
+  zip,
+} from '../support/build/index.js';
 import { diff, scan } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
 import { TWO } from '../support/samples.js';
@@ -35,6 +52,33 @@ describe('what the host registers', () => {
 
   test.each(['unregistered', 'host-only-aarch64'])('nothing can be said against %s by itself', async (name) => {
     expect((await scan(real(name))).findings).toEqual([]);
+  });
+
+  test.each([
+    ['.rodata', 'gemm\0', []],
+    ['.rodata', 'gemm\0cast\0', ['error missing-kernel']],
+    ['.lrodata', 'gemm\0', []],
+    ['.lrodata', 'gemm\0cast\0', ['error missing-kernel']],
+    ['.elsewhere', 'gemm\0', ['error missing-kernel']],
+  ])('one GPU loses `cast`, and %s holds %j: %j', async (name, data, expected) => {
+    const built = (kernels) => {
+      const code = bundle([
+        [entryId('gfx942'), codeObject('gfx942', ['gemm', 'cast'])],
+        [entryId('gfx1100'), codeObject('gfx1100', kernels)],
+      ]);
+      const before = [{ name, flags: SHF.ALLOC, data }];
+      return { 'a.so': library([code], { before, imports: ['__hipRegisterFatBinary'] }) };
+    };
+    expect(gravesOf(await diff(built(['gemm', 'cast']), built(['gemm'])))).toEqual(expected);
+  });
+
+  test.each([
+    ['__nv_module_id', ['scale']],
+    ['__nv_relfatbin', undefined],
+  ])('beside %s, a kernel with no code is %j', async (name, expected) => {
+    const before = [{ name, flags: SHF.ALLOC, data: cudaUnit(['sm_80'], ['gemm']) }];
+    const { files } = await scan({ 'a.so': library([unit(TWO, ['gemm'])], { before, entries: ['gemm', 'scale'] }) });
+    expect(files[0].unlinkedKernels).toEqual(expected);
   });
 
   test('a static archive is judged against its base too', async () => {

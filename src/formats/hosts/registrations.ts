@@ -6,34 +6,33 @@ import { type ByteSource, CHUNK_SIZE } from '../../bytes/source.js';
 import type { Bundle } from '../../inventory/code.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { hashOfName, packNameSet } from '../../inventory/name-set.js';
-import { byText, distinct, once } from '../../util/collections.js';
+import { byText, distinct, memoised, once } from '../../util/collections.js';
 import { bytesAt, type Host, type Pointee, sectionsNamed } from './host.js';
 import { kernelEntries } from './offload-entries.js';
 
 const NAME_LENGTHS = [1024, 65_536];
-/** Each name that is not mangled costs a search of its own. Further ones count as registered. */
+/** Each name that is not mangled costs a search of its own. Names past this limit count as registered. */
 const MAX_PLAIN_NAMES = 64;
-/** nvcc's device link drops the kernels that nothing launches, and they stay registered. */
-const DEVICE_LINK_SECTIONS = ['__nv_relfatbin', '__nv_module_id', '__nv_rel', '__nv_mod'];
+/** `.rodata`, `.lrodata` under -mcmodel=large, and a DLL's `.rdata`. */
+const STRING_SECTION = /\.l?ro?data\b/;
+/** These sections show nvcc's device link, which drops the kernels that nothing launches and leaves them registered. */
+const DEVICE_LINK_SECTIONS = ['__nv_relfatbin', '__nv_rel'];
 
-/** `wrapped` are the bundles that the file hands to the runtime. Of any other, any kernel may be asked for. */
+/** `wrapped` are the bundles that the file hands to the runtime. Any kernel of another bundle may be asked for. */
 export function readRegistrations(host: Host, record: FileRecord, wrapped: Bundle[]): void {
-  const sources = host.sections.flatMap(({ name, source }) => (source && /\.ro?data\b/.test(name) ? source : []));
+  const sources = host.sections.flatMap(({ name, source }) => (source && STRING_SECTION.test(name) ? source : []));
   const mangled = once(() => new Set(sources.flatMap(mangledNamesIn)));
   let searches = 0;
-  const isRegistered = (name: string): boolean =>
-    name.startsWith('_Z')
-      ? mangled().has(name)
-      : ++searches > MAX_PLAIN_NAMES || sources.some((source) => !occurrences(source, [`${name}\0`]).next().done);
-  // A file that someone put together by hand may get its names in another way.
-  const areNamesThere = once(
-    () =>
-      host.imports?.(['__hipRegisterFatBinary', '__cudaRegisterFatBinary']) === true ||
-      wrapped.some(({ kernelNames }) => kernelNames?.some((name) => name.startsWith('_Z') && mangled().has(name))),
-  );
+  const isInStrings = memoised((name: string): boolean | undefined => {
+    if (name.startsWith('_Z')) return mangled().has(name);
+    if (++searches > MAX_PLAIN_NAMES) return undefined;
+    return sources.some((source) => !occurrences(source, [`${name}\0`]).next().done);
+  });
+  // If no kernel's name is found, the file keeps the names in some other place, and any kernel may be registered.
+  const areNamesFound = once(() => wrapped.some(({ kernelNames = [] }) => kernelNames.some(isInStrings)));
   for (const bundle of wrapped) {
-    const unregistered = notInEveryImage(bundle).filter((index) => !isRegistered(bundle.kernelNames![index]!));
-    if (unregistered.length > 0 && areNamesThere()) bundle.unregistered = unregistered;
+    const unregistered = notInEveryImage(bundle).filter((index) => isInStrings(bundle.kernelNames![index]!) === false);
+    if (unregistered.length > 0 && areNamesFound()) bundle.unregistered = unregistered;
   }
 
   if (!listsEveryKernel(host, record)) return;
