@@ -4,9 +4,9 @@ import type { Outcome } from '../judge/outcome.js';
 import { productOf } from '../targets/products.js';
 import { PLATFORMS } from '../targets/releases.js';
 import { distinct, sum } from '../util/collections.js';
+import { withVersionsStarred } from '../util/lasting-glob.js';
 import { formatCount, plural } from '../util/words.js';
 import { logText } from './escape.js';
-import { withVersionsStarred } from './lasting-glob.js';
 import type { StarterConfig } from './starter-config.js';
 import { storiesOf, type Story } from './stories.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
@@ -49,7 +49,7 @@ export function renderWelcome(
   const rows = config.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
   const { paths, name, isDefault } = file;
   // The shell has expanded `dist/*.whl`, and the step must outlive this version.
-  const globs = distinct(paths.map((path) => path.split('/').map(withVersionsStarred).join('/')));
+  const globs = distinct(paths.map(withVersionsStarred));
   const step = [
     '      - uses: OWNER/fatcheck@v1',
     '        with:',

@@ -9,10 +9,8 @@ import { expand } from '../targets/list.js';
 import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
 import { withTagsStarred } from '../targets/tags.js';
 import { byTarget, processorOf } from '../targets/target.js';
-import { distinct } from '../util/collections.js';
-import { nameOf, TOP_FOLDER } from '../util/paths.js';
-import { lastingGlob } from './lasting-glob.js';
-import { type ShortPath, shortPaths } from './short-paths.js';
+import { distinct, groupBy } from '../util/collections.js';
+import { lastingGlobs } from '../util/lasting-glob.js';
 import { waiversFor } from './waivers.js';
 
 export interface StarterConfig {
@@ -40,12 +38,11 @@ export function starterConfig(outcome: Outcome): StarterConfig | undefined {
   );
   if (targets.length === 0) return undefined;
 
-  const shortPath = shortPaths(outcome);
   const offers = components.map((component): Offer => {
     const gpus = targets.filter((gpu) => component.coverage(gpu).served > 0);
     return { component, gpus, hasGaps: gpus.some((gpu) => component.coverage(gpu).lacking.length > 0) };
   });
-  const overrides = overridesFor(offers, { ...report.settings, targets }, shortPath);
+  const overrides = overridesFor(offers, { ...report.settings, targets });
   const settings = { ...report.settings, targets, overrides: [...report.settings.overrides, ...overrides] };
 
   const isError = ({ severity, waived }: Finding): boolean => severity === 'error' && waived === undefined;
@@ -54,7 +51,7 @@ export function starterConfig(outcome: Outcome): StarterConfig | undefined {
   const waived = judge(build, settings).findings.filter(
     (each) => isError(each) && !known.has(`${each.rule} ${each.path}`),
   );
-  const waivers = waiversFor(waived, shortPath, REASON).flat();
+  const waivers = waiversFor(waived, build, REASON).flat();
   const lines = [
     '# The GPUs that the build must serve.',
     `targets: ${targets.join(';')}`,
@@ -87,38 +84,34 @@ function gpusFor(held: string[]): string[] {
   return distinct([...named, ...NVIDIA_GPUS]).sort(byTarget);
 }
 
-/** An override for a folder covers the libraries in it too, and the last one wins. So each is added only if it is still needed. */
-function overridesFor(offers: Offer[], settings: Settings, shortPath: ShortPath): Override[] {
+/** Returns the overrides under which each component is asked for just what it has. */
+function overridesFor(offers: Offer[], settings: Settings): Override[] {
+  const placesOf = ({ path, places = [] }: Component): string[] => (places.length > 1 ? places : [path]);
+  const offerAt = new Map(
+    offers.flatMap(({ component, gpus, hasGaps }) => placesOf(component).map((place) => [place, `${gpus} ${hasGaps}`])),
+  );
+  const globFor = lastingGlobs([...offerAt.keys()], (place) => offerAt.get(place));
   const overrides: Override[] = [];
-  const inOrder = offers
-    .filter(({ gpus }) => gpus.length > 0)
-    .sort((a, b) => a.component.path.length - b.component.path.length);
-  let policyFor = policies(settings);
-  // Two versions of one library may lie side by side, and differ.
-  for (const versions of ['any', 'same'] as const) {
-    for (const { component, gpus, hasGaps } of inOrder) {
+  // An override for a folder also covers the libraries in it, and the last one wins. So outer paths come first.
+  const byDepth = groupBy(offers, ({ component }) => component.path.split('/').filter(Boolean).length);
+  for (const [, level] of [...byDepth].sort(([a], [b]) => a - b)) {
+    const policyFor = policies({ ...settings, overrides: [...settings.overrides, ...overrides] });
+    const added = new Map<string, Override>();
+    for (const { component, gpus, hasGaps } of level) {
       const { required, anyBundle } = policyFor(component);
       const asked = required.filter((gpu) => component.coverage(gpu).total > 0);
-      const isAskedRight = asked.length === gpus.length && gpus.every((gpu) => asked.includes(gpu));
-      if (isAskedRight && anyBundle === hasGaps) continue;
-      const coverage = hasGaps ? 'any-bundle' : 'every-bundle';
-      for (const path of globsFor(component, shortPath, versions))
-        overrides.push({
-          path,
-          targets: isAskedRight ? undefined : gpus,
-          coverage: anyBundle === hasGaps ? undefined : coverage,
-        });
-      policyFor = policies({ ...settings, overrides: [...settings.overrides, ...overrides] });
+      const needed: Omit<Override, 'path'> = {};
+      if (asked.length !== gpus.length || gpus.some((gpu) => !asked.includes(gpu))) needed.targets = gpus;
+      if (anyBundle !== hasGaps) needed.coverage = hasGaps ? 'any-bundle' : 'every-bundle';
+      if (gpus.length === 0 || !(needed.targets || needed.coverage)) continue;
+      const places = placesOf(component);
+      for (const place of places) {
+        // A component with a file for each GPU may gain another file.
+        const path = globFor(place, places.length > 1 ? withTagsStarred(place) : place);
+        added.set(path, { path, ...added.get(path), ...needed });
+      }
     }
+    overrides.push(...added.values());
   }
   return overrides;
-}
-
-function globsFor({ path, places = [] }: Component, shortPath: ShortPath, versions: 'any' | 'same'): string[] {
-  const globs = (places.length > 1 ? places : [path]).map((place) => {
-    const glob = lastingGlob(place, places.length > 1 ? withTagsStarred(nameOf(place)) : shortPath(place), versions);
-    const inAnyFolder = glob.startsWith('**/') || glob === TOP_FOLDER ? glob : `**/${glob}`;
-    return versions === 'any' ? inAnyFolder.replace(/\.so$/, '.so*') : inAnyFolder;
-  });
-  return distinct(globs);
 }

@@ -1,7 +1,7 @@
 // Globs of report paths. A glob that matches a folder or a package covers all that is in it.
 // The top folder of the scan is `./`, and that of a package `name!/.`, and those globs match it alone.
 import picomatch from 'picomatch/posix.js';
-import { groupBy, maxBy, once } from './collections.js';
+import { entryOf, groupBy, maxBy, once } from './collections.js';
 import { TOP_FOLDER } from './paths.js';
 
 const CLUE_LENGTH = 4;
@@ -34,6 +34,18 @@ export function globIndex<T>(items: readonly T[], globOf: (item: T) => string): 
       .map(({ item }) => item);
 }
 
+/** Finds the paths that a glob matches. Only those that hold the glob's rarest clue are tried. */
+export function pathIndex(paths: string[]): (glob: string) => string[] {
+  const byClue = new Map<string, string[]>();
+  for (const path of paths) for (const clue of new Set(cluesIn(path))) entryOf(byClue, clue, () => []).push(path);
+  return (glob) => {
+    const holders = literalsIn(glob)
+      .flatMap(cluesIn)
+      .map((clue) => byClue.get(clue) ?? []);
+    return (maxBy(holders, ({ length }) => -length) ?? paths).filter(matcherOf(glob));
+  };
+}
+
 function cluesIn(text: string): string[] {
   return Array.from({ length: text.length - CLUE_LENGTH + 1 }, (_, at) => text.slice(at, at + CLUE_LENGTH));
 }
@@ -41,7 +53,7 @@ function cluesIn(text: string): string[] {
 /** The runs of a glob that can only stand for themselves. A slash at the edge of one may be optional. */
 function literalsIn(glob: string): string[] {
   const plain = glob.replace(/[{([].*|\\./gs, '*');
-  return glob.includes('|') ? [] : (plain.match(/[\w-]+(?:[./][\w-]+)*/g) ?? []);
+  return glob.includes('|') ? [] : (plain.match(/[\w\P{ASCII}-]+(?:(?:[ .+]|!?\/)[\w\P{ASCII}-]+)*/gu) ?? []);
 }
 
 function matcherOf(given: string): (path: string) => boolean {

@@ -79,6 +79,24 @@ test.each([
     { 'libk.so.1': CDNA, 'libk.so.2': CDNA },
     ['later/libk.so.2 gfx1100'],
   ],
+  [
+    'wheels for two toolkits get a new version',
+    { 'p-1.0+rocm6.4-cp312-linux.whl': zip({ 'a.so': CDNA }), 'p-1.0+rocm7.0-cp312-linux.whl': zip({ 'a.so': GOOD }) },
+    { 'p-1.1+rocm6.4-cp312-linux.whl': zip({ 'a.so': CDNA }), 'p-1.1+rocm7.0-cp312-linux.whl': zip({ 'a.so': GOOD }) },
+    [],
+  ],
+  [
+    'a wheel for another Python joins those that share an override',
+    { 'a.so': GOOD, 'p-1.0-cp311-linux.whl': zip({ 'b.so': CDNA }), 'p-1.0-cp312-linux.whl': zip({ 'b.so': CDNA }) },
+    { 'a.so': GOOD, 'p-1.1-cp313-linux.whl': zip({ 'b.so': CDNA }) },
+    [],
+  ],
+  [
+    'folders have Chinese names',
+    { '计算/a.so': CDNA, '图形/a.so': GOOD },
+    { '计算/a.so': CDNA, '图形/a.so': CDNA },
+    ['later/图形/a.so gfx1100'],
+  ],
 ])('%s', async (_, first, later, missing) => {
   expect((await guarded(first, later)).alarms).toEqual(missing.map((each) => `missing-target ${each}`));
 });
@@ -87,7 +105,7 @@ test("a file's name stays text", async () => {
   const { config } = await guarded({ 'a.so': GOOD, "x'\nfail-on: never\n# {[*.so": CDNA });
   expect(config).toEqual({
     targets: 'gfx942;gfx1100',
-    overrides: [{ path: '**/x*fail-on*never*.so*', targets: 'gfx942' }],
+    overrides: [{ path: '**/x??fail-on: never?# \\{\\[*.so*', targets: 'gfx942' }],
   });
 });
 
@@ -116,8 +134,8 @@ test('what is excluded stays so', async () => {
 });
 
 test.each([
-  [['dist/demo-1.2.0-py3-none-linux_x86_64.whl'], 'dist/demo-*-py3-none-linux_x86_64.whl'],
-  [['dist/demo-1.2.0-cp311-none-any.whl', 'dist/demo-1.2.0-cp312-none-any.whl'], 'dist/demo-*-cp*-none-any.whl'],
+  [['dist/demo-1.2.0-py3-none-linux_x86_64.whl'], 'dist/demo-*.whl'],
+  [['dist/demo-1.2.0-cp311-none-any.whl', 'dist/demo-1.2.0-cp312-none-any.whl'], 'dist/demo-*.whl'],
 ])('the step for %s outlives this version and this folder', async (names, path) => {
   const folder = folderWith(Object.fromEntries(names.map((name) => [name, zip({ 'a.so': GOOD })])));
   const { stdout } = await run(folder, ['init', ...names.map((name) => join(folder, name))]);

@@ -55,7 +55,7 @@ export class LegBlocks {
       parts: partTable(leg, dialect),
       folders: folderTable(leg, dialect),
     };
-    this.waivers = waiversFor(leg.findings.filter(needsAttention), dialect.shortPath);
+    this.waivers = waiversFor(leg.findings.filter(needsAttention), leg.build);
     this.config = (leg.isUnchecked && starterConfig(leg)?.lines.filter((line) => /^[^#]/.test(line))) || [];
   }
 
