@@ -38,7 +38,7 @@ export interface Need {
   /** How many bundles have that form. */
   units?: number;
   /** The runtime library that it asks for. */
-  library?: { name: string; major: number };
+  library?: { name: string; major: number; user: FileRecord };
 }
 
 type Form = Pick<Need, 'platform' | 'cause' | 'what' | 'support' | 'version'>;
@@ -70,13 +70,14 @@ export function highestFirst(needs: Need[], platform: Platform): Need[] {
     .sort((a, b) => Number(isOlder(releaseFor(a)!, releaseFor(b)!)) - Number(isOlder(releaseFor(b)!, releaseFor(a)!)));
 }
 
-function runtimesOf({ path, linking }: FileRecord, listed: string[] | undefined): Need[] {
+function runtimesOf(user: FileRecord, listed: string[] | undefined): Need[] {
+  const { path, linking } = user;
   return linking!.needed.flatMap((name) => {
     const runtime = runtimeIn(name);
     if (!runtime || listed?.some((gpu) => platformOf(gpu) === runtime.platform) === false) return [];
     const { platform, major } = runtime;
     const support = since(`${major}.0`);
-    return { platform, cause: 'runtime-library', what: quote(name), support, path, library: { name, major } };
+    return { platform, cause: 'runtime-library', what: quote(name), support, path, library: { name, major, user } };
   });
 }
 

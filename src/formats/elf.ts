@@ -80,6 +80,7 @@ export interface ElfSection {
 
 export interface ElfSegment {
   type: number;
+  flags: number;
   offset: number;
   address: number;
   physicalAddress: number;
@@ -211,6 +212,14 @@ export class Elf implements Encoding {
     return Array.from({ length: count }, (_, index) => this.readSegment(table.seek(index * stride)));
   }
 
+  /** The bytes that the loader maps from an address on, even where no section claims them. */
+  mappedAt(address: number): ByteSource | undefined {
+    const segment = this.segments().findLast(
+      (each) => each.type === PT_LOAD && address >= each.address && address < each.address + each.size,
+    );
+    return segment && this.source.slice(segment.offset, segment.size).slice(address - segment.address);
+  }
+
   /** Throws if the loader would be told to map bytes that the file does not have. */
   checkSegments(): void {
     this.segments().forEach(({ type, offset, size }, index) => {
@@ -282,9 +291,15 @@ export class Elf implements Encoding {
 
   private readSegment(cursor: Cursor): ElfSegment {
     const type = cursor.u32();
-    // Only the 64-bit class has its flags here.
-    if (this.wordSize === 8) cursor.u32();
-    return { type, offset: cursor.word(), address: cursor.word(), physicalAddress: cursor.word(), size: cursor.word() };
+    // The flags come second in the 64-bit class, and after the size in memory in the 32-bit class.
+    const flags = this.wordSize === 8 ? cursor.u32() : undefined;
+    const place = {
+      offset: cursor.word(),
+      address: cursor.word(),
+      physicalAddress: cursor.word(),
+      size: cursor.word(),
+    };
+    return { type, flags: flags ?? cursor.skip(4).u32(), ...place };
   }
 
   // 64-bit:  name:u32  info:u8  other:u8  section:u16  value:u64  size:u64

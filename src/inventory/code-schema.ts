@@ -87,10 +87,15 @@ export const hostFields = {
   linking: z.optional(
     z.object({
       needed: z.array(text),
+      soname: z.optional(text),
       runPath: z.optional(z.array(text)),
+      isRpath: flag,
       imports: z.optional(z.array(text)),
       exports: z.optional(text),
       weakExports: z.optional(text),
+      versions: z.optional(z.array(z.object({ name: text, exports: z.optional(text) }))),
+      versionsNeeded: z.optional(z.array(z.object({ library: text, versions: z.array(text) }))),
+      executableStack: flag,
     }),
   ),
 };

@@ -23,7 +23,9 @@ export function packNameSet(hashes: number[]): string | undefined {
   return bytes.toString('base64') || undefined;
 }
 
-export function* hashesIn(set = ''): Generator<number> {
+export function hashesIn(set = ''): number[] {
   const bytes = Buffer.from(set, 'base64');
-  for (let at = 0; at + HASH_SIZE <= bytes.length; at += HASH_SIZE) yield bytes.readUIntBE(at, HASH_SIZE);
+  const hashes: number[] = [];
+  for (let at = 0; at + HASH_SIZE <= bytes.length; at += HASH_SIZE) hashes.push(bytes.readUIntBE(at, HASH_SIZE));
+  return hashes;
 }

@@ -11,7 +11,7 @@ import { lostByBuild, lostInFile, lostToDamage, lostToPlaceholder } from '../rul
 import { unlinkedKernels } from '../rules/missing-kernel.js';
 import { lostSymbols } from '../rules/missing-symbol.js';
 import { absentVendor, lackingUnits } from '../rules/missing-target.js';
-import { libraryGone } from '../rules/needed-libraries.js';
+import { danglingLinks, goneLibraries, unreachedLibraries } from '../rules/linking.js';
 import { passedOver } from '../rules/not-inspected.js';
 import { removedComponents, removedPieces } from '../rules/removed-file.js';
 import type { Check } from '../rules/rule.js';
@@ -49,7 +49,8 @@ const IMPLICATIONS: Implication[] = [
   { of: [removedComponents], by: ['lost-target'] },
   { of: ['missing-symbol'], by: ['missing-file'] },
   { of: [unlinkedKernels], by: ['missing-symbol'] },
-  { of: [libraryGone, lostSymbols], by: ['corrupt-file'], anywhere: true },
+  { of: [goneLibraries, lostSymbols], by: ['corrupt-file'], anywhere: true },
+  { of: [unreachedLibraries], by: [danglingLinks], anywhere: true },
   { of: [passedOver], by: ['corrupt-file', 'lost-target'] },
 ];
 

@@ -67,5 +67,7 @@ export const HAZARD_CAUSES = [
   'ptx-version',
   'hostcall',
   'dynamic-stack',
+  'executable-stack',
+  'glibc',
 ] as const;
 export type HazardCause = (typeof HAZARD_CAUSES)[number];

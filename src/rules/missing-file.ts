@@ -7,7 +7,7 @@ import { baseName } from '../util/paths.js';
 import { listOf, plural, quote, shorten } from '../util/words.js';
 import { fromStores, type StoreProblem } from './from-stores.js';
 import { unitsIn } from './gaps.js';
-import { libraryGone } from './needed-libraries.js';
+import { danglingLinks, goneLibraries } from './linking.js';
 import { type Check, diffsOf, type Rule } from './rule.js';
 
 const inStores = fromStores('missing-file');
@@ -62,5 +62,5 @@ export const missingFile: Rule = {
     const gpus = listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3);
     return `${what} missing${gpus && ` for ${gpus}`}`;
   },
-  checks: [filesOfStores, strayFolder, libraryGone],
+  checks: [filesOfStores, strayFolder, goneLibraries, danglingLinks],
 };

@@ -1,14 +1,14 @@
-import type { Build } from '../analysis/build.js';
 import { takenApart } from '../analysis/component.js';
-import { librariesOf } from '../analysis/libraries.js';
-import type { Problem, Words } from '../analysis/problem.js';
+import { loaderOf, stemOfLibrary, withoutVersion } from '../analysis/loader.js';
+import type { Problem } from '../analysis/problem.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { kindOfSymbol, type LinkSymbol } from '../inventory/link-symbols.js';
 import { distinct, groupBy } from '../util/collections.js';
-import { withoutVersions } from '../util/versions.js';
+import { baseName } from '../util/paths.js';
 import { listOf, plural, quote, shorten } from '../util/words.js';
 import { imagesInUse } from './hazards/refused-images.js';
+import { isGone, type Judged, perLibrary, type Sides, sidesOf } from './linking.js';
 import type { Check, Rule } from './rule.js';
 
 /** The libraries of the system, ROCm and CUDA. They define none of a project's own symbols. */
@@ -20,6 +20,8 @@ const PLATFORM_STEMS = [
   String.raw`nv(rtc|JitLink|ToolsExt|jpeg|fatbin|shmem)[\w-]*?`,
 ];
 const PLATFORM_LIBRARY = new RegExp(String.raw`^(ld-linux|ld64\.|lib(${PLATFORM_STEMS.join('|')})(-[\da-f]{8})*\.so)`);
+
+const ADD_TO_SCAN = ' If another library defines the symbol, add that library to the scan.';
 
 const ADVICE: Record<LinkSymbol, [what: string, help: string]> = {
   stub: [
@@ -40,49 +42,119 @@ const ADVICE: Record<LinkSymbol, [what: string, help: string]> = {
   ],
 };
 
-interface Undefined extends Problem {
-  items: string[];
-  /** The libraries outside the scan that may define them. */
-  outside: string[];
-}
-
-const compilerSymbols: Check<Undefined> = {
+/** A symbol that ties host code to device code is undefined. `outside` are the unscanned libraries that may define it. */
+const compilerSymbols: Check<Problem & { items: string[]; outside: string[] }> = {
   *detect({ build }) {
-    for (const [file, items] of undefinedIn(build, build.inventory.files, kindOfSymbol)) {
-      const outside = outsideLibraries(file, build).filter((name) => !PLATFORM_LIBRARY.test(name));
+    const loader = loaderOf(build);
+    const imports = new Map(loader.linked.map((file) => [file, file.linking.imports?.filter(kindOfSymbol) ?? []]));
+    const definers = loader.definersOf([...imports.values()].flat());
+    for (const [file, symbols] of imports) {
+      const items = symbols.filter((symbol) => !symbol.includes('@') && definers(symbol, file).length === 0);
+      if (items.length === 0) continue;
+      const outside = loader.dependenciesOf(file).outside.filter((name) => !PLATFORM_LIBRARY.test(name));
       yield { path: file.path, items, outside, severity: outside.length > 0 ? 'warning' : 'error' };
     }
   },
-  describe(problem) {
-    const [what, help] = ADVICE[kindOfSymbol(problem.items[0]!)!];
-    return { ...wordsFor(problem, 'no scanned file defines', ` ${what}.`), help: help + elsewhere(problem) };
+  describe({ items, outside }) {
+    const [what, help] = ADVICE[kindOfSymbol(items[0]!)!];
+    return {
+      subject: familyOf(items[0]!).replace('__device_stub__', ''),
+      message: `The file imports ${symbolList(items)}, which no scanned file defines. ${what}. ${effectUnless(outside)}`,
+      help: help + (outside.length > 0 ? ADD_TO_SCAN : ''),
+    };
   },
 };
 
-export const lostSymbols: Check<Undefined> = {
-  *detect({ diff }) {
-    if (!diff) return;
-    const { base, head, formerFiles } = diff;
-    const missing = undefinedIn(head, librariesOf(head).withGpuCode, (symbol) => !kindOfSymbol(symbol));
-    const definersOf = librariesOf(base).definersOf([...missing.values()].flat(), 'strong');
-    for (const [file, symbols] of missing) {
-      const old = formerFiles.get(file);
-      const wasDefined = (symbol: string): boolean =>
-        definersOf(symbol).some(({ path }) => librariesOf(base).isInstalledWith(path, old?.path ?? path));
-      const items = symbols.filter(wasDefined);
-      if (items.length === 0) continue;
-      const known = new Set(old?.linking?.needed.map(withoutVersions));
-      const outside = outsideLibraries(file, head).filter(
-        (name) => !known.has(withoutVersions(name)) && (old || !PLATFORM_LIBRARY.test(name)),
-      );
-      yield { path: file.path, items, outside, change: 'other', severity: outside.length > 0 ? 'warning' : 'error' };
+/** A file of base defined an imported symbol, and no shipped file does now. */
+export const lostSymbols = perLibrary(
+  'symbols',
+  { change: 'other' },
+  function* (scene) {
+    const sides = sidesOf(scene);
+    if (!sides) return;
+    const { base, head } = sides;
+    const imports = sides.judged.flatMap((judged) =>
+      head
+        .importsOf(judged.file)
+        .filter((symbol) => head.definers()(symbol, judged.file).length === 0 && !kindOfSymbol(symbol))
+        .map((symbol) => ({ judged, symbol, name: withoutVersion(symbol) })),
+    );
+    const asked = imports.flatMap(({ symbol, name }) => [symbol, name]);
+    const definers = base.definersOf(asked);
+    const strongDefiners = base.definersOf(asked, ['exports']);
+    const namesakes = head.definersOf(asked);
+    for (const { judged, symbol, name } of imports) {
+      const { file, old, onBase } = judged;
+      const before = definers(name, onBase);
+      if (before.length === 0 || !head.dependenciesOf(file).isAllRead) continue;
+      // Without the versions on base, only the loss of the name is known to be new.
+      const wasInVain = base.isComplete
+        ? definers(symbol, onBase).length === 0 && old?.linking.imports?.includes(symbol)
+        : namesakes(name, file).length > 0;
+      if (wasInVain || before.every((definer) => goneWithLibrary(definer, judged, sides))) continue;
+      const outside = mayHaveTakenOver(strongDefiners(name, onBase), judged, sides);
+      const severity = outside.length > 0 ? ('warning' as const) : ('error' as const);
+      yield { file, library: baseName(before[0]!.path), symbol, outside, severity };
     }
   },
-  describe: (problem) => ({
-    ...wordsFor(problem, 'base defined and no scanned file defines now'),
-    help: `Look for a source file that left the build, or a function that is no longer exported.${elsewhere(problem)}`,
+  (failures, users, plural) => {
+    const { library, symbol, outside } = failures[0]!;
+    return {
+      subject: familyOf(withoutVersion(symbol)),
+      message: `${users} ${plural ? 'import' : 'imports'} ${symbolList(distinct(failures.map((each) => each.symbol)))}, which no shipped file defines now. On base, ${quote(library)} did. ${effectUnless(outside)}`,
+      help: `Look for a source file that left the build, a function that is no longer exported, or a file that was not linked again.${outside.length > 0 ? ADD_TO_SCAN : ''}`,
+    };
+  },
+);
+
+/** Whether a file of base went with a library that is reported as `missing-file`. */
+function goneWithLibrary(definer: FileRecord, judged: Judged, sides: Sides): boolean {
+  const { base, head } = sides;
+  const gone = head.dependenciesOf(judged.file).outside.filter((name) => isGone(name, judged, sides));
+  const libraries = gone.flatMap((name) => base.alike(name, judged.onBase).flatMap(({ file }) => file ?? []));
+  if (libraries.includes(definer)) return true;
+  const isShipped = head.alike(baseName(definer.path), judged.file).length > 0;
+  return !isShipped && libraries.some((library) => base.dependenciesOf(library).files.has(definer));
+}
+
+/**
+ * The libraries outside the scan that may define a symbol now: those that are newly needed, and unless the file needed
+ * a library with a strong definition on base, all that are not the platform's.
+ */
+function mayHaveTakenOver(strongDefiners: FileRecord[], { file, old }: Judged, { base, head }: Sides): string[] {
+  const before = old && base.dependenciesOf(old);
+  const wasBound = strongDefiners.some((definer) => before?.files.has(definer));
+  const known = new Set([...(before?.files ?? [])].flatMap((each) => each?.linking?.needed ?? []).map(stemOfLibrary));
+  return head
+    .dependenciesOf(file)
+    .outside.filter((name) => (old && !known.has(stemOfLibrary(name))) || (!wasBound && !PLATFORM_LIBRARY.test(name)));
+}
+
+/** A shipped library lacks a symbol version that a file asks of it. The loader checks this before any symbol. */
+const lostVersions = perLibrary(
+  'versions',
+  { change: 'other' },
+  function* (scene) {
+    const sides = sidesOf(scene);
+    if (!sides?.base.isComplete) return;
+    const { base, head } = sides;
+    for (const { file, old, onBase } of sides.judged) {
+      const inVain = old?.linking.versionsNeeded?.flatMap(({ library, versions }) =>
+        versions.filter((each) => base.named(library, old).length === 0 || base.lacksVersion(library, each, old)),
+      );
+      for (const { library, versions } of file.linking.versionsNeeded ?? []) {
+        if (base.alike(library, onBase).length === 0) continue;
+        for (const version of versions)
+          if (head.lacksVersion(library, version, file) && !inVain?.includes(version)) yield { file, library, version };
+      }
+    }
+  },
+  (failures, users, plural) => ({
+    subject: failures[0]!.version,
+    message: `${users} ${plural ? 'need' : 'needs'} the symbol version ${listOf(distinct(failures.map(({ version }) => quote(version))), 3)}, which the shipped ${quote(failures[0]!.library)} lacks. ${plural ? 'These files' : 'The file'} will not load.`,
+    help: "Link against the library that is shipped, or put the version back in the library's version script.",
   }),
-};
+);
 
 const deviceSymbols: Check<Problem & { symbols: string[] }> = {
   *detect({ build, policyFor }) {
@@ -106,51 +178,15 @@ export const missingSymbol: Rule = {
   severity: 'error',
   remark: 'symbol missing',
   headline: (findings) => `${quote(shorten(findings[0]!.subject ?? '', 50))} undefined`,
-  checks: [compilerSymbols, lostSymbols, deviceSymbols],
+  checks: [compilerSymbols, lostSymbols, lostVersions, deviceSymbols],
 };
 
-/** For each of these files, those of its imports that are asked about and that nothing installed with it defines. */
-function undefinedIn(
-  build: Build,
-  files: FileRecord[],
-  isAsked: (symbol: string) => unknown,
-): Map<FileRecord, string[]> {
-  const libraries = librariesOf(build);
-  const asked = files.flatMap(
-    (file) => file.linking?.imports?.filter(isAsked).map((symbol) => ({ file, symbol })) ?? [],
-  );
-  const definersOf = libraries.definersOf(
-    asked.map(({ symbol }) => symbol),
-    'all',
-  );
-  const missing = asked.filter(
-    ({ file, symbol }) => !definersOf(symbol).some(({ path }) => libraries.isInstalledWith(path, file.path)),
-  );
-  return new Map(
-    [...groupBy(missing, ({ file }) => file)].map(([file, own]) => [file, own.map(({ symbol }) => symbol)]),
-  );
-}
-
-function outsideLibraries({ path, linking }: FileRecord, build: Build): string[] {
-  return linking!.needed.filter((name) => librariesOf(build).named(name, path).length === 0);
-}
-
-function wordsFor({ items, outside }: Undefined, which: string, cause = ''): Omit<Words, 'help'> {
-  const unless =
-    outside.length > 0
-      ? `Unless ${listOf(outside.map(quote), 3)} ${outside.length === 1 ? 'has' : 'have'} it, the`
-      : 'The';
-  return {
-    subject: familyOf(items[0]!).replace('__device_stub__', ''),
-    message: `It imports ${symbolList(items)}, which ${which}.${cause} ${unless} file will not load, or will fail at that call.`,
-  };
-}
-
-function elsewhere({ outside }: Undefined): string {
-  return outside.length > 0 ? ' If another library has it, add that to the scan.' : '';
+function effectUnless(outside: string[]): string {
+  if (outside.length === 0) return 'Loading, or the first call, will fail.';
+  return `Loading, or the first call, will fail unless the symbol is in ${listOf(outside.map(quote), 3)}.`;
 }
 
 function symbolList(symbols: string[]): string {
-  const shown = symbols.slice(0, 3).map((symbol) => quote(shorten(demangle(symbol), 120)));
+  const shown = symbols.slice(0, 3).map((symbol) => quote(shorten(symbol.replace(/^[^@]+/, demangle), 120)));
   return listOf([...shown, ...(symbols.length > 3 ? [plural(symbols.length - 3, 'more symbol')] : [])]);
 }

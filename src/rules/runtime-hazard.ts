@@ -4,10 +4,11 @@ import { listOf } from '../util/words.js';
 import { fromStores } from './from-stores.js';
 import { oddBundles } from './hazards/bundles.js';
 import { newDemands } from './hazards/demands.js';
+import { machineDemands } from './hazards/machine.js';
 import { beyondCeiling, beyondOldest, twoRuntimes } from './hazards/oldest-release.js';
 import { strippedImages, unmatchedEntries, unmatchedGenerics } from './hazards/refused-images.js';
 import { ptxOnly, risingNeeds } from './hazards/rise.js';
-import { libraryOutOfReach } from './needed-libraries.js';
+import { unreachedLibraries } from './linking.js';
 import type { Rule } from './rule.js';
 
 const HEADLINES: Record<HazardCause, string> = {
@@ -29,6 +30,8 @@ const HEADLINES: Record<HazardCause, string> = {
   'ptx-version': 'needs a newer driver',
   hostcall: 'kernels now need PCIe atomics',
   'dynamic-stack': 'kernels now need a dynamic stack',
+  'executable-stack': 'now needs an executable stack',
+  glibc: 'now needs a newer glibc',
 };
 
 export const runtimeHazard: Rule = {
@@ -49,7 +52,8 @@ export const runtimeHazard: Rule = {
     risingNeeds,
     ptxOnly,
     newDemands,
-    libraryOutOfReach,
+    ...machineDemands,
+    unreachedLibraries,
     fromStores('runtime-hazard'),
   ],
 };

@@ -57,6 +57,21 @@ export function runtimeIn(name: string): { platform: Platform; major: number } |
   return library ? { platform: library === 'cudart' ? 'cuda' : 'rocm', major: Number(major) } : undefined;
 }
 
+export function isDriver(name: string): boolean {
+  return /^(libcuda\.so|libnvidia-ml\.so|nvcuda\.dll|nvml\.dll)/i.test(name);
+}
+
+/** Which driver or GPU runtime a library is, in any version. */
+export function runtimeOf(name: string): string | undefined {
+  return /^(?:lib|nv)?(cudart|cuda|nvidia-ml|amdhip|hsa-runtime)(?:64)?(?:[-_][\da-f]+)*\.(?:so|dll)/.exec(
+    name.toLowerCase(),
+  )?.[1];
+}
+
+export function newestOf(releases: string[]): string | undefined {
+  return releases.reduce((a, b) => (isOlder(a ?? '0', b) ? b : a), releases[0]);
+}
+
 /** Compares part by part, so that 7.10 comes after 7.9. */
 export function isOlder(release: string, other: string): boolean {
   if (other === 'never') return true;

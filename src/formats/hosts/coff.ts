@@ -67,7 +67,7 @@ export const pe: Format = {
           Object.values(imports())
             .flat()
             .some((name) => prefixes.some((prefix) => name.startsWith(prefix))),
-        linking: () => unlessDamaged(() => ({ needed: imports().libraries })),
+        linking: () => unlessDamaged(() => ({ needed: imports().libraries, versionsNeeded: [] })),
       },
       file,
     );

@@ -2,10 +2,9 @@ import { hasMagic } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { occurrences } from '../../bytes/search.js';
 import { ByteSource } from '../../bytes/source.js';
-import type { Bundle, Linking } from '../../inventory/code.js';
+import type { Bundle } from '../../inventory/code.js';
 import { hasGpuCode } from '../../inventory/gpu-code.js';
 import type { FileRecord } from '../../inventory/inventory.js';
-import { kindOfSymbol } from '../../inventory/link-symbols.js';
 import { TENSILE_LIBRARIES } from '../../inventory/store-files.js';
 import { vendorOf } from '../../targets/target.js';
 import { groupBy, sum } from '../../util/collections.js';
@@ -45,7 +44,7 @@ export async function readHost(host: Host, file: FileContext): Promise<void> {
   const loadsTensile = tensileLibraryOf(host, record);
   if (loadsTensile) record.loadsTensile = loadsTensile;
   if (hasGpuCode(record)) {
-    host.checkSegments?.();
+    host.checkLoadable?.();
     record.isProgram = host.isProgram;
   }
 
@@ -60,12 +59,7 @@ export async function readHost(host: Host, file: FileContext): Promise<void> {
   if (file.options.kernels || record.bundles.length === 0)
     unlessDamaged(() => readRegistrations(host, record, wrapped));
   const linking = host.linking?.();
-  if (linking) record.linking = hasGpuCode(record) ? linking : withGpuImportsOnly(linking);
-}
-
-function withGpuImportsOnly(linking: Linking): Linking {
-  const imports = linking.imports?.filter(kindOfSymbol);
-  return { ...linking, imports: imports?.length ? imports : undefined };
+  if (linking) record.linking = linking;
 }
 
 async function readHipSections(host: Host, file: FileContext): Promise<Wrapper[]> {

@@ -1,5 +1,4 @@
 import { cString } from '../../bytes/fields.js';
-import type { ByteSource } from '../../bytes/source.js';
 import { baseName } from '../../util/paths.js';
 import {
   Elf,
@@ -9,7 +8,6 @@ import {
   ET_EXEC,
   ET_REL,
   isElf,
-  PT_LOAD,
   SHF,
   SHT,
   STB_LOCAL,
@@ -17,7 +15,7 @@ import {
 } from '../elf.js';
 import type { Format } from '../format.js';
 import { readHost } from './device-sections.js';
-import { importsNamed, linkingOf } from './elf-linking.js';
+import { checkLoadable, importsNamed, linkingOf } from './elf-linking.js';
 import { placeOf, type Pointee, type Section } from './host.js';
 import { registerCalls } from './register-calls.js';
 
@@ -43,22 +41,20 @@ export const elfHost: Format = {
       address: flags & SHF.alloc ? address : 0,
       source: stored ? source.slice(offset, size) : undefined,
     }));
+    const hasInterpreter = elf.sections.some(({ name }) => name === '.interp');
+    const isProgram = elf.header.type === ET_EXEC || (hasInterpreter && !/\.so\b/.test(baseName(file.record.path)));
     await readHost(
       {
         sections,
         bigEndian: elf.bigEndian,
-        isProgram:
-          elf.header.type === ET_REL
-            ? undefined
-            : elf.header.type === ET_EXEC ||
-              (elf.sections.some(({ name }) => name === '.interp') && !/\.so\b/.test(baseName(file.record.path))),
+        isProgram: elf.header.type === ET_REL ? undefined : isProgram,
         follow: (section, offsets) => (elf.wordSize === 8 ? follow(elf, sections, section, offsets) : []),
         imports: (prefixes) => imports(elf, prefixes),
-        linking: () => linkingOf(elf),
+        linking: () => linkingOf(elf, isProgram),
         registerCalls: () => registerCalls(elf).map((name) => (name === undefined ? name : placeOf(sections, name))),
         sourcesIn: (section, variable) => sourcesIn(elf, elf.sections[sections.indexOf(section)]!, variable),
-        mappedAt: (address) => mappedAt(elf, address),
-        checkSegments: () => elf.checkSegments(),
+        mappedAt: (address) => elf.mappedAt(address),
+        checkLoadable: () => checkLoadable(elf),
       },
       file,
     );
@@ -123,11 +119,4 @@ function sourcesIn(elf: Elf, { index, address }: ElfSection, variable: RegExp): 
     }
   });
   return sources;
-}
-
-function mappedAt(elf: Elf, address: number): ByteSource | undefined {
-  const segment = elf
-    .segments()
-    .findLast((each) => each.type === PT_LOAD && address >= each.address && address < each.address + each.size);
-  return segment && elf.source.slice(segment.offset, segment.size).slice(address - segment.address);
 }

@@ -18,8 +18,8 @@ export interface Host {
   sourcesIn?(section: Section, variable: RegExp): Map<number, string>;
   /** The bytes that the loader maps from an address on, even where no section claims them. */
   mappedAt?(address: number): ByteSource | undefined;
-  /** Throws if the loader would be told to map bytes that the file does not have. */
-  checkSegments?(): void;
+  /** Throws if the dynamic loader would refuse the file. */
+  checkLoadable?(): void;
 }
 
 export interface Section {

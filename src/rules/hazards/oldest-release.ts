@@ -1,6 +1,6 @@
 // What the release in `min-rocm` or `min-cuda` does not load.
 import { withoutAlternatives } from '../../analysis/alternatives.js';
-import { librariesOf } from '../../analysis/libraries.js';
+import { loaderOf } from '../../analysis/loader.js';
 import { type Need, needsIn } from '../../analysis/needs.js';
 import type { Problem } from '../../analysis/problem.js';
 import { containerImagesIn } from '../../inventory/container-images.js';
@@ -58,7 +58,7 @@ export const beyondCeiling: Check<Excess> = {
     for (const need of oldest ? needsOf(scene) : []) {
       const { platform, path, component, cause, what, library } = need;
       if (platform !== 'rocm' || !library || library.major >= parseInt(oldest!)) continue;
-      if (librariesOf(scene.build).named(library.name, path).length === 0)
+      if (loaderOf(scene.build).named(library.name, library.user).length === 0)
         yield { path, component, cause, items: [what], severity: 'error', need, oldest: oldest! };
     }
   },

@@ -22,12 +22,12 @@ const LOAD_ADDRESS = 0x200000;
  * `info` may name a section. `data` may be a function of `{ addressOf, indexOf }` that always gives the same length.
  */
 export function elf(sections, options = {}) {
-  const { machine = 62, type = ET.DYN, osAbi = 0, abiVersion = 0, flags = 0, bigEndian = false } = options;
+  const { machine = 62, type = ET.DYN, osAbi = 0, abiVersion = 0, flags = 0, bigEndian = false, stack } = options;
   const [u16, u32, u64] = [2, 4, 8].map((width) => (value) => integer(width, value, bigEndian));
   const names = stringTable([...sections.map(({ name }) => name), '.shstrtab']);
   const all = [...sections, { name: '.shstrtab', type: SHT.STRTAB, data: names.bytes }];
   const linked = type !== ET.REL;
-  const segmentCount = linked ? 1 + all.filter((section) => section.type === SHT.NOTE).length : 0;
+  const segmentCount = linked ? (stack ? 2 : 1) + all.filter((section) => section.type === SHT.NOTE).length : 0;
 
   const indexes = new Map(all.map(({ name }, i) => [name, i + 1]));
   const indexOf = (name) => indexes.get(name) ?? name ?? 0;
@@ -57,6 +57,7 @@ export function elf(sections, options = {}) {
     [u16(type), u16(machine), u32(1), u64(0), u64(linked ? 64 : 0), u64(tableOffset), u32(flags)],
     [64, linked ? 56 : 0, segmentCount, 64, extended ? 0 : count, extended ? 0xffff : count - 1].map(u16),
     linked ? [segment(1, 0, end, 4096), notes.map(({ offset, size }) => segment(4, offset, size, 4))] : [],
+    stack ? [u32(0x6474e551), u32(stack === 'executable' ? 7 : 6), zeros(48)] : [],
     placed.map((section) => [zeros(section.gap), contentOf(section, addressOf)]),
     zeros(tableOffset - end),
     [zeros(32), u64(extended ? count : 0), u32(extended ? count - 1 : 0), zeros(20)],

@@ -18,7 +18,7 @@ export function hostOnly(options = {}) {
  * - `before`: sections that come ahead of the device code
  * - `sources`: for each wrapper, the source file that the symbol table names
  * - `imports`: the functions that it needs from other files (not with `pointers`)
- * - `linking`: `{ needed, runPath, imports, exports, weakExports }`, as the dynamic loader sees them
+ * - `linking`: what the dynamic loader sees, as for `linkingSections`
  * - `hostDebug`: the bytes of its own DWARF
  * - `entries`: its offload entries, each a HIP kernel's name or `{ name, kind, size, flags }`
  */
@@ -100,23 +100,51 @@ function hostSections({ sources, imports, linking, hostDebug, entries }) {
   ].flatMap((sections) => sections || []);
 }
 
-function linkingSections({ needed = [], runPath, imports = [], exports = [], weakExports = [] }) {
-  const texts = [...needed.map((name) => [1, name]), ...(runPath ? [[29, runPath]] : [])];
-  const names = stringTable(texts.map(([, text]) => text));
-  const symbols = [
-    ...imports.map((name) => ({ name, type: STT.FUNC })),
-    ...[...exports, ...weakExports].map((name) => ({
-      name,
-      type: STT.FUNC,
-      section: '.text',
-      weak: weakExports.includes(name),
-    })),
-  ];
-  const data = [...texts.map(([tag], i) => [tag, names.offsets[i]].map(u64)), zeros(16)];
+/** Symbols may end in `@version`. `copies` are a program's copied variables, and `versionsNeeded` maps a library to versions. */
+function linkingSections({ needed = [], soname, runPath, rpath, versionsNeeded = {}, ...lists }) {
+  const { imports = [], copies = [], exports = [], weakExports = [] } = lists;
+  const tagged = [...needed.map((name) => [1, name]), [14, soname], [15, rpath], [29, runPath]];
+  const texts = tagged.filter(([, text]) => text);
+  const all = [...imports, ...copies, ...exports, ...weakExports];
+  const versionOf = (symbol) => symbol.split('@')[1];
+  const defined = [...new Set([...exports, ...weakExports].flatMap((symbol) => versionOf(symbol) ?? []))];
+  const wanted = Object.entries(versionsNeeded);
+  const versions = [...defined, ...wanted.flatMap(([, own]) => own)];
+  const indexOf = (version) => u16(version ? versions.indexOf(version) + 2 : 1);
+  const symbols = all.map((symbol) => ({
+    name: symbol.split('@')[0],
+    type: STT.FUNC,
+    section: imports.includes(symbol) ? undefined : '.text',
+    offset: copies.indexOf(symbol) + 1,
+    weak: weakExports.includes(symbol),
+  }));
+  const strings = [...symbols.map(({ name }) => name), ...tagged.map(([, text]) => text ?? ''), ...versions];
+  const names = stringTable(strings);
+  const at = (text) => names.offsets[strings.indexOf(text)];
+  const next = (list, i, size) => u32(i < list.length - 1 ? size : 0);
+  const table = (name, type, data) => ({ name, type, flags: SHF.ALLOC, link: '.dynstr', align: 8, data });
+  const definitions = defined.map((version, i) => [
+    [u16(1), u16(0), indexOf(version), u16(1), u32(0), u32(20), next(defined, i, 28)],
+    [u32(at(version)), u32(0)],
+  ]);
+  const needs = wanted.map(([library, own], i) => [
+    [u16(1), u16(own.length), u32(at(library)), u32(16), next(wanted, i, 16 + 16 * own.length)],
+    own.map((version, j) => [u32(0), u16(0), indexOf(version), u32(at(version)), next(own, j, 16)]),
+  ]);
+  const relocations = ({ addressOf }) =>
+    copies.map((symbol, i) => [u64(addressOf('.text') + i + 1), u32(5), u32(all.indexOf(symbol) + 1), u64(0)]);
+  const dynamic = ({ addressOf }) =>
+    [...texts.map(([tag, text]) => [tag, at(text)]), [5, addressOf('.dynstr')], [6, addressOf('.dynsym')], [0, 0]]
+      .flat()
+      .map(u64);
   return [
-    ...symbolSections(symbols, { dynamic: true }),
-    { name: '.needed', type: SHT.STRTAB, flags: SHF.ALLOC, data: names.bytes },
-    { name: '.dynamic', type: SHT.DYNAMIC, flags: SHF.ALLOC, link: '.needed', align: 8, data },
+    symbolSections(symbols, { dynamic: true })[0],
+    { name: '.dynstr', type: SHT.STRTAB, flags: SHF.ALLOC, data: names.bytes },
+    table('.gnu.version', 0x6fffffff, [u16(0), all.map((symbol) => indexOf(versionOf(symbol)))]),
+    table('.gnu.version_d', 0x6ffffffd, definitions),
+    table('.gnu.version_r', 0x6ffffffe, needs),
+    { ...table('.rela.bss', SHT.RELA, relocations), link: '.dynsym' },
+    table('.dynamic', SHT.DYNAMIC, dynamic),
   ];
 }
 

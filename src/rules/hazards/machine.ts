@@ -1,0 +1,85 @@
+// Files that now ask more of the machine than on base. Each cause is one problem for the whole build.
+import type { LinkedFile } from '../../analysis/loader.js';
+import type { Problem, Words } from '../../analysis/problem.js';
+import { isDriver, isOlder, newestOf, runtimeOf } from '../../targets/releases.js';
+import { distinct } from '../../util/collections.js';
+import { baseName } from '../../util/paths.js';
+import { listOf, quote } from '../../util/words.js';
+import { type Sides, sidesOf } from '../linking.js';
+import type { Check } from '../rule.js';
+
+/** `demandsIn` gives a function that lists what a file newly asks for. `describe` gets `users` as "`a.so` now needs". */
+function newDemand(
+  cause: string,
+  demandsIn: (sides: Sides) => (file: LinkedFile, old: LinkedFile) => string[],
+  describe: (users: string, demands: string[]) => Words,
+): Check<Problem & { users: string[]; demands: string[] }> {
+  return {
+    *detect(scene) {
+      const sides = sidesOf(scene);
+      if (!sides) return;
+      const demandsOf = demandsIn(sides);
+      const found = sides.judged.flatMap(({ file, old }) =>
+        old ? demandsOf(file, old).map((demand) => ({ path: file.path, demand })) : [],
+      );
+      const users = distinct(found.map(({ path }) => quote(baseName(path))));
+      const demands = distinct(found.map(({ demand }) => demand));
+      if (found[0]) yield { path: found[0].path, cause, change: 'other', users, demands };
+    },
+    describe: ({ users, demands }) =>
+      describe(`${listOf(users, 3)} now ${users.length > 1 ? 'need' : 'needs'}`, demands),
+  };
+}
+
+const executableStack = newDemand(
+  'executable-stack',
+  ({ base }) =>
+    (file, old) =>
+      base.isComplete && file.linking.executableStack && !old.linking.executableStack ? ['stack'] : [],
+  (users) => ({
+    message: `${users} an executable stack. From glibc 2.41 on, \`dlopen\` refuses such a library, so Python cannot import it.`,
+    help: 'Link with `-Wl,-z,noexecstack`. The usual cause is an assembly file with no `.note.GNU-stack` section.',
+  }),
+);
+
+const newerGlibc = newDemand(
+  'glibc',
+  ({ base, head }) => {
+    const newest = base.isComplete ? newestOf(base.linked.flatMap(glibcReleasesOf)) : undefined;
+    // A container image brings its own glibc.
+    return (file) =>
+      newest && head.named('libc.so.6', file).length === 0
+        ? glibcReleasesOf(file).filter((release) => isOlder(newest, release))
+        : [];
+  },
+  (users, releases) => ({
+    message: `${users} a newer glibc than any file of the base build did. The build will not load on a distribution with a glibc older than ${newestOf(releases)}.`,
+    help: 'Build on the oldest distribution that you support, or in a manylinux image.',
+  }),
+);
+
+function glibcReleasesOf({ linking }: LinkedFile): string[] {
+  const versions = linking.versionsNeeded?.flatMap((each) => each.versions) ?? [];
+  // Packed relocations came with glibc 2.36.
+  return versions.flatMap((each) =>
+    each === 'GLIBC_ABI_DT_RELR' ? '2.36' : (/^GLIBC_([\d.]+)$/.exec(each)?.[1] ?? []),
+  );
+}
+
+const newRuntime = newDemand(
+  'runtime-library',
+  ({ base, head }) =>
+    (file, old) =>
+      file.linking.needed.filter((name) => {
+        const runtime = runtimeOf(name);
+        if (!runtime || (!isDriver(name) && head.named(name, file).length > 0)) return false;
+        const neededBefore = [...base.dependenciesOf(old).files].flatMap((each) => each?.linking?.needed ?? []);
+        return !neededBefore.some((each) => runtimeOf(each) === runtime);
+      }),
+  (users, libraries) => ({
+    message: `${users} ${listOf(libraries.map(quote), 3)}. On a machine without that driver or runtime, loading fails before any code can fall back to the CPU.`,
+    help: 'If the build must load without a GPU, open that library with `dlopen`, or link with `-Wl,--as-needed`.',
+  }),
+);
+
+export const machineDemands = [executableStack, newerGlibc, newRuntime];
