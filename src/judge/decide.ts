@@ -6,7 +6,8 @@ import { impliersAmong } from './implications.js';
 import type { Detected } from './judge.js';
 import { RULES } from '../rules/registry.js';
 import { statusOf } from './status.js';
-import { amongWaivers, waiverIndex } from './waivers.js';
+import { amongWaivers } from '../settings/waivers.js';
+import { waiverIndex } from './waivers.js';
 
 export interface Decided extends Detected {
   severity: Severity;

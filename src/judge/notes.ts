@@ -3,7 +3,7 @@ import type { Settings, Waiver } from '../settings/settings.js';
 import { globIndex } from '../util/globs.js';
 import { quote } from '../util/words.js';
 import { ruleOf } from '../rules/registry.js';
-import { describeWaiver } from './waivers.js';
+import { describeWaiver } from '../settings/waivers.js';
 
 /** Remarks on settings that did not take effect. */
 export function notesOn(

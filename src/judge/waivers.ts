@@ -4,7 +4,6 @@ import type { Waiver } from '../settings/settings.js';
 import { processorOf } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 import { globIndex } from '../util/globs.js';
-import { quote } from '../util/words.js';
 
 /** Gives the waivers that cover a problem, in their order. */
 export function waiverIndex(waivers: Waiver[]): (rule: RuleId, problem: Problem) => Waiver[] {
@@ -26,17 +25,4 @@ export function waiverIndex(waivers: Waiver[]): (rule: RuleId, problem: Problem)
 function pathsOf({ path, formerPath = path, component }: Problem): string[] {
   const members = path === component?.path ? (component.members ?? []) : [];
   return distinct([path, formerPath, ...members.map((member) => member.path)]);
-}
-
-/** Tests whether a waiver is one of these. A new reason makes a new waiver, which is how a second loss in one place is accepted. */
-export function amongWaivers(waivers: Waiver[]): (waiver: Waiver) => boolean {
-  const keyOf = ({ rule, path, target, cause, reason }: Waiver): string =>
-    JSON.stringify([rule, path, target, cause, reason]);
-  const keys = new Set(waivers.map(keyOf));
-  return (waiver) => keys.has(keyOf(waiver));
-}
-
-export function describeWaiver({ rule, path, target, cause }: Waiver): string {
-  const parts = [quote(rule), cause && `(${quote(cause)})`, target && `for ${target}`, path && `in ${quote(path)}`];
-  return parts.filter(Boolean).join(' ');
 }

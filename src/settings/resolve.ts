@@ -1,7 +1,7 @@
 import { REAL } from '../targets/serves.js';
 import { byText, distinct } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
-import { describeIssue, settingsSchema } from './schema.js';
+import { DEFAULTS, describeIssue, settingsSchema } from './schema.js';
 import type { Requirements, Settings, Waiver } from './settings.js';
 
 /** Reads flags, inputs, the argument of `check()` or the settings of a stored report. */
@@ -13,10 +13,7 @@ export function checkSettings(given: object): Partial<Settings> {
 
 /** Lays settings over each other and over the defaults. A later layer wins, except that exclusions add up. */
 export function resolveSettings(...layers: Partial<Settings>[]): Settings {
-  const merged = Object.assign(
-    { targets: undefined, exclude: [], failOn: 'error', kernels: true, overrides: [], waivers: [] },
-    ...layers,
-  ) as Settings;
+  const merged = Object.assign({ targets: undefined }, DEFAULTS, ...layers) as Settings;
   const { targets, cubins } = requirementsOf(layers.findLast((layer) => layer.targets) ?? {});
   return {
     ...merged,

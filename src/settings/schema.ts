@@ -1,39 +1,49 @@
-// The one declaration of each setting. Its config key, its flag, its input in the Action, the config file's JSON Schema
-// and its part of the report's all follow from it.
+// The declaration of each setting. Its config key, flag, input in the Action, default and place in both JSON Schemas
+// follow from it, and so does the list of settings that a PR loosens.
 import * as z from 'zod/mini';
 import { FAIL_ON, HAZARD_CAUSES, isDamage, RULE_IDS, SEVERITIES } from '../names/rules.js';
 import { id } from '../util/schema.js';
-import { listOf, shorten, suggestion } from '../util/words.js';
+import { formatGrowth, formatSize, listOf, shorten, suggestion } from '../util/words.js';
 import * as kind from './kinds.js';
+import * as when from './loosening.js';
 import type { Override, Settings, Waiver } from './settings.js';
 
-/** A file must keep to the names that this release knows. A program or a stored report may go beyond them. */
+/** A config file may use only the names that this release knows. A program or a stored report may use others too. */
 export type Source = 'file' | 'program';
 
-interface Declaration<T> {
+interface Field<T> {
   type: z.ZodMiniType<T>;
-  /** For an editor. Without it, only a program can give the setting. */
+  /** The description that an editor shows. A field without one is no key of the config file. */
   about?: string;
-  /** With this, it is also a flag and an input. `value` and `help` are for the usage text. */
+}
+
+interface Declaration<T> extends Field<T> {
+  default?: T;
+  loosens: when.Loosening<T>;
+  /** Makes the setting a flag and an input too. `value` and `help` are for the usage text. */
   flag?: { value: string; help: string; commands?: string[] };
 }
 
-/** It does not compile unless it has each field of `T` with its type. */
-type Declarations<T> = { [Name in keyof T]-?: Declaration<T[Name]> };
+/** A declaration for each field of `T`. One that `T` requires has a default. */
+type Declarations<T> = {
+  [Name in keyof T & string]: Declaration<T[Name]> & (undefined extends T[Name] ? unknown : { default: T[Name] });
+};
 
 const LEVELS = [...SEVERITIES, 'off'] as const;
 const CHECKS = ['scan', 'diff'];
-const cubins = { type: z.array(z.string()) };
+const cubins = { type: z.array(z.string()), loosens: when.ptxAllowed };
 
 const BUDGET = {
   maxSize: {
     type: kind.size,
-    about: 'The most that the files with GPU code may weigh as shipped, such as "500 MiB".',
+    loosens: when.limitChanged(formatSize),
+    about: 'The limit on the total size of the files with GPU code, as shipped, such as "500 MiB".',
     flag: { value: 'SIZE', help: 'limit on the files with GPU code, such as 500MiB', commands: CHECKS },
   },
   maxGrowth: {
     type: kind.growth,
-    about: 'The most that they may grow against the base, such as "5%" or "20 MiB".',
+    loosens: when.limitChanged(formatGrowth),
+    about: 'The limit on how much the files with GPU code grow against the base, such as "5%" or "20 MiB".',
     flag: { value: 'SIZE|N%', help: 'limit on their growth against the base', commands: CHECKS },
   },
 };
@@ -42,17 +52,26 @@ function declarations(source: Source): Declarations<Settings> {
   return {
     targets: {
       type: kind.targets(),
-      about: 'The GPUs that every unit must serve: targets, TheRock families, products or CUDA architectures.',
-      flag: { value: 'LIST', help: 'GPUs that every unit must serve, such as "gfx942;gfx1100"', commands: CHECKS },
+      loosens: when.targetDropped,
+      about: 'The GPUs that the build must have code for: targets, TheRock families, products or CUDA architectures.',
+      flag: {
+        value: 'LIST',
+        help: 'GPUs that the build must have code for, such as "gfx942;gfx1100"',
+        commands: CHECKS,
+      },
     },
     cubins,
     exclude: {
       type: kind.lines,
+      default: [],
+      loosens: when.globAdded,
       about: 'Globs of report paths to leave out.',
       flag: { value: 'GLOB', help: 'paths to leave out; may be repeated' },
     },
     failOn: {
       type: kind.choice(FAIL_ON),
+      default: 'error',
+      loosens: when.levelLowered,
       about: 'The findings that fail the check.',
       flag: {
         value: 'LEVEL',
@@ -62,17 +81,21 @@ function declarations(source: Source): Declarations<Settings> {
     },
     kernels: {
       type: kind.onOrOff,
+      default: true,
+      loosens: when.setTo(false, 'lost kernels and spills are not seen'),
       about: 'Whether to list kernels.',
       flag: { value: '', help: 'do not list kernels: faster, and a smaller report' },
     },
     ...BUDGET,
     maxFileSize: {
       type: kind.size,
-      about: 'The most that any one of those files may weigh, such as "2 GiB".',
-      flag: { value: 'SIZE', help: 'limit on each of them', commands: CHECKS },
+      loosens: when.limitChanged(formatSize),
+      about: 'The limit on the size of each file with GPU code, such as "2 GiB".',
+      flag: { value: 'SIZE', help: 'limit on each file with GPU code', commands: CHECKS },
     },
     minRocm: {
       type: kind.release('ROCm'),
+      loosens: when.releaseRaised('rocm'),
       about: 'The oldest ROCm that must load the build, such as "6.2".',
       flag: {
         value: 'VERSION',
@@ -82,29 +105,48 @@ function declarations(source: Source): Declarations<Settings> {
     },
     minCuda: {
       type: kind.release('CUDA'),
+      loosens: when.releaseRaised('cuda'),
       about: 'The oldest CUDA that must load the build, such as "12.4".',
-      flag: { value: 'VERSION', help: 'the same for CUDA, such as 12.4', commands: CHECKS },
+      flag: { value: 'VERSION', help: 'the oldest CUDA that must load the build, such as 12.4', commands: CHECKS },
     },
-    rules: { type: severities(source), about: 'Other severities for some rules.' },
-    overrides: { type: kind.listOf(override(source)), about: 'Other requirements for some paths.' },
-    waivers: { type: kind.listOf(waiver(source)), about: 'Findings that are accepted, each with a reason.' },
+    rules: { type: severities(source), loosens: when.ruleLowered, about: 'Other severities for some rules.' },
+    overrides: {
+      type: kind.listOf(override(source)),
+      default: [],
+      loosens: when.overrideChanged((...sides) => looseningsOf(overrideKeys(source), ...sides)),
+      about: 'Other requirements for some paths.',
+    },
+    waivers: {
+      type: kind.listOf(waiver(source)),
+      default: [],
+      loosens: when.waiverAdded,
+      about: 'Findings that are accepted, each with a reason.',
+    },
+  };
+}
+
+function overrideKeys(source: Source): Declarations<Omit<Override, 'path'>> {
+  return {
+    coverage: {
+      type: kind.choice(['every-bundle', 'any-bundle']),
+      loosens: when.setTo('any-bundle', 'one source file for each GPU is enough'),
+      about: 'any-bundle: a GPU is covered if one source file has code for it.',
+    },
+    // A program may ask nothing of a path. In a config file, an empty list is a mistake.
+    targets: {
+      type: kind.targets(source === 'program'),
+      loosens: when.ownTargetDropped,
+      about: 'Narrows the top-level list. Where there is none, this is the list for these paths.',
+    },
+    cubins,
+    ...BUDGET,
   };
 }
 
 function override(source: Source): z.ZodMiniType<Override> {
   return record<Override>(source, ['path'], {
     path: { type: kind.text('an override needs a "path".'), about: 'A glob of report paths.' },
-    coverage: {
-      type: kind.choice(['every-bundle', 'any-bundle']),
-      about: 'any-bundle: one unit with the target is enough.',
-    },
-    // A program may ask nothing of a path. In a file, an empty list is a slip.
-    targets: {
-      type: kind.targets(source === 'program'),
-      about: 'Narrows the top-level list, or stands in for it where there is none.',
-    },
-    cubins,
-    ...BUDGET,
+    ...overrideKeys(source),
   });
 }
 
@@ -129,7 +171,7 @@ function waiver(source: Source): z.ZodMiniType<Waiver> {
 }
 
 function severities(source: Source): z.ZodMiniType<Settings['rules']> {
-  const level = (rule: string): Declaration<unknown> => ({
+  const level = (rule: string): Field<unknown> => ({
     about: '',
     type: kind
       .choice(LEVELS)
@@ -146,9 +188,13 @@ function severities(source: Source): z.ZodMiniType<Settings['rules']> {
     : z.pipe(known, z.record(z.string(), z.enum(LEVELS)) as never);
 }
 
-/** A file spells `maxSize` as `max-size`, and may have no other key. Of a program's object, the rest is passed over. */
-function record<T>(source: Source, required: string[], fields: Declarations<T>): z.ZodMiniType<T> {
-  const all = Object.entries<Declaration<unknown>>(fields);
+/** A config file spells `maxSize` as `max-size`, and may have no unknown key. A program's unknown keys are ignored. */
+function record<T>(
+  source: Source,
+  required: string[],
+  fields: { [Name in keyof T & string]: Field<T[Name]> },
+): z.ZodMiniType<T> {
+  const all = Object.entries<Field<unknown>>(fields);
   const typeOf = (name: string, type: z.ZodMiniType): z.ZodMiniType =>
     required.includes(name) ? type : z.optional(type);
   if (source === 'program') {
@@ -187,19 +233,38 @@ export function keyOf(name: string): string {
 const SETTINGS = declarations('program');
 
 /** The settings that are also flags and inputs. */
-export const FLAGS = Object.entries<Declaration<unknown>>(SETTINGS).flatMap(([name, { flag }]) =>
+export const FLAGS = Object.entries(SETTINGS).flatMap(([name, { flag }]) =>
   flag ? { name: name as keyof Settings, key: keyOf(name), ...flag } : [],
 );
+
+export const DEFAULTS = Object.fromEntries(
+  Object.entries(SETTINGS).flatMap(([name, setting]) =>
+    setting.default === undefined ? [] : [[name, setting.default]],
+  ),
+) as object as Settings;
+
+/** Returns a sentence for each change from base's settings to the head's that could let more through. */
+export function loosenings(context: when.Context): string[] {
+  // A report of an earlier release lacks the settings that were added since.
+  return looseningsOf(SETTINGS, { ...DEFAULTS, ...context.base }, context.head, context, '');
+}
+
+function looseningsOf<T>(declared: Declarations<T>, was: T, now: T, context: when.Context, where: string): string[] {
+  return (Object.keys(declared) as (keyof T & string)[]).flatMap((name) =>
+    declared[name].loosens({ name: `\`${keyOf(name)}\`${where}`, was: was[name], now: now[name] }, context),
+  );
+}
 
 export function settingsSchema(source: Source): z.ZodMiniType<Partial<Settings>> {
   return record<Settings>(source, [], source === 'program' ? SETTINGS : declarations(source));
 }
 
+/** The settings as a report stores them. Only those of the first release are sure to be there. */
 export function storedSettingsSchema(): z.ZodMiniType<Settings> {
   return z.output(record<Settings>('program', ['exclude', 'failOn', 'kernels', 'overrides', 'waivers'], SETTINGS));
 }
 
-/** An issue in words, with the name of the setting that it is about. */
+/** Returns the message for an invalid value, with the name of its setting. */
 export function describeIssue({ path, message }: z.core.$ZodIssue, whole: string): string {
   const name = path.findLast((part) => typeof part === 'string');
   return /^[ :]/.test(message) ? `${name === undefined ? whole : keyOf(name)}${message}` : message;

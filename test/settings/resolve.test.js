@@ -108,6 +108,14 @@ test.each([
   expect(comparison.loosened).toEqual(lines.map((line) => expect.stringMatching(line)));
 });
 
+test.each([
+  ['7.1', ['`min-rocm` is now 7.1, and the base build needed only 7.0.']],
+  ['7.0', []],
+])('a first min-rocm of %s loosens the check by %j', async (minRocm, lines) => {
+  const base = await check({ 'a.so': GOOD });
+  expect(fatcheck.check(base, { minRocm }, base).comparison.loosened).toEqual(lines);
+});
+
 test('max-file-size limits each outermost file', async () => {
   const tree = { 'a.so': GOOD, 'b.so': GOOD, 'p.whl': zip({ 'a.so': GOOD, data: noise(2 * GOOD.length) }) };
   expect(findingsOf(await check(tree, { maxFileSize: GOOD.length }))).toEqual(['size-budget p.whl']);
