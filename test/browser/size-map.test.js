@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { codeObject, hostOnly, KiB, library, unit } from '../support/build/index.js';
+import { codeObject, hostOnly, KiB, library, noise, unit } from '../support/build/index.js';
 import { lazy } from '../support/build/tensile.js';
 import { folderWith, reportOf, sides } from '../support/cli.js';
 import { fixtures } from '../support/fixtures.js';
@@ -252,16 +252,94 @@ describe.each(BROWSERS)('%s', (browser) => {
       expect(await textsOf(page, '.list .name')).toEqual([expect.stringMatching(/^norm\(float\*\) code changed/)]);
     });
 
-    test('removed code has a named tile of its weight', async () => {
-      const small = range(60, (n) => ({ name: `k${n}`, size: 64 }));
+    test('removed code takes no area from live code, and has its weight by change', async () => {
+      const other = (...kernels) => ({ 'b.so': library([unit(['gfx942'], kernels)]) });
       const page = await openPage(
-        sides(oneLibrary([scale, norm(32 * KiB), ...small]), oneLibrary([scale, ...small])),
+        sides(
+          { ...oneLibrary([scale]), ...other(attention(1), norm(512 * KiB)) },
+          { ...oneLibrary([scale]), ...other(attention(1)) },
+        ),
         DIFF,
       );
-      expect((await areaOf(tile(page, 'norm(float*)'))) / (await areaOf(tile(page, 'scale(float*)')))).toBeCloseTo(
-        1,
-        1,
+      await measure(page, 'Kernel code only');
+      expect((await areaOf(tile(page, 'a.so'))) / (await areaOf(tile(page, 'b.so')))).toBeCloseTo(2, 1);
+      expect(await areaOf(page.locator('.tile.removed'))).toBeLessThan((await areaOf(tile(page, 'b.so'))) / 20);
+      await page.getByLabel('Area shows what changed').check();
+      expect(await areaOf(page.locator('.tile.removed'))).toBeGreaterThan((await areaOf(page.locator('.map'))) / 2);
+    });
+
+    test('a removed file of a Tensile folder keeps its name when it is opened, and is not said to have changed code', async () => {
+      const folder = (files) =>
+        Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`library/${name}`, bytes]));
+      const extra = (name, code) => ({ [name]: codeObject('gfx90a', [{ name: 'moved', size: 64 * KiB, code }]) });
+      const page = await openPage(
+        sides(
+          folder({ ...lazy(), ...extra('old_gfx90a.co', 'a') }),
+          folder({ ...lazy(), ...extra('Helpers-gfx90a.hsaco', 'b') }),
+        ),
+        DIFF,
       );
+      await page.locator('#list-file').click();
+      const rows = (await rowsOf(page, '.list')).map((row) => row.join(' '));
+      expect(rows.filter((row) => row.includes('code changed'))).toEqual([expect.stringMatching(/^Helpers-gfx90a/)]);
+      await page.locator('.cards button', { hasText: 'gfx90a' }).first().click();
+      await tile(page, 'old_gfx90a.co').click({ position: { x: 5, y: 5 } });
+      expect(await trail(page)).toBe('Everything › gfx90a › old_gfx90a.co');
+    });
+
+    test('on each target, the filter shows as many kernels as the note counts', async () => {
+      const build = (kernels, more) => ({
+        'a.so': library([unit(BOTH, kernels), ...more]),
+        'copy.so': library([unit(BOTH, kernels)]),
+      });
+      const moved = { name: 'moved', size: KiB, code: 'moved' };
+      const folder = sides(
+        build([norm(KiB), attention(1), { name: 'retired', size: 96 }], [unit(BOTH, [scale]), unit(BOTH, [moved])]),
+        {
+          ...build([{ ...norm(KiB), code: 'new' }, attention(1), attention(2)], [unit(['gfx942'], [scale])]),
+          'split.so': library([unit(BOTH, [moved])]),
+        },
+      );
+      const { kernels } = (await reportOf(folder, DIFF)).comparison.changedCode;
+      expect(kernels).toEqual([
+        { target: 'gfx1100', count: 4 },
+        { target: 'gfx942', count: 3 },
+      ]);
+      const page = await openPage(folder, DIFF);
+      await page.getByLabel('Only kernels whose code changed').check();
+      for (const { target, count } of kernels) {
+        await searchFor(page, target);
+        expect(await page.locator('.total').innerText()).toMatch(new RegExp(`^${count} changed kernels`));
+      }
+    });
+
+    test('a search for host code leaves the measure alone, and a card opens at its own size', async () => {
+      const page = await openPage(changedBuild(), DIFF);
+      await searchFor(page, 'host');
+      expect(await page.locator('.total').innerText()).toContain('installed');
+      await press(page, 'Everything');
+      expect(await page.getByRole('searchbox').inputValue()).toBe('');
+      expect(await page.locator('.total').innerText()).toContain('unpacked');
+      await measure(page, 'Kernel code only');
+      const card = page.locator('.cards button', { hasText: 'gfx942' });
+      const [size] = /[\d.]+ KiB/.exec(await card.innerText());
+      await card.click();
+      await expect.poll(() => page.locator('.total').innerText()).toContain(`${size} unpacked`);
+    });
+
+    test('"Show more" keeps the rows above it, and moves the keyboard to the first new one', async () => {
+      const padding = '22a_long_parameter_name_'.repeat(8);
+      const kernels = range(40, (n) => ({ name: `_Z4gemmI${padding}Li${n}E${padding}Li${n % 2}EEvPf`, size: 256 }));
+      kernels.push({ name: `_Z4gemmI${padding}Li0E${padding}Li7EEvPf`, size: 16 });
+      const page = await openPage(folderWith(oneLibrary(kernels)), SCAN);
+      await press(page, 'gemm<…>');
+      const before = await names(page);
+      expect(before.map((name) => Number(/\d+/.exec(name)))).toEqual(range(25, Number));
+      await page.getByRole('button', { name: 'Show more' }).press('Enter');
+      const after = await names(page);
+      expect(after.slice(0, 25)).toEqual(before);
+      expect(new Set(after).size).toBe(41);
+      expect(await page.locator(':focus').innerText()).toBe(after[25]);
     });
 
     test('instances that differ in a pointer type show the whole type, and a shown name finds its kernel', async () => {
@@ -288,9 +366,12 @@ describe.each(BROWSERS)('%s', (browser) => {
 
     test('`/` starts a search with its results in view, and a product finds its target', async () => {
       const page = await openPage(changedBuild(), DIFF);
-      for (const key of ['/', 'x', '/']) await page.keyboard.press(key);
-      await page.keyboard.type('RX 7900');
-      await untilSearched(page, 'RX 7900');
+      await page.keyboard.press('/');
+      await page.keyboard.type('MI300/MI325');
+      await untilSearched(page, 'MI300/MI325');
+      expect((await textsOf(page, '.list .name small'))[0]).toMatch(/gfx942/);
+      await searchFor(page, 'RX 7900 norm');
+      expect(await names(page)).toEqual(['norm(float*)']);
       expect((await textsOf(page, '.list .name small'))[0]).toMatch(/gfx1100/);
       expect((await page.locator('.list tbody tr').first().boundingBox()).y).toBeLessThan(850);
     });
@@ -312,7 +393,7 @@ describe.each(BROWSERS)('%s', (browser) => {
       await untilSearched(page, 'attn');
     });
 
-    test('with no base, a tile shows its kinds of bytes, and the measure stays', async () => {
+    test('with no base, a tile shows its kinds of bytes', async () => {
       const page = await openPage(
         folderWith({ 'a.so': library([unit(BOTH, [scale], { debug: 9000 })]), 'b.so': library([unit(BOTH, many(9))]) }),
         SCAN,
@@ -320,10 +401,6 @@ describe.each(BROWSERS)('%s', (browser) => {
       expect(await page.locator('.tile.closed').first().getAttribute('style')).toContain(
         'linear-gradient(var(--kernels',
       );
-      await measure(page, 'Kernel code only');
-      await page.locator('.cards button').first().click();
-      await expect.poll(() => trail(page)).toContain('gfx');
-      expect(await page.getByLabel('Measure').inputValue()).toBe('kernels');
     });
 
     test('a count of kernels counts no tables', async () => {
@@ -333,17 +410,63 @@ describe.each(BROWSERS)('%s', (browser) => {
     });
   });
 
-  test('at 640 px, a row has its name and its change in sight, and no long path', async () => {
+  describe('what is not checked or not shown', () => {
+    test('a waived finding gives its reason, and its target is marked as a warning', async () => {
+      const folder = folderWith({
+        ...oneLibrary([scale]),
+        '.github/fatcheck.yml':
+          'targets: [gfx942, gfx1100]\nwaivers:\n  - { rule: missing-target, reason: No RDNA port yet }',
+      });
+      const page = await openPage(folder, SCAN);
+      expect(await page.locator('h1').innerText()).toMatch(/^✓ GPU code: 1 error waived/);
+      expect((await textsOf(page, '.findings li'))[0]).toMatch(/^waived .*gfx1100.* Waived: No RDNA port yet/);
+      expect(await textsOf(page, '.cards li.warning')).toEqual([expect.stringMatching(/^gfx1100/)]);
+    });
+
+    test('a library that cannot be read is named, and is not drawn as removed', async () => {
+      const page = await openPage(
+        sides(
+          { ...oneLibrary([scale]), 'b.so': library([unit(['gfx942'], [norm(KiB)])]) },
+          { ...oneLibrary([scale]), 'b.so': '' },
+        ),
+        DIFF,
+      );
+      expect(await page.locator('h1').innerText()).toMatch(/^✗/);
+      expect(await textsOf(page, '.grid tbody th')).toContain('b.so could not be read');
+      expect(await textsOf(page, '.omission')).toEqual(['The map leaves out b.so, which could not be read.']);
+      expect(await page.locator('.tile.removed').count()).toBe(0);
+    });
+
+    test('past the limit of kernels, the page says so, keeps every byte, and searches long names', async () => {
+      // Names of noise do not compress, so a few thousand reach the limit.
+      const letters = noise(3000 * 2400).toString('hex');
+      const kernels = range(3000, (n) => ({
+        name: `Cijk_MT${n}_${letters.slice(n * 4800, (n + 1) * 4800)}`,
+        size: n === 2999 ? KiB + 16 : 16,
+      }));
+      const page = await openPage(
+        folderWith({ 'k_gfx942.co': codeObject('gfx942', kernels, { stripped: true }) }),
+        SCAN,
+      );
+      expect(await page.locator('.omission').innerText()).toContain('It names 1,500');
+      await measure(page, 'Kernel code only');
+      expect(await page.locator('.total').innerText()).toBe('over 1,500 distinct kernels · 47.9 KiB unpacked');
+      await searchFor(page, 'Cijk_MT2999_…');
+      expect(await page.locator('.total').innerText()).toMatch(/^1 distinct kernel · 1.0 KiB/);
+    });
+  });
+
+  test('on a phone, a row has its name and its change in sight, and no long path', async () => {
     const deep = (tree) =>
       Object.fromEntries(['liba.so', 'libb.so'].map((name) => [`${'folder/'.repeat(20)}${name}`, tree['a.so']]));
     const build = sides(
       deep(oneLibrary([norm(KiB)])),
       deep(oneLibrary([norm(KiB), { name: 'k'.repeat(110), size: 64 * KiB }])),
     );
-    const page = await openPage(build, DIFF, { width: 640 });
+    const page = await openPage(build, DIFF, { width: 360 });
     const { x, width } = await page.locator('.list tbody td:last-child').first().boundingBox();
-    expect(x + width).toBeLessThanOrEqual(640);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(640);
+    expect(x + width).toBeLessThanOrEqual(360);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
     expect(await page.locator('body').innerText()).not.toContain('folder/folder');
   });
 

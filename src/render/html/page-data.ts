@@ -101,6 +101,8 @@ export interface Place {
   label: number[];
   base: number[];
   head: number[];
-  /** The labels of the kernels whose code differs from base's. */
+  /** The labels of the kernels that this target gained, lost or has other code for. */
+  changed?: number[];
+  /** The changed kernels that both sides have. */
   edited?: number[];
 }

@@ -1,9 +1,10 @@
 // Sorts the size rows of both sides into places, and splits the code in each by kernel.
+import { changedKernelsOf } from '../../changes/changed-code.js';
 import type { Component } from '../../analysis/component.js';
 import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
-import type { ComponentPair, Sides } from '../../compare/diff.js';
-import { editedTargets, type KernelPairs } from '../../compare/pair-kernels.js';
+import type { ComponentPair, Diff, Sides } from '../../compare/diff.js';
+import type { KernelPairs } from '../../compare/pair-kernels.js';
 import type { Bundle } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import type { Change } from '../../report/report.js';
@@ -61,13 +62,14 @@ export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number,
   sides.forEach((pair, index) => fill(index, pair, { base: take(pair.base?.rows), head: take(pair.head?.rows) }));
   fill(rest, {}, { base: take(diff?.base.rows), head: take(build.rows) });
 
-  const editedIn = memoised((pairs: KernelPairs | undefined) => editedLabels(pairs, labels));
+  const changed = changedLabels(diff, labels);
+  const paths = sides.map(({ base, head }) => (head ?? base)!.path);
   return [...places.values()]
     .filter(({ sizes }) => sizes.size > 0)
-    .map((place) => finished(place, editedIn(kernelPairsOf(sides[place.component] ?? {})).get(place.target)));
+    .map((place) => finished(place, changed.get(`${paths[place.component]}\0${place.target}`)));
 }
 
-function finished({ sizes, unpacked, installed, ...address }: Filling, edited?: Set<number>): Place {
+function finished({ sizes, unpacked, installed, ...address }: Filling, changed?: Map<number, boolean>): Place {
   const label = [...sizes.keys()].sort((a, b) => a - b);
   const column = (side: Side): number[] => label.map((each) => Math.round(sizes.get(each)![side]));
   const scale = { base: installed.base / unpacked.base || 1, head: installed.head / unpacked.head || 1 };
@@ -77,17 +79,19 @@ function finished({ sizes, unpacked, installed, ...address }: Filling, edited?: 
     label,
     base: column('base'),
     head: column('head'),
-    edited: edited && label.filter((each) => edited.has(each)),
+    changed: changed && label.filter((each) => changed.has(each)),
+    // A file that the kernel has left holds none of its new code.
+    edited: changed && label.filter((each) => changed.get(each) && sizes.get(each)!.head > 0),
   };
 }
 
-/** By target, the labels of the kernels whose code differs. */
-function editedLabels(pairs: KernelPairs | undefined, labels: Labels): Map<string, Set<number>> {
-  const byTarget = new Map<string, Set<number>>();
-  for (const { name, base, head } of pairs?.changed() ?? [])
-    for (const target of editedTargets(base, head))
-      entryOf(byTarget, target, () => new Set()).add(labels.ofKernel(name));
-  return byTarget;
+/** For each component and target, the labels of the kernels that changed, and whether each was edited. */
+function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<number, boolean>> {
+  const changed = new Map<string, Map<number, boolean>>();
+  for (const { paths, name, target, isEdited } of diff ? changedKernelsOf(diff) : [])
+    for (const path of paths)
+      entryOf(changed, `${path}\0${target}`, () => new Map()).set(labels.ofKernel(name), isEdited);
+  return changed;
 }
 
 function kernelPairsOf(pair: Sides | ComponentPair): KernelPairs | undefined {

@@ -16,7 +16,7 @@ export class Controls {
   private readonly query: HTMLInputElement;
   private readonly measure = document.createElement('select');
   private readonly byChange: HTMLInputElement;
-  private readonly onlyEdited: HTMLInputElement;
+  private readonly onlyChanged: HTMLInputElement;
   private typing?: number;
   /** The history has an entry for the search that is being typed. */
   private isRecorded = false;
@@ -35,7 +35,7 @@ export class Controls {
     });
     this.byChange = input({ type: 'checkbox' }, ({ checked }) => go({ byChange: checked }));
     this.query.addEventListener('blur', () => (this.isRecorded = false));
-    this.onlyEdited = input({ type: 'checkbox' }, ({ checked }) => go({ onlyEdited: checked }));
+    this.onlyChanged = input({ type: 'checkbox' }, ({ checked }) => go({ onlyChanged: checked }));
     this.measure.ariaLabel = 'Measure';
     this.measure.append(...MEASURES.map((measure) => new Option(MEASURE_NAMES[measure], measure)));
     this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure }));
@@ -45,10 +45,10 @@ export class Controls {
       this.query,
       this.measure,
       area,
-      hasBase && el('label', this.onlyEdited, ' Only kernels whose code changed'),
+      hasBase && el('label', this.onlyChanged, ' Only kernels whose code changed'),
     );
     document.addEventListener('keydown', (event) => {
-      if (event.key !== '/') return;
+      if (event.key !== '/' || event.target === this.query) return;
       event.preventDefault();
       this.isRecorded = false;
       this.query.focus();
@@ -57,9 +57,9 @@ export class Controls {
     });
   }
 
-  show({ query, measure, byChange, onlyEdited }: View): void {
+  show({ query, measure, byChange, onlyChanged }: View): void {
     if (this.typing === undefined && this.query.value !== query) [this.query.value, this.isRecorded] = [query, false];
-    this.onlyEdited.checked = onlyEdited;
+    this.onlyChanged.checked = onlyChanged;
     this.measure.value = measure;
     this.byChange.checked = byChange;
   }

@@ -3,7 +3,8 @@ import { groupBy } from '../../../util/collections.js';
 
 /** A stretch that tells nothing apart is left out only if it is longer than this. */
 const MAX_KEPT = 14;
-const NAMESPACES = /(?:(?:\w+|\(anonymous namespace\))::)+/g;
+/** Without `\b`, every letter of a long word would start a match, which takes quadratic time. */
+const NAMESPACES = /(?:\b\w+|\(anonymous namespace\))::/g;
 
 /** Shortens each name to the words at which it parts from the others, so names that differ still do. */
 export function differences(names: string[]): string[] {
@@ -30,7 +31,7 @@ export function differences(names: string[]): string[] {
 }
 
 export function withoutNamespaces(name: string): string {
-  return name.replace(NAMESPACES, '');
+  return name.includes('::') ? name.replace(NAMESPACES, '') : name;
 }
 
 /** Words and what lies between them, in turn. In C++ a word is a whole argument, such as `float const* const*` or `(ns::kind)3`. */

@@ -32,20 +32,29 @@ export function marked(text: string): Child[] {
   return text.split('`').map((piece, index) => (index % 2 === 1 ? el('code', piece) : piece));
 }
 
-/** Fills `list` with the first items, and returns the button that shows more. `draw` gets all that are shown. */
+/**
+ * Fills `list` with the first items, and returns the button that adds more.
+ * `draw` gets the items to add, and all that are then shown.
+ */
 export function paged<T>(
   list: HTMLElement,
   items: T[],
   first: number,
-  draw: (shown: T[]) => HTMLElement[],
+  draw: (added: T[], shown: T[]) => HTMLElement[],
 ): HTMLElement {
-  let shown = 0;
-  const show = (count: number): void => {
-    list.replaceChildren(...draw(items.slice(0, (shown += count))));
-    more.hidden = shown >= items.length;
-    more.textContent = `Show more (${formatCount(items.length - shown)} left)`;
+  const add = (count: number): HTMLElement[] => {
+    const shown = items.slice(0, list.childElementCount + count);
+    const rows = draw(shown.slice(list.childElementCount), shown);
+    list.append(...rows);
+    more.hidden = shown.length === items.length;
+    more.textContent = `Show more (${formatCount(items.length - shown.length)} left)`;
+    return rows;
   };
-  const more = button('more', () => show(200));
-  show(first);
+  const more = button('more', () => {
+    // The keyboard goes on from the first new row, since the button is now far below it, or gone.
+    const row = add(200)[0]!;
+    (row.querySelector('button') ?? Object.assign(row, { tabIndex: -1 })).focus();
+  });
+  add(first);
   return more;
 }

@@ -4,7 +4,7 @@ import { drawChange, TRENDS } from './change.js';
 import { Controls } from './controls.js';
 import { button, el, marked } from './dom.js';
 import { type Found, search } from './search.js';
-import { groupOf, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
+import { groupOf, isDivided, type Level, LEVELS, type Measure, type Model, type Slice } from './slices.js';
 import { drawTable } from './table.js';
 import { drawTiles } from './treemap.js';
 import { hashOf, type View, viewFrom } from './view.js';
@@ -36,6 +36,10 @@ export class Explorer {
   private readonly trail = el('nav.trail');
   private readonly total = el('p.total');
   private readonly whole = el('p.whole.code');
+  private readonly widened = el(
+    'p.quiet',
+    'The chosen measure has none of these bytes, so they are shown as installed.',
+  );
   private readonly map = el('div.map');
   private readonly pointed = el('p.pointed');
   private readonly table = el('div');
@@ -61,6 +65,7 @@ export class Explorer {
       ...omissions.map((text) => el('p.omission', ...marked(text))),
       this.controls.element,
       el('div.position', this.trail, this.total),
+      this.widened,
       this.whole,
       this.map,
       el('ul.legend', ...legend),
@@ -84,9 +89,17 @@ export class Explorer {
     this.draw(this.view);
   }
 
-  /** Leaves the search and the zoom for a view that something above the map has asked for. */
+  /** Shows what a link above the map leads to. Every control is reset, so that the link's size is the one shown. */
   open(view: Partial<View>): void {
-    this.go({ steps: [], query: '', byChange: false, onlyEdited: false, list: undefined, ...view });
+    this.go({
+      steps: [],
+      query: '',
+      measure: 'unpacked',
+      byChange: false,
+      onlyChanged: false,
+      list: undefined,
+      ...view,
+    });
     this.reveal();
   }
 
@@ -98,17 +111,14 @@ export class Explorer {
     const old = this.view;
     const view = { ...old, ...change };
     // A run is a stretch of one order, and would be other things in another.
-    if (view.measure !== old.measure || view.byChange !== old.byChange || view.onlyEdited !== old.onlyEdited)
+    if (view.measure !== old.measure || view.byChange !== old.byChange || view.onlyChanged !== old.onlyChanged)
       view.steps = view.steps.filter((step) => !isRun(step));
-    // An index, say, is in no measure but the widest, and should be found all the same.
-    const widest = { ...view, measure: 'installed' } as const;
-    const isElsewhere = !change.measure && this.find(view).slices.length === 0 && this.find(widest).slices.length > 0;
     const focused = document.activeElement?.id ?? '';
     history.replaceState(
       { scroll: scrollY, rows: this.table.querySelectorAll('tbody tr').length, focused } satisfies Position,
       '',
     );
-    this.draw(isElsewhere ? widest : view);
+    this.draw(view);
     if (replace) location.replace(hashOf(this.view));
     else location.hash = hashOf(this.view);
     // The button that was pressed is drawn anew, and the keyboard's place would go with it.
@@ -128,41 +138,50 @@ export class Explorer {
     this.element.scrollIntoView();
   }
 
-  private find({ measure, onlyEdited, query, steps, byChange }: View): Found {
+  /** The slices of a view. If its measure has none, as for an index or host code, the widest measure is used. */
+  private find(view: View, measure = view.measure): Found & { measure: Measure } {
+    const { onlyChanged, query, steps, byChange } = view;
     const all = this.model.slicesIn(measure);
-    const { slices, level } = search(this.model, onlyEdited ? all.filter(({ isEdited }) => isEdited) : all, query);
-    return { slices: within(slices, steps, byChange), level };
+    const found = search(this.model, onlyChanged ? all.filter(({ isChanged }) => isChanged) : all, query);
+    const slices = within(found.slices, steps, byChange);
+    if (slices.length === 0 && measure !== 'installed') return this.find(view, 'installed');
+    return { slices, level: found.level, measure: slices.length > 0 ? measure : view.measure };
   }
 
   private draw(view: View, rows?: number): void {
     const found = this.find((this.view = view));
+    this.widened.hidden = found.measure === view.measure;
     const slices = (this.shown = found.slices);
     this.element.classList.toggle('searching', view.query !== '' && view.steps.length === 0);
     this.controls.show(view);
-    this.drawPosition(view);
+    this.drawPosition(view, found.measure);
     this.drawMap();
     const level = view.list ?? levelToList(found, view.steps);
     const go = (change: Partial<View>): void => this.go(change);
     this.table.replaceChildren(...(slices.length > 0 ? drawTable(this.model, slices, level, view, go, rows) : []));
   }
 
-  private drawPosition({ steps, measure }: View): void {
+  private drawPosition({ steps, onlyChanged }: View, measure: Measure): void {
     const { model, shown } = this;
     const links = steps.flatMap((step, index) => [
       ' › ',
       button('link', () => this.zoom(steps.slice(0, index + 1)), shorten(nameOfStep(step, model), 70)),
     ]);
-    this.trail.replaceChildren(
-      button('link', () => this.go({ steps: [], list: undefined }), 'Everything'),
-      ...links,
-    );
+    const showAll = (): void => {
+      this.go({ steps: [], query: '', list: undefined });
+      this.reveal();
+    };
+    this.trail.replaceChildren(button('link', showAll, 'Everything'), ...links);
 
     const kernels = new Set<number>();
-    for (const { kernel, head } of shown) if (head > 0 && !model.labels[kernel]!.part) kernels.add(kernel);
+    for (const { kernel, head } of shown)
+      if ((head > 0 || onlyChanged) && !model.labels[kernel]!.part) kernels.add(kernel);
     const hasUnnamed = shown.some(({ kernel }) => model.labels[kernel]!.part === 'kernels');
     const sizes = groupOf(shown);
     this.total.replaceChildren(
-      kernels.size > 0 ? `${hasUnnamed ? 'over ' : ''}${plural(kernels.size, 'distinct kernel')} · ` : '',
+      kernels.size > 0
+        ? `${hasUnnamed ? 'over ' : ''}${plural(kernels.size, onlyChanged ? 'changed kernel' : 'distinct kernel')} · `
+        : '',
       el('b', formatSize(sizes.head)),
       measure === 'installed' ? ' installed ' : ' unpacked ',
       model.hasBase ? drawChange(sizes) : '',

@@ -7,7 +7,7 @@ import { MARKS } from './summary.js';
 import { changeOf } from './zoom.js';
 
 /** Shows a component, a target or both in the map. */
-export type Open = (link: Link & { isPacked?: boolean }) => void;
+export type Open = (link: Link) => void;
 
 /** Each target over the whole build, and then, if there are several, over each component. */
 export function drawCoverage(data: PageData, open: Open): HTMLElement {
@@ -34,15 +34,14 @@ export function drawCoverage(data: PageData, open: Open): HTMLElement {
 function drawGrid({ components, targets, hasBase }: PageData, open: Open): HTMLElement[] {
   const headings = targets.map((each) => el('th', ...nameTarget(each)));
   const drawRow = ([component, { path, shortPath, remark, isUnread, cells }]: [number, ComponentData]): HTMLElement => {
-    const isPacked = cells.some((cell) => cell?.isPacked);
-    const name = isUnread ? el('span', shortPath) : button('link', () => open({ component, isPacked }), shortPath);
+    const name = isUnread ? el('span', shortPath) : button('link', () => open({ component }), shortPath);
     return el(
       'tr',
       el('th', Object.assign(name, { title: path }), remark && el('small', remark)),
       ...cells.map((cell, column) => {
         if (!cell) return el('td', el('div.cell', el('span.quiet', '–')));
         const shown = isUnread ? { ...cell, base: 0 } : cell;
-        return drawCell('td', shown, hasBase, () => open({ component, target: targets[column]!.target, isPacked }));
+        return drawCell('td', shown, hasBase, () => open({ component, target: targets[column]!.target }));
       }),
     );
   };
@@ -51,7 +50,7 @@ function drawGrid({ components, targets, hasBase }: PageData, open: Open): HTMLE
   const [head, foot] = [el('tr', el('th', 'Component'), ...headings), el('tr', el('th', 'Total'), ...totals)];
   return [
     el('div.scroll', el('table.grid', el('thead', head), body, el('tfoot', foot))),
-    paged(body, byInterest(components), 10, (shown) => shown.map(drawRow)),
+    paged(body, byInterest(components), 10, (added) => added.map(drawRow)),
   ];
 }
 

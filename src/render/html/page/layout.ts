@@ -24,6 +24,9 @@ const MIN_AREA = 1100;
 /** What is merged is cut into runs of about this share, so that none fills the map and each opens into fewer. */
 const RUN_SHARE = 1 / 6;
 
+/** The share of the one tile that stands for removed code, which has no size. It leaves room for a caption. */
+const REMOVED_SHARE = 1 / 40;
+
 /** Every slice is in exactly one tile, so the tiles add up to the whole, in size and in change. */
 export function layOut(slices: Slice[], level: Level, byChange: boolean, { width, height }: Box): Tile[] {
   const groups = ranked(slices, level, byChange);
@@ -31,10 +34,12 @@ export function layOut(slices: Slice[], level: Level, byChange: boolean, { width
   const total = sum(areas, Number);
   const least = (MIN_AREA * total) / (width * height);
 
+  const isRemoved = ({ base, head }: Group): boolean => head === 0 && base > 0 && !byChange;
   const tiles: Omit<Tile, 'place'>[] = [];
   for (let from = 0, to = 1; from < groups.length; from = to++) {
     let area = areas[from]!;
-    while (areas[from]! < least && area < RUN_SHARE * total && to < groups.length) area += areas[to++]!;
+    const joins = (next?: Group): boolean => next !== undefined && isRemoved(next) === isRemoved(groups[from]!);
+    while (areas[from]! < least && area < RUN_SHARE * total && joins(groups[to])) area += areas[to++]!;
     const run = groups.slice(from, to);
     const [first, count] = [run[0]!, run.length];
     tiles.push({
@@ -43,7 +48,7 @@ export function layOut(slices: Slice[], level: Level, byChange: boolean, { width
       run,
       count,
       // Even the smallest can be seen and clicked.
-      area: Math.max(area, least),
+      area: Math.max(area, least, area === 0 && isRemoved(first) ? REMOVED_SHARE * total : 0),
     });
   }
 

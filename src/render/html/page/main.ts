@@ -14,8 +14,7 @@ const loading = modelOf(data).then((model) => ({ model, explorer: new Explorer(m
 const show = (viewOf: (model: Model) => Partial<View>): void =>
   void loading.then(({ model, explorer }) => explorer.open(viewOf(model)));
 
-const open: Open = ({ isPacked, ...link }) =>
-  show((model) => ({ steps: stepsTo(link, model), ...(isPacked && { measure: 'installed' }) }));
+const open: Open = (link) => show((model) => ({ steps: stepsTo(link, model) }));
 
 const placeholder = el('p.empty', 'Unpacking the size map…');
 document.body.ariaBusy = 'true';

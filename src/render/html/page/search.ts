@@ -1,6 +1,8 @@
 import { demangle } from '../../../demangle/demangle.js';
 import { TARGET_BY_MODEL, withModelsAsWords } from '../../../targets/product-names.js';
+import { productOf } from '../../../targets/products.js';
 import { isFor } from '../../../targets/serves.js';
+import { processorOf } from '../../../targets/target.js';
 import { withoutNamespaces } from './differences.js';
 import { isDivided, type Level, type Model, type Slice } from './slices.js';
 
@@ -24,12 +26,29 @@ export function search(model: Model, slices: Slice[], query: string): Found {
     .replace(/^void /, '');
   if (!text) return { slices };
   const whole = matching(model, slices, text);
-  const words = text.split(/\s+/);
-  const gpu = TARGET_BY_MODEL.get(withModelsAsWords(text).toLowerCase());
-  if (whole.slices.length === 0 && gpu)
-    return { slices: slices.filter(({ target }) => isFor(model.names.target[target]!, gpu)) };
-  if (whole.slices.length > 0 || words.length === 1) return whole;
-  return words.reduce((found: Found, word) => matching(model, found.slices, word), { slices });
+  if (whole.slices.length > 0) return whole;
+  return wordsOf(text, model).reduce(
+    (found: Found, word) => {
+      const gpu = TARGET_BY_MODEL.get(word);
+      if (!gpu) return matching(model, found.slices, word);
+      return { ...found, slices: found.slices.filter(({ target }) => isFor(model.names.target[target]!, gpu)) };
+    },
+    { slices },
+  );
+}
+
+/** Splits a query into words. A product such as `RX 7900` is one word, and a label such as `MI300/MI325` becomes its target. */
+function wordsOf(query: string, { names }: Model): string[] {
+  let text = query;
+  for (const target of names.target) {
+    const label = productOf(target);
+    if (label) text = text.replace(new RegExp(`(?<!\\S)${label}(?!\\S| XT| GRE)`, 'i'), processorOf(target));
+  }
+  return (
+    withModelsAsWords(text)
+      .toLowerCase()
+      .match(/[^\s·]+/g) ?? []
+  );
 }
 
 function matching({ names, paths, labels }: Model, slices: Slice[], text: string): Found {

@@ -19,15 +19,17 @@ export const NOUNS: Record<Level, [one: string, many: string]> = {
 };
 
 const NO_TARGET = 'No single target';
-export const NO_GROUP = 'Other files';
+const NO_GROUP = 'Other files';
 
 export const MEASURES = ['unpacked', 'kernels', 'installed'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 /** The bytes of one label, in one file, for one target. At each level it has an index into that level's names. */
 export interface Slice extends Change, Record<Level, number> {
-  /** It is a kernel whose code differs from base's. */
-  isEdited?: boolean;
+  /** Whether it is a kernel that its target gained, lost or has other code for. */
+  isChanged: boolean;
+  /** Whether it is a changed kernel that both sides have. */
+  isEdited: boolean;
 }
 
 export interface Model {
@@ -52,10 +54,12 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
   const places = await unpack<Details['places']>(details.places);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
+  // Beside groups, a file that is in none stands for itself.
+  const withGroups = new Set(places.filter(({ group }) => group).map(({ component }) => component));
   const addresses = places.map((place) => ({
     component: place.component,
     target: keyOf('target', place.target || NO_TARGET),
-    group: keyOf('group', place.group || NO_GROUP),
+    group: keyOf('group', place.group || (withGroups.has(place.component) ? place.file : NO_GROUP)),
     file: keyOf('file', place.file),
   }));
 
@@ -63,13 +67,16 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
     const slices: Slice[] = [];
     for (const [index, place] of places.entries()) {
       const { component, target, group, file } = addresses[index]!;
+      const changed = new Set(place.changed);
       const edited = new Set(place.edited);
       for (const [row, kernel] of place.label.entries()) {
         const { family, part = 'kernels' } = labels[kernel]!;
         if (measure === 'kernels' ? part !== 'kernels' : measure === 'unpacked' && !isOfImage(part)) continue;
         const scale = measure === 'installed' && isOfImage(part) ? place.scale : { base: 1, head: 1 };
         const [base, head] = [place.base[row]! * scale.base, place.head[row]! * scale.head];
-        slices.push({ component, target, group, file, family, kernel, base, head, isEdited: edited.has(kernel) });
+        const isChanged = changed.has(kernel);
+        const isEdited = edited.has(kernel);
+        slices.push({ component, target, group, file, family, kernel, base, head, isChanged, isEdited });
       }
     }
     return slices;

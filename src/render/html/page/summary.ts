@@ -25,7 +25,7 @@ export function drawSummary({ verdict, totals, findings, notes, hasBase }: PageD
       total('GPU code, unpacked', unpacked),
     ),
     list,
-    paged(list, findings, 5, (shown) => shown.map(drawStory)),
+    paged(list, findings, 5, (added) => added.map(drawStory)),
     el('ul.findings', ...notes.map((note) => el('li', el('span.severity', 'note'), el('p', ...marked(note))))),
   );
 }

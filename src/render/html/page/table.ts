@@ -1,4 +1,4 @@
-import { byText, distinct, groupBy } from '../../../util/collections.js';
+import { distinct, groupBy } from '../../../util/collections.js';
 import { formatCount, formatSize, listOf, plural, shorten } from '../../../util/words.js';
 import { drawChange } from './change.js';
 import { differences, withoutNamespaces } from './differences.js';
@@ -18,17 +18,21 @@ import type { Column, Go, View } from './view.js';
 import { changeOf } from './zoom.js';
 
 const MAX_NAME = 120;
+/** Puts `k<2>` before `k<10>`. */
+const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
 /** What the map shows, as rows that the keyboard reaches. */
 export function drawTable(model: Model, slices: Slice[], level: Level, view: View, go: Go, length = 25): HTMLElement[] {
   const { hasBase, names } = model;
   const sort = view.sort ?? (hasBase ? 'change' : 'head');
+  const byName = (a: Group, b: Group): number => NAME_ORDER.compare(names[level][a.key]!, names[level][b.key]!);
   const order = (a: Group, b: Group): number => {
-    if (sort === 'name') return byText(names[level][a.key]!, names[level][b.key]!);
+    if (sort === 'name') return byName(a, b);
     return (
       (sort === 'change' ? changeOf(b) - changeOf(a) : b[sort] - a[sort]) ||
       Number(isEdited(b)) - Number(isEdited(a)) ||
-      b.head - a.head
+      b.head - a.head ||
+      byName(a, b)
     );
   };
   const rows = divide(slices, level).sort((a, b) => (view.isReversed ? order(b, a) : order(a, b)));
@@ -79,9 +83,9 @@ export function drawTable(model: Model, slices: Slice[], level: Level, view: Vie
   return [
     drawTabs(slices, level, go),
     el('table.list', el('thead', el('tr', drawHeading('name', countOfRows(rows, level, model)), ...headings)), body),
-    paged(body, rows, length, (shown) => {
+    paged(body, rows, length, (added, shown) => {
       const short = namesOf(shown, level, model);
-      return shown.map((row) => drawRow(row, short.get(row)!));
+      return added.map((row) => drawRow(row, short.get(row)!));
     }),
   ];
 }

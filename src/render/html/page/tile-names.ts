@@ -1,20 +1,15 @@
 import { groupBy } from '../../../util/collections.js';
-import { formatCount, shorten } from '../../../util/words.js';
+import { shorten } from '../../../util/words.js';
 import { differences, withoutNamespaces } from './differences.js';
 import type { Tile } from './layout.js';
-import { countOfRows, type Model, NO_GROUP } from './slices.js';
-import { nameOfStep, ranked } from './zoom.js';
+import { countOfRows, type Model } from './slices.js';
+import { nameOfStep } from './zoom.js';
 
 /** A tile has room only for the part of a name that tells it from its neighbours. */
 export function tileNames(tiles: Tile[], model: Model): string[] {
   const { level } = tiles[0]!.step;
   const single = tiles.filter(({ count }) => count === 1);
-  let names = single.map(({ step, group: { slices } }) => {
-    const name = nameOfStep(step, model);
-    if (level !== 'group' || name !== NO_GROUP) return name;
-    const [largest, ...others] = ranked(slices, 'file', false);
-    return `${model.names.file[largest!.key]}${others.length > 0 ? ` and ${formatCount(others.length)} more` : ''}`;
-  });
+  let names = single.map(({ step }) => nameOfStep(step, model));
   if (level === 'kernel') {
     // Tables and padding lie beside kernels, and have no part in telling those apart.
     const isKernel = single.map(({ group }) => !model.labels[group.key]!.part);
@@ -22,7 +17,7 @@ export function tileNames(tiles: Tile[], model: Model): string[] {
     names = names.map((name, at) => (isKernel[at] ? short.pop()!.replace(/^…[ _]/, '') : name));
   }
   if (level === 'family') names = names.map(withoutNamespaces);
-  if (level === 'family' || level === 'file') names = withoutCommonStart(names);
+  if (level === 'family' || level === 'group' || level === 'file') names = withoutCommonStart(names);
   return tiles.map((tile) => {
     if (tile.count === 1) return shorten(names[single.indexOf(tile)]!, 400);
     const isRemoved = tile.group.head === 0 && tile.group.base > 0;

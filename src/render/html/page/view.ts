@@ -11,8 +11,8 @@ export interface View {
   measure: Measure;
   /** A tile's area is its change and not its size. */
   byChange: boolean;
-  /** Only the kernels whose code differs. */
-  onlyEdited: boolean;
+  /** Only the kernels that a target gained, lost or has other code for. */
+  onlyChanged: boolean;
   /** What the table lists and how it is sorted, if the reader chose. */
   list?: Level;
   sort?: Column;
@@ -37,14 +37,14 @@ export function viewFrom(hash: string, { names, hasBase }: Model): View {
     query: fields.get('q') ?? '',
     measure: oneOf(MEASURES, fields.get('measure')) ?? 'unpacked',
     byChange: hasBase && fields.get('area') === 'change',
-    onlyEdited: hasBase && fields.get('only') === 'edited',
+    onlyChanged: hasBase && fields.get('only') === 'changed',
     list: oneOf(LEVELS, fields.get('list')),
     sort: oneOf(COLUMNS, fields.get('sort')),
     isReversed: fields.get('order') === 'reversed',
   };
 }
 
-export function hashOf({ steps, query, measure, byChange, onlyEdited, list, sort, isReversed }: View): string {
+export function hashOf({ steps, query, measure, byChange, onlyChanged, list, sort, isReversed }: View): string {
   const fields = new URLSearchParams(
     steps.map((step) => ['in', `${step.level}.${isRun(step) ? `${step.from}-${step.to}` : step.key}`]),
   );
@@ -52,7 +52,7 @@ export function hashOf({ steps, query, measure, byChange, onlyEdited, list, sort
     q: query,
     measure: measure !== 'unpacked' && measure,
     area: byChange && 'change',
-    only: onlyEdited && 'edited',
+    only: onlyChanged && 'changed',
     list,
     sort,
     order: isReversed && 'reversed',

@@ -1,5 +1,4 @@
 import type { Change } from '../../../report/report.js';
-import { sum } from '../../../util/collections.js';
 import { formatCount } from '../../../util/words.js';
 import { divide, type Group, type Level, type Model, NOUNS, type Slice } from './slices.js';
 
@@ -29,13 +28,11 @@ export function within(slices: Slice[], steps: Step[], byChange: boolean): Slice
   );
 }
 
-/** The largest tile first. By size, what was removed counts with the size that it had, at every level. */
+/** The groups of one level, the largest tile first. By size, removed code has no area and comes last. */
 export function ranked(slices: Slice[], level: Level, byChange: boolean): (Group & { area: number })[] {
+  const measure = byChange || slices.every(({ head }) => head === 0) ? changeOf : ({ head }: Change) => head;
   return divide(slices, level)
-    .map((group) => ({
-      ...group,
-      area: byChange ? changeOf(group) : sum(group.slices, ({ base, head }) => Math.max(0, head || base)),
-    }))
+    .map((group) => ({ ...group, area: measure(group) }))
     .sort((a, b) => b.area - a.area || b.base - a.base);
 }
 
