@@ -1,5 +1,5 @@
-// A checksum for telling code apart. Reports store it, so it must never change. node:zlib's CRC takes up to twice as
-// long, and needs a new view of the bytes for each of a million kernels.
+// A checksum for telling code apart. Reports store it, so a change here needs a new DIGEST_SCHEME.
+// node:zlib's CRC takes up to twice as long, and needs a new view of the bytes for each of a million kernels.
 import { viewOf } from './fields.js';
 import type { ByteSource } from './source.js';
 
@@ -7,6 +7,13 @@ import type { ByteSource } from './source.js';
 export function mix(state: number, value: number): number {
   const product = Math.imul(state ^ value, 0x9e3779b1);
   return (product << 13) | (product >>> 19);
+}
+
+/** Adds a checksum to a total that does not depend on the order. Scrambling it first keeps two changes from cancelling out. */
+export function addUnordered(total: number, sum: number): number {
+  const once = Math.imul(sum ^ (sum >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return (total + (twice ^ (twice >>> 16))) | 0;
 }
 
 export function checksum(view: DataView, start: number, end: number, seed = 0): number {

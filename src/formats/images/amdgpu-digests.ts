@@ -1,150 +1,167 @@
-// Checksums of the code and data of a linked AMDGPU code object, which do not depend on where anything lies.
-// An address in code or data counts as what it leads to: a function's code, a variable's name, or unnamed bytes.
-// A kernel's descriptor is  ldsSize:u32  scratchSize:u32  argumentsSize:u32  reserved:u32  entryOffset:i64  …
+// The digests of a linked AMDGPU code object. inventory/digests.ts says what they leave out.
+// A kernel's digest covers its metadata, its descriptor, and all the code and data that can be reached from there.
+// A descriptor is  ldsSize:u32  scratchSize:u32  argumentsSize:u32  reserved:u32  entryOffset:i64  …
 //   and at 52 the second word of its resources (u32), at 56 its properties (u16)
-import { checksum, checksumOf, checksumOfText, mix } from '../../bytes/checksum.js';
+import { checksum, checksumOfText, mix } from '../../bytes/checksum.js';
 import { viewOf } from '../../bytes/fields.js';
+import { isZero } from '../../bytes/search.js';
 import { TRAITS } from '../../inventory/code.js';
-import { memoised, once } from '../../util/collections.js';
-import { type Elf, type ElfSection, SHF } from '../elf.js';
-import { type FunctionBody, readCode } from './amdgpu-bodies.js';
+import { groupBy, memoised, sum } from '../../util/collections.js';
+import { type Elf, type ElfSection, SHF, SHT } from '../elf.js';
 import type { Isa } from './amdgpu-code.js';
+import { codePieces, dataPieces, type Piece } from './amdgpu-pieces.js';
 import type { Pointer } from './amdgpu-relocations.js';
-import { DESCRIPTOR_SIZE, ENTRY_OFFSET_FIELD, type Symbols, type Variable } from './amdgpu-symbols.js';
-import type { KernelFacts } from './facts.js';
+import { DESCRIPTOR_SIZE, ENTRY_OFFSET_FIELD, type Placed, type Symbols } from './amdgpu-symbols.js';
+import { type KernelFacts, SYMBOL_TYPES } from './facts.js';
 
+/** Loaded sections that only hold positions, or that are digested by their own readers. */
+const TABLE_TYPES = [...SYMBOL_TYPES, SHT.dynamic, SHT.rela, SHT.note];
+const TABLE_NAMES = /^\.(relro_padding|eh_frame)/;
+/** Bounds the call stack. A piece that lies deeper counts for the image. */
+const MAX_DEPTH = 200;
 const DISPATCH_ID = 1 << 4;
 const ALL_WORK_ITEM_IDS = 2;
-/** Unnamed data, such as a string, is known by at most this many of its bytes. */
-const MAX_UNNAMED = 2 ** 20;
-/** Calls are followed this far, which also ends a recursion. What lies deeper counts as a device function of its own. */
-const CALL_DEPTH = 4;
 
 export interface Digests {
-  /** Those of the device functions, the initialised variables and any code that has no symbol. */
+  /** The digests of the pieces that no kernel reaches. */
   others: number[];
-  /** A kernel whose code is all zeros. */
-  zeroed?: KernelFacts;
+  /** A kernel whose code or descriptor is all zeros. */
+  zeroed?: { kernel: KernelFacts; part: 'code' | 'descriptor' };
 }
 
-/** Also fills in each kernel's digest and the traits that its code shows. */
+/** Also completes each kernel's digest, and adds the traits that its code shows. */
 export function digestsOf(elf: Elf, symbols: Symbols, kernels: KernelFacts[], pointers: Pointer[], isa: Isa): Digests {
-  const { functions, variables } = symbols;
-  const dataSize = elf.sections.reduce(
-    (size, each) => size + (/^\.(rodata|data|got|bss)/.test(each.name) ? each.size : 0),
-    0,
-  );
-  // Most images have only kernels and their descriptors, and then nothing needs to be looked for in the code.
-  const mayRefer =
-    functions.length > kernels.length ||
-    variables.length > 0 ||
-    dataSize > DESCRIPTOR_SIZE * kernels.length + symbols.markerSize;
-  const { bodies, unnamed } = readCode(elf, functions, isa, mayRefer);
-  const meaningOf = addressBook(elf, symbols, bodies, pointers);
-  const digestOf = withCallees(bodies, meaningOf, CALL_DEPTH);
-
+  const descriptors = kernels.map(({ name }) => symbols.descriptorOf(name));
+  const graph = new PieceGraph(piecesOf(elf, symbols, descriptors, pointers, isa), pointers);
   const viewOfSection = memoised((section: ElfSection) => viewOf(elf.contents(section)));
-  const digests: Digests = { others: unnamed };
-  const ofKernels = new Set<FunctionBody>();
-  kernels.forEach((kernel) => {
-    const body = bodies.get(symbols.codeOf(kernel.name)?.value ?? -1);
-    if (!body) return;
-    ofKernels.add(body);
-    if (body.isZero) digests.zeroed ??= kernel;
-    if (body.isHollow) kernel.traits |= TRAITS.hollow;
-    kernel.digest = digestOf(body);
-    const descriptor = symbols.descriptorOf(kernel.name);
-    const section = elf.sections[descriptor?.section ?? -1];
-    const at = section?.stored ? descriptor!.value - section.address : -1;
-    if (at >= 0 && at + DESCRIPTOR_SIZE <= section!.size)
-      addDescriptor(kernel, viewOfSection(section!), at, body.firstWord === isa.frameSetup);
+  let zeroed: Digests['zeroed'];
+
+  kernels.forEach((kernel, index) => {
+    let entry = symbols.codeOf(kernel.name)?.value ?? 0;
+    const code = graph.pieceAt(entry);
+    if (code?.kind === 'zeroed code') zeroed ??= { kernel, part: 'code' };
+    if (code?.kind === 'hollow code') kernel.traits |= TRAITS.hollow;
+    const descriptor = descriptors[index];
+    if (descriptor) {
+      const section = elf.sections[descriptor.section]!;
+      const view = viewOfSection(section);
+      const at = descriptor.value - section.address;
+      entry = descriptor.value + Number(view.getBigInt64(at + ENTRY_OFFSET_FIELD, true));
+      kernel.digest = checksum(view, at, at + ENTRY_OFFSET_FIELD, kernel.digest);
+      kernel.digest = checksum(view, at + ENTRY_OFFSET_FIELD + 8, at + DESCRIPTOR_SIZE, kernel.digest);
+      if (entry === descriptor.value && isZero(elf.window(section).read(at, DESCRIPTOR_SIZE)))
+        zeroed ??= { kernel, part: 'descriptor' };
+      // An unoptimised kernel starts by setting up a frame.
+      if (code?.firstWord === isa.frameSetup && asksForAllIds(view, at)) kernel.traits |= TRAITS.unoptimised;
+    }
+    kernel.digest = mix(kernel.digest, graph.digestAt(entry));
   });
-
-  const { others } = digests;
-  if (bodies.size > ofKernels.size) bodies.forEach((body) => ofKernels.has(body) || others.push(digestOf(body)));
-  for (const variable of variables) others.push(...contentOf(elf, variable));
-  for (const { at, isInTable } of pointers) if (!isInTable) others.push(mix(meaningOf(at), meaningOf(at, true)));
-  return digests;
+  const outside = symbols.variables.filter(({ section }) => !isData(elf.sections[section]));
+  const others = outside.map(({ text, size, value }) => checksumOfText(text, mix(mix(1, size), value)));
+  return { others: others.concat(graph.unreached()), zeroed };
 }
 
-/** Gives the checksum of a function together with what it refers to. */
-function withCallees(
-  bodies: Map<number, FunctionBody>,
-  meaningOf: (address: number) => number,
-  depth: number,
-): (body: FunctionBody) => number {
-  const deeper = depth > 0 ? memoised(withCallees(bodies, meaningOf, depth - 1)) : undefined;
-  const add = (state: number, address: number): number => {
-    const callee = bodies.get(address);
-    return mix(state, callee && deeper ? deeper(callee) : meaningOf(address));
-  };
-  return ({ sum, targets }) => (targets.length === 0 ? sum : targets.reduce(add, sum));
+function asksForAllIds(view: DataView, descriptor: number): boolean {
+  const workItemIds = (view.getUint32(descriptor + 52, true) >>> 11) & 3;
+  return (view.getUint16(descriptor + 56, true) & DISPATCH_ID) !== 0 && workItemIds === ALL_WORK_ITEM_IDS;
 }
 
-/** An unoptimised kernel starts by setting up a frame, and asks for every ID that there is. */
-function addDescriptor(kernel: KernelFacts, view: DataView, at: number, setsUpFrame: boolean): void {
-  const start = checksum(view, at, at + ENTRY_OFFSET_FIELD, kernel.digest);
-  kernel.digest = checksum(view, at + ENTRY_OFFSET_FIELD + 8, at + DESCRIPTOR_SIZE, start);
-  if (
-    setsUpFrame &&
-    view.getUint16(at + 56, true) & DISPATCH_ID &&
-    ((view.getUint32(at + 52, true) >>> 11) & 3) === ALL_WORK_ITEM_IDS
-  )
-    kernel.traits |= TRAITS.unoptimised;
-}
-
-/** Gives a checksum of what lies at an address. With `isPointer`, that is a pointer, and what it leads to counts. */
-function addressBook(
+function piecesOf(
   elf: Elf,
-  symbols: Symbols,
-  bodies: Map<number, FunctionBody>,
+  { functions, variables, markers }: Symbols,
+  descriptors: (Placed | undefined)[],
   pointers: Pointer[],
-): (address: number, isPointer?: boolean) => number {
-  const pointerAt = new Map(pointers.map((pointer) => [pointer.at, pointer]));
-  const variableAt = new Map(symbols.variables.map((variable) => [variable.value, variable]));
-  const ascending = (addresses: Iterable<number>): Float64Array => Float64Array.from(new Set(addresses)).sort();
-  const starts = once(() => ascending(variableAt.keys()));
-  const edges = once(() =>
-    ascending([
-      ...[...symbols.variables, ...symbols.descriptors()].map(({ value }) => value),
-      ...[...bodies.values()].flatMap(({ targets }) => targets),
-      ...pointers.map(({ to }) => to),
-    ]),
-  );
+  isa: Isa,
+): Piece[] {
+  const codeSections = elf.sections.filter(({ stored, flags }) => stored && flags & SHF.code);
+  const dataSections = elf.sections.filter(isData);
+  const leftOut = [...descriptors.filter((each) => each !== undefined), ...markers];
+  const functionsIn = bySection(functions);
+  const readCode = (mayRefer: boolean): Piece[] =>
+    codeSections.flatMap((section) => codePieces(elf, section, functionsIn(section), isa, mayRefer));
 
-  const plain = memoised((address: number): number => {
-    if (bodies.has(address)) return bodies.get(address)!.sum;
-    const variable = variableAt.get(starts()[countUpTo(starts(), address) - 1] ?? -1);
-    if (variable && address < variable.value + Math.max(1, variable.size))
-      return checksumOfText(variable.text, address - variable.value);
-    const section = elf.sections.find(
-      (each) => each.flags & SHF.alloc && address >= each.address && address < each.address + each.size,
-    );
-    if (!section) return 0;
-    const length = Math.min(MAX_UNNAMED, (edges()[countUpTo(edges(), address)] ?? Infinity) - address);
-    const bytes = elf.window(section).peek(address - section.address, length);
-    return checksum(viewOf(bytes), 0, bytes.findLastIndex(Boolean) + 1);
-  });
-  return (address, isPointer) => {
-    const pointer = pointerAt.get(address);
-    return plain(pointer && (isPointer ?? pointer.isInTable) ? pointer.to : address);
-  };
+  // Most images hold only kernels and their descriptors, so their code has nothing to refer to.
+  const hasData = variables.length > 0 || sum(dataSections, ({ size }) => size) > sum(leftOut, ({ size }) => size);
+  const mayRefer = hasData || functions.length > descriptors.length;
+  let code = readCode(mayRefer);
+  if (!mayRefer && code.length > functions.length) code = readCode(true);
+  if (!hasData) return code;
+
+  const targets = [...code.flatMap((piece) => piece.targets), ...pointers.map(({ to }) => to)].sort((a, b) => a - b);
+  const symbolsIn = bySection([...leftOut, ...variables]);
+  const isStripped = !elf.sectionOfType(SHT.symtab);
+  return code.concat(dataSections.flatMap((each) => dataPieces(elf, each, symbolsIn(each), targets, isStripped)));
 }
 
-function countUpTo(sorted: Float64Array, value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle]! <= value) low = middle + 1;
-    else high = middle;
+function isData(section: ElfSection | undefined): boolean {
+  if (!section || (section.flags & (SHF.alloc | SHF.code)) !== SHF.alloc) return false;
+  return !TABLE_TYPES.includes(section.type) && !TABLE_NAMES.test(section.name);
+}
+
+function bySection<T extends Placed>(symbols: T[]): (section: ElfSection) => T[] {
+  const groups = groupBy(symbols, ({ section }) => section);
+  return ({ index }) => groups.get(index)?.sort((a, b) => a.value - b.value) ?? [];
+}
+
+/** Follows the addresses in the pieces. Once a piece is reached, its `sum` includes all that it leads to. */
+class PieceGraph {
+  private pieces: Piece[];
+  private readonly reached = new Set<Piece>();
+  /** The digests of pointers that lie in no piece. */
+  private readonly strays: number[] = [];
+
+  constructor(pieces: Piece[], pointers: Pointer[]) {
+    this.pieces = pieces.sort((a, b) => a.address - b.address);
+    for (const { at, to, type, undefinedSymbol = '' } of pointers.toSorted((a, b) => a.at - b.at)) {
+      const piece = this.pieceAt(at);
+      const own = checksumOfText(undefinedSymbol, mix(type, at - (piece?.address ?? 0)));
+      if (!piece) {
+        this.strays.push(mix(own, to));
+        continue;
+      }
+      piece.sum = mix(piece.sum, own);
+      if (!undefinedSymbol) piece.targets.push(to);
+      if (piece.kind === 'padding') piece.kind = 'data';
+    }
+    this.pieces = pieces.filter(({ kind }) => kind !== 'padding');
   }
-  return low;
-}
 
-/** Nothing for a variable that starts as zeros, and takes no room in the file. */
-function contentOf(elf: Elf, { text, section: index, value, size }: Variable): number[] {
-  const section = elf.sections[index];
-  const offset = value - (section?.address ?? 0);
-  if (!section?.stored || offset < 0 || offset + size > section.size) return [];
-  return [checksumOf(elf.window(section).slice(offset, size), checksumOfText(text))];
+  pieceAt(address: number): Piece | undefined {
+    const piece = this.pieces[this.countUpTo(address) - 1];
+    return piece && address < piece.address + piece.size ? piece : undefined;
+  }
+
+  /** The address for `table[i - 1]` lies before the table. So unless a piece starts at the address, the next piece counts too. */
+  digestAt(address: number, depth = 0): number {
+    const piece = this.pieceAt(address);
+    const digest = piece ? mix(this.digestOf(piece, depth), address - piece.address) : 0;
+    if (piece?.address === address) return digest;
+    const next = this.pieces[this.countUpTo(address)];
+    if (!next) return piece ? digest : address;
+    return mix(mix(digest, next.address - address), this.digestOf(next, depth));
+  }
+
+  unreached(): number[] {
+    const pieces = this.pieces.filter((piece) => !this.reached.has(piece));
+    return [...pieces.map((piece) => this.digestOf(piece, 0)), ...this.strays];
+  }
+
+  /** In a recursion, the way back counts as the bytes that it leads to. */
+  private digestOf(piece: Piece, depth: number): number {
+    if (depth > MAX_DEPTH || this.reached.has(piece)) return piece.sum;
+    this.reached.add(piece);
+    piece.sum = piece.targets.reduce((state, target) => mix(state, this.digestAt(target, depth + 1)), piece.sum);
+    return piece.sum;
+  }
+
+  /** Returns how many pieces start at or before the address. */
+  private countUpTo(address: number): number {
+    let low = 0;
+    for (let high = this.pieces.length; low < high;) {
+      const middle = (low + high) >> 1;
+      if (this.pieces[middle]!.address <= address) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
 }

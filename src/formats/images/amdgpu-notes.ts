@@ -1,5 +1,6 @@
 // An ELF note: nameSize:u32 dataSize:u32 type:u32 name data, with name and data each padded to 4.
 // Linking N objects leaves N metadata notes, so all are read.
+import { checksum, checksumOfText } from '../../bytes/checksum.js';
 import { Cursor } from '../../bytes/cursor.js';
 import { alignUp, cString, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
@@ -13,6 +14,7 @@ import type { NameTable } from './name-table.js';
 
 const NOTE_HEADER_SIZE = 12;
 const METADATA = 'AMDGPU 32';
+const BUILD_ID = 'GNU 3';
 const V2_ISA_VERSION = 'AMD 3';
 const V2_ISA_NAME = 'AMD 11';
 
@@ -41,19 +43,28 @@ const KEYS_BY_LENGTH = Array.from({ length: KEY_SIZE }, (_, length) =>
 );
 const TOP_KEYS = ['amdhsa.kernels'];
 
-/** Undefined if there is no metadata note. Sizes are left for the symbol table. */
-export function kernelsInNotes(elf: Elf, names: NameTable): KernelFacts[] | undefined {
+/** Returns the kernels, unless there is no metadata note, and the digests of all else in the notes. Sizes are in the symbol table. */
+export function readNotes(elf: Elf, names: NameTable): { kernels?: KernelFacts[]; digests: number[] } {
   let kernels: KernelFacts[] | undefined;
+  const digests: number[] = [];
   for (const { kind, data } of notesOf(elf)) {
-    if (kind !== METADATA) continue;
+    if (kind !== METADATA) {
+      if (kind !== BUILD_ID) digests.push(checksum(viewOf(data), 0, data.length, checksumOfText(kind)));
+      continue;
+    }
     kernels ??= [];
     const reader = new MetadataReader(data, 'its metadata note');
+    let rest = 0;
     for (let keys = reader.mapLength(); keys > 0; keys--) {
-      if (reader.key(TOP_KEYS) < 0) reader.skip();
-      else for (let count = reader.arrayLength(); count > 0; count--) kernels.push(reader.kernel(names));
+      const start = reader.offset;
+      if (reader.key(TOP_KEYS) < 0) {
+        reader.skip();
+        rest = checksum(reader.view, start, reader.offset, rest);
+      } else for (let count = reader.arrayLength(); count > 0; count--) kernels.push(reader.kernel(names));
     }
+    digests.push(rest);
   }
-  return kernels;
+  return { kernels, digests };
 }
 
 /** For version 2, whose header names no processor, and for processors that are newer than our table. */
@@ -74,33 +85,42 @@ export function targetInNotes(elf: Elf): string | undefined {
   return fromVersion;
 }
 
-/** It is given a whole note, so its window never moves. */
+/** Reads a whole note, so its window never moves. */
 class MetadataReader extends MsgpackReader {
-  private readonly view = viewOf(this.window);
+  readonly view = viewOf(this.window);
 
   private nextHostcall = this.findHostcall();
 
+  /** Reads one kernel's map. Its digest starts with all of the map but the two names. */
   kernel(names: NameTable): KernelFacts {
     const kernel = newKernel(0);
-    let start = 0;
-    let end = 0;
+    const { view } = this;
+    let digested = this.at;
+    let [start, end, nameStart, nameEnd] = [0, 0, 0, 0];
     for (let keys = this.mapLength(); keys > 0; keys--) {
       const key = this.kernelKey();
       if (key >= 0 && key < RESOURCE_KEYS.length) kernel.resources[key] = this.count() ?? null;
       else if (key === THREADS) kernel.threads = this.count() ?? 0;
       else if (key === WAVE_SIZE) kernel.waveSize = this.count() ?? 0;
-      // `.name` may be a source-level name; `.symbol` always leads to the code.
-      else if (key === SYMBOL || (key === NAME && start === end)) {
+      else if (key === SYMBOL || key === NAME) {
+        kernel.digest = checksum(view, digested, this.at, kernel.digest);
         const length = this.stringLength();
-        start = this.at;
-        this.at += length;
-        end = key === SYMBOL ? stemEnd(this.window, start, this.at) : this.at;
+        digested = this.at + length;
+        if (key === NAME) [nameStart, nameEnd] = [this.at, digested];
+        else [start, end] = [this.at, stemEnd(this.window, this.at, digested)];
+        this.at = digested;
       } else {
         if (key === DYNAMIC_STACK && this.window[this.at] === TRUE) kernel.traits |= TRAITS.dynamicStack;
         this.skipValue();
+        this.checkEnd();
       }
     }
     this.checkEnd();
+    kernel.digest = checksum(view, digested, this.at, kernel.digest);
+    // `.symbol` always leads to the code. `.name` may be another name, by which the host asks for the kernel.
+    if (start === end) [start, end] = [nameStart, nameEnd];
+    else if (end - start !== nameEnd - nameStart || !sameBytes(view, start, view, nameStart, end - start))
+      kernel.digest = checksum(view, nameStart, nameEnd, kernel.digest);
     if (this.nextHostcall < this.at) {
       kernel.traits |= TRAITS.hostcall;
       this.nextHostcall = this.findHostcall();

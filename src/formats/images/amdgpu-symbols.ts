@@ -20,7 +20,7 @@ const STT_KERNEL_V2 = 10;
 const COMPILER_MADE =
   /^(__(hip|oclc|ockl|ocml|omp|llvm|clang|asan|odr_asan|prof[cdn]|unnamed)_|__const\.|llvm\.|\.|_ZT[CISTV]|_ZN\d+__(HIP|hip)_|(threadIdx|blockIdx|blockDim|gridDim)$)|\.managed$/;
 
-/** It only tells one compilation from another. */
+/** clang's ID symbol for each compilation. It is not a device variable. */
 const UNIT_MARKER = /^__hip_cuid_/;
 
 export type Placed = Pick<ElfSymbol, 'section' | 'value' | 'size'>;
@@ -28,13 +28,14 @@ export type Placed = Pick<ElfSymbol, 'section' | 'value' | 'size'>;
 export interface Variable extends Placed {
   /** Its name, as it is in every build. */
   text: string;
+  binding: number;
 }
 
 export class Symbols {
   /** These three are filled in by `measure`. Kernels are functions too. */
   readonly functions: Placed[] = [];
   readonly variables: Variable[] = [];
-  markerSize = 0;
+  readonly markers: Placed[] = [];
   /** By the number of their name. */
   private readonly code: (Placed | undefined)[] = [];
   private readonly descriptorsByName: (ElfSymbol | undefined)[] = [];
@@ -81,12 +82,13 @@ export class Symbols {
     return this.code[name];
   }
 
+  /** Undefined also if the file does not hold the descriptor's bytes. */
   descriptorOf(name: number): Placed | undefined {
-    return this.descriptorsByName[name];
-  }
-
-  descriptors(): Placed[] {
-    return this.descriptorsByName.filter((each) => each !== undefined);
+    const symbol = this.descriptorsByName[name];
+    const section = symbol && this.elf.sections[symbol.section];
+    if (!section?.stored) return undefined;
+    const offset = symbol!.value - section.address;
+    return offset >= 0 && offset + DESCRIPTOR_SIZE <= section.size ? symbol : undefined;
   }
 
   private add(symbol: ElfSymbol, names: NameTable): void {
@@ -105,7 +107,7 @@ export class Symbols {
     if (last !== undefined || this.isDescriptor(symbol))
       return void (this.descriptorsByName[last ?? this.kernelName(symbol, names)] = symbol);
     const text = this.strings.toString('utf8', symbol.name, this.nameEnd(symbol));
-    if (UNIT_MARKER.test(text)) this.markerSize += symbol.size;
+    if (UNIT_MARKER.test(text)) this.markers.push(symbol);
     else this.variables.push({ ...symbol, text: stableName(text) });
   }
 
@@ -114,8 +116,8 @@ export class Symbols {
     const byAddress = new Map(this.functions.map((code) => [code.value, code]));
     const codeSections = this.elf.sections.filter(({ stored, flags }) => stored && flags & SHF.code);
     for (const { name } of kernels) {
-      const descriptor = this.descriptorsByName[name];
-      const value = (descriptor && this.entryPointOf(descriptor)) ?? -1;
+      const descriptor = this.descriptorOf(name);
+      const value = descriptor ? this.entryPointOf(descriptor) : -1;
       const section = codeSections.find(
         ({ address, size }) => address > 0 && value >= address && value < address + size,
       );
@@ -128,17 +130,9 @@ export class Symbols {
     }
   }
 
-  private entryPointOf({ section: index, value }: ElfSymbol): number | undefined {
-    const section = this.elf.sections[index];
-    const offset = value - (section?.address ?? 0);
-    if (!section?.stored || offset < 0 || offset + DESCRIPTOR_SIZE > section.size) return undefined;
-    return (
-      value +
-      this.elf
-        .cursor(section.offset + offset, DESCRIPTOR_SIZE)
-        .seek(ENTRY_OFFSET_FIELD)
-        .i64()
-    );
+  private entryPointOf({ section, value }: Placed): number {
+    const { offset, address } = this.elf.sections[section]!;
+    return value + this.elf.cursor(offset + value - address + ENTRY_OFFSET_FIELD, 8).i64();
   }
 
   /** Assembly kernels often have size 0. Such a kernel reaches to the next function or the end of its section. */

@@ -1,14 +1,15 @@
 // An AMDGPU code object (LLVM, AMDGPUUsage). From version 3 on, a kernel is a function symbol, a 64-byte descriptor
 // `<name>.kd`, and an entry in a metadata note. In version 2 it is one symbol of type 10.
+import { mix } from '../../bytes/checksum.js';
 import { PROCESSOR_BY_NUMBER } from '../../targets/processors.js';
 import { formatTarget, type Mode } from '../../targets/target.js';
-import { sum } from '../../util/collections.js';
+import { distinct, sum } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
 import { type Elf, ET_REL, SHT } from '../elf.js';
 import { isaOf } from './amdgpu-code.js';
 import { digestsOf } from './amdgpu-digests.js';
-import { kernelsInNotes, targetInNotes } from './amdgpu-notes.js';
-import { relocationsOf } from './amdgpu-relocations.js';
+import { readNotes, targetInNotes } from './amdgpu-notes.js';
+import { pointersIn } from './amdgpu-relocations.js';
 import { countKernels, countVariables, DESCRIPTOR_SIZE, Symbols } from './amdgpu-symbols.js';
 import { sourcesInDwarf } from './dwarf.js';
 import { addOccupancy, type ImageFacts, sectionSizes } from './facts.js';
@@ -16,6 +17,7 @@ import type { NameTable } from './name-table.js';
 
 const OSABI_HSA = 64;
 const PROCESSOR_MASK = 0xff;
+const MAX_UNRESOLVED = 20;
 /** Where e_flags has each feature: two bits from version 4 on, and one bit in version 3. */
 const FEATURES = { xnack: { shift: 8, v3Bit: 0x100 }, sramecc: { shift: 10, v3Bit: 0x200 } };
 const MODES: (Mode | undefined)[] = [undefined, undefined, '-', '+'];
@@ -39,14 +41,19 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
   };
 
   const isRelocatable = elf.header.type === ET_REL;
-  const { pointers, unresolved } = isRelocatable ? { pointers: [], unresolved: [] } : relocationsOf(elf);
-  Object.assign(facts, { isRelocatable, unresolved });
+  const pointers = isRelocatable ? [] : pointersIn(elf);
+  facts.isRelocatable = isRelocatable;
+  facts.unresolved = distinct(pointers.flatMap(({ undefinedSymbol }) => undefinedSymbol ?? [])).slice(
+    0,
+    MAX_UNRESOLVED,
+  );
 
   // Only .symtab has the functions that kernels call; .dynsym is smaller and enough for counting.
   const table = names ? (symtab ?? dynsym) : (dynsym ?? symtab);
   if (names) {
     const symbols = table && new Symbols(elf, table);
-    const kernels = kernelsInNotes(elf, names) ?? symbols?.kernels(names) ?? [];
+    const notes = readNotes(elf, names);
+    const kernels = notes.kernels ?? symbols?.kernels(names) ?? [];
     const functions = Math.min(code, symbols?.measure(kernels, names) ?? 0);
     const own = sum(kernels, ({ size }) => size);
     const descriptors = Math.min(data, DESCRIPTOR_SIZE * kernels.length);
@@ -56,8 +63,10 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
     addOccupancy(kernels, facts.target);
     if (symbols && !isRelocatable) {
       const { others, zeroed } = digestsOf(elf, symbols, kernels, pointers, isaOf(facts.target ?? ''));
-      facts.digests = others;
-      facts.damage = zeroed && `the code of its kernel ${quote(names.textOf(zeroed.name))} is all zeros`;
+      const { osAbi, abiVersion, flags } = elf.header;
+      facts.digests = [mix(mix(osAbi, abiVersion << 8), flags), ...notes.digests, ...others];
+      facts.damage =
+        zeroed && `the ${zeroed.part} of its kernel ${quote(names.textOf(zeroed.kernel.name))} is all zeros`;
     }
   }
   facts.kernelCount = facts.kernels?.length ?? (table && countKernels(elf, table));

@@ -1,16 +1,13 @@
 // A cubin has no public specification; this follows what nvcc writes and cuobjdump shows.
-// .nv.info is a run of attributes: format:u8 id:u8 then a u16 that is the value or, for format 4, the length of one.
-import { checksum, checksumOfText, mix } from '../../bytes/checksum.js';
-import { Cursor } from '../../bytes/cursor.js';
+import { mix } from '../../bytes/checksum.js';
 import { viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import { isZero } from '../../bytes/search.js';
 import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
-import { stableName } from '../../inventory/kernel-names.js';
 import { sum } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
-import { type Elf, type ElfSection, SHF, SHN_UNDEF, SHT, STT } from '../elf.js';
-import { referencesIn } from './cubin-references.js';
+import { type Elf, type ElfSection, SHN_UNDEF, SHT, STT } from '../elf.js';
+import { digestOfName, digestsBySection, eachAttribute } from './cubin-digests.js';
 import { addOccupancy, type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
@@ -18,7 +15,6 @@ const STO_ENTRY = 0x10;
 const OSABI_CUDA_13 = 65;
 /** The OS ABI and ABI version of the headers whose flags we have seen. */
 const KNOWN_ABIS = ['51 7', '65 8'];
-const SIZED_VALUE = 4;
 /** A function's register count and the size of its stack frame, each as  symbolIndex:u32  value:u32. */
 const ATTRIBUTES = new Map<number, Resource>([
   [0x2f, 'vgprs'],
@@ -35,8 +31,6 @@ const INSTRUCTION_SIZE = 16;
 const MAX_HOLLOW_SIZE = 512;
 /** From sm_70 on, the low 12 bits of NOP, EXIT, BRA, BPT, and the three ways to load the stack pointer. */
 const IDLE_OPCODES = [0x918, 0x94d, 0x947, 0x95c, 0xa02, 0x624, 0xb82];
-/** Constants and variables. Bank 0 is only room for a kernel's arguments. */
-const DATA = /^\.nv\.(constant(?!0\b)|global\.init)/;
 
 export function readCubin(elf: Elf, names: NameTable | false): ImageFacts {
   const { flags, osAbi, abiVersion } = elf.header;
@@ -86,7 +80,7 @@ interface Located {
   section: number;
 }
 
-/** Code holds no address: the driver fills those in, by relocations. */
+/** Fills in each kernel's digest and traits, and returns what the code shows of the whole image. */
 function readCode(
   elf: Elf,
   kernels: Located[],
@@ -94,27 +88,24 @@ function readCode(
   names: NameTable,
 ): Pick<ImageFacts, 'digests' | 'damage'> {
   const isDebug = elf.sections.some(({ name }) => name === '.nv_debug_info_reg_sass');
-  const bySection = new Map(kernels.map(({ kernel, section }) => [section, kernel]));
-  const referencesOf = referencesIn(elf);
-  const digests: number[] = [];
+  const bySection = digestsBySection(elf);
   let damage: string | undefined;
-  for (const section of elf.sections) {
-    if (!section.stored || !(section.flags & SHF.code || DATA.test(section.name))) continue;
-    const bytes = elf.contents(section);
-    const sum = checksum(viewOf(bytes), 0, bytes.length, referencesOf(section));
-    const kernel = bySection.get(section.index);
-    if (!kernel) {
-      // Code calls a function by its name.
-      const [, name] = /^\.text\.(.*)/.exec(section.name) ?? [];
-      digests.push(name ? checksumOfText(stableName(name), sum) : sum);
-      continue;
-    }
-    kernel.digest = kernel.resources.reduce((state: number, value) => mix(state, value ?? 0), mix(sum, kernel.threads));
-    kernel.traits = (isDebug ? TRAITS.unoptimised : 0) | (number >= 70 && isHollow(bytes) ? TRAITS.hollow : 0);
-    if (bytes[0] === 0 && isZero(bytes))
+  for (const { kernel, section } of kernels) {
+    kernel.digest = bySection.get(section) ?? 0;
+    const code = elf.sections[section];
+    if (!code?.stored) continue;
+    const start = elf.window(code).peek(0, MAX_HOLLOW_SIZE + 1);
+    kernel.traits = (isDebug ? TRAITS.unoptimised : 0) | (number >= 70 && isHollow(start) ? TRAITS.hollow : 0);
+    if (start[0] === 0 && isZero(elf.contents(code)))
       damage ??= `the code of its kernel ${quote(names.textOf(kernel.name))} is all zeros`;
   }
-  return { digests, damage };
+  for (const { section } of kernels) bySection.delete(section);
+  // Code calls a function by its name.
+  const others = [...bySection].map(([index, digest]) =>
+    digestOfName(elf.sections[index]?.name.replace(/^\.text\./, '') ?? '', digest),
+  );
+  const { osAbi, abiVersion, flags } = elf.header;
+  return { digests: [mix(mix(osAbi, abiVersion << 8), flags), ...others], damage };
 }
 
 function isHollow(code: Buffer): boolean {
@@ -139,34 +130,29 @@ function kernelsOf(elf: Elf, names: NameTable | false): Located[] {
     const kernel = newKernel(names ? names.idAt(strings, symbol.name) : 0, Math.min(symbol.size, elf.source.size));
     const lds = shared.get(symbol.section)?.size ?? 0;
     kernel.resources[RESOURCES.indexOf('lds')] = Math.min(2 ** 32, lds);
-    eachAttribute(elf, attributes.get(symbol.section), (id, value) => {
-      if (BLOCK_SIZES.includes(id) && value.remaining >= 12)
-        kernel.threads = Math.min(1024, value.u32() * value.u32() * value.u32());
+    const own = viewOfSection(elf, attributes.get(symbol.section));
+    eachAttribute(own, (id, at, end) => {
+      if (BLOCK_SIZES.includes(id) && at + 12 <= end)
+        kernel.threads = Math.min(
+          1024,
+          own.getUint32(at, true) * own.getUint32(at + 4, true) * own.getUint32(at + 8, true),
+        );
     });
     kernels.set(index, { kernel, section: symbol.section });
   });
 
-  eachAttribute(
+  const all = viewOfSection(
     elf,
     elf.sections.find(({ name }) => name === '.nv.info'),
-    (id, value) => {
-      const resource = ATTRIBUTES.get(id);
-      const kernel = resource && value.remaining >= 8 ? kernels.get(value.u32())?.kernel : undefined;
-      if (kernel) kernel.resources[RESOURCES.indexOf(resource!)] = value.u32();
-    },
   );
+  eachAttribute(all, (id, at, end) => {
+    const resource = ATTRIBUTES.get(id);
+    const kernel = resource && at + 8 <= end ? kernels.get(all.getUint32(at, true))?.kernel : undefined;
+    if (kernel) kernel.resources[RESOURCES.indexOf(resource!)] = all.getUint32(at + 4, true);
+  });
   return [...kernels.values()];
 }
 
-/** Visits the attributes that have a length, with a cursor at each one's value. */
-function eachAttribute(elf: Elf, section: ElfSection | undefined, visit: (id: number, value: Cursor) => void): void {
-  if (!section) return;
-  const cursor = new Cursor(elf.contents(section));
-  while (cursor.remaining >= 4) {
-    const [format, id, length] = [cursor.u8(), cursor.u8(), cursor.u16()];
-    if (format !== SIZED_VALUE) continue;
-    const end = cursor.offset + length;
-    visit(id, cursor);
-    cursor.seek(end);
-  }
+function viewOfSection(elf: Elf, section: ElfSection | undefined): DataView {
+  return viewOf(section ? elf.contents(section) : Buffer.alloc(0));
 }

@@ -18,7 +18,7 @@ export interface ImageFacts {
   kernelCount?: number;
   variableCount?: number;
   kernels?: KernelFacts[];
-  /** Checksums of what is no kernel's own. Absent where the code was not read. */
+  /** The digests of everything that belongs to no kernel. Absent where the code was not read. */
   digests?: number[];
   /** It is an AMD object that has not been linked. */
   isRelocatable?: boolean;
@@ -80,7 +80,7 @@ export function completeParts(labelled: Partial<Parts>, size: number): Parts {
 type SectionLabel = 'code' | 'data' | 'debug' | 'metadata' | 'symbols' | 'other';
 
 const SHT_GNU_HASH = 0x6ffffff6;
-const SYMBOL_TYPES = [SHT.symtab, SHT.dynsym, SHT.strtab, SHT.hash, SHT_GNU_HASH];
+export const SYMBOL_TYPES = [SHT.symtab, SHT.dynsym, SHT.strtab, SHT.hash, SHT_GNU_HASH];
 
 export function sectionSizes(elf: Elf): Record<SectionLabel, number> {
   // Release builds have .debug_frame too: by itself it is unwind data.

@@ -1,9 +1,11 @@
 // PTX is text. At the top level a statement is a declaration, which ends in `;`, or a definition with a `{ }` body.
-import { checksum } from '../../bytes/checksum.js';
+import { checksum, checksumOfText, mix } from '../../bytes/checksum.js';
 import { viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { type PartName, TRAITS } from '../../inventory/code.js';
+import { stableName } from '../../inventory/kernel-names.js';
+import { memoised } from '../../util/collections.js';
 import { countOf } from '../../util/words.js';
 import { type ImageFacts, type KernelFacts, newKernel } from './facts.js';
 import type { NameTable } from './name-table.js';
@@ -11,6 +13,9 @@ import type { NameTable } from './name-table.js';
 const START =
   /^\s*(?:\.(?:visible|extern|weak|common)\s+)*\.(entry|func|global|const|shared|local|section)\b\s*([^\s({;]*)/;
 const [NEWLINE, QUOTE, SLASH, OPEN, CLOSE] = [0x0a, 0x22, 0x2f, 0x7b, 0x7d];
+/** How the hashes start that nvcc puts into names. They come from the source's path. */
+const HASH_MARKS = ['_INTERNAL_', '_GLOBAL__N__', '__nv_static_'];
+const IS_NAME_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/\w/.test(String.fromCharCode(byte))));
 const MAX_HOLLOW_BODY = 1024;
 const IDLE = /^\s*(\.|\/\/|[{}]|ret\b|trap\b|exit\b|ld\.param|\$|$)/;
 
@@ -20,16 +25,21 @@ export function readPtx(source: ByteSource, names: NameTable | false): ImageFact
   const kernels: KernelFacts[] = [];
   let [hasVersion, traits] = [false, 0];
   const lines = new Lines(text);
+  const marks = new Set<string>();
+  const debugInfo: Span[] = [];
 
   for (let start = 0; start < text.length; start = lines.end) {
     const line = lines.at(start);
     hasVersion ||= /^\s*\.version\s/.test(line);
     if (/^\s*\.target\s.*\bdebug\b/.test(line)) traits = TRAITS.unoptimised;
     const [, directive, name = ''] = START.exec(line) ?? [];
+    if (/^\s*\.file\s/.test(line)) debugInfo.push({ start, end: lines.end });
     if (!directive) continue;
+    for (const mark of HASH_MARKS) if (line.includes(mark)) marks.add(mark);
     const body = lines.skipStatement(line);
     const part = partOf(directive, name, body !== undefined);
     parts[part === 'kernels' && !names ? 'shared' : part] += lines.end - start;
+    if (part === 'debug') debugInfo.push({ start, end: lines.end });
     if (part !== 'kernels') continue;
     const kernel = newKernel(names ? names.idOf(Buffer.from(name, 'latin1')) : 0, lines.end - start);
     const isHollow =
@@ -42,8 +52,37 @@ export function readPtx(source: ByteSource, names: NameTable | false): ImageFact
     kernels.push(kernel);
   }
   if (!hasVersion) throw corrupt('it is marked as PTX, but has no .version directive');
-  const listed = names && { kernels, digests: [checksum(viewOf(text), 0, text.length)] };
+  const listed = names && { kernels, digests: [digestOf(text, marks, debugInfo)] };
   return { fileType: 'ptx', parts, kernelCount: kernels.length, ...listed };
+}
+
+interface Span {
+  start: number;
+  end: number;
+  isName?: boolean;
+}
+
+/** Returns a checksum of the text without its debug info, in which each name that has one of the `marks` is made stable. */
+function digestOf(text: Buffer, marks: Set<string>, debugInfo: Span[]): number {
+  const spans = [...debugInfo];
+  for (const mark of marks) {
+    for (let end = 0, start; (start = text.indexOf(mark, end, 'latin1')) >= 0;) {
+      end = start;
+      while (IS_NAME_BYTE[text[start - 1]!]) start--;
+      while (IS_NAME_BYTE[text[end]!]) end++;
+      spans.push({ start, end, isName: true });
+    }
+  }
+  const view = viewOf(text);
+  const digestOfName = memoised((name: string) => checksumOfText(stableName(name)));
+  let [digest, reached] = [0, 0];
+  for (const { start, end, isName } of spans.sort((a, b) => a.start - b.start)) {
+    if (start < reached) continue;
+    digest = checksum(view, reached, start, digest);
+    if (isName) digest = mix(digest, digestOfName(text.toString('latin1', start, end)));
+    reached = end;
+  }
+  return checksum(view, reached, text.length, digest);
 }
 
 function partOf(directive: string, name: string, hasBody: boolean): PartName {

@@ -77,7 +77,7 @@ export function codeObject(target, kernels = ['kernel'], options = {}) {
     [
       { name: '.note', type: SHT.NOTE, flags: SHF.ALLOC, align: 4, data: notes },
       ...symbolSections(symbols, { dynamic: true }),
-      { name: '.rodata', flags: SHF.ALLOC, align: 64, data: descriptorsOnly ? descriptors : zeros(64 * all.length) },
+      { name: '.rodata', flags: SHF.ALLOC, align: 64, data: descriptors },
       { name: '.text', flags: SHF.ALLOC | SHF.EXEC, align: 256, data: text.bytes },
       ...(debug ? [{ name: '.debug_info', data: noise(debug) }] : []),
       ...(variables.length ? [{ name: '.data', flags: SHF.ALLOC, align: 8, data: zeros(8 * variables.length) }] : []),
