@@ -13,7 +13,7 @@ import { byText, sum } from '../util/collections.js';
 import { formatCount, formatSize, listOf, plural, shorten } from '../util/words.js';
 import { logText } from './escape.js';
 import { abridged, shortPaths } from './short-paths.js';
-import { HOST_LABELS, PART_LABELS } from './tables/parts.js';
+import { HOST_LABELS, PART_LABELS } from './byte-kinds.js';
 import type { Table } from './tables/table.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { renderFinding } from './text.js';

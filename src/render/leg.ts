@@ -30,6 +30,6 @@ export interface CommentOptions {
   notes?: string[];
   /** The least change of size that is news. */
   threshold?: Growth;
-  /** Detail is dropped until the text has at most this many UTF-8 bytes, and so at most as many characters. */
-  maxBytes?: number;
+  /** The address of fatcheck's `docs` folder. With it, each finding links to its rule. */
+  docsUrl?: string;
 }

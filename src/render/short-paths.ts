@@ -1,7 +1,7 @@
 import type { Outcome } from '../judge/outcome.js';
 import { byText, distinct, groupBy, memoised } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
-import { countOf } from '../util/words.js';
+import { countOf, formatCount, listOf, quote, shorten } from '../util/words.js';
 
 export type ShortPath = (path: string) => string;
 
@@ -38,6 +38,12 @@ function sharedEndsOf(paths: string[]): Map<string, number> {
       Math.max(common(reversed, sorted[at - 1]?.reversed), common(reversed, sorted[at + 1]?.reversed)),
     ]),
   );
+}
+
+/** Names up to `max` files for a sentence or a cell, and counts the rest: `` `a.so` and 24 more files ``. */
+export function nameFiles(paths: string[], shortPath: ShortPath, max = 2): string {
+  const names = paths.slice(0, max).map((path) => quote(shorten(abridged(shortPath(path)), 100)));
+  return paths.length <= max ? listOf(names) : `${names[0]} and ${formatCount(paths.length - 1)} more files`;
 }
 
 /** For people: the folders between the one that tells it apart and its name are left out too, if that saves much. */

@@ -1,7 +1,7 @@
 import type { styleText } from 'node:util';
 import { formatCount } from '../util/words.js';
 import { logText, visible } from './escape.js';
-import { leftOut, type Table } from './tables/table.js';
+import type { Table } from './tables/table.js';
 
 export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
 
@@ -9,7 +9,7 @@ const MAX_ROWS = 30;
 
 /** Aligned lines for a terminal. None for a table without rows. */
 export function renderTable(table: Table & { maxRows?: number }, paint: Paint): string[] {
-  const { header, wordColumns, rows, maxRows = MAX_ROWS } = table;
+  const { header, wordColumns, rows, omitted = 0, maxRows = MAX_ROWS } = table;
   if (rows.length === 0) return [];
   const cells = [header, ...rows.slice(0, maxRows)].map((row) => row.map((cell) => visible(cell.replaceAll('`', ''))));
   const widths = header.map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]!.length), 0));
@@ -26,7 +26,7 @@ export function renderTable(table: Table & { maxRows?: number }, paint: Paint): 
       paint(mark === '✓' ? 'green' : mark === '!' ? 'yellow' : 'red', mark),
     ),
   );
-  const more = leftOut(table, maxRows);
+  const more = omitted + Math.max(0, rows.length - maxRows);
   return [paint('bold', first!), ...marked, ...(more > 0 ? [paint('dim', `… and ${formatCount(more)} more`)] : [])];
 }
 

@@ -4,11 +4,11 @@ import { explanationOf } from './causes.js';
 import { changedCodeLine } from './changed-code.js';
 import { logText } from './escape.js';
 import type { Leg } from './leg.js';
+import { registersLine } from './registers.js';
 import { shortPaths } from './short-paths.js';
 import { storiesOf } from './stories.js';
 import { fileTable, folderTable } from './tables/files.js';
-import { kernelTable, resourceTable } from './tables/kernels.js';
-import { partTable } from './tables/parts.js';
+import { kernelTable } from './tables/kernels.js';
 import type { Dialect } from './tables/table.js';
 import { targetTable } from './tables/targets.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
@@ -24,7 +24,7 @@ export function renderText(leg: Leg, color = false): string {
   const dialect: Dialect = { head: 'Head', marks: MARKS, shortPath: shortPaths(leg), nameLength: 120 };
   const tables = [
     { ...targetTable(leg, dialect), maxRows: Infinity },
-    ...[fileTable, folderTable, partTable, kernelTable, resourceTable].map((tableOf) => tableOf(leg, dialect)),
+    ...[fileTable, folderTable, kernelTable].map((tableOf) => tableOf(leg, dialect)),
   ];
   const advice =
     'With no target list and no base, a lost target would pass. "fatcheck init" writes a list for this build.';
@@ -47,8 +47,8 @@ export function renderText(leg: Leg, color = false): string {
     ...storiesOf(leg).map((story) => renderFinding(story, paint, story.paths)),
     remarks.map(logText),
     [
-      ...[changedCodeLine(leg), report.needsSummary].flatMap((line) => (line ? logText(line) : [])),
-      paint('dim', `${tally(leg)} Target sizes are unpacked bytes; file sizes are as shipped.`),
+      ...[changedCodeLine(leg), registersLine(leg), report.needsSummary].flatMap((line) => (line ? logText(line) : [])),
+      paint('dim', tally(leg)),
       `${paint(['bold', COLOURS[level]], report.passed ? 'Passed' : 'Failed')}${logText(`: ${headline}`)}`,
     ],
   ];

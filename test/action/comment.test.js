@@ -158,3 +158,10 @@ describe('trouble at GitHub', () => {
     expect(github.count('issues/create-comment')).toBe(tries);
   });
 });
+
+test('a finding links to its rule in the docs of the version that runs', async ({ github }) => {
+  await github.scan(github.pullRun(), 'uneven', { targets: 'gfx942;gfx1100' });
+  expect(github.comment).toMatch(
+    /\[missing-target\]\(http[^)]*\/tools\/fatcheck\/blob\/v1\/docs\/rules\.md#missing-target\)/,
+  );
+});

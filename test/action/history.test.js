@@ -34,3 +34,15 @@ test("a fork's series cannot put text into the chart", async ({ github }) => {
   expect((await github.report(github.runAfter(run))).code).toBe(1);
   expect(github.comments).toEqual([]);
 });
+
+test('a full chart stays in a passing comment of 4 kB', async ({ github }) => {
+  const history = Array.from({ length: 100 }, (_, i) => ({
+    commit: 'a'.repeat(40),
+    size: 1234.5 * (i + 999) * 2 ** 10,
+  }));
+  await editJson(await github.seed(github.push()), 'leg.json', (leg) => ({ ...leg, history }));
+  await github.scan(github.pullRun(), 'grown');
+  expect(lineIn(github.comment)).toHaveLength(100);
+  expect(Buffer.byteLength(github.comment)).toBeLessThanOrEqual(4000);
+  expect(github.comment.split('<details>').length - 1).toBeLessThanOrEqual(3);
+});

@@ -134,9 +134,7 @@ test('the comment says where how many kernels changed, and is still green', asyn
   });
   const comment = unfolded(await markdown(base, head));
   expect(comment).toMatch(/^### ✅ GPU code: no target lost/);
-  expect(comment).toContain(
-    'Changed: 2 kernels on gfx942; 1 kernel on gfx1100. The largest are `b` and `a`. Unchanged: gfx90a.',
-  );
+  expect(comment).toContain('GPU code changed for gfx942 and gfx1100, in up to 2 kernels each. Unchanged: gfx90a.');
 });
 
 test('occupancy is what the compiler says it is', async () => {
@@ -147,11 +145,9 @@ test('occupancy is what the compiler says it is', async () => {
   expect(new Set(found)).toEqual(new Set(fixtureTable('loading/occupancy.tsv')));
 });
 
-test('the kernel table gives occupancy where it changed', async () => {
+test('the line on registers gives occupancy where it changed', async () => {
   const side = (vgprs) => imagesOf({ gfx942: [{ name: 'attend', vgprs }] });
-  expect(await markdown(side(64), side(130))).toMatch(
-    /Occupancy \| VGPRs.*\n.*\n\| `attend` \| gfx942 \| 8 → 3 \| 64 → 130/,
-  );
+  expect(await markdown(side(64), side(130))).toMatch(/`attend` on gfx942: occupancy 8 → 3, VGPRs 64 → 130/);
 });
 
 test.each([

@@ -16,7 +16,7 @@ test('the verdict comes first, then what to do, then the tables', async () => {
   expect(unfolded(comment)).toMatch(
     /`gemv.hip` lost.*gemv_batched<.*RX 7900.*--offload-arch.*Why \+.*\| *Target.*3 of 4/s,
   );
-  for (const words of [/unpacked/i, /shipped/i, /4 bundles/]) expect(comment).toMatch(words);
+  for (const words of [/unpacked/i, /on disk/i, /4 bundles/]) expect(comment).toMatch(words);
 });
 
 test.each(['markdown', 'text'])("%s groups a template's new instances in one row", async (format) => {
@@ -42,7 +42,7 @@ test('when nothing changed, it is one line with the tables folded', async () => 
 test('a few bytes are changed code, and no cause', async () => {
   const tree = (size) => ({ 'a.so': library([unit(TWO, [{ name: 'jitter', size }])]) });
   const comment = await commentOn(tree(20_000), tree(20_004));
-  expect(unfolded(comment)).toMatch(/✅.*Changed: 1 kernel on gfx942 and gfx1100. That is `jitter`./s);
+  expect(unfolded(comment)).toMatch(/✅.*changed for gfx942 and gfx1100, in `jitter`./s);
   expect(comment).not.toContain('Why');
 });
 
@@ -71,7 +71,7 @@ test('an error that does not fail the check is still no ✅', async () => {
 
 test('a finding that base had is folded away as such', async () => {
   const comment = await commentOn({ 'a.so': UNEVEN }, { 'a.so': UNEVEN }, '--targets', TWO.join(), '--fail-on', 'new');
-  expect(comment).toMatch(/Already on base.*axpy/s);
+  expect(comment).toMatch(/axpy.*already on base/);
   expect(unfolded(comment)).not.toContain('axpy');
 });
 

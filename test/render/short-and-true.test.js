@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { codeObject, hostOnly, library, splitLibrary, unit, zip } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
@@ -55,14 +56,56 @@ test('a large upgrade is short, repeats no sentence, and counts what it leaves o
       ]),
     );
   const comment = await commentOn(side(256, 0, 1), side(512, 9, 11));
-  expect(Buffer.byteLength(comment)).toBeLessThan(12_000);
+  expect(Buffer.byteLength(comment)).toBeLessThan(4000);
   expect(comment).not.toContain('way/down');
   const sentences = comment.match(/(?<=^|\. |\*\* )[A-Z][^.|\n]{30,}\./gm);
-  expect(sentences.length).toBeGreaterThan(5);
+  expect(sentences.length).toBeGreaterThan(2);
   expect(sentences).toEqual([...new Set(sentences)]);
   expect(unfolded(comment).match(/^- [+−]/gm).length).toBeLessThanOrEqual(5);
   const shown = comment.match(/^\| `kernel_.*\| (added|grew) \|/gm).length;
-  expect(comment).toContain(`${30 * 11 - shown} more kernel families`);
+  expect(comment).toContain(`${30 * 11 - shown} more kernels`);
+});
+
+test('a passing comment has at most 4 kB and three folds, and a fold counts what it shows', async () => {
+  const name = fc.stringMatching(/^[a-z_長]{1,150}$/);
+  const lib = fc.record({ name, kernels: fc.uniqueArray(name, { minLength: 1, maxLength: 12 }), debug: fc.nat(3) });
+  const libraries = fc.uniqueArray(lib, { selector: (each) => each.name, minLength: 1, maxLength: 25, size: 'max' });
+  const treeOf = (all, isHead) => ({
+    'p.whl': zip(
+      all.map(({ name: file, kernels, debug }, index) => [
+        `p/${file}.so`,
+        library([
+          unit(
+            MANY.slice(isHead ? debug : 0),
+            kernels.map((each) => ({ name: each, size: isHead ? 2048 + 256 * index : 64, vgprSpills: Number(isHead) })),
+            { debug: isHead ? 1000 * debug : 0 },
+          ),
+        ]),
+      ]),
+    ),
+  });
+  const property = fc.asyncProperty(libraries, async (all) => {
+    const comment = await commentOn(treeOf(all, false), treeOf(all, true), '--fail-on', 'never');
+    expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(3800);
+    expect(comment).toContain('GPU code changed');
+    expect(comment.split('<details>').length - 1).toBeLessThanOrEqual(3);
+    for (const [, count, body] of comment.matchAll(/<summary>[^<]*\((\d+)\)<\/summary>(.*?)<\/details>/gs))
+      expect(body.match(/^\| `|<sub>/gm)).toHaveLength(Number(count));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 8 });
+});
+
+test("copies of a library share their rows, and a wheel's own records have none", async () => {
+  const wheel = (size, version) => {
+    const lib = library([unit(TWO, [{ name: 'gemm', size }])]);
+    const record = `p-${version}.dist-info/RECORD`;
+    return { 'p.whl': zip({ 'p/libp.so': lib, 'p/libp.so.1': lib, 'p/sse/libp.so': lib, [record]: 'x'.repeat(size) }) };
+  };
+  const comment = await commentOn(wheel(4096, '1.0'), wheel(16_384, '1.1'));
+  const rows = comment.match(/^\| `[^|]*/gm);
+  expect(rows).toHaveLength(2);
+  expect(rows).toContainEqual(expect.stringMatching(/libp.* and 2 more files/));
+  expect(rows.join()).not.toContain('RECORD');
 });
 
 test.each([

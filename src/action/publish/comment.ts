@@ -4,10 +4,8 @@ import type { CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
-import { type Author, keepComment, MARKER_BYTES, type Posted } from './sticky-comment.js';
+import { type Author, keepComment, type Posted } from './sticky-comment.js';
 import type { Verdict } from './verdict.js';
-
-const MAX_COMMENT_BYTES = 65_535;
 
 const OUTCOMES: Record<Posted, string> = {
   written: 'The comment is up to date.',
@@ -16,7 +14,7 @@ const OUTCOMES: Record<Posted, string> = {
 };
 
 export function commentText({ legs, options }: Verdict): string {
-  return renderComment(legs, { ...options, maxBytes: MAX_COMMENT_BYTES - MARKER_BYTES });
+  return renderComment(legs, options);
 }
 
 /** Resolves to what went wrong, if anything did. A refused comment does not fail the step. */

@@ -5,9 +5,6 @@ import { TimeoutError } from '../deadline.js';
 import type { Pull, Run } from '../run.js';
 import type { Step } from '../step.js';
 
-/** The most that the hidden lines add to a comment. */
-export const MARKER_BYTES = 200;
-
 export interface CommentDraft {
   /** With the workflow file, this says whose comment it is. */
   name: string;

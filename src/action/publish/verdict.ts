@@ -1,3 +1,4 @@
+import { context } from '@actions/github';
 import type { CommentOptions, Leg } from '../../render/leg.js';
 import type { Outcome } from '../../judge/outcome.js';
 import type { LegFile } from '../artifacts/leg-file.js';
@@ -32,5 +33,14 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
 export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOptions = {}): Verdict {
   const commit = run.pull?.head ?? run.sha;
   const threshold = inputs.threshold ?? options.threshold;
-  return { legs, options: { ...options, commit, threshold, headColumn: run.pull ? undefined : 'Now' } };
+  return {
+    legs,
+    options: { ...options, commit, threshold, headColumn: run.pull ? undefined : 'Now', docsUrl: docsUrl() },
+  };
+}
+
+/** The docs of the version that runs. An action that is used from a local folder has no repository. */
+function docsUrl(): string | undefined {
+  const { GITHUB_ACTION_REPOSITORY: repository, GITHUB_ACTION_REF: ref } = process.env;
+  return repository ? `${context.serverUrl}/${repository}/blob/${ref || 'HEAD'}/docs` : undefined;
 }

@@ -5,6 +5,7 @@ import { sum } from '../../util/collections.js';
 import { listOf, plural, quote } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
 import { changedCodeLine } from '../changed-code.js';
+import { registersLine } from '../registers.js';
 import { abridged, shortPaths } from '../short-paths.js';
 import { storiesOf, type Story } from '../stories.js';
 import { verdictOf } from '../verdict.js';
@@ -86,7 +87,7 @@ function notesOf(outcome: Outcome, leftOut: Story[]): string[] {
   return [
     ...(isUnchecked && report.passed ? [advice] : []),
     ...(report.comparison?.loosened ?? []),
-    ...[changedCodeLine(outcome), report.needsSummary].flatMap((line) => line ?? []),
+    ...[changedCodeLine(outcome), registersLine(outcome), report.needsSummary].flatMap((line) => line ?? []),
     ...report.notes,
     ...(more > 0 ? [`The JSON report has ${plural(more, 'more finding')}.`] : []),
   ];

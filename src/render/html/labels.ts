@@ -1,7 +1,7 @@
 import type { SizeLabel } from '../../analysis/size-rows.js';
 import { demangle, familyOf } from '../../demangle/demangle.js';
 import { byText, entryOf } from '../../util/collections.js';
-import { HOST_LABELS, PART_LABELS } from '../tables/parts.js';
+import { HOST_LABELS, PART_LABELS } from '../byte-kinds.js';
 import type { Label } from './page-data.js';
 import type { RankedKernel } from './ranking.js';
 

@@ -1,48 +1,47 @@
 import { plural, quote, shorten } from '../../util/words.js';
 import type { CommentOptions, Leg } from '../leg.js';
 import { ICONS, type Verdict, verdictOf } from '../verdict.js';
-import { Allowance } from './allowance.js';
 import { comparedLine, LegBlocks, noteBlocks } from './leg.js';
-import { folded, inline, table } from './markup.js';
+import { folded, inline, opened, table } from './markup.js';
+import { firstOf, Room } from './room.js';
 
-/** GitHub refuses a comment of more than 65,536 characters, and the Action adds its marker. */
+/** GitHub refuses a comment of more than 65,536 characters. The Action adds a marker of up to 200 bytes. */
 const MAX_COMMENT_BYTES = 65_000;
-/** What a reviewer will read. Only errors, or the legs of a matrix, may take a comment beyond it. */
-const SHORT_BYTES = 11_500;
-const BYTES_PER_MORE_LEG = 1_500;
+/** With the marker, this is 4 kB. */
+const MAX_PASSING_BYTES = 3_800;
+/** The runner drops a job summary of more than 1 MiB. */
+const MAX_SUMMARY_BYTES = 2 ** 20 - 1024;
 /** Where room is short, a few errors of many legs tell more than many errors of a few. */
-const LEGS_PER_ERROR = 16;
-const ROWS_IN_COMMENT = 12;
-const ROWS_IN_SUMMARY = 200;
+const LEGS_PER_ACTION = 16;
 
-/** The pull request comment: the verdict, what to do, the causes, the targets, and the rest folded. */
+/** The pull request comment: the verdict, what to do, what changed, the targets, and at most three folds. */
 export function renderComment(legs: Leg[], options: CommentOptions = {}): string {
-  const { maxBytes = MAX_COMMENT_BYTES } = options;
+  const hasPassed = legs.every(({ report }) => report.passed);
+  return render(legs, options, hasPassed ? MAX_PASSING_BYTES : MAX_COMMENT_BYTES, [8, 6, 4, 3, 2, 1]);
+}
+
+/** The job summary, which is the comment with longer lists. */
+export function renderSummary(legs: Leg[], options: CommentOptions): string {
+  return render(legs, options, MAX_SUMMARY_BYTES, [200, 50, 8]);
+}
+
+/** Returns the fullest draft that fits. The lists of details get shorter first, and then the lists to act on. */
+function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLengths: number[]): string {
   const verdict = verdictOf(legs, options);
   const isMatrix = legs.length !== 1 || Boolean(options.absentLegs?.length);
-  const parts = legs.map((leg) => new LegBlocks(leg, options.headColumn));
-  const attempt = (rows: number, errors: number): string => {
-    const allowance = new Allowance(rows, errors);
+  const parts = legs.map((leg) => new LegBlocks(leg, options));
+  const rooms = [
+    ...detailLengths.map((details) => new Room(details, Infinity)),
+    ...[1024, 256, 64, 16, 8, 6, 4, 3, 2, 1, 0].map((actions) => new Room(0, actions)),
+  ];
+  for (const room of rooms) {
     const blocks = isMatrix
-      ? matrixBlocks(parts, verdict, options, allowance)
-      : singleBlocks(parts[0]!, verdict, options, allowance);
-    return `${blocks.filter(Boolean).join('\n\n')}\n`;
-  };
-
-  // Where far more than a comment fits, it is the job summary.
-  const isRoomy = maxBytes > 2 * MAX_COMMENT_BYTES;
-  const short = isRoomy ? maxBytes : Math.min(maxBytes, SHORT_BYTES + BYTES_PER_MORE_LEG * (legs.length - 1));
-  const most = isRoomy ? ROWS_IN_SUMMARY : ROWS_IN_COMMENT;
-  for (let rows = most; rows >= 2; rows = Math.floor(0.7 * rows)) {
-    const text = attempt(rows, Infinity);
-    if (Buffer.byteLength(text) <= short) return text;
-  }
-  // With no error shown, a matrix still names each leg and its result.
-  for (const errors of [1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, ...(isMatrix ? [0] : [])]) {
-    const text = attempt(Number(errors > 16), errors);
+      ? matrixBlocks(parts, verdict, options, room)
+      : singleBlocks(parts[0]!, verdict, options, room);
+    const text = `${blocks.join('\n\n')}\n`;
     if (Buffer.byteLength(text) <= maxBytes) return text;
   }
-  return `### ${title(verdict)}\n\n_All detail was left out to fit the size limit. The JSON report has it._\n`;
+  return `### ${title(verdict)}\n\n_The details are too long to show. The JSON report has them._\n`;
 }
 
 /** Whether there is anything to say, for `comment: changes`. */
@@ -50,7 +49,7 @@ export function isNews(legs: Leg[], options: CommentOptions = {}): boolean {
   return verdictOf(legs, options).isNews;
 }
 
-/** What takes the place of an earlier verdict when a commit could not be judged. */
+/** The comment that replaces an earlier verdict when a commit could not be judged. */
 export function renderUnchecked(commit: string, reason: string): string {
   const lines = reason.split('\n').map(inline);
   return `### ${ICONS.warning} GPU code: not checked\n${comparedLine(commit, undefined)}\n\n${lines.join('\n\n')}\n`;
@@ -60,79 +59,61 @@ function title({ level, headline }: Verdict, name?: string): string {
   return `${ICONS[level]} ${inline(`GPU code${name === undefined ? '' : ` (${legName(name)})`}: ${headline}`)}`;
 }
 
-function singleBlocks(
-  part: LegBlocks,
-  verdict: Verdict,
-  { commit, notes = [] }: CommentOptions,
-  allowance: Allowance,
-): string[] {
-  const { leg } = part;
-  const compared = comparedLine(commit ?? leg.report.commit, leg.base);
-  const actions = [...part.actions(allowance), ...noteBlocks(notes, allowance)];
-  const details = [...part.causes(allowance), ...part.details(allowance)];
-  if (verdict.isNews || !leg.report.comparison)
-    return [`### ${title(verdict, leg.name)}${compared && `\n${compared}`}`, ...actions, ...details];
-  return [`${title(verdict, leg.name)}${compared && ` · ${compared}`}`, ...actions, ...folded('Details', details)];
+/** With no news, the verdict is a plain line and not a heading. */
+function opening(text: string, compared: string, isQuiet: boolean): string {
+  return isQuiet ? `${text}${compared && ` · ${compared}`}` : `### ${text}${compared && `\n${compared}`}`;
 }
 
-function matrixBlocks(
-  parts: LegBlocks[],
-  verdict: Verdict,
-  { commit, absentLegs = [], notes = [], threshold }: CommentOptions,
-  allowance: Allowance,
-): string[] {
+function singleBlocks(part: LegBlocks, verdict: Verdict, { commit, notes = [] }: CommentOptions, room: Room): string[] {
+  const { leg } = part;
+  const isQuiet = !verdict.isNews && leg.report.comparison !== undefined;
+  const top = [
+    opening(title(verdict, leg.name), comparedLine(commit ?? leg.report.commit, leg.base), isQuiet),
+    ...part.actions(room),
+    ...noteBlocks(notes, room),
+  ];
+  const body = [...part.changes(room), ...part.targets(room), ...part.remedy(room)];
+  if (!isQuiet) return [...top, ...body, ...part.folds(room).flatMap(folded)];
+  return [...top, ...folded({ title: 'Details', blocks: [...body, ...part.folds(room).flatMap(opened)] })];
+}
+
+/** A row for each leg, a section for each leg with something to act on or to tell, and one fold for the rest. */
+function matrixBlocks(parts: LegBlocks[], verdict: Verdict, options: CommentOptions, room: Room): string[] {
+  const { commit, absentLegs = [], notes = [], threshold } = options;
   const order = Object.keys(ICONS);
-  const legs = parts.map(({ leg }) => leg);
   const judged = parts
     .map((part) => ({ part, name: legName(part.leg.name ?? 'default'), ...verdictOf([part.leg], { threshold }) }))
     .sort((a, b) => order.indexOf(a.level) - order.indexOf(b.level) || Number(b.isNews) - Number(a.isNews));
-  const rows = [
+  const results = [
     ...absentLegs.map((name) => [legName(name), `${ICONS.warning} not reported, so its size is not counted`]),
-    ...judged.map(({ name, level, headline }) => [name, `${ICONS[level]} ${allowance.errors > 0 ? headline : level}`]),
+    ...judged.map(({ name, level, headline }) => [name, `${ICONS[level]} ${headline}`]),
   ];
-  const overview = table({ header: ['Leg', 'Result'], wordColumns: 2, rows });
-
-  const lines = new Set(legs.map(({ base }) => comparedLine(commit, base)));
-  const compared = lines.size === 1 ? [...lines][0]! : comparedLine(commit, undefined);
-  const sections = judged.slice(0, LEGS_PER_ERROR * allowance.errors).map(({ part, name, level, isNews }) => {
-    const heading = `#### ${ICONS[level]} ${inline(name)}${lines.size > 1 ? `\n${comparedLine(undefined, part.leg.base)}` : ''}`;
-    const actions = part.actions(allowance);
-    const causes = part.causes(allowance);
-    const details = part.details(allowance);
-    const isOpen = isNews || actions.length > 0;
-    return {
-      isOpen,
-      blocks: [
-        heading,
-        ...actions,
-        ...causes,
-        ...(level === 'failed' || !isOpen ? details : folded('Details', details)),
-      ],
-    };
-  });
-  const quiet = sections.filter(({ isOpen }) => !isOpen);
-  const blocks = (some: typeof sections): string[] => some.flatMap((section) => section.blocks);
+  const overview = firstOf(results, LEGS_PER_ACTION * (room.actions + 1), 'leg', (rows) => [
+    table({ header: ['Leg', 'Result'], wordColumns: 2, rows }),
+  ]);
   const advice =
-    absentLegs.length > 0
-      ? [
-          'A leg is not reported when its job failed, was skipped or could not store its report. Look at that job, and run it again.',
-        ]
-      : [];
-  const actions = [...noteBlocks([...advice, ...notes], allowance), ...blocks(sections.filter(({ isOpen }) => isOpen))];
+    'A leg is not reported when its job failed, was skipped or could not store its report. Look at that job, and run it again.';
+  const actions = noteBlocks(absentLegs.length > 0 ? [advice, ...notes] : notes, room);
 
-  if (!verdict.isNews && legs.every(({ report }) => report.comparison)) {
-    return [
-      `${title(verdict)}${compared && ` · ${compared}`}`,
-      ...actions,
-      ...folded('Details', [overview, ...blocks(quiet)]),
-    ];
+  const bases = new Set(parts.map(({ leg }) => comparedLine(commit, leg.base)));
+  const details: string[][] = [];
+  for (const { part, name, level, isNews } of judged.slice(0, LEGS_PER_ACTION * room.actions)) {
+    const heading = `#### ${ICONS[level]} ${inline(name)}${bases.size > 1 ? `\n${comparedLine(undefined, part.leg.base)}` : ''}`;
+    const open = part.actions(room);
+    const hidden: string[] = [];
+    (isNews && room.details > 0 ? open : hidden).push(...part.changes(room));
+    (level === 'failed' ? open : hidden).push(...part.targets(room));
+    open.push(...part.remedy(room));
+    hidden.push(...part.folds(room).flatMap(opened));
+    if (open.length > 0) actions.push(heading, ...open);
+    if (hidden.length > 0 && details.length < room.actions) details.push([heading, ...hidden]);
   }
-  return [
-    `### ${title(verdict)}${compared && `\n${compared}`}`,
-    overview,
-    ...actions,
-    ...folded(`${plural(quiet.length, 'leg')} with no news`, blocks(quiet)),
-  ];
+
+  const isQuiet = !verdict.isNews && parts.every(({ leg }) => leg.report.comparison);
+  const top = opening(title(verdict), bases.size === 1 ? [...bases][0]! : comparedLine(commit, undefined), isQuiet);
+  const fold = { title: `Details of ${plural(details.length, 'leg')}`, blocks: details.flat() };
+  if (isQuiet) return [top, ...actions, ...folded({ title: 'Details', blocks: [...overview, ...fold.blocks] })];
+  return [top, ...overview, ...actions, ...folded(fold)];
 }
 
 function legName(name: string): string {

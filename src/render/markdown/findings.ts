@@ -1,27 +1,31 @@
-import { WHOLE_SCAN } from '../../report/finding.js';
-import { formatCount, listOf, quote } from '../../util/words.js';
-import { abridged, type ShortPath } from '../short-paths.js';
+import { needsAttention, WHOLE_SCAN } from '../../report/finding.js';
+import { ruleOf } from '../../rules/registry.js';
+import { type ShortPath, nameFiles } from '../short-paths.js';
 import { sentencesOf, type Story } from '../stories.js';
-import type { Allowance } from './allowance.js';
-import { inline } from './markup.js';
+import { inline, link } from './markup.js';
+import type { Room } from './room.js';
 
 const ICONS = { error: '❌', warning: '⚠️', notice: 'ℹ️' };
-const MAX_PATHS = 8;
 
-/** The first sentence in bold, then the rest, then what to do. What an earlier paragraph said is not said again. */
-export function paragraph(story: Story, shortPath: ShortPath, allowance: Allowance): string {
-  const { rule, severity, paths, message, help, waived, onBase, status } = story;
-  const [lead = '', ...rest] = sentencesOf(message);
-  const names = paths.slice(0, MAX_PATHS + 1).map((path) => quote(abridged(shortPath(path))));
-  const where = paths.length <= 2 ? listOf(names) : `${names[0]} and ${formatCount(paths.length - 1)} more files`;
-  const others =
-    paths.length > 2
-      ? [`The others ${paths.length > names.length ? 'include' : 'are'} ${listOf(names.slice(1))}.`]
-      : [];
-  const advice = waived === undefined ? sentencesOf(help) : [`Waived: ${waived}`];
-  return [
-    `**${waived === undefined ? `${ICONS[severity]} ` : ''}${inline(`${paths[0] === WHOLE_SCAN || lead.startsWith(where) ? '' : `${where}: `}${lead}`).trim()}**`,
-    ...allowance.unsaid([...rest, ...others, ...advice]).map(inline),
-    `<sub>${rule}${onBase && status === 'failing' ? ' · already on base' : ''}</sub>`,
-  ].join(' ');
+/**
+ * A finding as a paragraph: its first sentence in bold, the rest, and what to do. Sentences that an earlier finding had
+ * are left out. A finding that needs no action is not bold, and gets no advice.
+ */
+export function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUrl?: string): string {
+  const { rule, severity, paths, message, help, waived, onBase } = story;
+  const [first = '', ...rest] = sentencesOf(message);
+  const where = nameFiles(paths, shortPath, 3);
+  const lead = inline(paths[0] === WHOLE_SCAN || first.startsWith(where) ? first : `${where}: ${first}`).trim();
+  const footnote = `<sub>${ruleLink(rule, docsUrl)}${onBase ? ' · already on base' : ''}</sub>`;
+  const isOpen = needsAttention(story);
+  const sentences = room.unsaid(isOpen ? [...rest, ...sentencesOf(help)] : rest);
+  if (waived !== undefined) sentences.push(`Waived: ${waived}`);
+  const opening = waived === undefined ? `${ICONS[severity]} ${lead}` : lead;
+  return [isOpen ? `**${opening}**` : opening, ...sentences.map(inline), footnote].join(' ');
+}
+
+/** Only the Action knows where fatcheck's repository is, so the command line names the page instead. */
+function ruleLink(rule: string, docsUrl: string | undefined): string {
+  if (!ruleOf(rule)) return inline(rule);
+  return docsUrl ? link(rule, `${docsUrl}/rules.md#${rule}`) : `docs/rules.md#${rule}`;
 }

@@ -1,25 +1,25 @@
 import { needsAttention } from '../../report/finding.js';
-import { sum } from '../../util/collections.js';
 import { formatCount, quote, shortCommit, shorten } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
 import { changedCodeLine } from '../changed-code.js';
-import type { Leg } from '../leg.js';
-import { shortPaths } from '../short-paths.js';
+import type { CommentOptions, Leg } from '../leg.js';
+import { registersLine } from '../registers.js';
+import { type ShortPath, shortPaths } from '../short-paths.js';
 import { starterConfig } from '../starter-config.js';
 import { storiesOf, type Story } from '../stories.js';
-import { fileTable, folderTable } from '../tables/files.js';
-import { kernelTable, resourceTable } from '../tables/kernels.js';
-import { partTable } from '../tables/parts.js';
-import { type Dialect, leftOut, type Table } from '../tables/table.js';
+import { fileTable } from '../tables/files.js';
+import { kernelTable } from '../tables/kernels.js';
+import type { Table } from '../tables/table.js';
 import { targetTable } from '../tables/targets.js';
 import { ICONS, tally } from '../verdict.js';
 import { waiversFor } from '../waivers.js';
-import type { Allowance } from './allowance.js';
 import { paragraph } from './findings.js';
-import { folded, inline, table, yamlBlock } from './markup.js';
+import { type Fold, inline, link, table, yamlBlock } from './markup.js';
+import { firstOf, notShown, type Room } from './room.js';
 
 const UNFOLDED_FINDINGS = 6;
-const MAX_CONFIG_LENGTH = 5000;
+const TARGETS_PER_ACTION = 12;
+const MAX_CONFIG_LENGTH = 1000;
 
 /** `9f3c2e1` against `a41b7d0` on main */
 export function comparedLine(commit: string | undefined, base: Leg['base']): string {
@@ -28,133 +28,137 @@ export function comparedLine(commit: string | undefined, base: Leg['base']): str
   return inline(commit ? `${shortCommit(commit)} ${against}`.trim() : against && `Compared ${against}`);
 }
 
-export function noteBlocks(notes: string[], allowance: Allowance): string[] {
-  return allowance.vital(allowance.unsaid(notes), 'note', (shown) => shown.map((note) => `ℹ️ ${inline(note)}`));
+export function noteBlocks(notes: string[], room: Room): string[] {
+  return firstOf(room.unsaid(notes), room.actions, 'note', (shown) => shown.map((note) => `ℹ️ ${inline(note)}`));
 }
 
-/** One leg's part of a comment. What it could show is gathered once, and each attempt takes as much as it may. */
+/** One leg's part of a comment. All that it could show is gathered once, and each draft takes what it has room for. */
 export class LegBlocks {
-  private readonly dialect: Dialect;
-  private readonly stories: Story[];
-  private readonly tables: Record<'targets' | 'files' | 'kernels' | 'resources' | 'parts' | 'folders', Table>;
+  private readonly shortPath: ShortPath;
+  private readonly docsUrl?: string;
+  /** The findings to act on, and the others. */
+  private readonly open: Story[];
+  private readonly minor: Story[];
+  /** The worst notice of spills, which is the line on registers where there is one. */
+  private readonly spills?: Story;
+  private readonly tables: Record<'targets' | 'files' | 'kernels', Table>;
   private readonly waivers: string[][];
   private readonly config: string[];
 
   constructor(
     readonly leg: Leg,
-    head = 'PR',
+    { headColumn = 'PR', docsUrl }: CommentOptions,
   ) {
-    const dialect = { head, marks: ICONS, shortPath: shortPaths(leg), nameLength: 80 };
-    this.dialect = dialect;
-    this.stories = storiesOf(leg);
+    this.shortPath = shortPaths(leg);
+    this.docsUrl = docsUrl;
+    const stories = storiesOf(leg);
+    const isSpill = ({ rule, status }: Story): boolean => rule === 'register-spill' && status === 'minor';
+    this.open = stories.filter(needsAttention);
+    this.minor = stories.filter((story) => !needsAttention(story) && !isSpill(story));
+    this.spills = stories.find(isSpill);
+    const dialect = { head: headColumn, marks: ICONS, shortPath: this.shortPath, nameLength: 80 };
     this.tables = {
       targets: targetTable(leg, dialect, true),
       files: fileTable(leg, dialect),
       kernels: kernelTable(leg, dialect),
-      resources: resourceTable(leg, dialect),
-      parts: partTable(leg, dialect),
-      folders: folderTable(leg, dialect),
     };
     this.waivers = waiversFor(leg.findings.filter(needsAttention), leg.build);
     this.config = (leg.isUnchecked && starterConfig(leg)?.lines.filter((line) => /^[^#]/.test(line))) || [];
   }
 
-  /** What the reader must act on. It is never folded, except for a long tail of findings. */
-  actions(allowance: Allowance): string[] {
-    const { report, isUnchecked, failure, notes = [] } = this.leg;
-    const open = this.stories.filter(needsAttention);
-    const isVital = ({ severity, status }: Story): boolean => severity === 'error' || status === 'failing';
-    const paragraphs = [
-      ...this.paragraphs(open.filter(isVital), allowance, allowance.errors),
-      ...this.paragraphs(
-        open.filter((story) => !isVital(story)),
-        allowance,
-        Math.max(allowance.rows, 1),
-      ),
-    ];
-    const unchecked =
-      '**⚠️ Coverage not checked.** There is no `targets` list and no base with GPU code to compare with, so a lost target would pass.';
+  /** What the reader must act on. */
+  actions(room: Room): string[] {
+    const { report, failure, notes = [] } = this.leg;
+    const shown = this.open.slice(0, Math.min(UNFOLDED_FINDINGS, room.actions));
     return [
       ...(failure ? [`**${ICONS.failed} ${inline(failure)}**`] : []),
-      ...paragraphs.slice(0, UNFOLDED_FINDINGS),
-      ...folded('More findings', paragraphs.slice(UNFOLDED_FINDINGS)),
-      ...allowance.vital(report.comparison?.loosened ?? [], 'changed setting', (shown) => [
-        `**⚠️ The check's settings changed since base:**\n${shown.map((line) => `- ${inline(line)}`).join('\n')}`,
+      ...this.paragraphs(shown, room),
+      ...notShown(this.open.slice(room.actions).length, 'finding'),
+      ...firstOf(report.comparison?.loosened ?? [], room.actions, 'changed setting', (lines) => [
+        `**⚠️ The check's settings changed since base:**\n${lines.map((line) => `- ${inline(line)}`).join('\n')}`,
       ]),
-      ...(this.config.length > 0 && this.config.join().length <= MAX_CONFIG_LENGTH
-        ? [
-            ...allowance.unsaid([
-              `${unchecked} To require what this build serves, add this to \`.github/fatcheck.yml\`:`,
-            ]),
-            yamlBlock(this.config),
-          ]
-        : allowance.unsaid(
-            isUnchecked && report.passed
-              ? [`${unchecked} Run \`fatcheck init\` on the build, or set \`targets\` to the GPUs that you ship.`]
-              : [],
-          )),
-      ...noteBlocks([...notes, ...report.notes], allowance),
+      ...this.coverageAdvice(room),
+      ...noteBlocks([...notes, ...report.notes], room),
     ];
   }
 
-  causes(allowance: Allowance): string[] {
+  /** Which GPUs' code changed, the worst change of registers, and why the size changed. */
+  changes(room: Room): string[] {
+    const lines = [changedCodeLine(this.leg), this.spills?.message ?? registersLine(this.leg)];
+    const blocks = lines.flatMap((line) => (line ? inline(line) : []));
     const why = explanationOf(this.leg);
-    const changed = changedCodeLine(this.leg);
-    const first = changed ? [inline(changed)] : [];
-    if (!why) return first;
-    const remarks = allowance.unsaid(why.remarks).join(' ');
+    if (!why) return blocks;
+    const remarks = room.unsaid(why.remarks).join(' ');
+    const list = `**${why.title}**\n${why.lines.map((line) => `- ${inline(line)}`).join('\n')}`;
+    return [...blocks, list, ...(remarks ? [`<sub>${remarks}</sub>`] : [])];
+  }
+
+  /** The table of targets, and a line on what the build needs and what was verified. */
+  targets(room: Room): string[] {
+    const { report, mapUrl } = this.leg;
+    const facts = [
+      report.needsSummary && inline(shorten(report.needsSummary, 600)),
+      tally(this.leg),
+      mapUrl && `${link('Size map', mapUrl)}.`,
+    ];
     return [
-      ...first,
-      `**${why.title}**\n${why.lines.map((line) => `- ${inline(line)}`).join('\n')}`,
-      ...(remarks ? [`<sub>${remarks}</sub>`] : []),
+      ...tableBlocks(this.tables.targets, TARGETS_PER_ACTION * room.actions, 'target'),
+      facts.filter(Boolean).join(' '),
     ];
   }
 
-  /** The targets, and then the folded rest. */
-  details(allowance: Allowance): string[] {
-    const { report, mapUrl, chart } = this.leg;
-    const { targets, files, kernels, resources, parts, folders } = this.tables;
-    const show = (whole: Table, noun: string, max = allowance.rows): string[] =>
-      allowance.some(whole.rows.slice(0, max), noun, (rows) => [table({ ...whole, rows })], leftOut(whole, max), max);
-    const minor = (title: string, isOwn: (story: Story) => boolean): string[] => {
-      const stories = this.stories.filter(isOwn);
-      return folded(
-        `${title} (${formatCount(sum(stories, ({ findings }) => findings.length))})`,
-        this.paragraphs(stories, allowance, allowance.rows),
-      );
-    };
-    const legend = [
-      tally(this.leg),
-      ...allowance.unsaid(['Target and kernel sizes are unpacked bytes; file sizes are as shipped.']),
-      ...(mapUrl ? [`[Size map](${encodeURI(decodeURI(mapUrl)).replaceAll(')', '%29')}).`] : []),
-    ];
-    const waivers = allowance.some(this.waivers, 'waiver', (shown) => [
-      ...allowance.unsaid(['Add to `.github/fatcheck.yml`:']),
+  /** The edit of the config that accepts the findings. */
+  remedy(room: Room): string[] {
+    if (room.details === 0 && this.leg.report.passed) return [];
+    return firstOf(this.waivers, room.details, 'waiver', (shown) => [
+      '**If this is intended**, add to `.github/fatcheck.yml`:',
       yamlBlock(['waivers:', ...shown.flat()]),
     ]);
+  }
+
+  /** The comment's three folds. A title counts what its fold shows. */
+  folds(room: Room): Fold[] {
+    const { report, chart } = this.leg;
+    const { files, kernels } = this.tables;
+    const unfolded = Math.min(UNFOLDED_FINDINGS, room.actions);
+    const findings = [...this.open.slice(unfolded, room.actions), ...this.minor.slice(0, room.details)];
+    const omitted = this.minor.slice(room.details).length;
+    const rows = files.rows.slice(0, room.details).length + kernels.rows.slice(0, room.details).length;
     return [
-      ...show(targets, 'target row', Math.min(allowance.errors, Math.max(40, allowance.rows))),
-      ...(report.needsSummary ? [inline(shorten(report.needsSummary, 600))] : []),
-      legend.join(' '),
-      ...folded('Files', show(files, 'file')),
-      ...folded('Kernels', show(kernels, 'kernel family')),
-      ...folded('Occupancy, registers and memory', show(resources, 'change', Math.ceil(allowance.rows / 2))),
-      ...folded('What the bytes are', allowance.rows < 2 ? [] : show(parts, 'label', Infinity)),
-      // With a base, the causes have told what changed in a folder.
-      ...folded('Folders by target', report.comparison ? [] : show(folders, 'folder row')),
-      ...minor('Already on base', ({ status }) => status === 'on-base'),
-      ...minor('Waived', ({ status }) => status === 'waived'),
-      ...minor('Notices', ({ status }) => status === 'minor'),
-      ...(chart ? folded(chart.title, [chart.markdown]) : []),
-      ...folded('Intended? A waiver to copy', waivers),
+      {
+        title: `More findings (${formatCount(findings.length)})`,
+        blocks: findings.length > 0 ? [...this.paragraphs(findings, room), ...notShown(omitted, 'finding')] : [],
+      },
+      {
+        title: `Largest ${report.comparison ? 'changes' : 'files'} (${formatCount(rows)})`,
+        blocks:
+          rows > 0
+            ? [...tableBlocks(files, room.details, 'file'), ...tableBlocks(kernels, room.details, 'kernel')]
+            : [],
+      },
+      ...(chart ? [{ title: chart.title, blocks: [chart.markdown] }] : []),
     ];
   }
 
-  /** What is left out is counted in findings, as the report has them. */
-  private paragraphs(stories: Story[], allowance: Allowance, max: number): string[] {
-    const omitted = sum(stories.slice(max), ({ findings }) => findings.length);
-    const render = (shown: Story[]): string[] =>
-      shown.map((story) => paragraph(story, this.dialect.shortPath, allowance));
-    return allowance.some(stories.slice(0, max), 'finding', render, omitted, max);
+  private coverageAdvice(room: Room): string[] {
+    const warning =
+      '**⚠️ Coverage not checked.** There is no `targets` list and no base with GPU code, so a lost target would pass.';
+    if (this.config.length > 0 && this.config.join().length <= MAX_CONFIG_LENGTH)
+      return [
+        ...room.unsaid([`${warning} To require today's GPUs, add this to \`.github/fatcheck.yml\`:`]),
+        yamlBlock(this.config),
+      ];
+    if (!this.leg.isUnchecked || !this.leg.report.passed) return [];
+    return room.unsaid([
+      `${warning} Run \`fatcheck init\` on the build, or set \`targets\` to the GPUs that you ship.`,
+    ]);
   }
+
+  private paragraphs(stories: Story[], room: Room): string[] {
+    return stories.map((story) => paragraph(story, this.shortPath, room, this.docsUrl));
+  }
+}
+
+function tableBlocks(whole: Table, max: number, noun: string): string[] {
+  return firstOf(whole.rows, max, noun, (rows) => [table({ ...whole, rows })], whole.omitted);
 }

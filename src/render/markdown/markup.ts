@@ -39,9 +39,23 @@ export function table({ header, wordColumns, rows }: Table): string {
   return markdownTable([header, ...rows.map((row) => row.map(inline))], { align, alignDelimiters: false });
 }
 
-/** `summary` must be our own text. Nothing is written for an empty body. */
-export function folded(summary: string, blocks: string[]): string[] {
-  return blocks.length === 0 ? [] : [`<details><summary>${summary}</summary>\n\n${blocks.join('\n\n')}\n\n</details>`];
+/** A part of a comment that a reader opens. The title is written as it is, so it must be our own text. */
+export interface Fold {
+  title: string;
+  blocks: string[];
+}
+
+export function folded({ title, blocks }: Fold): string[] {
+  return blocks.length === 0 ? [] : [`<details><summary>${title}</summary>\n\n${blocks.join('\n\n')}\n\n</details>`];
+}
+
+/** A fold's title and contents as plain blocks, for use inside another fold. */
+export function opened({ title, blocks }: Fold): string[] {
+  return blocks.length === 0 ? [] : [`**${title}**`, ...blocks];
+}
+
+export function link(text: string, url: string): string {
+  return `[${text}](${encodeURI(decodeURI(url)).replaceAll(')', '%29')})`;
 }
 
 /** No line may start with a backtick, or it could end the block. */

@@ -3,7 +3,7 @@ import type { Outcome, TargetCoverage } from '../../judge/outcome.js';
 import { productOf } from '../../targets/products.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { listOf, shorten } from '../../util/words.js';
-import { changeCells, type Dialect, sizeCell, type Table } from './table.js';
+import { changeCells, changeHeadings, type Dialect, sizeCell, type Table } from './table.js';
 
 type Row = TargetCoverage & Change;
 
@@ -14,18 +14,19 @@ const SHARE_TO_STAND_ALONE = 0.25;
 const LEVELS = ['failed', 'warning'];
 
 /** With `merge`, targets with the same story share a row, and those that need attention come first. */
-export function targetTable({ report, build, coverage }: Outcome, { head, marks }: Dialect, merge = false): Table {
+export function targetTable({ report, build, coverage }: Outcome, dialect: Dialect, merge = false): Table {
   const { comparison } = report;
   const before = new Map(comparison?.targets.map(({ target, base }) => [target, base]));
-  const rows = coverage.map((each): Row => ({
+  const all = coverage.map((each): Row => ({
     ...each,
     base: before.get(each.target) ?? 0,
     head: build.targets.get(each.target) ?? 0,
   }));
+  const rows = all.filter(({ level, remark, base, head }) => level || remark || base !== head || !comparison);
   const groups =
     merge && rows.length > MAX_UNMERGED ? merged(rows, comparison !== undefined) : rows.map((row) => [row]);
   return {
-    header: ['Target', 'Coverage', ...(comparison ? ['Base', head, 'Change'] : ['Unpacked'])],
+    header: ['Target', 'Coverage', ...(comparison ? changeHeadings('unpacked', dialect) : ['Unpacked'])],
     wordColumns: 2,
     rows: groups.map((group) => {
       const { target, level, remark } = group[0]!;
@@ -33,7 +34,7 @@ export function targetTable({ report, build, coverage }: Outcome, { head, marks 
       const sizes = { base: sum(group, (row) => row.base), head: sum(group, (row) => row.head) };
       return [
         group.length === 1 ? [names[0], productOf(target)].filter(Boolean).join(' · ') : listOf(names, 24),
-        [level && marks[level], remark].filter(Boolean).join(' ') || '–',
+        [level && dialect.marks[level], remark].filter(Boolean).join(' ') || '–',
         ...(comparison ? changeCells(sizes) : [sizeCell(sizes.head)]),
       ];
     }),

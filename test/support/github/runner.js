@@ -40,6 +40,8 @@ export async function runStep(github, run, scratch, options) {
       ...inputVariables(inputs, contexts),
       ACTIONS_RESULTS_URL: github.url,
       ACTIONS_RUNTIME_TOKEN: ArtifactService.runtimeToken(run),
+      GITHUB_ACTION_REF: 'v1',
+      GITHUB_ACTION_REPOSITORY: 'tools/fatcheck',
       GITHUB_API_URL: github.url,
       GITHUB_EVENT_NAME: run.event,
       GITHUB_EVENT_PATH: write(join(job, 'event.json'), JSON.stringify({ ...run.payload, repository })),

@@ -1,0 +1,34 @@
+import { plural } from '../../util/words.js';
+
+/** How much one draft of the comment may show, and which sentences it has so far. */
+export class Room {
+  private readonly said = new Set<string>();
+
+  constructor(
+    /** The length of each list of details: files, kernels and findings that need no action. */
+    readonly details: number,
+    /** The length of each list that a reader must act on. */
+    readonly actions: number,
+  ) {}
+
+  /** Returns the sentences that the draft does not have yet, and remembers them. */
+  unsaid(sentences: string[]): string[] {
+    return sentences.filter((sentence) => !this.said.has(sentence) && this.said.add(sentence));
+  }
+}
+
+/** Renders the first `max` items, and says how many are left out. `omitted` counts those that are not even in the list. */
+export function firstOf<T>(
+  items: T[],
+  max: number,
+  noun: string,
+  render: (shown: T[]) => string[],
+  omitted = 0,
+): string[] {
+  const shown = items.slice(0, max);
+  return [...(shown.length > 0 ? render(shown) : []), ...notShown(items.length - shown.length + omitted, noun)];
+}
+
+export function notShown(count: number, noun: string): string[] {
+  return count > 0 ? [`_${plural(count, `more ${noun}`)} not shown._`] : [];
+}
