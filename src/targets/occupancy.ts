@@ -1,5 +1,5 @@
 // How many waves or warps of a kernel fit at once, by its registers and its shared memory. AMD's figures follow LLVM
-// (AMDGPUBaseInfo.cpp), and NVIDIA's the table of compute capabilities in the CUDA programming guide.
+// (AMDGPUBaseInfo.cpp), and NVIDIA's follow the toolkit's cuda_occupancy.h, which counts whole blocks.
 
 export interface Usage {
   vgprs: number;
@@ -20,14 +20,19 @@ const AMD: [RegExp, waves: number, registers: number, granule: number, lds: numb
   [/^gfx(10-?3|11)/, 16, 512, 8, 128],
 ];
 
-/** The most warps on an SM, and its KiB of shared memory. */
-const NVIDIA: [RegExp, warps: number, shared: number][] = [
-  [/^sm_(5|60)/, 64, 64],
-  [/^sm_(6|70|72)/, 64, 96],
-  [/^sm_75/, 32, 64],
-  [/^sm_80/, 64, 164],
-  [/^sm_(90|10)/, 64, 228],
-  [/^sm_(8[69]|12)/, 48, 100],
+/** By processor: the most warps and blocks on an SM, its KiB of shared memory, and the bytes reserved for each block. */
+const NVIDIA: [RegExp, warps: number, blocks: number, shared: number, reserved: number][] = [
+  [/^sm_(50|53|60|62)/, 64, 32, 64, 0],
+  [/^sm_(52|61|70|72)/, 64, 32, 96, 0],
+  [/^sm_75/, 32, 16, 64, 0],
+  [/^sm_80/, 64, 32, 164, 1024],
+  [/^sm_86/, 48, 16, 100, 1024],
+  [/^sm_87/, 48, 16, 164, 1024],
+  [/^sm_89/, 48, 24, 100, 1024],
+  // From sm_90 on, a cubin's own figure includes the reserved bytes.
+  [/^sm_(90|10[03])/, 64, 32, 228, 0],
+  [/^sm_(101|110)/, 48, 24, 228, 0],
+  [/^sm_12/, 48, 24, 100, 0],
 ];
 
 /** Undefined for a processor whose figures are not known. */
@@ -42,11 +47,18 @@ export function occupancyOn(target: string): ((usage: Usage) => number) | undefi
       return Math.max(1, Math.min(waves, fitting(scale * registers, vgprs, scale * granule), bySgprs, byLds));
     };
   }
-  const [, warps, kibibytes] = NVIDIA.find(([name]) => name.test(target)) ?? [];
-  if (!warps || !kibibytes) return undefined;
+  const nvidia = NVIDIA.find(([name]) => name.test(target));
+  if (!nvidia) return undefined;
+  const [, warps, blocks, kibibytes, reserved] = nvidia;
+  const partitions = target.startsWith('sm_60') ? 2 : 4;
+  const granule = /^sm_[567]/.test(target) ? 256 : 128;
   return ({ vgprs, lds, threads }) => {
-    const byShared = threads > 0 ? fitting(1024 * kibibytes, lds, 128) * Math.ceil(threads / 32) : warps;
-    return Math.max(1, Math.min(warps, 4 * fitting(512, vgprs, 8), byShared));
+    const room = Math.min(warps, partitions * fitting(2048 / partitions, vgprs, 8));
+    // With no stated block size, this is the most that any launch can reach.
+    if (threads === 0) return Math.max(1, room);
+    const perBlock = Math.ceil(threads / 32);
+    const resident = Math.min(blocks, Math.floor(room / perBlock), fitting(1024 * kibibytes, lds + reserved, granule));
+    return Math.max(1, resident * perBlock);
   };
 }
 
