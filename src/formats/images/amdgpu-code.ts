@@ -13,6 +13,13 @@ const ADDRESS_REACH = 6;
 /** The longest trap, with the prologue that preloads arguments. */
 const MAX_HOLLOW_SIZE = 400;
 
+/** The sizes of `v_nop`, `global_wb` and `global_prefetch_b8`, by their first word without its scalar address. */
+const GFX1250_PROLOGUE = new Map([
+  [0x7e000000, 4],
+  [0xee0b0000 | 0, 12],
+  [0xee174000 | 0, 12],
+]);
+
 /** The encodings that differ between generations. */
 export interface Isa {
   /** `s_getpc_b64` with no destination. */
@@ -78,12 +85,15 @@ function scalarSize(word: number): number {
   return source === LITERAL ? 8 : source === WIDE_LITERAL ? 12 : 4;
 }
 
-/** Whether it only traps or returns. Without a vector instruction or a call, a kernel can write nothing. */
+/** Whether a kernel only traps or returns. Without a call, or a vector instruction past the prologue, it can write nothing. */
 export function isHollow(view: DataView, start: number, end: number, { getPc, scalarLoad, setRegister }: Isa): boolean {
   if (end - start > MAX_HOLLOW_SIZE) return false;
   for (let at = start; at + 4 <= end;) {
     const word = view.getInt32(at, true);
-    const size = word >>> 26 === scalarLoad || word >>> 23 === setRegister ? 8 : scalarSize(word);
+    const size =
+      word >>> 26 === scalarLoad || word >>> 23 === setRegister
+        ? 8
+        : (GFX1250_PROLOGUE.get(word & ~0x7f) ?? scalarSize(word));
     if (size === 0 || (word & WITHOUT_DESTINATION) === getPc) return false;
     at += size;
   }
