@@ -1,27 +1,24 @@
 // What a build asks of the machine: each form of code, and each runtime library, that only some releases have.
 import type { Bundle, Image } from '../inventory/code.js';
 import { containerImagesIn, isInImage } from '../inventory/container-images.js';
-import type { FileRecord } from '../inventory/inventory.js';
 import type { HazardCause } from '../names/rules.js';
+import { NVIDIA_GPUS } from '../targets/processors.js';
 import {
-  ccobSupport,
-  codeObjectSupport,
-  fallbackSupport,
-  isOlder,
+  byRelease,
+  fallbackForm,
   type Platform,
-  ptxSupport,
-  runtimeIn,
-  since,
   type Support,
-  ZSTD_ENTRIES,
+  supportOf,
+  vendorLibraryOf,
 } from '../targets/releases.js';
 import { REAL, serves } from '../targets/serves.js';
 import { processorOf, SPIRV, vendorOf } from '../targets/target.js';
-import { groupBy } from '../util/collections.js';
+import { distinct, groupBy, memoised } from '../util/collections.js';
 import { quote } from '../util/words.js';
 import type { Build } from './build.js';
 import { type Component, takenApart } from './component.js';
 import { imagesFor } from './launch.js';
+import { isLinked, type LinkedFile } from './loader.js';
 import type { Unit } from './unit.js';
 
 export interface Need {
@@ -30,55 +27,68 @@ export interface Need {
   /** `code object version 6`. Backticks mark names. */
   what: string;
   support: Support;
-  /** The component, or a file with no GPU code. */
+  /** The release that is confirmed to meet it, or else the first that may. `never` if none does. */
+  release: string;
+  /** The path of the component, or of a file with no GPU code. */
   path: string;
   component?: Component;
-  /** Of an AMD code object or a CCOB header. */
-  version?: number;
   /** How many bundles have that form. */
   units?: number;
-  /** The runtime library that it asks for. */
-  library?: { name: string; major: number; user: FileRecord };
+  /** The GPUs that run on this PTX. */
+  gpus?: string[];
+  /** The HIP or CUDA runtime library that is asked for. */
+  runtime?: { name: string; major: number; user: LinkedFile };
+  isSymbolVersion?: boolean;
 }
 
-type Form = Pick<Need, 'platform' | 'cause' | 'what' | 'support' | 'version'>;
-/** The GPUs that matter for a path. Undefined: all do. */
+/** Gives the GPUs that matter for a path, or undefined if all do. */
 export type ListedFor = (component: Pick<Component, 'path' | 'places'>) => string[] | undefined;
+
+const knownSupport = memoised(supportOf, 1000);
 
 export function needsIn({ components, inventory }: Build, listedFor: ListedFor): Need[] {
   const parts = takenApart(components);
   const owners = new Map(parts.flatMap((component) => component.files.map((file) => [file, component])));
   const images = containerImagesIn(inventory.files);
-  const libraries = inventory.files.flatMap((file) => {
+  const libraries = inventory.files.filter(isLinked).flatMap((file) => {
     const component = owners.get(file);
     // A container image holds a whole distribution, of which only the files with GPU code are the user's concern.
-    if (!file.linking || (!component && isInImage(file.path, images))) return [];
-    return runtimesOf(file, listedFor(component ?? file)).map((need) => ({ ...need, component }));
+    if (!component && isInImage(file.path, images)) return [];
+    const platforms = listedFor(component ?? file)?.map(platformOf);
+    const needs = librariesOf(file).filter(({ platform }) => platforms?.includes(platform) ?? true);
+    return needs.map((need) => ({ ...need, component }));
   });
   return [...libraries, ...parts.flatMap((component) => formsIn(component, listedFor(component)))];
 }
 
-/** The release that is known to load it, or else the first that may. Undefined if none ever does. */
-export function releaseFor({ support: { loadedFrom, refusedBefore } }: Need): string | undefined {
-  return loadedFrom ?? (refusedBefore === 'never' ? undefined : refusedBefore);
-}
-
-/** Those that some release meets, the highest first. */
+/** The needs for one platform that some release meets, the highest first. */
 export function highestFirst(needs: Need[], platform: Platform): Need[] {
   return needs
-    .filter((need) => need.platform === platform && releaseFor(need))
-    .sort((a, b) => Number(isOlder(releaseFor(a)!, releaseFor(b)!)) - Number(isOlder(releaseFor(b)!, releaseFor(a)!)));
+    .filter((need) => need.platform === platform && need.release !== 'never')
+    .sort((a, b) => byRelease(b.release, a.release));
 }
 
-function runtimesOf(user: FileRecord, listed: string[] | undefined): Need[] {
-  const { path, linking } = user;
-  return linking!.needed.flatMap((name) => {
-    const runtime = runtimeIn(name);
-    if (!runtime || listed?.some((gpu) => platformOf(gpu) === runtime.platform) === false) return [];
-    const { platform, major } = runtime;
-    const support = since(`${major}.0`);
-    return { platform, cause: 'runtime-library', what: quote(name), support, path, library: { name, major, user } };
+/** No need, or one, by what the table of releases says. */
+function needFor(fields: Omit<Need, 'support' | 'release'>, support = knownSupport(fields.what)): Need[] {
+  return support ? [{ ...fields, support, release: support.from ?? support.refusedBefore }] : [];
+}
+
+function librariesOf(user: LinkedFile): Need[] {
+  const { needed, versionsNeeded = [] } = user.linking;
+  const common = { cause: 'runtime-library', path: user.path } as const;
+  const libraries = needed.flatMap((name) => {
+    const { kind, major } = vendorLibraryOf(name) ?? {};
+    if (major === undefined) return [];
+    const platform = kind === 'amdhip' ? 'rocm' : 'cuda';
+    const runtime = kind === 'cublas' ? undefined : { name, major, user };
+    return needFor({ ...common, platform, what: quote(name), runtime }, knownSupport(`${kind} ${major}`));
   });
+  const versions = versionsNeeded.flatMap((each) => each.versions).filter((version) => version.startsWith('hip_'));
+  const symbols = versions.flatMap((version) => {
+    const what = `HIP functions of version ${quote(version)}`;
+    return needFor({ ...common, platform: 'rocm', what, isSymbolVersion: true }, knownSupport(version));
+  });
+  return [...libraries, ...highestFirst(symbols, 'rocm').slice(0, 1)];
 }
 
 function platformOf(target: string): Platform {
@@ -86,52 +96,50 @@ function platformOf(target: string): Platform {
 }
 
 function formsIn(component: Component, listed: string[] | undefined): Need[] {
-  const { path, units } = component;
-  const forms = units.flatMap((unit) => {
+  const forms = component.units.flatMap((unit) => {
     const used = new Set(listed ? listed.flatMap((gpu) => imagesFor(unit, gpu)) : unit.images.filter(isUsedIn(unit)));
+    const gpusOn = (ptx: Image): string[] =>
+      (listed ?? NVIDIA_GPUS).filter((gpu) => imagesFor(unit, gpu).includes(ptx));
     return unit.bundles.flatMap((bundle) => {
       const images = bundle.images.filter((image) => used.has(image));
-      const all = images.flatMap((image) => formsOf(image, bundle, path));
-      return [...new Map(all.map((form) => [form.what, form])).values()];
+      return merged(images.flatMap((image) => formsOf(image, bundle, component.path, gpusOn)));
     });
   });
-  return [...groupBy(forms, ({ what }) => what).values()].map((own) => ({
+  return merged(forms).map((need) => ({ ...need, component }));
+}
+
+/** Gives one need for each form, whose `units` count the needs that it stands for. */
+function merged(needs: Need[]): Need[] {
+  return [...groupBy(needs, ({ what }) => what).values()].map((own) => ({
     ...own[0]!,
-    path,
-    component,
     units: own.length,
+    gpus: distinct(own.flatMap(({ gpus = [] }) => gpus)),
   }));
 }
 
-/** PTX beside a cubin for its own architecture is for GPUs to come, whose drivers will be new enough. */
+/** PTX beside a cubin for its own architecture is for future GPUs, whose drivers will be new enough. */
 function isUsedIn({ targets }: Unit): (image: Image) => boolean {
   return ({ target, fileType }) => fileType !== 'ptx' || !serves(targets, target.replace('compute', 'sm') + REAL);
 }
 
-function formsOf(image: Image, { format, version = 1, compression }: Bundle, path: string): Form[] {
+function formsOf(image: Image, bundle: Bundle, path: string, gpusOn: (ptx: Image) => string[]): Need[] {
   const { target, codeObjectVersion, matchedBy, toolkit, ptxVersion, isZstd } = image;
-  const [platform, processor] = [platformOf(target), processorOf(target)];
-  const forms: Form[] = [];
-  const add = (cause: HazardCause, what: string, support: Support, number?: number): number =>
-    forms.push({ platform, cause, what, support, version: number });
+  const platform = platformOf(target);
+  const processor = processorOf(target);
+  const needs: Need[] = [];
+  const add = (cause: HazardCause, what: string, support?: Support, gpus?: string[]): number =>
+    needs.push(...needFor({ platform, path, cause, what, gpus }, support));
   if (platform === 'rocm') {
-    if (codeObjectVersion)
-      add(
-        'code-object-version',
-        `code object version ${codeObjectVersion}`,
-        codeObjectSupport(codeObjectVersion),
-        codeObjectVersion,
-      );
-    if (format === 'ccob') add('ccob-version', `CCOB version ${version}`, ccobSupport(version), version);
-    if (processor === SPIRV || processor.endsWith('-generic'))
-      add(processor === SPIRV ? 'spirv' : 'generic-target', processor, fallbackSupport(processor, path));
-    if (matchedBy?.from) add('entry-id', 'the spelling of an entry ID', since(matchedBy.from));
+    if (codeObjectVersion) add('code-object-version', `code object version ${codeObjectVersion}`);
+    if (bundle.format === 'ccob') add('ccob-version', `CCOB version ${bundle.version ?? 1}`);
+    add(processor === SPIRV ? 'spirv' : 'generic-target', fallbackForm(processor, path));
+    const from = matchedBy?.from;
+    if (from) add('entry-id', 'the spelling of an entry ID', { from, refusedBefore: from });
   } else {
-    const major = parseInt(toolkit ?? '');
-    if (major >= 11) add('code-object-version', `cubins from CUDA ${major}`, since(`${major}.0`));
-    if (ptxVersion) add('ptx-version', `PTX ${ptxVersion}`, ptxSupport(ptxVersion));
-    if (isZstd ?? (compression === 'zstd' && image.fileType === 'cubin'))
-      add('fatbin-compression', 'zstd compression', ZSTD_ENTRIES);
+    if (toolkit) add('code-object-version', `cubins from CUDA ${parseInt(toolkit)}`);
+    if (ptxVersion) add('ptx-version', `PTX ${ptxVersion}`, undefined, gpusOn(image));
+    if (isZstd ?? (bundle.compression === 'zstd' && image.fileType === 'cubin'))
+      add('fatbin-compression', 'zstd compression');
   }
-  return forms;
+  return needs;
 }

@@ -6,7 +6,7 @@ import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
 import { withProduct } from '../targets/products.js';
-import { ccobSupport, fallbackSupport, isOlder } from '../targets/releases.js';
+import { fallbackForm, isOlder, supportOf } from '../targets/releases.js';
 import { isFor, serves } from '../targets/serves.js';
 import { byTarget, processorOf, vendorOf } from '../targets/target.js';
 import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
@@ -115,7 +115,7 @@ function compression(bundles: Asked[], minRocm?: string): Step[] {
       (format === 'plain' || (format === 'code-object' && traits.isFolder)) &&
       images.every(({ target }) => vendorOf(target) === 'amd'),
   );
-  const [since, newestSince] = [ccobSupport(2).loadedFrom!, ccobSupport(3).loadedFrom!];
+  const [since, newestSince] = [supportOf('CCOB version 2')!.from!, supportOf('CCOB version 3')!.from!];
   const needs =
     minRocm && isOlder(minRocm, newestSince)
       ? `For ROCm ${minRocm}, also set \`COMPRESSED_BUNDLE_FORMAT_VERSION=2\`.`
@@ -150,7 +150,7 @@ function generics({ components }: Build, isAsked: IsAsked, minRocm?: string): St
           ...merger,
           component,
           unit,
-          since: fallbackSupport(merger.generic, component.path).loadedFrom,
+          since: supportOf(fallbackForm(merger.generic, component.path))?.from,
         })),
       ),
     )

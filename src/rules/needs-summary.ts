@@ -1,10 +1,11 @@
 // The oldest releases that load a build, and the line that says why.
 import { withoutAlternatives } from '../analysis/alternatives.js';
 import type { Build } from '../analysis/build.js';
-import { highestFirst, type Need, needsIn, releaseFor } from '../analysis/needs.js';
+import { highestFirst, type Need, needsIn } from '../analysis/needs.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
 import { PLATFORM_NAMES, PLATFORMS } from '../targets/releases.js';
+import { byTarget } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
 import { policies } from './policy.js';
@@ -13,32 +14,26 @@ const MAX_REASONS = 3;
 
 export function summaryOfNeeds(build: Build, settings: Settings): Pick<Report, 'needs' | 'needsSummary'> {
   const policyFor = policies(settings);
-  const all =
-    build.components.length === 0
-      ? []
-      : withoutAlternatives(needsIn(build, (component) => policyFor(component).targets));
-  const found = PLATFORMS.map((platform) => ({ platform, needs: highestFirst(all, platform) })).filter(
-    ({ needs }) => needs[0],
-  );
-  const sentences = found.map(
-    ({ platform, needs }) => `Needs ${inWords(needs)}.${platform === 'rocm' ? ceilingOf(needs) : ''}`,
-  );
-  return {
-    needs: Object.fromEntries(found.map(({ platform, needs }) => [platform, releaseFor(needs[0]!)])),
-    needsSummary: sentences.join(' ') || undefined,
-  };
+  const all = build.components.length > 0 ? needsIn(build, (component) => policyFor(component).targets) : [];
+  const used = withoutAlternatives(all);
+  const needs: Report['needs'] = {};
+  const sentences: string[] = [];
+  for (const platform of PLATFORMS) {
+    const own = highestFirst(used, platform);
+    if (!own[0]) continue;
+    const { release } = own[0];
+    const highest = own.filter((need) => need.release === release);
+    const reasons = listOf(distinct(highest.map(({ what }) => what)), MAX_REASONS);
+    needs[platform] = release;
+    sentences.push(`Needs ${PLATFORM_NAMES[platform]} ${release}${onWhichGpus(highest)}: ${reasons}.`);
+    const ceiling = own.findLast(({ runtime, support }) => runtime && support.removedIn);
+    if (ceiling) sentences.push(`Only ROCm ${ceiling.runtime!.major}.x has ${ceiling.what}.`);
+  }
+  return { needs, needsSummary: sentences.join(' ') || undefined };
 }
 
-/** `ROCm 6.2: code object version 6, CCOB version 2`, for needs that come highest first. */
-export function inWords(needs: Need[]): string {
-  const release = releaseFor(needs[0]!)!;
-  const reasons = distinct(needs.flatMap((need) => (releaseFor(need) === release ? need.what : [])));
-  return `${PLATFORM_NAMES[needs[0]!.platform]} ${release}: ${listOf(reasons, MAX_REASONS)}`;
-}
-
-/** Each major release of ROCm has only its own runtime library. */
-function ceilingOf(needs: Need[]): string {
-  const lowest = needs.findLast(({ library }) => library);
-  if (!lowest) return '';
-  return ` Only ROCm ${lowest.library!.major}.x has ${needs[0]!.what === lowest.what ? 'that library' : lowest.what}.`;
+/** ` on sm_90 and sm_120` if these needs hold only for the GPUs that run on PTX, and otherwise nothing. */
+export function onWhichGpus(needs: Need[]): string {
+  if (!needs.every(({ gpus }) => gpus?.length)) return '';
+  return ` on ${listOf(distinct(needs.flatMap(({ gpus = [] }) => gpus)).sort(byTarget), 6)}`;
 }

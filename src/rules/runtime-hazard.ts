@@ -5,7 +5,7 @@ import { fromStores } from './from-stores.js';
 import { oddBundles } from './hazards/bundles.js';
 import { newDemands } from './hazards/demands.js';
 import { machineDemands } from './hazards/machine.js';
-import { beyondCeiling, beyondOldest, twoRuntimes } from './hazards/oldest-release.js';
+import { beyondDeclared, twoRuntimes } from './hazards/oldest-release.js';
 import { strippedImages, unmatchedEntries, unmatchedGenerics } from './hazards/refused-images.js';
 import { ptxOnly, risingNeeds } from './hazards/rise.js';
 import { unreachedLibraries } from './linking.js';
@@ -46,8 +46,7 @@ export const runtimeHazard: Rule = {
     unmatchedEntries,
     unmatchedGenerics,
     strippedImages,
-    beyondOldest,
-    beyondCeiling,
+    beyondDeclared,
     twoRuntimes,
     risingNeeds,
     ptxOnly,

@@ -1,5 +1,6 @@
 // What the runtimes refuse, and which release a build needs.
 import { describe, expect, test } from 'vitest';
+import { occupancyOn } from '../../src/targets/occupancy.ts';
 import {
   bundle,
   ccob,
@@ -17,14 +18,17 @@ import {
   zeros,
   zip,
 } from '../support/build/index.js';
-import { diff, folderWith, run, scan, sides } from '../support/cli.js';
+import { diff, folderWith, reportOf, run, scan, sides } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
 import { checkInProcess } from '../support/in-process.js';
 import { TWO } from '../support/samples.js';
 
 const gravesOf = ({ findings }) => findings.map(({ severity, rule, cause }) => `${severity} ${cause ?? rule}`);
-const hip = (major, { version = 5, kernels = ['gemm'] } = {}) =>
-  library([unit(TWO, kernels, { version })], { linking: { needed: [`libamdhip64.so.${major}`] } });
+const hip = (major, { version = 5, kernels = ['gemm'], versions } = {}) => {
+  const name = `libamdhip64.so.${major}`;
+  const linking = { needed: [name], versionsNeeded: versions && { [name]: versions } };
+  return library([unit(TWO, kernels, { version })], { linking });
+};
 const toolkit = (release) => ({ sections: [{ name: '.note.nv.tkinfo', data: `release ${release}, V1` }] });
 const cuda = (entries, needed = []) => cudaLibrary([fatbin(entries)], { linking: { needed } });
 const sm80 = (release, more) => ({ target: 'sm_80', image: cubin('sm_80', ['k'], toolkit(release)), ...more });
@@ -120,6 +124,14 @@ describe('needs', () => {
       [],
       { rocm: '6.0' },
     ],
+    ["HIP's symbol versions", { a: hip(6, { versions: ['hip_4.2', 'hip_6.1'] }) }, [], { rocm: '6.2' }],
+    [
+      'a library beside a program with the same kernels',
+      { 'libops.so': hip(6, { versions: ['hip_6.4'] }), bench: hip(6) },
+      [],
+      { rocm: '6.4' },
+    ],
+    ['cuBLAS', { a: cuda([sm80('11.8')], ['libcublas.so.12']) }, [], { cuda: '12.0' }],
     ["a cubin's toolkit", { a: cuda([sm80('12.9')]) }, [], { cuda: '12.0' }],
     ['zstd', { a: cuda([sm80('12.9', { compression: 'zstd' })]) }, [], { cuda: '12.4' }],
     ['PTX beside its cubin', { a: cuda([sm80('12.9'), compute(80, [8, 8])]) }, [], { cuda: '12.0' }],
@@ -155,21 +167,62 @@ describe('needs', () => {
     [hip(7), ['--min-rocm', '7.1'], []],
     [hip(7), ['--min-rocm', '6.4'], ['error runtime-library']],
     [hip(6), ['--min-rocm', '7.0'], ['error runtime-library']],
+    [hip(7), ['--min-rocm', '10.0'], []],
+    [hip(6), ['--min-rocm', '10.0'], ['error runtime-library']],
+    [hip(7), ['--min-rocm', '11.0'], []],
+    [hip(6, { versions: ['hip_6.1'] }), [], ['warning runtime-library']],
+    [hip(6, { versions: ['hip_6.1'] }), ['--min-rocm', '6.1'], ['error runtime-library']],
   ])('against a base for ROCm 6: %#', async (head, flags, expected) => {
     expect(gravesOf(await diff({ a: hip(6) }, { a: head }, ...flags))).toEqual(expected);
+  });
+
+  test.each([
+    ['11.7', ['error ptx-version']],
+    ['11.8', []],
+    ['12.1', []],
+  ])('alternatives for CUDA 11.8, 12.1 and 12.4 with min-cuda %s: %j', async (oldest, expected) => {
+    const versions = { 118: [7, 8], 121: [8, 1], 124: [8, 4] };
+    const files = Object.entries(versions).map(([name, version]) => [
+      `libq_cuda${name}.so`,
+      cuda([compute(80, version)]),
+    ]);
+    expect(gravesOf(await scan({ 'p.whl': zip(Object.fromEntries(files)) }, '--min-cuda', oldest))).toEqual(expected);
+  });
+
+  test('a need that only PTX has names the GPUs that run on it', async () => {
+    const { needsSummary } = await scan({ a: cuda([sm80('12.9'), compute(80, [8, 8])]) }, '--targets', 'sm_80;sm_90');
+    expect(needsSummary).toBe('Needs CUDA 12.9 on sm_90: PTX 8.8.');
+  });
+
+  test.each([
+    ['12.9', /^Pass `--compress-mode=speed`/],
+    ['13.0', /^Build with CUDA 12\.0,/],
+  ])('the advice for zstd from CUDA %s brings the old need back', async (release, help) => {
+    const head = { a: cuda([sm80(release, { compression: 'zstd' })]) };
+    expect((await diff({ a: cuda([sm80('12.9')]) }, head)).findings).toMatchObject([
+      { help: expect.stringMatching(help) },
+    ]);
+  });
+
+  test('a stored base without symbol versions shows no rise by them', async () => {
+    const tree = { a: hip(6, { versions: ['hip_6.1'] }) };
+    const report = await scan(tree);
+    delete report.files[0].linking.versionsNeeded;
+    const folder = sides({}, tree, { 'base.json': JSON.stringify(report) });
+    expect((await reportOf(folder, ['diff', 'base.json', 'head'])).findings).toEqual([]);
   });
 
   test('an older runtime that the build ships is no ceiling', async () => {
     expect(gravesOf(await scan({ a: hip(6), 'libamdhip64.so.6': hostOnly() }, '--min-rocm', '7.0'))).toEqual([]);
   });
 
-  test('the findings of one rise are one paragraph with both versions', async () => {
+  test('a rise is one paragraph with its reasons and both releases', async () => {
     const folder = sides(
       { a: hip(6), b: hip(6, { kernels: ['x'] }) },
       { a: hip(7, { version: 6 }), b: hip(7, { version: 6, kernels: ['x'] }) },
     );
     const { stdout } = await run(folder, ['diff', 'base', 'head', '--format', 'markdown']);
-    expect(stdout.match(/^\*\*⚠️.*/gm)).toEqual([expect.stringMatching(/ROCm 7\.0.*ROCm 6\.0.*from 5 to 6/)]);
+    expect(stdout.match(/^\*\*⚠️.*/gm)).toEqual([expect.stringMatching(/ROCm 7\.0.*code object version 6.*ROCm 6\.0/)]);
   });
 
   test.each([
@@ -214,6 +267,33 @@ describe.each([
   ])('%s', async (_, base, head, count) => {
     expect(gravesOf(await diff(base, head))).toEqual(Array(count).fill(`warning ${cause}`));
   });
+});
+
+// The expected warps are those of cudaOccMaxActiveBlocksPerMultiprocessor in CUDA 13.0's cuda_occupancy.h.
+test.each([
+  ['sm_60', 40, 0, 96, 48],
+  ['sm_75', 32, 0, 32, 16],
+  ['sm_80', 72, 0, 512, 16],
+  ['sm_86', 32, 16384, 128, 20],
+  ['sm_87', 32, 16384, 128, 36],
+  ['sm_89', 32, 0, 32, 24],
+  ['sm_90', 32, 34024, 256, 48],
+  ['sm_120', 24, 0, 1024, 32],
+])(
+  'occupancy on %s with %d registers, %d bytes of shared memory and %d threads is %d',
+  (target, vgprs, lds, threads, warps) => {
+    expect(occupancyOn(target)({ vgprs, lds, threads })).toBe(warps);
+  },
+);
+
+test.each([
+  ['global_wb and v_nop', '7c000bee 00000000 00000000 0000007e', ['warning missing-kernel']],
+  ['a prefetch', '8001c0be 0000007e 404017ee 00000400 00000000', ['warning missing-kernel']],
+  ['a store', '008006ee 00008000 00000000', []],
+])('a gfx1250 kernel is now only %s, and a return: %j', async (_, words, expected) => {
+  const code = Buffer.from(`${words} 0000b0bf`.replaceAll(' ', ''), 'hex');
+  const built = (kernel) => ({ 'a.so': library([unit(['gfx1250'], [kernel])]) });
+  expect(gravesOf(await diff(built({ name: 'k' }), built({ name: 'k', code, size: code.length })))).toEqual(expected);
 });
 
 test('nvcc -G is a debug build', async () => {

@@ -1,7 +1,7 @@
 // Files that now ask more of the machine than on base. Each cause is one problem for the whole build.
 import type { LinkedFile } from '../../analysis/loader.js';
 import type { Problem, Words } from '../../analysis/problem.js';
-import { isDriver, isOlder, newestOf, runtimeOf } from '../../targets/releases.js';
+import { byRelease, isDriver, isOlder, vendorLibraryOf } from '../../targets/releases.js';
 import { distinct } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { listOf, quote } from '../../util/words.js';
@@ -45,7 +45,7 @@ const executableStack = newDemand(
 const newerGlibc = newDemand(
   'glibc',
   ({ base, head }) => {
-    const newest = base.isComplete ? newestOf(base.linked.flatMap(glibcReleasesOf)) : undefined;
+    const newest = base.isComplete ? distinct(base.linked.flatMap(glibcReleasesOf)).sort(byRelease).at(-1) : undefined;
     // A container image brings its own glibc.
     return (file) =>
       newest && head.named('libc.so.6', file).length === 0
@@ -53,7 +53,7 @@ const newerGlibc = newDemand(
         : [];
   },
   (users, releases) => ({
-    message: `${users} a newer glibc than any file of the base build did. The build will not load on a distribution with a glibc older than ${newestOf(releases)}.`,
+    message: `${users} a newer glibc than any file of the base build did. The build will not load on a distribution with a glibc older than ${releases.toSorted(byRelease).at(-1)}.`,
     help: 'Build on the oldest distribution that you support, or in a manylinux image.',
   }),
 );
@@ -71,10 +71,10 @@ const newRuntime = newDemand(
   ({ base, head }) =>
     (file, old) =>
       file.linking.needed.filter((name) => {
-        const runtime = runtimeOf(name);
-        if (!runtime || (!isDriver(name) && head.named(name, file).length > 0)) return false;
+        const kind = vendorLibraryOf(name)?.kind;
+        if (!kind || kind === 'cublas' || (!isDriver(name) && head.named(name, file).length > 0)) return false;
         const neededBefore = [...base.dependenciesOf(old).files].flatMap((each) => each?.linking?.needed ?? []);
-        return !neededBefore.some((each) => runtimeOf(each) === runtime);
+        return !neededBefore.some((each) => vendorLibraryOf(each)?.kind === kind);
       }),
   (users, libraries) => ({
     message: `${users} ${listOf(libraries.map(quote), 3)}. On a machine without that driver or runtime, loading fails before any code can fall back to the CPU.`,

@@ -4,95 +4,78 @@ import { loaderOf } from '../../analysis/loader.js';
 import { type Need, needsIn } from '../../analysis/needs.js';
 import type { Problem } from '../../analysis/problem.js';
 import { containerImagesIn } from '../../inventory/container-images.js';
-import {
-  ccobSupport,
-  codeObjectSupport,
-  isOlder,
-  oldestOf,
-  PLATFORM_NAMES,
-  PLATFORMS,
-} from '../../targets/releases.js';
-import { entryOf, groupBy, maxBy } from '../../util/collections.js';
+import { isOlder, KNOWN_ROCM_MAJORS, oldestOf, PLATFORM_NAMES, PLATFORMS, supportOf } from '../../targets/releases.js';
+import { distinct, entryOf, groupBy, maxBy } from '../../util/collections.js';
 import { baseName, containerOf } from '../../util/paths.js';
-import { plural, quote } from '../../util/words.js';
+import { listOf, plural, quote } from '../../util/words.js';
+import { onWhichGpus } from '../needs-summary.js';
 import type { Check, Scene } from '../rule.js';
 
-interface Excess extends Problem {
-  need: Need;
-  oldest: string;
-}
-
-export const beyondOldest: Check<Excess> = {
+/** A need that the declared release does not meet, because that release is too old or no longer has the library. */
+export const beyondDeclared: Check<Problem & { need: Need; oldest: string }> = {
   *detect(scene) {
     if (!PLATFORMS.some((platform) => oldestOf(scene.asked, platform))) return;
     for (const need of needsOf(scene)) {
-      const { platform, path, component, cause, units, what, support } = need;
+      const { platform, path, component, cause, units, what, support, runtime } = need;
       const oldest = oldestOf(scene.asked, platform);
       // Entry IDs have a check of their own.
-      if (!oldest || cause === 'entry-id' || (support.loadedFrom && !isOlder(oldest, support.loadedFrom))) continue;
-      const severity = isOlder(oldest, support.refusedBefore) ? 'error' : 'warning';
+      if (!oldest || cause === 'entry-id') continue;
+      const isRemoved =
+        runtime &&
+        KNOWN_ROCM_MAJORS.includes(parseInt(oldest)) &&
+        !isOlder(oldest, support.removedIn ?? 'never') &&
+        loaderOf(scene.build).named(runtime.name, runtime.user).length === 0;
+      if (!isRemoved && support.from && !isOlder(oldest, support.from)) continue;
+      const severity = isRemoved || isOlder(oldest, support.refusedBefore) ? 'error' : 'warning';
       yield { path, component, cause, units, items: [what], severity, need, oldest };
     }
   },
   describe({ need, oldest, severity }) {
-    const { platform, what, support, units = 0, library } = need;
-    const [name, isRefused] = [PLATFORM_NAMES[platform], severity === 'error'];
-    const needed = support.loadedFrom
-      ? `It needs ${name} ${support.loadedFrom}.`
-      : support.refusedBefore === 'never'
-        ? 'No release does.'
-        : 'No release is confirmed to.';
+    const { platform, what, support, units } = need;
+    const name = PLATFORM_NAMES[platform];
+    if (support.from && !isOlder(oldest, support.from)) {
+      return {
+        message: `The file needs ${what}, which ROCm ${oldest} no longer has. The build does not ship that library, so the file will not load there.`,
+        help: `Build with ROCm ${oldest}, ship that library, or lower \`min-rocm\`.`,
+      };
+    }
+    const refuses = severity === 'error' ? 'does not' : 'is not confirmed to';
+    const first = support.from ? `That needs ${name} ${support.from}.` : 'No release is confirmed to.';
     return {
-      message: library
-        ? `It asks for ${what}, which ${name} ${oldest} does not have. ${needed} The file will not load there.`
-        : `${name} ${oldest} ${isRefused ? 'does not' : 'is not confirmed to'} load ${what}, which it has in ${plural(units, 'bundle')}. ${needed} Those kernels ${isRefused ? 'will' : 'may'} not launch there.`,
-      help: `${cureFor(need, oldest)}${support.loadedFrom ? `, or raise \`min-${platform}\` to ${support.loadedFrom}` : ''}.`,
+      message: units
+        ? `${name} ${oldest} ${refuses} load ${what}, which the file has in ${plural(units, 'bundle')}. ${first} With ${name} ${oldest}, those kernels ${severity === 'error' ? 'will' : 'may'} not launch${onWhichGpus([need])}.`
+        : `The file needs ${what}, which came with ${name} ${need.release}. It will not load with ${name} ${oldest}.`,
+      help: `${adviceFor([need], oldest)}${support.from ? `, or raise \`min-${platform}\` to ${support.from}` : ''}.`,
     };
   },
 };
 
-/** A newer ROCm has no older runtime library. */
-export const beyondCeiling: Check<Excess> = {
-  *detect(scene) {
-    const oldest = scene.asked.minRocm;
-    for (const need of oldest ? needsOf(scene) : []) {
-      const { platform, path, component, cause, what, library } = need;
-      if (platform !== 'rocm' || !library || library.major >= parseInt(oldest!)) continue;
-      if (loaderOf(scene.build).named(library.name, library.user).length === 0)
-        yield { path, component, cause, items: [what], severity: 'error', need, oldest: oldest! };
-    }
-  },
-  describe: ({ need: { what, library }, oldest }) => ({
-    message: `It asks for ${what}, which only ROCm ${library!.major}.x has, and the build does not ship it. The file will not load on ROCm ${oldest}.`,
-    help: `Build it with ROCm ${oldest}, ship that library with it, or lower \`min-rocm\`.`,
-  }),
-};
-
-/** Files of one package that ask for two major versions of a runtime, and are no alternatives. */
+/** Files of one package need two major versions of a runtime, and are not alternatives. */
 export const twoRuntimes: Check<Problem & { need: Need; usual: Need }> = {
   *detect(scene) {
-    const asking = needsOf(scene).filter(({ library }) => library);
     const images = containerImagesIn(scene.build.inventory.files);
-    for (const own of groupBy(asking, ({ platform, path }) => `${platform} ${containerOf(path)}`).values()) {
-      const byMajor = [...groupBy(own, ({ library }) => library!.major).values()];
-      // A container image holds many packages.
-      if (byMajor.length === 1 || images.has(containerOf(own[0]!.path)!)) continue;
-      const [usual] = maxBy(byMajor, (each) => each.length - each[0]!.library!.major / 1000)! as [Need];
-      for (const need of own.filter(({ library }) => library!.major !== usual.library!.major)) {
+    // A container image holds many packages.
+    const needs = needsOf(scene).filter(({ runtime, path }) => runtime && !images.has(containerOf(path) ?? ''));
+    for (const own of groupBy(needs, ({ platform, path }) => `${platform} ${containerOf(path)}`).values()) {
+      const byRelease = groupBy(
+        own.toSorted((a, b) => a.runtime!.major - b.runtime!.major),
+        ({ release }) => release,
+      );
+      const [usual] = maxBy(byRelease.values(), ({ length }) => length)! as [Need];
+      for (const need of own.filter(({ release }) => release !== usual.release)) {
         const { path, component, cause, what } = need;
         yield { path, component, cause, items: [what], need, usual };
       }
     }
   },
   describe: ({ need, usual }) => ({
-    message: `It asks for ${need.what}, while ${quote(baseName(usual.path))} asks for ${usual.what}. A machine with one release of ${PLATFORM_NAMES[need.platform]} loads only one of them.`,
+    message: `The file needs ${need.what}, while ${quote(baseName(usual.path))} needs ${usual.what}. A machine with one release of ${PLATFORM_NAMES[need.platform]} loads only one of the two files.`,
     help: 'Build all the files of the package with the same release.',
   }),
 };
 
 const knownNeeds = new WeakMap<Scene, Need[]>();
 
-/** Four checks ask for these. */
 export function needsOf(scene: Scene): Need[] {
   return entryOf(knownNeeds, scene, () => {
     const all = needsIn(scene.build, (component) => scene.policyFor(component).targets);
@@ -100,18 +83,28 @@ export function needsOf(scene: Scene): Need[] {
   });
 }
 
-/** How to do without it on that release, as the start of a sentence. */
-export function cureFor({ platform, cause }: Pick<Need, 'platform' | 'cause'>, release: string): string {
-  if (cause === 'fatbin-compression') return 'Pass `--compress-mode=speed` to nvcc';
-  if (cause === 'ptx-version') return `Build a cubin for each GPU, or build with CUDA ${release}`;
-  if (cause === 'runtime-library' || platform === 'cuda') return `Build with ${PLATFORM_NAMES[platform]} ${release}`;
-  if (cause === 'entry-id') return 'Name sramecc before xnack';
-  if (cause === 'ccob-version') {
-    return isOlder(release, ccobSupport(2).refusedBefore)
-      ? 'Build without `--offload-compress`'
-      : 'Compile with LLVM 19 or later and `COMPRESSED_BUNDLE_FORMAT_VERSION=2`';
+/** How to make a release load the code that has these needs, as the start of a sentence. */
+export function adviceFor(needs: Need[], release: string): string {
+  const steps = distinct(needs.map((need) => stepFor(need, release)));
+  if (!steps.every((step) => step !== undefined)) return `Build with ${PLATFORM_NAMES[needs[0]!.platform]} ${release}`;
+  return listOf(steps).replace(/^./, (letter) => letter.toUpperCase());
+}
+
+/** Undefined if only an older toolkit removes the need. */
+function stepFor({ platform, cause, release: needed }: Need, release: string): string | undefined {
+  const loads = (form: string): boolean => !isOlder(release, supportOf(form)!.refusedBefore);
+  if (cause === 'runtime-library') return undefined;
+  if (platform === 'cuda') {
+    // A cubin needs the major version of the toolkit that made it.
+    if (parseInt(needed) > parseInt(release)) return undefined;
+    return cause === 'ptx-version' ? 'build a cubin for each GPU' : 'pass `--compress-mode=speed` to nvcc';
   }
-  if (cause !== 'code-object-version') return 'Build for each GPU by its own name';
-  const loadable = [6, 5, 4].find((each) => !isOlder(release, codeObjectSupport(each).refusedBefore)) ?? 3;
-  return `Pass \`-mcode-object-version=${loadable}\``;
+  if (cause === 'entry-id') return 'name sramecc before xnack';
+  if (cause === 'ccob-version') {
+    return loads('CCOB version 2')
+      ? 'compile with LLVM 19 or later and `COMPRESSED_BUNDLE_FORMAT_VERSION=2`'
+      : 'build without `--offload-compress`';
+  }
+  if (cause !== 'code-object-version') return 'build for each GPU by its own name';
+  return `pass \`-mcode-object-version=${[6, 5, 4].find((each) => loads(`code object version ${each}`)) ?? 3}\``;
 }

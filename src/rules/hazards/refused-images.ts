@@ -3,29 +3,14 @@ import { type Component, takenApart } from '../../analysis/component.js';
 import type { Problem } from '../../analysis/problem.js';
 import type { Unit } from '../../analysis/unit.js';
 import type { Image } from '../../inventory/code.js';
-import { isOlder } from '../../targets/releases.js';
+import { GENERIC_MEMBERS } from '../../targets/processors.js';
+import { isOlder, type Support, supportOf } from '../../targets/releases.js';
 import { isForListed, standInFor } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
 import { groupBy } from '../../util/collections.js';
 import { plural, quote } from '../../util/words.js';
 import type { PolicyFor } from '../policy.js';
 import type { Check } from '../rule.js';
-
-/** A generic that some releases do not match to one of its members. */
-const GENERIC_GAPS: { generic: string; gpus: string[]; loads: string; refuses: (release: string) => boolean }[] = [
-  {
-    generic: 'gfx9-generic',
-    gpus: ['gfx906'],
-    loads: 'ROCm 6.4 does, and 7.2 does not',
-    refuses: (release) => !isOlder(release, '7.2'),
-  },
-  {
-    generic: 'gfx11-generic',
-    gpus: ['gfx1152', 'gfx1153'],
-    loads: 'ROCm 7.2 does, and 6.4 does not',
-    refuses: (release) => isOlder(release, '7.0'),
-  },
-];
 
 export const unmatchedEntries: Check<Problem & { units: number; image: Image }> = {
   *detect({ build, asked: { minRocm }, policyFor }) {
@@ -62,25 +47,36 @@ function hasTwin({ target }: Image, images: Image[]): boolean {
   return images.some((other) => other.target === target && !other.unmatched);
 }
 
-export const unmatchedGenerics: Check<Problem & { gap: (typeof GENERIC_GAPS)[number] }> = {
+/** A listed GPU has only a generic target, which some releases do not match to it. */
+export const unmatchedGenerics: Check<Problem & { generic: string; support: Support }> = {
   *detect({ build, asked: { minRocm }, policyFor }) {
     for (const component of takenApart(build.components)) {
       for (const target of policyFor(component).targets ?? []) {
-        const gap = GENERIC_GAPS.find(({ gpus }) => gpus.includes(processorOf(target)));
+        const generic = genericOf(processorOf(target));
+        const support = supportOf(`${generic} for ${processorOf(target)}`);
+        if (!generic || !support) continue;
+        // An older release still loads a loose code object: it only fails to pick the entry of a bundle.
         const relies = (unit: Unit): boolean =>
-          unit.bundles.some(({ format }) => format !== 'code-object' || gap!.generic === 'gfx9-generic') &&
-          processorOf(standInFor(unit.targets, target) ?? '') === gap!.generic;
-        if (!gap || !component.units.some(relies)) continue;
-        const severity = minRocm !== undefined && gap.refuses(minRocm) ? 'error' : 'warning';
-        yield { path: component.path, component, target, cause: 'generic-target', severity, gap };
+          unit.bundles.some(({ format }) => format !== 'code-object' || support.removedIn) &&
+          processorOf(standInFor(unit.targets, target) ?? '') === generic;
+        if (!component.units.some(relies)) continue;
+        const isRefused =
+          minRocm &&
+          (support.removedIn ? !isOlder(minRocm, support.removedIn) : isOlder(minRocm, support.refusedBefore));
+        const severity = isRefused ? 'error' : 'warning';
+        yield { path: component.path, component, target, cause: 'generic-target', severity, generic, support };
       }
     }
   },
-  describe: ({ gap: { generic, loads } }, { ids, products, brief }) => ({
-    message: `Only ${generic} serves ${ids}, and not every release matches the two. ${loads}, so kernels may not launch on ${products}.`,
+  describe: ({ generic, support: { from, removedIn } }, { ids, products, brief }) => ({
+    message: `The only code for ${ids} is ${generic}, which ROCm ${removedIn ? `${removedIn} no longer loads` : `is confirmed to load only from ${from} on`} for that GPU. Kernels may not launch on ${products}.`,
     help: `Build for ${brief} by name too.`,
   }),
 };
+
+function genericOf(processor: string): string | undefined {
+  return [...GENERIC_MEMBERS].find(([, members]) => members.includes(processor))?.[0];
+}
 
 export const strippedImages: Check<Problem & { units: number }> = {
   *detect({ build, policyFor }) {
