@@ -61,6 +61,11 @@ export function processorOf(name: string): string {
   return name.replace(/:.*|(?<=^[a-z]+_\d+)[af]$/, '');
 }
 
+/** Ranks how many of a GPU's features NVIDIA code may use: 2 for `sm_90a`, 1 for `sm_100f`, and otherwise 0. */
+export function featureRankOf(name: string): number {
+  return ['f', 'a'].indexOf(/^(?:sm|compute)_\d+([af])$/.exec(name)?.[1] ?? '') + 1;
+}
+
 /** The target that a file or folder name holds, where features are written `-xnack+`. */
 export function targetInName(name: string): string | undefined {
   const pattern =

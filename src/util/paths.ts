@@ -13,6 +13,11 @@ export function innerPath(path: string): string {
   return path.split('!/').at(-1)!;
 }
 
+/** The path of the outermost package around a member. Any other path stays as it is. */
+export function outerPath(path: string): string {
+  return path.split('!/', 1)[0]!;
+}
+
 /** Every package and archive around a member, innermost first. */
 export function containersOf(path: string): string[] {
   const containers: string[] = [];

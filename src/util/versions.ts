@@ -30,3 +30,11 @@ export function withoutNumbers(path: string): string {
 export function stemOf(path: string): string {
   return withoutNumbers(withoutVersions(baseName(path)));
 }
+
+/** Returns the tags in a path that name a Python or a toolkit, such as `cu126 cp312`. They are part of a package's name. */
+export function variantOf(path: string): string {
+  const tags = path.match(
+    /(?<![a-z\d])(?:cp3\d+t?|py3\d+|cpython-3\d+|python3\.\d+|cu\d+|(?:cuda|rocm)[-_]?\d+(?:\.\d+)?)/g,
+  );
+  return [...new Set(tags)].join(' ');
+}
