@@ -1,14 +1,16 @@
 // The middle of the program: analyse each side once, compare them, judge the head, and sum it up for the renderers.
 import version from 'inline:version';
-import { analyse, type Build } from './analysis/build.js';
+import { analyse, type Build, withoutFiles } from './analysis/build.js';
 import { comparisonOf } from './changes/comparison.js';
-import { type Diff, diffBuilds } from './compare/diff.js';
-import { mendedBase } from './compare/mend.js';
-import { type BlindSpot, commonGround } from './compare/recorded.js';
+import { diffBuilds } from './compare/diff.js';
+import { mendBase } from './compare/mend.js';
+import { limitingRelease, withoutLayers } from './compare/older-base.js';
+import { staleFiles } from './compare/stale.js';
+import type { Diff } from './compare/types.js';
 import type { Inventory } from './inventory/inventory.js';
-import { type Report, SCHEMA_VERSION } from './report/report.js';
+import { type Comparison, type Report, SCHEMA_VERSION } from './report/report.js';
 import { coverageByTarget } from './judge/coverage.js';
-import { judge } from './judge/judge.js';
+import { type Base, judge } from './judge/judge.js';
 import { loosenedSettings } from './judge/loosened.js';
 import { summaryOfNeeds } from './rules/needs-summary.js';
 import { notesOn } from './judge/notes.js';
@@ -24,55 +26,63 @@ const FIRST_RELEASE = '1.0.0';
 const RECORDS_NEEDS = '1.2.0';
 
 /**
- * Judges a scan, by itself or against a base. `commit` goes into the report. For a loss in a file that is damaged on
- * base, the first of `standIns` in which it was whole takes base's place.
+ * Judges a scan, by itself or against a base. `commit` goes into the report. A file that is damaged on base is taken
+ * from the first of `standIns` in which it was whole.
  */
 export function assess(
   head: Inventory | Report,
   settings: Settings,
-  base?: Inventory | Report,
+  against?: Inventory | Report,
   commit?: string,
   standIns: Report[] = [],
 ): Outcome {
   const build = analyse(head, settings.exclude, STORES);
-  const compare = (other: Inventory, release: string): { diff: Diff; leftOut: BlindSpot[] } => {
-    const { leftOut, ...common } = commonGround(other, head, release);
-    const compared = leftOut.length > 0 ? analyse(common.head, settings.exclude, STORES) : build;
-    return { diff: diffBuilds(analyse(common.base, settings.exclude, STORES), compared), leftOut };
-  };
-  const older = oldestScanner([head, base ?? head]);
-  const { diff, leftOut = [] } = base ? compare(base, older) : {};
-  const whole = base && mendedBase(base, standIns, diff!);
-  const wholeDiff = whole && compare(whole, oldestScanner([head, base, ...standIns])).diff;
-  const baseSettings = base && 'settings' in base ? base.settings : undefined;
-
-  const { findings, stories, unusedWaivers } = judge(build, settings, diff, baseSettings?.waivers, wholeDiff);
-  const loosened = baseSettings ? loosenedSettings(baseSettings, settings, diff!) : [];
+  const base = against && chooseBase(against, standIns, head, build, settings);
+  const { findings, stories, unusedWaivers } = judge(build, settings, base);
   const { files, links, otherFiles } = build.inventory;
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
     tool: { name: 'fatcheck', version, scannedBy: scannerOf(head) === version ? undefined : scannerOf(head) },
     commit,
-    passed: !findings.some((finding) => statusOf(finding, settings.failOn, diff !== undefined) === 'failing'),
+    passed: !findings.some((finding) => statusOf(finding, settings.failOn, base !== undefined) === 'failing'),
     settings,
     findings,
     stories,
     ...(!isOlder(scannerOf(head), RECORDS_NEEDS) && summaryOfNeeds(build, settings)),
-    notes: [
-      ...notesOn(build, settings, unusedWaivers, diff !== undefined),
-      ...(leftOut.length > 0
-        ? [
-            `fatcheck ${older} made one of the two scans, so these were not compared: ${leftOut.map(({ what }) => what).join('; ')}.`,
-          ]
-        : []),
-    ],
-    comparison:
-      diff && comparisonOf(diff, loosened, leftOut, { listed: settings.targets, held: [...build.targets.keys()] }),
+    notes: notesOn(build, settings, unusedWaivers, base),
+    comparison: base && comparisonFor(base, settings),
     links,
     otherFiles,
     files,
   };
-  return summarise(report, build, diff);
+  return summarise(report, build, base?.limitedBy ? undefined : base?.diff);
+}
+
+/** Mends the base, leaves out the head's stale files, and compares the two. */
+function chooseBase(
+  base: Inventory | Report,
+  standIns: Report[],
+  head: Inventory | Report,
+  build: Build,
+  { exclude }: Settings,
+): Base {
+  const limitedBy = limitingRelease([head, base, ...standIns].map(scannerOf));
+  const mended = mendBase(base, standIns, head);
+  const before = analyse(limitedBy ? withoutLayers(mended) : mended, exclude, STORES);
+  const stale = staleFiles(before.inventory, build.inventory);
+  return {
+    diff: diffBuilds(before, withoutFiles(build, stale)),
+    settings: 'settings' in base ? base.settings : undefined,
+    limitedBy,
+    stale: stale.map(({ path }) => path),
+  };
+}
+
+function comparisonFor({ diff, settings: stored, limitedBy }: Base, settings: Settings): Comparison {
+  const loosened = stored ? loosenedSettings(stored, settings, diff) : [];
+  // An older release counted other bytes, so the head's own sizes stand in for base's.
+  const sized = limitedBy ? diffBuilds(analyse(diff.head.inventory, [], STORES), diff.head) : diff;
+  return comparisonOf(sized, loosened, settings.targets, limitedBy !== undefined);
 }
 
 /** A stored report as it was judged, ready to render. */
@@ -91,11 +101,7 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
 
   const coverageOf: Outcome['coverageOf'] = (component, own) =>
     coverageByTarget(report, { ...build, components: component ? [component] : [] }, own, isUnchecked);
-  return { report, findings, build, diff, coverage, coverageOf, isUnchecked };
-}
-
-function oldestScanner(scans: (Inventory | Report)[]): string {
-  return scans.map(scannerOf).reduce((a, b) => (isOlder(a, b) ? a : b));
+  return { report, findings, build: diff?.head ?? build, diff, coverage, coverageOf, isUnchecked };
 }
 
 function scannerOf(scan: Inventory | Report): string {

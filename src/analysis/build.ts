@@ -1,7 +1,7 @@
 import type { FileRecord, FileSizes, Inventory } from '../inventory/inventory.js';
 import { byText, sum } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
-import { containerOf, containersOf } from '../util/paths.js';
+import { containerOf, containersOf, outerPath } from '../util/paths.js';
 import { type Component, componentOf, filesOf } from './component.js';
 import { Layout } from './layout.js';
 import { rollup, type SizeRow } from './size-rows.js';
@@ -35,9 +35,31 @@ const MAX_MEMBER_SIZE = 2 ** 37;
 export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
   const isExcluded = pathMatcher(exclude);
   const inventory = exclude.length === 0 ? scanned : withoutExcluded(scanned, isExcluded, stores);
-  const components = claimAll(inventory, new Layout(inventory, isExcluded), stores);
+  return buildOf(inventory, claimAll(inventory, new Layout(inventory, isExcluded), stores));
+}
+
+/** Returns the build without these packages or files. Its other components stay the same objects. */
+export function withoutFiles(build: Build, unwanted: FileRecord[]): Build {
+  if (unwanted.length === 0) return build;
+  const paths = new Set(unwanted.map(({ path }) => path));
+  const isKept = ({ path }: { path: string }): boolean => !paths.has(outerPath(path));
+  const { inventory, components } = build;
+  return buildOf(
+    { ...inventory, files: inventory.files.filter(isKept), links: inventory.links?.filter(isKept) },
+    components.filter(({ files }) => files.some(isKept)),
+  );
+}
+
+/** Returns the build with these packages counted in its sizes, although they have no GPU code. */
+export function withPackages(build: Build, packages: FileRecord[]): Build {
+  const counted = new Set(build.counted);
+  const more = packages.filter((file) => !counted.has(file)).map(({ path }) => path);
+  return more.length === 0 ? build : buildOf(build.inventory, build.components, more);
+}
+
+function buildOf(inventory: Inventory, components: Component[], morePackages: string[] = []): Build {
   const own = filesOf(components);
-  const packages = new Set([...own].flatMap(({ path }) => containersOf(path)));
+  const packages = new Set([...morePackages, ...[...own].flatMap(({ path }) => containersOf(path))]);
   const counted = inventory.files.filter((file) => own.has(file) || packages.has(file.path));
   const outermost = outermostOf(counted);
   const rows = [

@@ -2,7 +2,7 @@ import type { Bundle } from '../inventory/code.js';
 import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { standInFor } from '../targets/serves.js';
 import { byTarget, type Vendor, vendorOf } from '../targets/target.js';
-import { distinct, maxBy, memoised, once, sum } from '../util/collections.js';
+import { distinct, memoised, once, sum } from '../util/collections.js';
 import { hidesCode } from './damage.js';
 import { KernelIndex } from './kernel-index.js';
 import { type SizeRow, sizeRowsOf } from './size-rows.js';
@@ -70,17 +70,6 @@ export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
       state !== 'elsewhere' &&
       units.every(({ images }) => images.every(({ kernels, kernelCount }) => kernels || kernelCount === 0)),
   };
-}
-
-/** Several components as one, under the name of the largest. */
-export function joined(components: Component[]): Component {
-  const { path, traits } = maxBy(components, ({ sizes }) => sizes.size)!;
-  const state = components.find((each) => each.state !== 'read')?.state;
-  const [files, units] = [components.flatMap((each) => each.files), components.flatMap((each) => each.units)];
-  return componentOf(
-    { path, traits, files, units, state },
-    components.flatMap(({ rows }) => rows),
-  );
 }
 
 function coverageOf(claim: Claim, target: string): Coverage {

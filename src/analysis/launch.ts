@@ -2,7 +2,7 @@
 import type { Bundle, Image } from '../inventory/code.js';
 import { stableName, stableNames } from '../inventory/kernel-names.js';
 import { serves } from '../targets/serves.js';
-import { parseTarget, processorOf, SPIRV } from '../targets/target.js';
+import { featureRankOf, parseTarget, processorOf, SPIRV } from '../targets/target.js';
 import { entryOf } from '../util/collections.js';
 import { loadsAs, type Unit } from './unit.js';
 
@@ -17,7 +17,7 @@ export function imagesFor(unit: Unit, gpu: string): Image[] {
 /** Own code comes before a generic, and that before SPIR-V. The newest cubin comes before the newest PTX. */
 function fitOf(name: string): number {
   const target = parseTarget(name);
-  if (target?.vendor === 'nvidia') return target.number + (target.code === 'sm' ? 1000 : 0);
+  if (target?.vendor === 'nvidia') return (target.code === 'sm' ? 10_000 : 0) + 3 * target.number + featureRankOf(name);
   return name === SPIRV ? 0 : processorOf(name).endsWith('-generic') ? 1 : 2;
 }
 

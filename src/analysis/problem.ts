@@ -20,6 +20,10 @@ export interface Problem {
   items?: string[];
   /** Without `items`, it is old if base had it at this path for this GPU and cause, with at least this weight. Default: `units`. */
   weight?: number;
+  /** The facts in its message besides its path, GPU, cause and `units`. Problems with the same are told as one. */
+  gist?: string;
+  /** It is dropped if base had it too, or if there is no base. */
+  isReportedOnlyIfNew?: boolean;
   /** It comes from comparing, so it is always new. A `loss` is not covered by a waiver that base already had. */
   change?: 'loss' | 'other';
 }

@@ -8,8 +8,7 @@ import { isFor } from '../targets/serves.js';
 import { processorOf } from '../targets/target.js';
 import { byText, distinct, entryOf, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
-import type { Diff } from '../compare/diff.js';
-import type { Group } from '../compare/groups.js';
+import type { ComponentChange, Diff } from '../compare/types.js';
 
 const MAX_NAMED = 3;
 
@@ -32,20 +31,18 @@ export interface ChangedKernel {
   size: number;
 }
 
-export interface Targets {
-  listed?: string[];
-  /** Of the whole head, which a diff against an older release's report may not have. */
-  held: string[];
-}
-
 /** `isAllUnknown`: either side has files that may hold code for any GPU, and were not read. */
 export function changedCodeOf(
   diff: Diff,
-  { listed, held: all }: Targets,
+  listed: string[] | undefined,
   isAllUnknown: boolean,
 ): Pick<Comparison, 'changedTargets' | 'changedCode'> {
-  const found = diff.groups.map((group) => ({ group, ...differencesIn(group) }));
-  const answers = (listed ?? all).toSorted(byText).map((target) => {
+  // Code that is no kernel cannot be followed, so the components between which kernels moved are compared as one.
+  const moves = diff.trails.filter(({ hasLeft }) => hasLeft).flatMap(({ from, to }) => [from, ...to]);
+  const joined = new Set(moves.map(({ component }) => diff.changeOf(component)!));
+  const groups = [[...joined], ...diff.components.filter((each) => !joined.has(each)).map((each) => [each])];
+  const found = groups.map((group) => ({ group, ...differencesIn(group) }));
+  const answers = (listed ?? [...diff.head.targets.keys()]).toSorted(byText).map((target) => {
     let isUnknown = isAllUnknown;
     const changed: string[][] = [];
     for (const { group, names, unknown } of found) {
@@ -72,20 +69,24 @@ export function changedCodeOf(
 const ANY = '*';
 
 /** A GPU uses its own code in any mode, and a generic or PTX only where a unit has nothing better. */
-function isUsedBy(gpu: string, held: string, { base, head }: Group): boolean {
+function isUsedBy(gpu: string, held: string, group: ComponentChange[]): boolean {
   if (!isFor(held, gpu)) return false;
   if (!held.startsWith('compute_') && processorOf(held) === processorOf(gpu)) return true;
-  const holders = [base, head].flatMap((side) => side?.units ?? []).filter(({ targets }) => targets.includes(held));
+  const holders = group
+    .flatMap(({ base, head }) => [base, head])
+    .flatMap((side) => side?.units ?? [])
+    .filter(({ targets }) => targets.includes(held));
   return holders.some((unit) => unit.images.length === 0 || imagesFor(unit, gpu).some(({ target }) => target === held));
 }
 
 /** The kernels that the comment counts as changed, and that the size map's filter shows. */
-export function* changedKernelsOf({ groups }: Diff): Generator<ChangedKernel> {
-  for (const group of groups) yield* changedKernelsIn(group);
+export function* changedKernelsOf({ components }: Diff): Generator<ChangedKernel> {
+  for (const change of components) yield* changedKernelsIn(change);
 }
 
-function* changedKernelsIn({ base, head, pair, parts }: Group): Generator<ChangedKernel> {
-  const paths = parts.map((part) => (part.head ?? part.base)!.path);
+function* changedKernelsIn(change: ComponentChange): Generator<ChangedKernel> {
+  const { base, head } = change;
+  const paths = [(head ?? base).path];
   const between = (name: string, was: Kernel[], is: Kernel[]): ChangedKernel[] => {
     const has = (side: Kernel[], { target }: Kernel): boolean => side.some((each) => each.target === target);
     const isSame = (now: Kernel): boolean =>
@@ -103,31 +104,31 @@ function* changedKernelsIn({ base, head, pair, parts }: Group): Generator<Change
         }))
     );
   };
-  const kernels = pair?.kernels();
-  for (const { name, base: was, head: is } of kernels?.changed() ?? []) yield* between(name, was, is);
-  for (const name of kernels?.headOnly ?? head?.kernels().names() ?? [])
-    yield* between(name, [], head!.kernels().get(name));
-  for (const name of kernels?.baseOnly ?? base?.kernels().names() ?? [])
-    yield* between(name, base!.kernels().get(name), []);
+  const kernels = change.kernels();
+  for (const { name, base: was, head: is } of kernels.changed()) yield* between(name, was, is);
+  for (const name of kernels.added) yield* between(name, [], head!.kernels().get(name));
+  for (const name of kernels.removed) yield* between(name, base!.kernels().get(name), []);
 }
 
-function differencesIn(group: Group): Differences {
-  const { base, head, parts } = group;
+function differencesIn(group: ComponentChange[]): Differences {
   const found: Differences = { names: new Map(), unknown: new Set(), sizes: new Map() };
-  for (const { name, target, size } of changedKernelsIn(group)) {
+  for (const { name, target, size } of group.flatMap((change) => [...changedKernelsIn(change)])) {
     entryOf(found.names, target, () => []).push(name);
     const family = familyOf(name);
     found.sizes.set(family, Math.max(size, found.sizes.get(family) ?? 0));
   }
   const [before, after] = (['base', 'head'] as const).map((side) =>
     otherCodeOf(
-      parts.flatMap((part) => part[side] ?? []),
+      group.flatMap((part) => part[side] ?? []),
       found.unknown,
     ),
   ) as [Map<string, Set<number>>, Map<string, Set<number>>];
 
   const differing = [...before.keys(), ...after.keys()].filter((each) => !areSame(before.get(each), after.get(each)));
-  for (const target of [...differing, ...(base && head ? rearranged(base, head) : [])])
+  for (const target of [
+    ...differing,
+    ...group.flatMap(({ base, head }) => (base && head ? rearranged(base, head) : [])),
+  ])
     if (!found.unknown.has(target) && !found.names.has(target)) found.names.set(target, []);
   return found;
 }

@@ -6,19 +6,23 @@ import { PART_NAMES } from '../inventory/code.js';
 import type { Comparison } from '../report/report.js';
 import { byText, distinct, sum } from '../util/collections.js';
 import { causesOf } from './causes/causes.js';
-import { changedCodeOf, type Targets } from './changed-code.js';
-import { type Diff, kernelPairsOf } from '../compare/diff.js';
+import { changedCodeOf } from './changed-code.js';
+import type { Diff } from '../compare/types.js';
 import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import { pairMembers } from './members.js';
-import type { BlindSpot } from '../compare/recorded.js';
 
 /** What a report keeps of a diff. */
-export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[], targets: Targets): Comparison {
+export function comparisonOf(
+  diff: Diff,
+  loosened: string[],
+  listed: string[] | undefined,
+  isForLossesOnly: boolean,
+): Comparison {
   const { base, head } = diff;
   const members = pairMembers(diff);
   const [files, kernels, resources] = [fileChanges(diff, members), kernelChanges(diff), resourceChanges(diff)];
-  const uncompared = [...leftOut.flatMap(({ what, hidesLoss }) => (hidesLoss ? what : [])), ...unreadIn(diff)];
+  const uncompared = [...(isForLossesOnly ? ['sizes'] : []), ...unreadIn(diff)];
   return {
     size: { base: base.shipped, head: head.shipped },
     installed: { base: base.installed, head: head.installed },
@@ -29,8 +33,8 @@ export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[
       .map((target) => ({ target, base: base.targets.get(target) ?? 0, head: head.targets.get(target) ?? 0 })),
     ...changedCodeOf(
       diff,
-      targets,
-      leftOut.length + uncompared.length > 0 || [base, head].some(({ inventory }) => inventory.files.some(mayHideCode)),
+      listed,
+      uncompared.length > 0 || [base, head].some(({ inventory }) => inventory.files.some(mayHideCode)),
     ),
     parts: partChanges(base, head),
     files: files.rows,
@@ -41,7 +45,7 @@ export function comparisonOf(diff: Diff, loosened: string[], leftOut: BlindSpot[
       kernels: kernels.omitted,
       resources: resources.omitted,
       minor: files.minor + kernels.minor,
-      renamed: sum(kernelPairsOf(diff), (pair) => pair.kernels().renamed.size),
+      renamed: sum(diff.components, (change) => change.kernels().newNames.size),
     },
     uncompared: uncompared.length > 0 ? uncompared : undefined,
     loosened,

@@ -2,26 +2,18 @@ import type { SizeRow } from '../analysis/size-rows.js';
 import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { type FileChange, isNotable } from '../report/report.js';
 import { byText } from '../util/collections.js';
-import { type Diff, sidesOf } from '../compare/diff.js';
+import type { Diff } from '../compare/types.js';
 import type { MemberSides } from './members.js';
 import { firstRows, type Ranked } from './ranking.js';
 
 /** Every package and component, and the other members that came, went or changed notably. Largest change first. */
 export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChange> & { minor: number } {
-  const components = sidesOf(diff).map(({ base, head }) => ({
-    path: (head ?? base)!.path,
-    deviceCode: true,
-    base: base?.sizes,
-    head: head?.sizes,
-  }));
-  const replaced = diff.replaced
-    .filter(({ from }) => diff.unread.some(({ own }) => own === from))
-    .map(({ to, components: [before] }) => ({
-      path: to.path,
-      deviceCode: true,
-      base: before!.sizes,
-      head: plain(to.size),
-    }));
+  const components = diff.components.flatMap(({ state, base, head }): FileChange[] => {
+    if (state !== 'unreadable')
+      return [{ path: (head ?? base).path, deviceCode: true, base: base?.sizes, head: head?.sizes }];
+    const file = base.own && diff.files.next(base.own);
+    return file ? [{ path: file.path, deviceCode: true, base: base.sizes, head: plain(file.size) }] : [];
+  });
   const changed = members.filter(
     ({ base, head, isInKeptPackage }) => isInKeptPackage && base?.installed !== head?.installed,
   );
@@ -39,19 +31,18 @@ export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChan
     byChange,
   );
   return {
-    rows: [...packageChanges(diff), ...components, ...replaced, ...rows].sort(byChange),
+    rows: [...packageChanges(diff), ...components, ...rows].sort(byChange),
     omitted,
     minor: changed.length - notable.length,
   };
 }
 
-function packageChanges({ base, head, files, replaced }: Diff): FileChange[] {
-  const successors = new Map([...files, ...replaced.map(({ from, to }) => [from, to] as const)]);
+function packageChanges({ base, head, files }: Diff): FileChange[] {
   const rows = new Map<FileRecord, FileChange>();
   for (const [file, sizes] of head.packages) rows.set(file, { path: file.path, deviceCode: true, head: sizes });
   for (const [from, to] of files) if (rows.has(to)) rows.get(to)!.base = base.packages.get(from) ?? plain(from.size);
   for (const [from, sizes] of base.packages) {
-    const to = successors.get(from);
+    const to = files.next(from);
     if (!to || !rows.has(to))
       rows.set(from, { path: (to ?? from).path, deviceCode: true, base: sizes, head: to && plain(to.size) });
   }

@@ -4,8 +4,8 @@ import { demangle, familyOf } from '../demangle/demangle.js';
 import { type Resource, RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
 import { byText, entryOf, sum } from '../util/collections.js';
-import { type ComponentPair, type Diff, kernelPairsOf } from '../compare/diff.js';
-import { counterpartOf, editedTargets, isWhole } from '../compare/pair-kernels.js';
+import type { ComponentChange, Diff } from '../compare/types.js';
+import { counterpartOf, editedTargets, listsAllKernels } from '../compare/kernels.js';
 import { firstRows, type Ranked } from './ranking.js';
 
 const MIN_BYTES = 128;
@@ -18,19 +18,13 @@ interface Delta extends Change {
 }
 
 /** One row for each family of kernels that changed, largest change first. */
-export function kernelChanges({ groups }: Diff): Ranked<KernelChange> & { minor: number } {
-  const sources = groups.map(({ base, head, pair }): [string, Iterable<Delta>] => {
-    const component = (head ?? base)!;
-    return [
-      component.path,
-      pair ? deltasOf(pair) : wholly(head ? 'added' : 'removed', component, component.kernels().names()),
-    ];
-  });
+export function kernelChanges({ components }: Diff): Ranked<KernelChange> & { minor: number } {
   let minor = 0;
   function* families(): Generator<KernelChange & { only?: string }> {
-    for (const [path, deltas] of sources) {
+    for (const change of components.filter(({ state }) => state !== 'unreadable')) {
+      const { path } = change.head ?? change.base;
       const rows = new Map<string, KernelChange & { only?: string }>();
-      for (const { name, state, base, head } of deltas) {
+      for (const { name, state, base, head } of deltasOf(change)) {
         if (state === 'minor') {
           minor++;
           continue;
@@ -61,9 +55,9 @@ export function kernelChanges({ groups }: Diff): Ranked<KernelChange> & { minor:
   return { rows: rows.map(({ only, ...row }) => ({ ...row, name: only ? demangle(only) : row.name })), omitted, minor };
 }
 
-function* deltasOf(pair: ComponentPair): Generator<Delta> {
+function* deltasOf(pair: ComponentChange): Generator<Delta> {
   const kernels = pair.kernels();
-  for (const { name, base, head } of kernels.changed()) {
+  for (const { name, oldName, from, base, head } of kernels.changed()) {
     // A target that came or went has its own row in the comment, and is not a change to each kernel.
     // Neither is a size that one side does not know, which it gives as 0.
     const inBoth = (side: Kernel[], other: Kernel[]): number =>
@@ -71,15 +65,16 @@ function* deltasOf(pair: ComponentPair): Generator<Delta> {
     const change = { base: inBoth(base, head), head: inBoth(head, base) };
     const growth = change.head - change.base;
     // A copy in a unit that could not be read would seem to have come or gone.
-    const isKnown = growth === 0 || isWhole(growth > 0 ? pair.base : pair.head);
+    const isKnown = growth === 0 || listsAllKernels(growth > 0 ? from : pair.head!);
     if (isKnown && Math.abs(growth) >= Math.max(MIN_BYTES, MIN_SHARE * change.base))
       yield { name, state: 'resized', ...change };
     else if (editedTargets(base, head).length > 0) yield { name, state: 'edited', ...change };
-    else if (kernels.renamed.has(name)) yield { name, state: 'renamed', ...change };
+    else if (name !== oldName) yield { name, state: 'renamed', ...change };
     else if (growth !== 0) yield { name, state: 'minor', ...change };
   }
-  yield* wholly('added', pair.head, kernels.added);
-  yield* wholly('removed', pair.base, kernels.removed);
+  // A kernel that the other side does not list may be in a part that could not be read.
+  if (pair.head && (!pair.base || listsAllKernels(pair.base))) yield* wholly('added', pair.head, kernels.added);
+  if (pair.base && (!pair.head || listsAllKernels(pair.head))) yield* wholly('removed', pair.base, kernels.removed);
 }
 
 function* wholly(state: 'added' | 'removed', component: Component, names: Iterable<string>): Generator<Delta> {
@@ -97,13 +92,13 @@ export function resourceChanges(diff: Diff): Ranked<ResourceChange> {
   const compare = (a: ResourceChange, b: ResourceChange, sign: number): number =>
     order.reduce((result, each) => result || Math.max(0, sign * rise(b, each)) - Math.max(0, sign * rise(a, each)), 0);
   const { rows, omitted } = firstRows(
-    changedResources(kernelPairsOf(diff)),
+    changedResources(diff.components),
     (a, b) => compare(a, b, 1) || compare(a, b, -1),
   );
   return { rows: rows.map((row) => ({ ...row, name: demangle(row.name) })), omitted };
 }
 
-function* changedResources(pairs: ComponentPair[]): Generator<ResourceChange> {
+function* changedResources(pairs: ComponentChange[]): Generator<ResourceChange> {
   for (const pair of pairs) {
     for (const { name, base, head } of pair.kernels().changed()) {
       for (const after of head) {
@@ -114,7 +109,7 @@ function* changedResources(pairs: ComponentPair[]): Generator<ResourceChange> {
         );
         if (changed.length === 0) continue;
         const changes = Object.fromEntries(changed.map((each) => [each, { base: before![each], head: after[each] }]));
-        yield { path: pair.head.path, name, target: after.target, changes };
+        yield { path: pair.head!.path, name, target: after.target, changes };
       }
     }
   }

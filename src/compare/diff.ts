@@ -1,139 +1,96 @@
-import type { Build } from '../analysis/build.js';
+// Works out which part of the head is which part of base: first files, then components, their units, and kernels.
+//
+//   base                       head                     answer
+//   libcore.so.1               libcore.so.2             kept: the paths differ only by version
+//     unit {gemm, axpy}          unit {gemm, dot}         the units pair; `dot` is added, and `axpy` moved
+//   libold.so                                           removed
+//     unit {sort}                                         `sort` is removed
+//                              libblas1.so              added
+//                                unit {axpy}              a trail leads here from libcore.so.1
+import { type Build, withPackages } from '../analysis/build.js';
 import { type Component, componentOf } from '../analysis/component.js';
 import { hidesCode } from '../analysis/damage.js';
 import type { SizeRow } from '../analysis/size-rows.js';
 import { type Unit, Units } from '../analysis/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { groupBy, once } from '../util/collections.js';
+import { entryOf, groupBy, memoised, once } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';
-import { follow, type Trail } from './follow.js';
-import { type Group, groupsOf } from './groups.js';
-import { newcomersOf } from './newcomers.js';
-import { pairComponents } from './pair-components.js';
+import { follow } from './follow.js';
+import { compareNames, kernelChangesOf } from './kernels.js';
+import { Pairing } from './match.js';
+import { ownFilesOf, pairComponents, pairUnits } from './pair-components.js';
 import { pairFiles } from './pair-files.js';
-import { type KernelPairs, pairKernels } from './pair-kernels.js';
-import { pairUnits, type UnitPairs } from './pair-units.js';
-import { findReplaced, type Replacement } from './replaced.js';
+import { type IsTemplate, templatesIn } from './templates.js';
+import type { ComponentChange, Diff, PairedComponents, Trail } from './types.js';
 
-/** Which part of the head is which part of the base. Files pair first, then components, their units and kernels. */
-export interface Diff {
-  base: Build;
-  head: Build;
-  /** Base to head. */
-  files: Map<FileRecord, FileRecord>;
-  pairs: ComponentPair[];
-  added: Component[];
-  removed: Component[];
-  /** Base's components whose files the head has but could not read, so that they are not known to be gone. */
-  unread: Component[];
-  /** `pairs`, `added` and `removed`, joined where code has moved between them. */
-  groups: Group[];
-  /** Where each kernel of base is now. */
-  trails: Trail[];
-  trailsInto: (unit: Unit) => Trail[];
-  /** The components and units of base at which some trail starts. */
-  followed: Set<Component | Unit>;
-  baseOf: (component: Component) => Component | undefined;
-  /** The file of base that a file of the head stands for. A newcomer has one too. */
-  formerFiles: Map<FileRecord, FileRecord>;
-  /** The path in the head of each file and component of base that has one. */
-  paths: Map<string, string>;
-  /** Comparisons of new versions of files whose old one is still there. They count for losses alone. */
-  newcomers: Diff[];
-  /** Files that had GPU code, and are now something else under the same name. */
-  replaced: Replacement[];
+export function diffBuilds(before: Build, head: Build): Diff {
+  const isTemplate = templatesIn(before.inventory.files, head.inventory.files);
+  const files = pairFiles(before.inventory, head.inventory, isTemplate);
+  // A package that gains its first GPU code is not new, and neither are its other files.
+  const base = withPackages(
+    before,
+    head.counted.flatMap((file) => files.previous(file) ?? []).filter(({ kind }) => kind === 'package'),
+  );
+
+  const paired = pairAll(base, head, files, isTemplate);
+  const paths = new Map([...files].map(([from, to]) => [from.path, to.path]));
+  for (const each of paired) if (each.base && each.head) paths.set(each.base.path, each.head.path);
+  const pathNow = (path: string): string => paths.get(path) ?? path;
+
+  const named = compareNames(paired);
+  const trails = follow(named, isTemplate, pathNow);
+  const byUnit = new Map<Unit, Trail[]>();
+  for (const trail of trails)
+    for (const { unit } of [trail.from, ...trail.to]) entryOf(byUnit, unit, () => []).push(trail);
+  const trailsAt = (unit: Unit): Trail[] => byUnit.get(unit) ?? [];
+
+  const components = named.map((each): ComponentChange => ({
+    ...each.pair,
+    kernels: once(() => kernelChangesOf(each, trailsAt)),
+  }));
+  const changes = new Map<Component | undefined, ComponentChange>();
+  for (const change of components)
+    for (const side of [change.base, change.head, ...(change.head?.members ?? [])]) changes.set(side, change);
+  return { base, head, files, components, trails, trailsAt, changeOf: (component) => changes.get(component), pathNow };
 }
 
-export interface ComponentPair extends UnitPairs {
-  base: Component;
-  /** It has no units if the file is still there without device code. */
-  head: Component;
-  kernels(): KernelPairs;
-}
-
-/** A component on either side, or on both. */
-export interface Sides {
-  base?: Component;
-  head?: Component;
-}
-
-export function diffBuilds(base: Build, head: Build): Diff {
-  const diff = pairAll(base, head);
-  const newcomers = newcomersOf(diff).map((sides) => pairAll(sides.base, sides.head));
-  for (const { formerFiles } of newcomers) for (const [to, from] of formerFiles) diff.formerFiles.set(to, from);
-  return { ...diff, newcomers };
-}
-
-function pairAll(base: Build, head: Build): Diff {
-  const files = pairFiles(base.inventory.files, head.inventory.files);
-  const replaced = findReplaced(base, head, files);
-  const matches = pairComponents(base.components, head.components, files);
-  const closed = new Set([
-    ...[...files].filter(([, to]) => to.skipped ?? to.unread ?? hidesCode(to)).map(([from]) => from.path),
-    ...replaced.map(({ from }) => from.path),
-  ]);
+function pairAll(base: Build, head: Build, files: Pairing<FileRecord>, isTemplate: IsTemplate): PairedComponents[] {
+  const pairs = pairComponents(base.components, head.components, files);
+  const closed = new Set([...files].filter(([, to]) => cannotBeRead(to)).map(([from]) => from.path));
   const isClosed = ({ path }: FileRecord): boolean => [path, ...containersOf(path)].some((each) => closed.has(each));
+  const rowsOf = memoised((build: Build) => groupBy(build.rows, ({ path }) => path));
 
-  const rowsByPath = once(() => groupBy(head.rows, ({ path }) => path));
-
-  const diff: Pick<Diff, 'pairs' | 'added' | 'removed' | 'unread'> = { pairs: [], added: [], removed: [], unread: [] };
-  for (const from of base.components) {
-    const isUnread = from.files.some(isClosed);
-    const to = matches.get(from) ?? (isUnread ? undefined : remainsOf(from, files, rowsByPath()));
-    if (to)
-      diff.pairs.push({ base: from, head: to, ...pairUnits(from, to), kernels: once(() => pairKernels(from, to)) });
-    else (isUnread ? diff.unread : diff.removed).push(from);
-  }
-  const matched = new Set(matches.values());
-  const taken = new Set(diff.pairs.flatMap((pair) => (matched.has(pair.head) ? [] : pair.head.files)));
-  diff.added = head.components.filter((each) => !matched.has(each) && !each.files.every((file) => taken.has(file)));
-
-  const paths = new Map(
-    [...files, ...diff.pairs.map((pair) => [pair.base, pair.head] as const)].map(([from, to]) => [from.path, to.path]),
-  );
-  const groups = groupsOf(sidesOf(diff));
-  const trails = groups.flatMap((group) => follow(group, paths));
-  const byHome = groupBy(
-    trails.flatMap((trail) => trail.to.map(({ unit }) => ({ unit, trail }))),
-    ({ unit }) => unit,
-  );
-  const trailsInto = (unit: Unit): Trail[] => (byHome.get(unit) ?? []).map(({ trail }) => trail);
-  const predecessors = new Map(
-    diff.pairs.flatMap((pair) => [pair.head, ...(pair.head.members ?? [])].map((each) => [each, pair.base])),
-  );
-  const baseOf = (component: Component): Component | undefined => predecessors.get(component);
-  const formerFiles = new Map([...files].map(([from, to]) => [to, from]));
-  return {
-    base,
-    head,
-    files,
-    formerFiles,
-    paths,
-    replaced,
-    ...diff,
-    groups,
-    baseOf,
-    trails,
-    trailsInto,
-    followed: new Set(trails.flatMap(({ from }) => [from.component, from.unit])),
-    newcomers: [],
-  };
+  const fromBase = base.components.map((from): PairedComponents => {
+    if (!pairs.next(from) && from.files.some(isClosed))
+      return { state: 'unreadable', base: from, units: new Pairing() };
+    const to = pairs.next(from) ?? otherSideOf(from, (file) => files.next(file), rowsOf(head));
+    if (!to) return { state: 'removed', base: from, units: new Pairing() };
+    const state = !pairs.next(from) && to.bundles.length === 0 ? 'emptied' : 'kept';
+    return { state, base: from, head: to, units: pairUnits(from, to, isTemplate) };
+  });
+  const taken = new Set(fromBase.flatMap((each) => (pairs.next(each.base!) ? [] : (each.head?.files ?? []))));
+  const added = head.components.filter((to) => !pairs.previous(to) && !to.files.every((file) => taken.has(file)));
+  const fromHead = added.map((to): PairedComponents => {
+    const from = otherSideOf(to, (file) => files.previous(file), rowsOf(base));
+    const wasHostCode = from && from.rows.length > 0 && from.rows.every(({ label }) => label === 'member');
+    if (wasHostCode) return { state: 'filled', base: from, head: to, units: new Pairing() };
+    return { state: 'added', head: to, units: new Pairing() };
+  });
+  return [...fromBase, ...fromHead];
 }
 
-export function sidesOf({ pairs, added, removed }: Pick<Diff, 'pairs' | 'added' | 'removed'>): Sides[] {
-  return [...pairs, ...added.map((head) => ({ head })), ...removed.map((base) => ({ base }))];
+function cannotBeRead(file: FileRecord): boolean {
+  return (file.skipped ?? file.unread ?? file.placeholder) !== undefined || hidesCode(file);
 }
 
-/** What a component's files are now, when they no longer form one: a CPU build, or a bundle with one target left. */
-function remainsOf(
+/** Returns a component's files on the side where they form no component: a CPU build, or a bundle for one target. */
+function otherSideOf(
   component: Component,
-  pairs: Map<FileRecord, FileRecord>,
+  partnerOf: (file: FileRecord) => FileRecord | undefined,
   rows: Map<string, SizeRow[]>,
 ): Component | undefined {
-  const { own, members, sharedFiles, traits } = component;
-  const files = (own ? [own] : (members?.map((member) => member.own!) ?? (sharedFiles ? [] : component.files))).flatMap(
-    (file) => pairs.get(file) ?? [],
-  );
+  const { own, traits } = component;
+  const files = ownFilesOf(component).flatMap((file) => partnerOf(file) ?? []);
   if (files.length === 0) return undefined;
   const bundles = files.flatMap((file) => file.bundles);
   const units = new Units();
@@ -141,14 +98,9 @@ function remainsOf(
   const remaining = traits.isFolder
     ? [{ ...units.of(bundles), isFolder: true }]
     : bundles.map((bundle) => units.of([bundle]));
-  // Its bytes are those that the head counts, so that the causes add up.
+  // Its bytes are those that the build counts, so that the causes add up.
   return componentOf(
     { path, traits, files, units: remaining },
     files.flatMap((file) => rows.get(file.path) ?? []),
   );
-}
-
-/** The pairs in which to compare kernels, so that one which moved meets itself. */
-export function kernelPairsOf({ groups }: Diff): ComponentPair[] {
-  return groups.flatMap(({ pair }) => pair ?? []);
 }

@@ -1,101 +1,135 @@
-// Follows each kernel of base to where it is now. It stayed if its unit still has it, and it moved if it is now in a
-// unit that lacked it on base. Otherwise it was deleted: a copy that base had too does not count.
-import type { Component } from '../analysis/component.js';
+// Follows each kernel of base to where it is now. It stayed if the unit that its own unit pairs with has it. It moved
+// if it is now in a unit that lacked it on base. Otherwise it was deleted: a copy that base had too does not count.
+//
+//   base                               head                                trails
+//   liba.so {gemm, axpy, Empty}        liba.so {gemm, Empty}               gemm, Empty: stayed
+//           {sort, Empty}              libb.so {axpy, Empty}               axpy: moved to libb.so
+//           {scan} for CDNA and RDNA   liba.so {scan} for CDNA             scan: in both places
+//                                      libb.so {scan} for RDNA             sort: none, and its Empty has none
+import { type Component, isOrphan } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
 import { entryOf, groupBy, memoised, once } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
-import type { ComponentPair, Sides } from './diff.js';
-import type { Group } from './groups.js';
+import { variantOf } from '../util/versions.js';
+import type { NameChanges } from './kernels.js';
+import type { IsTemplate } from './templates.js';
+import type { Home, Trail } from './types.js';
 
-export interface Home {
-  component: Component;
-  unit: Unit;
+/** A unit of base, on its way to the head. */
+interface Source extends Home {
+  /** What its component has become. */
+  head?: Component;
+  /** Where the unit itself is now. */
+  successor?: Home;
+  /** Each kernel's name on base and now. */
+  kernels: Trail['kernels'];
+  /** Returns the homes of a kernel that stayed. */
+  keptIn: (name: string) => Home[];
+  /** Whether even a kernel that stayed needs further homes, since the successor serves fewer GPUs. */
+  isNarrowed: boolean;
 }
 
-/** Those kernels of one unit of base that are now in the same place. */
-export interface Trail {
-  from: Home;
-  /** Several where the kernels were split by GPU, so that any of them may launch them. */
-  to: Home[];
-  /** They are in another component, and not in the one that theirs became. */
-  hasLeft: boolean;
-  /** Each kernel's name on base and now. Empty for a unit that is the same by its source file or as a folder. */
-  kernels: [was: string, is: string][];
-}
+export function follow(changes: NameChanges[], isTemplate: IsTemplate, pathNow: (path: string) => string): Trail[] {
+  const sources = changes.flatMap(sourcesOf);
+  const isSeeking = (source: Source, name: string): boolean => source.isNarrowed || source.keptIn(name).length === 0;
+  const seekers = new Map<string, number>();
+  for (const source of sources)
+    for (const [, name] of source.kernels) if (isSeeking(source, name)) seekers.set(name, (seekers.get(name) ?? 0) + 1);
 
-/** A kernel that arrives in more units than this is a template that they all use, and the first stand for the rest. */
-const MAX_HOMES = 256;
+  const arrivals = holdersIn(seekers.size > 0 ? changes.flatMap(arrivalsIn) : [], (name) => seekers.has(name));
+  const byPlace = memoised((homes: Home[]) => groupBy(homes, ({ component }) => placeOf(component.path)));
+  const variant = memoised(variantOf);
 
-/** `paths` gives the head's path for each of base's. */
-export function follow({ parts, pair }: Group, paths: Map<string, string>): Trail[] {
-  if (!pair) return [];
-  const successors = new Map(pair.paired);
-  const nameNow = (name: string): string => pair.kernels().newNames.get(name) ?? name;
-  const arrivals = once(() => arrivalsIn(parts, pair, nameNow));
-
-  return parts.flatMap(({ base, head }) => {
-    if (!base) return [];
-    const isSet = (base.members ?? head?.members) !== undefined;
-    const inSet = once(() => holdersIn(head ? [head] : [], (unit) => unit.kernelNames()));
-    const ownPackage = head ? containerOf(head.path) : paths.get(containerOf(base.path) ?? '');
-    const narrowed = memoised((homes: Home[] | undefined) => nearest(homes ?? [], head, ownPackage));
-
-    return base.units.flatMap((unit): Trail[] => {
-      const from = { component: base, unit };
-      const successor = successors.get(unit);
-      const stayed = successor ? [{ component: head!, unit: successor }] : [];
-      const asWhole = successor ? [{ from, to: stayed, hasLeft: false, kernels: [] }] : [];
-      if (base.traits.isFolder || unit.isFolder || unit.unreadable) return asWhole;
-
-      const kept = new Set(successor?.kernelNames());
-      // In a set of libraries for one GPU each, a kernel is at home in all of them.
-      const homesOf = (name: string): Home[] =>
-        (isSet ? inSet().get(name) : kept.has(name) ? stayed : undefined) ?? narrowed(arrivals().get(name));
-      const kernels = unit.kernelNames().map((name): [string, string] => [name, nameNow(name)]);
-      const trails = [...groupBy(kernels, ([, name]) => homesOf(name))]
-        .filter(([to]) => to.length > 0)
-        .map(([to, own]) => ({ from, to, hasLeft: to[0]!.component !== head, kernels: own }));
-      return trails.length > 0 ? trails : asWhole;
-    });
+  return sources.flatMap((source) => {
+    const { component, unit, head } = source;
+    const container = containerOf(component.path);
+    const path =
+      head?.path ?? (container ? pathNow(container) + component.path.slice(container.length) : component.path);
+    const movedTo = (name: string): Home[] => {
+      const homes = arrivals.get(name);
+      if (!homes || !isSeeking(source, name) || isTemplate(name)) return [];
+      // Where several copies of a kernel moved, each went to the place in its own package.
+      const nearest = (seekers.get(name)! > 1 && byPlace(homes).get(placeOf(path))) || homes;
+      // A kernel that stayed can share its GPUs with another library. One that has it for all of them is a sibling.
+      const isSibling = (home: Home): boolean =>
+        home.component !== head &&
+        source.keptIn(name).length > 0 &&
+        unit.targets.every((each) => home.unit.serves(each));
+      return nearest.filter(
+        (home) => !areAlternatives(variant(path), variant(home.component.path)) && !isSibling(home),
+      );
+    };
+    return trailsOf(source, movedTo, (name) => arrivals.get(name) ?? []);
   });
 }
 
-/** For each kernel, the units that hold it now and did not on base. */
-function arrivalsIn(parts: Sides[], { paired }: ComponentPair, nameNow: (name: string) => string): Map<string, Home[]> {
-  const predecessors = new Map(paired.map(([from, to]) => [to, from]));
-  return holdersIn(
-    parts.flatMap(({ head }) => head ?? []),
-    (unit) => {
-      const had = new Set(predecessors.get(unit)?.kernelNames().map(nameNow));
-      return unit.kernelNames().filter((name) => !had.has(name));
-    },
-  );
+function sourcesOf({ pair: { base, head, units }, newNames }: NameChanges): Source[] {
+  if (!base) return [];
+  // In a set of libraries for one GPU each, a kernel is at home in all of them.
+  const isSet = (base.members ?? head?.members) !== undefined;
+  const inSet = once(() => holdersIn(head?.units.map((unit) => [{ component: head, unit }, unit.kernelNames()]) ?? []));
+
+  return base.units.map((unit): Source => {
+    const next = units.next(unit);
+    const successor = next && { component: head!, unit: next };
+    const isListed = !base.traits.isFolder && !unit.isFolder && !unit.unreadable;
+    const kept = new Set(isListed ? next?.kernelNames() : []);
+    const stayed = successor ? [successor] : [];
+    return {
+      component: base,
+      unit,
+      head,
+      successor,
+      kernels: isListed ? unit.kernelNames().map((name) => [name, newNames.get(name) ?? name]) : [],
+      keptIn: (name) => (isSet ? (inSet().get(name) ?? []) : kept.has(name) ? stayed : []),
+      isNarrowed: !next || unit.targets.some((target) => !next.targets.includes(target)),
+    };
+  });
 }
 
-/** Kernels with the same holders share one list, so that they can be grouped by it. */
-function holdersIn(components: Component[], kernelsOf: (unit: Unit) => string[]): Map<string, Home[]> {
+/** Lists each unit of the head with the kernels that it did not have on base. */
+function arrivalsIn({ pair: { head, units } }: NameChanges): [Home, string[]][] {
+  if (!head || isOrphan(head)) return [];
+  return head.units.map((unit) => {
+    const had = new Set(units.previous(unit)?.kernelNames());
+    return [{ component: head, unit }, unit.kernelNames().filter((name) => !had.has(name))];
+  });
+}
+
+function holdersIn(units: [Home, string[]][], isWanted: (name: string) => boolean = () => true): Map<string, Home[]> {
   const holders = new Map<string, Home[]>();
-  for (const component of components) {
-    for (const unit of component.units) {
-      const extended = new Map<Home[] | undefined, Home[]>();
-      for (const name of kernelsOf(unit)) {
-        const known = holders.get(name);
-        if (known && known.length >= MAX_HOMES) continue;
-        holders.set(
-          name,
-          entryOf(extended, known, () => [...(known ?? []), { component, unit }]),
-        );
-      }
-    }
-  }
+  for (const [home, names] of units)
+    for (const name of names.filter(isWanted)) entryOf(holders, name, () => []).push(home);
   return holders;
 }
 
-/** Where each of two copies has moved, the one in the same library or package is its own. */
-function nearest(homes: Home[], library: Component | undefined, container: string | undefined): Home[] {
-  const choices = [
-    homes.filter(({ component }) => component === library),
-    homes.filter(({ component }) => containerOf(component.path) === container),
-  ];
-  return choices.find(({ length }) => length > 0) ?? homes;
+/** Groups a unit's kernels by where they are now. A template goes only where the unit's other kernels went. */
+function trailsOf(source: Source, movedTo: (name: string) => Home[], holdersOf: (name: string) => Home[]): Trail[] {
+  const { component, unit, head, successor, kernels, keptIn } = source;
+  const from = { component, unit };
+  const moves = new Map(kernels.map(([, name]) => [name, movedTo(name)]));
+  const destinations = new Set([...moves.values()].flat());
+  const ids = new Map<Unit, number>();
+  const trails = new Map<string, Trail>();
+  for (const [was, is] of kernels) {
+    const moved = moves.get(is)!;
+    const along =
+      moved.length > 0 || destinations.size === 0 ? moved : holdersOf(is).filter((home) => destinations.has(home));
+    const to = along.length === 0 ? keptIn(is) : [...keptIn(is), ...along];
+    if (to.length === 0) continue;
+    const key = to.map((home) => entryOf(ids, home.unit, () => ids.size)).join();
+    entryOf(trails, key, () => ({ from, to, hasLeft: to[0]!.component !== head, kernels: [] })).kernels.push([was, is]);
+  }
+  if (trails.size === 0 && successor) return [{ from, to: [successor], hasLeft: false, kernels: [] }];
+  return [...trails.values()];
+}
+
+/** Returns the package that holds a file, or on disk its folder. */
+function placeOf(path: string): string {
+  return containerOf(path) ?? path.replace(/[^/]*$/, '');
+}
+
+/** Builds for different Pythons or toolkits are installed one at a time, so neither makes up for the other. */
+function areAlternatives(a: string, b: string): boolean {
+  return a !== '' && b !== '' && a !== b;
 }

@@ -1,52 +1,63 @@
-// Asks a question of every GPU and mode that some code served on base, and gives the answers under the fewest names.
+// Asks what was lost on every GPU and mode that base had code for, and gives the answers under the fewest target names.
 import { GENERIC_MEMBERS, NVIDIA_GPUS, PROCESSORS, WITHOUT_XNACK_MODES } from '../targets/processors.js';
 import { serves } from '../targets/serves.js';
-import { formatTarget, parseTarget, vendorOf } from '../targets/target.js';
+import { formatTarget, parseTarget, processorOf, vendorOf } from '../targets/target.js';
 import { distinct, memoised } from '../util/collections.js';
 
 const FUTURE_SM = 'sm_999';
 
-type Losses<T> = [target: string, lost: T[]][];
-/** What is lost on one GPU in one mode. */
+/** Says on which GPUs a loss counts. */
+export interface Guard {
+  /** The listed GPUs. A loss on one of them goes by its listed name. */
+  targets?: readonly string[];
+  /** How grave a loss on an unlisted GPU is. Undefined if the list gives that GPU up. */
+  severityOfLoss(gpu: string): 'error' | 'warning' | undefined;
+}
+
+export interface Loss<T> {
+  target: string;
+  lost: T[];
+  severity: 'error' | 'warning';
+}
+
+/** Returns what is lost on one GPU in one mode. */
 type LostOn<T> = (gpu: string) => T[];
+type Answers<T> = [target: string, lost: T[]][];
 
-/** `held` are base's targets. With `listed`, only those GPUs are asked about, in every mode that base served. */
-export function lossesOf<T>(
-  held: readonly string[],
-  listed: readonly string[] | undefined,
-  lostOn: LostOn<T>,
-): Losses<T> {
+/** `held` are base's targets. */
+export function lossesOf<T>(held: readonly string[], guard: Guard, lostOn: LostOn<T>): Loss<T>[] {
   const ask = memoised(lostOn);
-  const losses = new Map(
-    listed
-      ? listed.flatMap((gpu) => lossesOfListed(gpu, ask))
-      : held.filter(vendorOf).flatMap((target) => lossesWithin(target, ask)),
+  const listed = new Set<string>();
+  const askListed: LostOn<T> = (gpu) => {
+    listed.add(gpu);
+    return ask(gpu);
+  };
+  const ofListed = (guard.targets ?? []).flatMap((gpu) =>
+    vendorOf(gpu) === 'nvidia' ? at(gpu, askListed(gpu)) : lossesWithin(gpu, askListed),
   );
+  const ofUnlisted = (severity: Loss<T>['severity']): Answers<T> => {
+    const askIfDue: LostOn<T> = (gpu) => (!listed.has(gpu) && guard.severityOfLoss(gpu) === severity ? ask(gpu) : []);
+    return held.filter(vendorOf).flatMap((target) => lossesWithin(target, askIfDue));
+  };
+
+  const losses = new Map<string, Loss<T>>();
+  for (const [target, lost] of ofUnlisted('warning')) losses.set(target, { target, lost, severity: 'warning' });
+  for (const [target, lost] of [...ofUnlisted('error'), ...ofListed])
+    losses.set(target, { target, lost, severity: 'error' });
   // Where some units had `gfx90a` and others `gfx90a:xnack-`, the wider name covers both.
-  return [...losses].filter(([target]) => !target.includes(':') || !losses.has(target.split(':')[0]!));
+  return [...losses.values()].filter(({ target }) => !target.includes(':') || !losses.has(processorOf(target)));
 }
 
-/** The targets that one list served and another does not. */
-export function targetsLost(before: readonly string[], after: readonly string[], listed?: readonly string[]): string[] {
-  return lossesOf(before, listed, (gpu) => (serves(before, gpu) && !serves(after, gpu) ? [gpu] : [])).map(
-    ([target]) => target,
-  );
+/** Returns the losses of going from one list of targets to another. */
+export function targetsLost(before: readonly string[], after: readonly string[], guard: Guard): Loss<string>[] {
+  return lossesOf(before, guard, (gpu) => (serves(before, gpu) && !serves(after, gpu) ? [gpu] : []));
 }
 
-function lossesOfListed<T>(gpu: string, ask: LostOn<T>): Losses<T> {
-  const isNvidia = vendorOf(gpu) === 'nvidia';
-  const whole = at(gpu, ask(gpu));
-  if (whole.length > 0) return whole;
-  // `sm_90` guards the `sm_90a` code that base had.
-  if (isNvidia) return /^sm_\d+$/.test(gpu) ? ['a', 'f'].flatMap((suffix) => at(gpu + suffix, ask(gpu + suffix))) : [];
-  return lossesWithin(gpu, ask);
-}
-
-function lossesWithin<T>(target: string, ask: LostOn<T>): Losses<T> {
+function lossesWithin<T>(target: string, ask: LostOn<T>): Answers<T> {
   if (vendorOf(target) === 'nvidia') return nvidiaLosses(target, ask);
   const splits = splitsOf(target);
   if (splits.length === 0) return at(target, ask(target));
-  const namings = splits.map((parts): Losses<T> => {
+  const namings = splits.map((parts): Answers<T> => {
     const losses = parts.flatMap((part) => lossesWithin(part, ask));
     const isAllLost = parts.every((part) => losses.some(([each]) => each === part));
     return isAllLost ? [[target, distinct(losses.flatMap(([, lost]) => lost))]] : losses;
@@ -54,19 +65,19 @@ function lossesWithin<T>(target: string, ask: LostOn<T>): Losses<T> {
   return namings.sort((a, b) => a.length - b.length)[0]!;
 }
 
-/** Plain PTX is lost only if no PTX is left for GPUs to come: moving it up beside new cubins loses nothing. */
-function nvidiaLosses<T>(target: string, ask: LostOn<T>): Losses<T> {
-  const whole = at(target, ask(/^compute_\d+$/.test(target) ? FUTURE_SM : target));
-  return whole.length > 0
-    ? whole
-    : NVIDIA_GPUS.filter((gpu) => serves([target], gpu)).flatMap((gpu) => at(gpu, ask(gpu)));
+/** `sm_90a` is lost only if its GPU has no code at all. Plain PTX is lost only if no PTX is left for future GPUs. */
+function nvidiaLosses<T>(target: string, ask: LostOn<T>): Answers<T> {
+  const gpu = /^compute_\d+$/.test(target) ? FUTURE_SM : processorOf(target).replace('compute_', 'sm_');
+  const whole = at(target, ask(gpu));
+  if (whole.length > 0) return whole;
+  return NVIDIA_GPUS.filter((each) => serves([target], each)).flatMap((each) => at(each, ask(each)));
 }
 
-function at<T>(target: string, lost: T[]): Losses<T> {
+function at<T>(target: string, lost: T[]): Answers<T> {
   return lost.length > 0 ? [[target, lost]] : [];
 }
 
-/** The ways to divide a target: a generic into its members, a processor by a feature that it leaves open. */
+/** Returns the ways to divide a target: a generic into its members, or a processor by a feature that it leaves open. */
 function splitsOf(name: string): string[][] {
   const target = parseTarget(name);
   if (target?.vendor !== 'amd') return [];

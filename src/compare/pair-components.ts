@@ -1,62 +1,56 @@
 import type { Component } from '../analysis/component.js';
+import type { Unit } from '../analysis/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { withoutTags } from '../targets/tags.js';
-import { groupBy, maxBy } from '../util/collections.js';
+import { groupBy } from '../util/collections.js';
+import { type Key, match, Pairing } from './match.js';
 import { pairByPath } from './pair-paths.js';
+import { type IsTemplate, kernelKeys } from './templates.js';
 
-/** Base to head. Each step works on what the steps before it have left. */
-export function pairComponents(
-  base: Component[],
-  head: Component[],
-  files: Map<FileRecord, FileRecord>,
-): Map<Component, Component> {
-  const pairs = new Map<Component, Component>();
-  const taken = new Set<Component>();
-  const pair = (from: Component, to: Component | undefined): void => {
-    if (!to || taken.has(to)) return;
-    pairs.set(from, to);
-    taken.add(to);
+/** Pairs a component with the one that most of its files went to. A folder whose files are all new pairs by path. */
+export function pairComponents(base: Component[], head: Component[], files: Pairing<FileRecord>): Pairing<Component> {
+  const byFiles: Key<Component> = {
+    valuesOf: (component) => ownFilesOf(component).map((file) => files.next(file) ?? file),
   };
-  const left = (): [Component[], Component[]] => [
-    base.filter((each) => !pairs.has(each)),
-    head.filter((each) => !taken.has(each)),
-  ];
-
-  // A library is the one that its file has become.
-  const byFile = new Map(
-    head.flatMap((each) => (each.members ?? [each]).flatMap(({ own }) => (own ? [[own, each] as const] : []))),
-  );
-  for (const each of base) if (each.own) pair(each, byFile.get(files.get(each.own)!));
-
-  // What is no single file goes by its path. Archives that are left without their library do not stand in for it.
-  for (const [kind, group] of groupBy(
-    left()[0].filter(({ own }) => !own),
-    kindOf,
-  )) {
-    const others = left()[1].filter((each) => kindOf(each) === kind);
-    for (const [from, to] of pairByPath(group, others)) pair(from, to);
-  }
-
-  // Under a new path, it is the component that most of its files went to.
-  const holders = new Map(left()[1].flatMap((each) => each.files.map((file) => [file, each])));
-  for (const each of left()[0].filter(({ own, sharedFiles }) => !own && !sharedFiles)) {
-    const votes = groupBy(each.files, (file) => holders.get(files.get(file)!));
-    const candidates = [...votes].filter(([other]) => other && !taken.has(other) && kindOf(other) === kindOf(each));
-    pair(each, maxBy(candidates, ([, voters]) => voters.length)?.[0]);
-  }
-
-  // Libraries for one GPU each may be replaced by one for other GPUs, or for all.
-  const untagged = ({ path }: Component): string => withoutTags(path.replaceAll('*', 'gfx900'));
-  const [before, after] = left().map((side) => side.filter(({ traits }) => !traits.isFolder)) as [
-    Component[],
-    Component[],
-  ];
-  for (const [from, to] of pairByPath(before, after, { pathOf: untagged, isSame: () => false })) {
-    if (untagged(from) !== from.path || untagged(to) !== to.path) pair(from, to);
+  const kindOf = ({ traits }: Component): string => `${traits.isFolder} ${traits.demand}`;
+  const pairs = new Pairing<Component>();
+  const headByKind = groupBy(head, kindOf);
+  for (const [kind, before] of groupBy(base, kindOf)) {
+    const after = headByKind.get(kind) ?? [];
+    match(before, after, [byFiles], undefined, pairs);
+    const folders = before.filter(({ own }) => !own);
+    pairByPath(folders, after, { pairs });
   }
   return pairs;
 }
 
-function kindOf({ traits }: Component): string {
-  return `${traits.isFolder} ${traits.demand}`;
+/** Returns the files that make the component what it is. Archives that several libraries share are not among them. */
+export function ownFilesOf({ own, members, sharedFiles, files }: Component): FileRecord[] {
+  if (own) return [own];
+  return members?.flatMap(ownFilesOf) ?? (sharedFiles ? [] : files);
+}
+
+/** Pairs units by the kernels that they hold, since link order says nothing. Unreadable units are left out. */
+export function pairUnits(before: Component, after: Component, isTemplate: IsTemplate): Pairing<Unit> {
+  const head = readableUnits(after);
+  if (before.traits.isFolder && after.traits.isFolder) {
+    // A folder is one unit, whatever kernels it holds.
+    const pairs = new Pairing<Unit>();
+    pairs.offer(before.units[0], head[0]);
+    return pairs;
+  }
+  const [same, most] = kernelKeys((unit: Unit) => unit.kernelNames(), isTemplate);
+  const unchanged: Key<Unit> = { valuesOf: (unit) => same.valuesOf(unit).map((sum) => [sum, ...unit.targets].join()) };
+  return match(readableUnits(before), head, [unchanged, same, most], targetFit);
+}
+
+/** The units with the most targets come first, so that thousands with the same kernels pair well in order. */
+function readableUnits({ units }: Component): Unit[] {
+  return units.filter(({ unreadable }) => !unreadable).sort((a, b) => b.targets.length - a.targets.length);
+}
+
+/** Scores a pair of units: higher where fewer targets are lost, and then where fewer are gained. */
+function targetFit(from: Unit, to: Unit): number {
+  const lost = from.targets.filter((target) => !to.serves(target)).length;
+  const gained = to.targets.filter((target) => !from.targets.includes(target)).length;
+  return -1000 * lost - gained;
 }

@@ -1,14 +1,14 @@
 import { isSingleTarget } from '../analysis/damage.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
-import type { FileRecord } from '../inventory/inventory.js';
+import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { namesKernels, stableNames } from '../inventory/kernel-names.js';
 import { tagOf } from '../targets/tags.js';
 import { vendorOf } from '../targets/target.js';
 import { byText, distinct, groupBy, memoised } from '../util/collections.js';
 import { containersOf } from '../util/paths.js';
-import { likeness, type Named, pairByLikeness } from './likeness.js';
-import { pairByKernels } from './overlap.js';
-import { pairByPath } from './pair-paths.js';
+import { type Key, match, Pairing } from './match.js';
+import { likeness, newestFirst, pairByPath } from './pair-paths.js';
+import { type IsTemplate, kernelKeys, templatesIn } from './templates.js';
 
 /** The files of one side, with the packages that hold them. */
 class Tree {
@@ -23,91 +23,79 @@ class Tree {
     this.members = groupBy(files, (file) => this.containerOf.get(file));
   }
 
-  /** With no package, the outermost files. */
+  /** Returns the files in a package, or with no package, the outermost files. */
   membersOf(container?: FileRecord): FileRecord[] {
     return this.members.get(container) ?? [];
   }
 
-  /** The only file with GPU code, if this side is a single file or package. */
+  /** Returns the only file with GPU code, if this side is a single file or package. */
   soleBinary(): FileRecord | undefined {
     const withCode = this.files.filter(hasGpuCode);
     return this.membersOf().length === 1 && withCode.length === 1 ? withCode[0] : undefined;
   }
 }
 
-/**
- * Base to head. A binary pairs with its namesake if they share a kernel, and else with whichever holds its kernels now.
- * Names decide for the rest.
- */
-export function pairFiles(baseFiles: FileRecord[], headFiles: FileRecord[]): Map<FileRecord, FileRecord> {
-  const [base, head] = [new Tree(baseFiles), new Tree(headFiles)];
-  const byName = pairByNames(base, head, new Map());
-  const certain = new Map([...byName].filter(([from, to]) => isBinary(from) && shareKernels(from, to)));
-  const kept = new Set(certain.values());
-  const byContent = pairByContent(
-    baseFiles.filter((file) => isBinary(file) && !certain.has(file)),
-    headFiles.filter((file) => isBinary(file) && !kept.has(file)),
-  );
-  return byContent.size === 0 ? byName : pairByNames(base, head, new Map([...certain, ...byContent]));
-}
-
-/** The files of a folder are no such thing: each GPU's has the same kernels, and only its name tells them apart. */
-function isBinary(file: FileRecord): boolean {
-  return file.kind !== 'kpack' && !isSingleTarget(file) && namesKernels(file);
-}
-
-function pairByContent(base: FileRecord[], head: FileRecord[]): Map<FileRecord, FileRecord> {
-  const kernelsOf = memoised(({ bundles }: FileRecord) => distinct(bundles.flatMap(stableNames)).sort(byText));
-  const named = (files: FileRecord[]): Named<FileRecord>[] => files.map((item) => ({ item, path: item.path }));
-  // A ROCm and a CUDA build have the same kernels, and so have the plugins for different GPUs.
-  const kindOf = ({ bundles, path }: FileRecord): string =>
-    `${distinct(bundles.flatMap(({ images }) => images.map(({ target }) => vendorOf(target) ?? '')))
-      .sort(byText)
-      .join('')} ${tagOf(path)}`;
-  const others = groupBy(head, kindOf);
-  return new Map(
-    [...groupBy(base, kindOf)].flatMap(([kind, files]) => [
-      ...pairByKernels(files, others.get(kind) ?? [], {
-        kernelsOf,
-        pairEquals: (from, to) => pairByLikeness(named(from), named(to)).map(([a, b]) => [a.item, b.item]),
-        fit: (from, to) => likeness(from.path, to.path),
-      }),
-    ]),
-  );
-}
-
-/** Adds to `pairs`. Packages pair first and then their members, and whatever is left may have moved anywhere. */
-function pairByNames(base: Tree, head: Tree, pairs: Map<FileRecord, FileRecord>): Map<FileRecord, FileRecord> {
-  const taken = new Set(pairs.values());
-  const pairIfFree = (from?: FileRecord, to?: FileRecord): void => {
-    if (!from || !to || pairs.has(from) || taken.has(to)) return;
-    pairs.set(from, to);
-    taken.add(to);
-  };
-  const pathInside = (file: FileRecord): string => {
+/** Pairs the files of two builds: by name within their packages, then by kernels, then by name anywhere. */
+export function pairFiles(
+  before: Inventory,
+  after: Inventory,
+  isTemplate = templatesIn(before.files, after.files),
+): Pairing<FileRecord> {
+  const base = new Tree(before.files);
+  const head = new Tree(after.files);
+  const pairs = new Pairing<FileRecord>();
+  const pathOf = (file: FileRecord): string => {
     const container = base.containerOf.get(file) ?? head.containerOf.get(file);
     return container ? file.path.slice(`${container.path}!/`.length) : file.path;
   };
-  const pairLevel = (before: FileRecord[], after: FileRecord[]): void => {
-    const free = [before.filter((file) => !pairs.has(file)), after.filter((file) => !taken.has(file))] as const;
-    for (const [from, to] of pairByPath(...free, { pathOf: pathInside, isSame })) pairIfFree(from, to);
-    for (const from of before)
-      if (pairs.has(from) && base.membersOf(from).length > 0)
-        pairLevel(base.membersOf(from), head.membersOf(pairs.get(from)));
+  const pairMembers = (isStrict: boolean, from?: FileRecord, to?: FileRecord): void => {
+    pairByPath(base.membersOf(from), head.membersOf(to), { pairs, pathOf, isSame, isStrict });
+    for (const member of base.membersOf(from))
+      if (pairs.next(member) && base.membersOf(member).length > 0) pairMembers(isStrict, member, pairs.next(member));
   };
-  if (areOneOfAKind(base.membersOf(), head.membersOf())) pairIfFree(base.membersOf()[0], head.membersOf()[0]);
-  pairLevel(base.membersOf(), head.membersOf());
-  // Packages whose names share nothing pair if their members do. What is left of them may then pair by name.
-  const pairContainers = (): void =>
-    pairs.forEach((to, from) => pairIfFree(base.containerOf.get(from), head.containerOf.get(to)));
-  const count = pairs.size;
-  pairContainers();
-  if (pairs.size > count) pairLevel(base.membersOf(), head.membersOf());
-  for (const [from, to] of pairByPath(base.files, head.files, { pairs: new Map(pairs), isSame })) pairIfFree(from, to);
+  // Packages whose names share nothing pair if their members do.
+  const pairPackages = (): void => {
+    for (const [from, to] of pairs) pairs.offer(base.containerOf.get(from), head.containerOf.get(to));
+  };
+
+  if (areOneOfAKind(base.membersOf(), head.membersOf())) pairs.offer(base.membersOf()[0], head.membersOf()[0]);
+  pairMembers(true);
+  pairByKernels(base.files, head.files, pairs, isTemplate);
+  pairPackages();
+  pairMembers(false);
+  pairByPath(base.files, head.files, { pairs, isSame });
   // Two single files pair even if one of them is wrapped in a package.
-  pairIfFree(base.soleBinary(), head.soleBinary());
-  pairContainers();
+  pairs.offer(base.soleBinary(), head.soleBinary());
+  pairPackages();
+  pairWithNonBinaries(before, after, pairs);
   return pairs;
+}
+
+function pairByKernels(
+  base: FileRecord[],
+  head: FileRecord[],
+  pairs: Pairing<FileRecord>,
+  isTemplate: IsTemplate,
+): void {
+  const kernelsOf = memoised(({ bundles }: FileRecord) => distinct(bundles.flatMap(stableNames)).sort(byText));
+  const [same, most] = kernelKeys(kernelsOf, isTemplate);
+  // A few kernels in common do not make a library that was left out the same as a new one.
+  const accepts: Key<FileRecord>['accepts'] = (from, to, shared) =>
+    2 * shared >= most.valuesOf(from).length || 2 * shared > most.valuesOf(to).length;
+  // A ROCm and a CUDA build have the same kernels, and so have the plugins for different GPUs.
+  const kindOf = ({ bundles, path }: FileRecord): string => {
+    const vendors = distinct(bundles.flatMap(({ images }) => images.map(({ target }) => vendorOf(target) ?? '')));
+    return `${vendors.sort(byText).join('')} ${tagOf(path)}`;
+  };
+  const before = groupBy(newestFirst(base.filter((file) => !pairs.next(file) && canPairByKernels(file))), kindOf);
+  const after = groupBy(newestFirst(head.filter((file) => !pairs.previous(file) && canPairByKernels(file))), kindOf);
+  for (const [kind, files] of before)
+    match(files, after.get(kind) ?? [], [same, { ...most, accepts }], (a, b) => likeness(a.path, b.path), pairs);
+}
+
+/** In a folder of code objects each GPU's file has the same kernels, so only names tell those apart. */
+function canPairByKernels(file: FileRecord): boolean {
+  return file.kind !== 'kpack' && !isSingleTarget(file) && namesKernels(file);
 }
 
 /** Two single files pair whatever their names, unless one is a package and the other a binary. */
@@ -116,12 +104,33 @@ function areOneOfAKind(base: FileRecord[], head: FileRecord[]): boolean {
   return head[0]!.kind === 'other' || (base[0]!.kind === 'package') === (head[0]!.kind === 'package');
 }
 
-/** A file that moved still holds some of its kernels, if both sides list any. */
+/** Whether two files share a kernel. If either lists none, they may be the same. */
 function isSame(base: FileRecord, head: FileRecord): boolean {
-  return !namesKernels(base) || !namesKernels(head) || shareKernels(base, head);
-}
-
-function shareKernels(base: FileRecord, head: FileRecord): boolean {
+  if (!namesKernels(base) || !namesKernels(head)) return true;
   const before = new Set(base.bundles.flatMap(stableNames));
   return head.bundles.some((bundle) => stableNames(bundle).some((name) => before.has(name)));
+}
+
+/** Pairs a file that is gone with a new one of its name that is no binary at all, such as an error page. */
+function pairWithNonBinaries(base: Inventory, head: Inventory, pairs: Pairing<FileRecord>): void {
+  const gone = base.files.filter((file) => !pairs.next(file) && (file.kind === 'package' || hasGpuCode(file)));
+  if (gone.length === 0) return;
+  // What base had beside the file, such as a linker script, has not taken its place.
+  const old = new Set(nonBinariesOf(base).map(({ path }) => path));
+  const fresh = nonBinariesOf(head).filter(({ path }) => !old.has(path));
+  pairByPath(gone, fresh, { pairs, isSame: () => false });
+}
+
+/** Makes a record for each file that a scan knows by name and size alone. */
+function nonBinariesOf({ files, otherFiles = [] }: Inventory): FileRecord[] {
+  const members = files.flatMap(({ path, otherMembers = [] }) =>
+    otherMembers.map(([name, size]) => [`${path}!/${name}`, size] as const),
+  );
+  return [...otherFiles, ...members].map(([path, size]) => ({
+    path,
+    size,
+    kind: 'other',
+    bundles: [],
+    skipped: 'misnamed',
+  }));
 }

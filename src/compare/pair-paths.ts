@@ -1,75 +1,62 @@
-import { groupBy, memoised } from '../util/collections.js';
-import { withoutNumbers, withoutVersions } from '../util/versions.js';
-import { type Named, pairByLikeness } from './likeness.js';
+import { byText, memoised } from '../util/collections.js';
+import { variantOf, withoutNumbers, withoutVersions } from '../util/versions.js';
+import { type Key, match, Pairing } from './match.js';
 
 export interface PathOptions<T> {
   /** Pairs that are already known. The new ones are added to it. */
-  pairs?: Map<T, T>;
+  pairs?: Pairing<T>;
   pathOf?: (item: T) => string;
-  /** Decides for two items that share only their last name, or differ in a number that ends a word. */
+  /** Compares the contents of two items whose paths are only somewhat alike. */
   isSame?: (base: T, head: T) => boolean;
-}
-
-/** One way of pairing: the items that get the same key on both sides go to `match`. */
-interface Step<T> {
-  keyOf(path: string): string | undefined;
-  match(base: Named<T>[], head: Named<T>[]): [Named<T>, Named<T>][];
+  /** Asks `isSame` even where the paths differ only by version. */
+  isStrict?: boolean;
 }
 
 const MAX_DEPTH = 32;
 
-/** Base to head: by exact path, then without versions, then by the longest end of the path that each side has once. */
+/** Pairs by exact path, then by the path without versions, then by the longest end of it that each side has once. */
 export function pairByPath<T extends { path: string }>(
   base: readonly T[],
   head: readonly T[],
-  { pairs = new Map<T, T>(), pathOf = ({ path }) => path, isSame }: PathOptions<T> = {},
-): Map<T, T> {
-  const taken = new Set(pairs.values());
-  let before = base.map((item) => ({ item, path: pathOf(item) }));
-  let after = head.map((item) => ({ item, path: pathOf(item) }));
-  for (const step of steps(Math.min(MAX_DEPTH, depthOf(before), depthOf(after)), isSame)) {
-    before = before.filter(({ item }) => !pairs.has(item));
-    after = after.filter(({ item }) => !taken.has(item));
-    if (before.length === 0 || after.length === 0) break;
-    const candidates = groupBy(after, ({ path }) => step.keyOf(path));
-    for (const [key, group] of groupBy(before, ({ path }) => step.keyOf(path))) {
-      const others = key === undefined ? undefined : candidates.get(key);
-      for (const [from, to] of others ? step.match(group, others) : []) {
-        pairs.set(from.item, to.item);
-        taken.add(to.item);
-      }
-    }
-  }
-  return pairs;
+  { pairs = new Pairing<T>(), pathOf = ({ path }) => path, isSame, isStrict }: PathOptions<T> = {},
+): Pairing<T> {
+  match(base, head, [{ valuesOf: (item) => [pathOf(item)] }], undefined, pairs);
+  const before = newestFirst(base.filter((item) => !pairs.next(item)));
+  const after = newestFirst(head.filter((item) => !pairs.previous(item)));
+
+  const plain = memoised((item: T) => withoutVersions(pathOf(item)));
+  const accepts = isStrict ? isSame : undefined;
+  const byEnd = (count: number): Key<T> => ({
+    valuesOf(item) {
+      const names = plain(item).split('/');
+      return names.length < count ? [] : [names.slice(-count).join('/')];
+    },
+    mustBeUnique: true,
+    // Many unrelated things are called `_C.so` or `library`, so a last name alone does not pair two folders' files.
+    accepts: count > 1 ? accepts : (from, to) => isAtTop(from) || isAtTop(to) || isSame?.(from, to) === true,
+  });
+  const isAtTop = (item: T): boolean => !pathOf(item).includes('/');
+  const deepest = before.reduce((depth, item) => Math.max(depth, pathOf(item).split('/').length), 0);
+  const depth = Math.min(MAX_DEPTH, deepest);
+
+  const keys: Key<T>[] = [
+    { valuesOf: (item) => [`${plain(item)} ${variantOf(pathOf(item))}`], accepts },
+    { valuesOf: (item) => [plain(item)], accepts },
+    { valuesOf: (item) => [withoutNumbers(plain(item))], mustBeUnique: true, accepts: isSame },
+    ...Array.from({ length: depth }, (_, index) => byEnd(depth - index)),
+  ];
+  return match(before, after, keys, (from, to) => likeness(pathOf(from), pathOf(to)), pairs);
 }
 
-function* steps<T>(depth: number, isSame: PathOptions<T>['isSame']): Generator<Step<T>> {
-  const plain = memoised(withoutVersions);
-  const ifAlone: Step<T>['match'] = (base, head) =>
-    base.length === 1 && head.length === 1 ? [[base[0]!, head[0]!]] : [];
-  yield { keyOf: (path) => path, match: ifAlone };
-  yield { keyOf: plain, match: pairByLikeness };
-  yield {
-    keyOf: (path) => withoutNumbers(plain(path)),
-    match: (base, head) => ifAlone(base, head).filter(([from, to]) => isSame?.(from.item, to.item) !== false),
-  };
-
-  const isOnePath = (side: Named<T>[]): boolean => new Set(side.map(({ path }) => plain(path))).size === 1;
-  for (let count = depth; count >= 1; count--) {
-    // Many unrelated things are called `_C.so` or `library`.
-    const isEnough = (from: Named<T>, to: Named<T>): boolean =>
-      count > 1 || !from.path.includes('/') || !to.path.includes('/') || isSame?.(from.item, to.item) === true;
-    yield {
-      keyOf(path) {
-        const names = plain(path).split('/');
-        return names.length < count ? undefined : names.slice(-count).join('/');
-      },
-      match: (base, head) =>
-        isOnePath(base) && isOnePath(head) && isEnough(base[0]!, head[0]!) ? pairByLikeness(base, head) : [],
-    };
-  }
+/** Sorts by path with numbers in their order, and the highest first. */
+export function newestFirst<T extends { path: string }>(items: readonly T[]): T[] {
+  const padded = memoised(({ path }: T) => path.replace(/\d+/g, (digits) => digits.padStart(12, '0')));
+  return items.toSorted((a, b) => byText(padded(b), padded(a)));
 }
 
-function depthOf(side: Named<unknown>[]): number {
-  return side.reduce((deepest, { path }) => Math.max(deepest, path.split('/').length), 0);
+/** Counts the words that agree, from the end of two paths. So `h_64.so.1` is more like `h_64.so.2` than `h_256.so.2`. */
+export function likeness(a: string, b: string): number {
+  const wordsOf = (path: string): string[] => path.split(/[^a-z\d]+/i).reverse();
+  const others = wordsOf(b);
+  return wordsOf(a).filter((word, index) => word === others[index]).length;
 }

@@ -1,94 +1,74 @@
-// Which of the kernels that only one side has are the same kernel under another name.
-import { type Kernel, KernelIndex } from '../analysis/kernel-index.js';
+// Finds the kernels that only one side lists and that are the same kernel under another name.
+import type { Component } from '../analysis/component.js';
+import type { Kernel } from '../analysis/kernel-index.js';
 import { familyOf } from '../demangle/demangle.js';
 import { RESOURCES, TRAITS } from '../inventory/code.js';
-import { groupBy, memoised, once } from '../util/collections.js';
+import { distinct, groupBy, memoised } from '../util/collections.js';
 
-interface Unpaired {
-  names: string[];
-  index: KernelIndex;
-}
+/** Kernel names that the other side lacks, each with the component that holds it. */
+export type Unmatched = Map<string, Component>;
 
-/** The head's name to the base's. `targets` are those that both sides have. */
-export function renamesAmong(gone: Unpaired, fresh: Unpaired, targets: string[]): Map<string, string> {
-  const renamed = new Map<string, string>();
-  if (gone.names.length === 0 || fresh.names.length === 0) return renamed;
+/** Maps old names to new ones. A kernel is renamed if its code is the same, or if only its parameters changed. */
+export function findRenames(gone: Unmatched, fresh: Unmatched): Map<string, string> {
+  const newNames = new Map<string, string>();
+  if (gone.size === 0 || fresh.size === 0) return newNames;
   const taken = new Set<string>();
-  const match = (
-    from: string[],
-    to: string[],
-    keyOf: (name: string, isOld: boolean) => string,
-    mustBeAlone = false,
-  ): void => {
+  const pairBy = (from: string[], to: string[], keyOf: (name: string) => string, mustBeUnique = false): void => {
     const candidates = groupBy(
-      from.filter((name) => !taken.has(name)),
-      (name) => keyOf(name, true),
+      to.filter((name) => !taken.has(name)),
+      keyOf,
     );
-    for (const [key, names] of groupBy(
-      to.filter((name) => !renamed.has(name)),
-      (name) => keyOf(name, false),
-    )) {
-      const olds = (key && candidates.get(key)) || [];
-      if (mustBeAlone && (names.length > 1 || olds.length > 1)) continue;
-      for (const [index, old] of olds.slice(0, names.length).entries()) {
-        renamed.set(names[index]!, old);
-        taken.add(old);
+    const open = from.filter((name) => !newNames.has(name));
+    for (const [key, olds] of groupBy(open, keyOf)) {
+      const news = key ? (candidates.get(key) ?? []) : [];
+      if (mustBeUnique && olds.length * news.length > 1) continue;
+      for (const [index, name] of news.slice(0, olds.length).entries()) {
+        newNames.set(olds[index]!, name);
+        taken.add(name);
       }
     }
   };
 
-  const [from, to] = [withCodeOf(gone, fresh), withCodeOf(fresh, gone)];
+  const before = withCodeIn(gone, fresh);
+  const after = withCodeIn(fresh, gone);
   const family = memoised(familyOf);
-  const stayed = once(() => {
-    const marks = new Set([...to.values()].flat().map(markOf));
-    const all = [...fresh.index.names()].filter((name) => gone.index.has(name));
-    return all
-      .map((name) => fresh.index.get(name))
-      .filter((kernels) => kernels.some((each) => marks.has(markOf(each))));
-  });
-  // The same code, within its family if possible. A kernel may have lost targets as well, so each is tried by itself too.
-  for (const some of [targets, ...(targets.length > 1 ? targets.map((target) => [target]) : [])]) {
-    const codeOf = (name: string, isOld: boolean): string => fingerprint((isOld ? from : to).get(name)!, some);
-    match([...from.keys()], [...to.keys()], (name, isOld) => {
-      const code = codeOf(name, isOld);
-      return code && `${family(name)} ${code}`;
-    });
-    // Code that a kernel which stayed has too does not tell which kernel it is.
-    const common = once(() => new Set(stayed().map((kernels) => fingerprint(kernels, some))));
-    match([...from.keys()], [...to.keys()], (name, isOld) => {
-      const code = codeOf(name, isOld);
-      return common().has(code) ? '' : code;
-    });
+  const headTargets = targetsOf(after);
+  const targets = targetsOf(before).filter((target) => headTargets.includes(target));
+  // A renamed kernel may have lost targets as well, so each target is also tried by itself.
+  for (const some of [targets, ...targets.map((target) => [target])]) {
+    const codeOf = memoised((name: string) => fingerprint(before.get(name) ?? after.get(name)!, some));
+    pairBy([...before.keys()], [...after.keys()], (name) => codeOf(name) && `${family(name)} ${codeOf(name)}`);
+    pairBy([...before.keys()], [...after.keys()], codeOf);
   }
-  // The one kernel whose parameters changed.
-  match(gone.names, fresh.names, plainNameOf, true);
-  return renamed;
+  pairBy([...gone.keys()], [...fresh.keys()], withoutParameters, true);
+  return newNames;
 }
 
-/** Without its parameters. Empty for a template or a name that is not mangled. */
-export function plainNameOf(name: string): string {
+/** Returns an empty string for a template, or for a name that is not mangled. */
+function withoutParameters(name: string): string {
   // A template's arguments end in `E`, and `v` is the void that it returns. Demangling them all would take seconds.
   const family = name.startsWith('_Z') && !/Ev./.test(name.slice(name.indexOf('I'))) ? familyOf(name) : '';
   return family.includes('<') ? '' : family;
 }
 
-/** Those of a side's kernels whose code one of the other's may have. After an upgrade of the compiler there is none. */
-function withCodeOf(side: Unpaired, other: Unpaired): Map<string, Kernel[]> {
+/** Picks the kernels whose code the other side may have. It saves time: after a compiler upgrade there are none. */
+function withCodeIn(side: Unmatched, other: Unmatched): Map<string, Kernel[]> {
+  const markOf = ({ digest, size, copies }: Kernel): number => digest ?? size / copies;
   const marks = new Set<number>();
-  for (const name of other.names) for (const kernel of other.index.get(name)) marks.add(markOf(kernel));
+  for (const [name, component] of other) for (const kernel of component.kernels().get(name)) marks.add(markOf(kernel));
   const found = new Map<string, Kernel[]>();
-  for (const name of side.names) {
-    const kernels = side.index.get(name);
+  for (const [name, component] of side) {
+    const kernels = component.kernels().get(name);
     if (kernels.some((kernel) => marks.has(markOf(kernel)))) found.set(name, kernels);
   }
   return found;
 }
 
-function markOf({ digest, size, copies }: Kernel): number {
-  return digest ?? size / copies;
+function targetsOf(kernels: Map<string, Kernel[]>): string[] {
+  return distinct([...kernels.values()].flat().map(({ target }) => target));
 }
 
-/** The code on these targets. Where a report has no digests, size and resources stand for it. */
+/** Sums up a kernel's code on these targets. Where a report has no digests, size and resources stand for it. */
 function fingerprint(kernels: Kernel[], targets: string[]): string {
   return kernels
     .filter(({ target, size, traits }) => targets.includes(target) && size > 0 && !(traits & TRAITS.hollow))

@@ -1,54 +1,52 @@
-// Kernels that have a trait which they did not have on base.
+// Finds the kernels that have a trait, such as being unoptimised, which they did not have on base.
 import type { Build } from '../analysis/build.js';
 import type { Kernel } from '../analysis/kernel-index.js';
 import type { Bundle } from '../inventory/code.js';
-import { isForListed } from '../targets/serves.js';
-import type { Diff } from './diff.js';
-import type { Group } from './groups.js';
-import { counterpartOf, isWhole } from './pair-kernels.js';
+import { counterpartOf, listsAllKernels } from './kernels.js';
+import type { ComponentChange, Diff } from './types.js';
 
 export function hasTrait({ bundles }: { bundles: Bundle[] }, trait: number): boolean {
   return bundles.some(({ images }) => images.some(({ kernels }) => kernels?.traits?.some((each) => each & trait)));
 }
 
-/** A new kernel counts only if its component had no kernel with that trait. One that has the trait `unless` never does. */
+/** Whether a component has code objects before version 5, which do not state all the traits of their kernels. */
+export function hasOldCodeObjects(side: { bundles: Bundle[] } | undefined): boolean {
+  return side?.bundles.some(({ images }) => images.some(({ codeObjectVersion = 5 }) => codeObjectVersion < 5)) ?? false;
+}
+
+/** `counts` picks the kernels of the head to look at. A new kernel counts only if its component had none with the trait. */
 export function kernelsGaining(
   trait: number,
-  unless: number,
-  { base, head, pair, parts }: Group,
+  change: ComponentChange,
   diff: Diff,
-  listed?: string[],
+  counts: (kernel: Kernel) => boolean = () => true,
 ): string[] {
+  const { base, head } = change;
   if (!head || !hasTrait(head, trait)) return [];
-  const has = ({ traits, target }: Kernel): boolean =>
-    (traits & (trait | unless)) === trait && isForListed(target, listed);
+  const has = (kernel: Kernel): boolean => (kernel.traits & trait) !== 0 && counts(kernel);
   const gains = (now: Kernel, before: Kernel[]): boolean => {
     const old = counterpartOf(now, before);
     return has(now) && (old ? [old] : before).every(({ traits }) => !(traits & trait));
   };
-  const changed = [...(pair?.kernels().changed() ?? [])].filter((each) =>
-    each.head.some((now) => gains(now, each.base)),
-  );
-  // What base could not read may have held any kernel.
-  const isAllNew = !base && diff.base.components.length > 0 && isKnownWhole(diff.base);
-  const without = parts.flatMap((part) => (part.head && !(part.base && hasTrait(part.base, trait)) ? part.head : []));
-  const added = isAllNew
-    ? [...head.kernels().names()]
-    : (pair?.kernels().added ?? []).filter((name) => without.some((each) => each.kernels().has(name)));
+  const changed = [...change.kernels().changed()].filter((each) => each.head.some((now) => gains(now, each.base)));
+
+  const wasWithout = base ? listsAllKernels(base) && !hasTrait(base, trait) : isKnownWhole(diff.base);
   const isCopy = (name: string): boolean =>
-    isAllNew &&
     diff.base.components.some((each) =>
       each
         .kernels()
         .get(name)
         .some(({ traits }) => traits & trait),
     );
+  // The first GPU code of a build has nothing to be worse than.
+  const added = wasWithout && diff.base.components.length > 0 ? change.kernels().added : [];
   return [
     ...changed.map(({ name }) => name),
     ...added.filter((name) => head.kernels().get(name).some(has) && !isCopy(name)),
   ];
 }
 
+/** Whether a kernel that the build does not list is known to be absent. What could not be read may hold any. */
 export function isKnownWhole({ inventory, components }: Build): boolean {
-  return !inventory.files.some(({ faults }) => faults) && components.every(isWhole);
+  return !inventory.files.some(({ faults }) => faults) && components.every(listsAllKernels);
 }

@@ -3,12 +3,11 @@
 import { RULE_IDS, SEVERITIES } from '../names/rules.js';
 import { type Finding, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
+import { RULES } from '../rules/registry.js';
 import { namesOfGpus } from '../targets/products.js';
 import { byTarget, vendorOf } from '../targets/target.js';
 import { byText, distinct, groupBy, maxBy } from '../util/collections.js';
 import type { Decided } from './decide.js';
-
-const ANY_GPU = namesOfGpus([]);
 
 export function describeAll(shown: Decided[]): Pick<Report, 'findings' | 'stories'> {
   const described = shown
@@ -54,9 +53,10 @@ function findingOf({ rule, check, problem, severity, waiver, isOld }: Decided): 
 
 function storyKeyOf(decided: Decided): unknown {
   const { rule, check, problem, severity, status, waiver } = decided;
+  const { path, cause, units, formerPath, gist, target = '' } = problem;
   const key = check.story
     ? check.story.keyOf(problem)
-    : vendorOf(problem.target ?? '') && `${problem.path}\0${check.describe(problem, ANY_GPU).message}`;
+    : vendorOf(target) && [RULES[rule].checks.indexOf(check), path, cause, units, formerPath, gist].join('\0');
   return key === undefined ? decided : [rule, severity, status, waiver?.reason, key].join('\0');
 }
 

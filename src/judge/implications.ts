@@ -1,13 +1,13 @@
-// Which problems say what another says. This is the only place that knows of more than one rule.
+// Lists which problems explain others, so that one cause is shown once. No other file knows of more than one rule.
 import { isHiding } from '../analysis/damage.js';
 import type { Problem } from '../analysis/problem.js';
 import { FAULT_RULES, type RuleId } from '../names/rules.js';
 import { targetsOf } from '../report/finding.js';
 import { isFor } from '../targets/serves.js';
 import { distinct, entryOf, memoised } from '../util/collections.js';
-import type { Detected } from './judge.js';
-import { lostByUnits } from '../rules/lost-by-units.js';
-import { lostByBuild, lostInFile, lostToDamage, lostToPlaceholder } from '../rules/lost-target.js';
+import type { Detected } from './detect.js';
+import { lostByBuild, lostKernels } from '../rules/lost-target.js';
+import { lostUnfollowed } from '../rules/lost-unfollowed.js';
 import { unlinkedKernels } from '../rules/missing-kernel.js';
 import { lostSymbols } from '../rules/missing-symbol.js';
 import { absentVendor, lackingUnits } from '../rules/missing-target.js';
@@ -20,29 +20,25 @@ import type { Check } from '../rules/rule.js';
 type Checks = RuleId | Check<Problem>;
 
 interface Implication {
-  /** The checks whose problems are implied, and those whose problems imply them. */
+  /** The problems of the checks in `of` are explained by those of the checks in `by`. */
   of: Checks[];
   by: Checks[];
-  /** Default: only by a problem at the same path or in the same component. */
+  /** Whether a problem anywhere explains them. By default it must be at the same path or in the same component. */
   anywhere?: boolean;
-  /** Only by a problem that takes in its GPU. */
+  /** Whether the explaining problem must be about their GPUs. */
   sameGpu?: boolean;
 }
 
 /** The rules that say that something could not be read. Any code may be in it. */
 const UNREAD = FAULT_RULES.filter(isHiding);
 
-/** No rule is implied, by way of others, by itself. One of its checks may imply another. */
+/** This table must have no cycle, or two problems would hide each other. */
 const IMPLICATIONS: Implication[] = [
   { of: ['no-device-code', absentVendor, lostByBuild], by: [...UNREAD, 'corrupt-image'], anywhere: true },
   { of: [lackingUnits], by: ['missing-file'], sameGpu: true },
-  {
-    of: [lostByUnits, lostInFile, lostToPlaceholder],
-    by: ['missing-file', 'missing-target', 'corrupt-file'],
-    sameGpu: true,
-  },
-  { of: [lostByUnits], by: [lostToPlaceholder], sameGpu: true },
-  { of: [lostToDamage, lostToPlaceholder], by: UNREAD },
+  { of: ['lost-target'], by: ['missing-file', 'missing-target'], sameGpu: true },
+  { of: [lostUnfollowed], by: UNREAD },
+  { of: [lostKernels], by: [lostUnfollowed], sameGpu: true },
   { of: [lostByBuild], by: ['missing-target', 'lost-target'], anywhere: true, sameGpu: true },
   { of: ['uneven-targets', 'not-built'], by: ['lost-target'], sameGpu: true },
   { of: [removedPieces], by: ['missing-file', 'missing-target', 'lost-target'], sameGpu: true },
@@ -54,7 +50,8 @@ const IMPLICATIONS: Implication[] = [
   { of: [passedOver], by: ['corrupt-file', 'lost-target'] },
 ];
 
-export function impliersAmong<T extends Detected>(all: T[]): (detected: T) => T[] {
+/** Returns a function that finds the problems which explain a given one. */
+export function coveringProblems<T extends Detected>(all: T[]): (detected: T) => T[] {
   const byPlace = memoised((checks: Checks) => {
     const index = new Map<string, T[]>();
     for (const each of all.filter(({ rule, check }) => rule === checks || check === checks))

@@ -1,54 +1,49 @@
-// From two builds to findings: detect, decide, collapse, describe. Each step has only what the one before it gave.
+// Turns a build into findings in four steps: detect, decide, collapse and describe.
 import type { Build } from '../analysis/build.js';
-import type { Problem } from '../analysis/problem.js';
-import type { Diff } from '../compare/diff.js';
-import { RULE_IDS, type RuleId } from '../names/rules.js';
+import type { Diff } from '../compare/types.js';
+import { isDamage } from '../names/rules.js';
 import type { Report } from '../report/report.js';
+import { guards } from '../rules/guard.js';
 import type { Settings, Waiver } from '../settings/settings.js';
+import { outerPath } from '../util/paths.js';
 import { collapse } from './collapse.js';
-import { decide } from './decide.js';
+import { type Decided, decide } from './decide.js';
 import { describeAll } from './describe.js';
-import { markOld, withHiddenLosses, withUncompared } from './on-base.js';
-import { policies } from '../rules/policy.js';
-import { RULES } from '../rules/registry.js';
-import type { Check } from '../rules/rule.js';
+import { type Detected, detect } from './detect.js';
+import { markOld } from './on-base.js';
 
-/** A problem, with the check that found it. */
-export interface Detected {
-  rule: RuleId;
-  check: Check<Problem>;
-  problem: Problem;
-  /** Base had it too. */
-  isOld?: boolean;
-  /** Base had some problem of this rule there, for that GPU. */
-  hasPrecedent?: boolean;
+/** What the head is judged against. */
+export interface Base {
+  diff: Diff;
+  /** The settings in base's report. Absent if base is a build. */
+  settings?: Settings;
+  /** The older release that made one of the scans, if that leaves only losses to be compared. */
+  limitedBy?: string;
+  /** The paths of the head's stale files, which the diff leaves out. */
+  stale: string[];
 }
 
 export interface Judgement extends Pick<Report, 'findings' | 'stories'> {
+  /** Every problem, also those that the findings hide behind another. */
+  decided: Decided[];
   unusedWaivers: Waiver[];
 }
 
-/** `baseWaivers` are those of base's stored report, if it is one. `wholeDiff` is against base with its damage mended. */
-export function judge(
-  build: Build,
-  settings: Settings,
-  diff?: Diff,
-  baseWaivers?: Waiver[],
-  wholeDiff?: Diff,
-): Judgement {
-  let detected = detect(diff?.head ?? build, settings, diff);
-  // Base is judged with the head's settings, so that the pull request that adopts a list is not blamed for old gaps.
-  if (diff) markOld(detected, detect(diff.base, settings), diff);
-  if (diff && diff.head !== build) detected = withUncompared(detected, detect(build, settings));
-  if (wholeDiff) detected = withHiddenLosses(detected, detect(wholeDiff.head, settings, wholeDiff));
+export function judge(build: Build, settings: Settings, base?: Base): Judgement {
+  const scene = { build, diff: base?.diff, asked: settings, policyFor: guards(settings, base?.diff, base?.settings) };
+  const detected = detect(scene, settings, base?.limitedBy !== undefined);
+  if (base) {
+    // Base is judged with the head's settings, so that the change which adopts a list is not blamed for old gaps.
+    markOld(detected, detect({ ...scene, build: base.diff.base, diff: undefined }, settings), base.diff);
+    for (const each of detected) each.isOld ||= cannotBeCompared(each, base);
+  }
+  const due = detected.filter(({ problem, isOld }) => !problem.isReportedOnlyIfNew || (base && !isOld));
 
-  const { decided, unusedWaivers } = decide(detected, settings, diff !== undefined, baseWaivers);
-  return { ...describeAll(collapse(decided)), unusedWaivers };
+  const { decided, unusedWaivers } = decide(due, settings, base !== undefined, base?.settings?.waivers);
+  return { ...describeAll(collapse(decided)), decided, unusedWaivers };
 }
 
-function detect(build: Build, settings: Settings, diff?: Diff): Detected[] {
-  const scene = { build, diff, asked: settings, policyFor: policies(settings) };
-  return RULE_IDS.filter((rule) => settings.rules?.[rule] !== 'off').flatMap((rule) =>
-    RULES[rule].checks.flatMap((check) => Array.from(check.detect(scene), (problem) => ({ rule, check, problem }))),
-  );
+/** Whether base cannot show that a problem is new. Damage counts as new all the same. */
+function cannotBeCompared({ rule, problem }: Detected, { limitedBy, stale }: Base): boolean {
+  return !problem.change && !isDamage(rule) && (limitedBy !== undefined || stale.includes(outerPath(problem.path)));
 }

@@ -1,5 +1,5 @@
 import type { Build } from '../analysis/build.js';
-import type { Diff } from '../compare/diff.js';
+import type { Diff } from '../compare/types.js';
 import { summaryOfNeeds } from '../rules/needs-summary.js';
 import { policies } from '../rules/policy.js';
 import { ruleOf } from '../rules/registry.js';

@@ -1,6 +1,6 @@
 import type { Build } from '../analysis/build.js';
 import type { Component } from '../analysis/component.js';
-import type { Diff } from '../compare/diff.js';
+import type { Diff } from '../compare/types.js';
 import type { JudgedFinding } from '../report/finding.js';
 import type { Report } from '../report/report.js';
 
@@ -10,7 +10,7 @@ export interface Outcome {
   /** The report's findings, in its order. */
   findings: JudgedFinding[];
   build: Build;
-  /** Absent with no base, and for a report that was read back. */
+  /** Absent with no base, with a base for losses alone, and for a report that was read back. */
   diff?: Diff;
   /** One for each target that is built, listed, on base or named by a finding, in the order for people. */
   coverage: TargetCoverage[];

@@ -88,7 +88,9 @@ function gpusFor(held: string[]): string[] {
 function overridesFor(offers: Offer[], settings: Settings): Override[] {
   const placesOf = ({ path, places = [] }: Component): string[] => (places.length > 1 ? places : [path]);
   const offerAt = new Map(
-    offers.flatMap(({ component, gpus, hasGaps }) => placesOf(component).map((place) => [place, `${gpus} ${hasGaps}`])),
+    offers.flatMap(({ component, gpus, hasGaps }) =>
+      placesOf(component).map((place) => [place, `${gpus.join()} ${hasGaps}`]),
+    ),
   );
   const globFor = lastingGlobs([...offerAt.keys()], (place) => offerAt.get(place));
   const overrides: Override[] = [];

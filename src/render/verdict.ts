@@ -50,6 +50,8 @@ export function verdictOf(outcomes: readonly Outcome[], options: CommentOptions 
   else if (isNotable(total))
     size = formatChange(total.base, total.head) + (comparisons.some((each) => each.isRepackaged) ? ' installed' : '');
 
+  if (uncompared.includes('sizes')) size = '';
+
   const hasChanged = threshold ? sizes.some((each) => reaches(each, threshold)) : comparisons.some(hasNotableChange);
   return { level, headline: size ? `${summary} · ${size}` : summary, isNews: level !== 'passed' || hasChanged };
 }

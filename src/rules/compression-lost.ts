@@ -1,6 +1,7 @@
 import type { Component } from '../analysis/component.js';
 import type { Problem } from '../analysis/problem.js';
 import type { Unit } from '../analysis/unit.js';
+import { keptIn } from '../compare/types.js';
 import type { Bundle } from '../inventory/code.js';
 import { sum } from '../util/collections.js';
 import { formatCount, formatSize, plural } from '../util/words.js';
@@ -8,13 +9,17 @@ import type { Check, Rule } from './rule.js';
 
 const uncompressed: Check<Problem & { component: Component; units: number; total: number; added: number }> = {
   *detect({ diff }) {
-    for (const { base, head, paired, baseOnly, headOnly } of diff?.pairs ?? []) {
+    for (const { base, head, units: pairs } of keptIn(diff)) {
+      const bundlesOf = (units: Unit[]): Bundle[] => units.flatMap(({ bundles }) => bundles);
       // A folder's files are counted like units that do not pair.
       const groups = head.traits.isFolder
         ? [[base.bundles, head.bundles]]
         : [
-            ...paired.map(([from, to]) => [from.bundles, to.bundles]),
-            [baseOnly, headOnly].map((units: Unit[]) => units.flatMap(({ bundles }) => bundles)),
+            ...[...pairs].map(([from, to]) => [from.bundles, to.bundles]),
+            [
+              bundlesOf(base.units.filter((unit) => !unit.unreadable && !pairs.next(unit))),
+              bundlesOf(head.units.filter((unit) => !unit.unreadable && !pairs.previous(unit))),
+            ],
           ];
       const losses = groups.map(([before, after]) => lossBetween(before!, after!)).filter(({ count }) => count > 0);
       if (losses.length === 0) continue;

@@ -1,5 +1,5 @@
 import type { Problem } from '../analysis/problem.js';
-import { hasTrait, kernelsGaining } from '../compare/traits.js';
+import { hasOldCodeObjects, hasTrait, kernelsGaining } from '../compare/traits.js';
 import { TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';
 import { plural } from '../util/words.js';
@@ -7,11 +7,6 @@ import type { Check, Rule } from './rule.js';
 
 const unoptimised: Check<Problem & { count: number; isNvidia: boolean }> = {
   *detect({ build, diff }) {
-    const fresh = new Set(
-      diff?.groups
-        .filter((group) => kernelsGaining(TRAITS.unoptimised, 0, group, diff).length > 0)
-        .flatMap(({ parts }) => parts.flatMap(({ head }) => head ?? [])),
-    );
     for (const component of build.components.filter((each) => hasTrait(each, TRAITS.unoptimised))) {
       const kernels = component.kernels();
       const found = [...kernels.names()].flatMap(
@@ -23,7 +18,11 @@ const unoptimised: Check<Problem & { count: number; isNvidia: boolean }> = {
         count: found.length,
         isNvidia: vendorOf(found[0]!.target) === 'nvidia',
       };
-      yield fresh.has(component) ? { ...problem, severity: 'warning', change: 'other' } : problem;
+      const change = diff?.changeOf(component);
+      // Before version 5, a code object may not show that it was built with `-O0`.
+      const isNew =
+        change && !hasOldCodeObjects(change.base) && kernelsGaining(TRAITS.unoptimised, change, diff!).length > 0;
+      yield isNew ? { ...problem, severity: 'warning', change: 'other' } : problem;
     }
   },
   describe: ({ count, isNvidia, change }) => ({

@@ -8,7 +8,7 @@ const withDwarf: Check<Problem & { component: Component }> = {
   *detect({ build, diff }) {
     const isReleaseBase = diff?.base.components.every((component) => debugSize(component) === 0) ?? false;
     for (const component of takenApart(build.components).filter(debugSize)) {
-      const base = diff?.baseOf(component);
+      const base = diff?.changeOf(component)?.base;
       const isNew = base ? debugSize(base) === 0 && base.state === 'read' : isReleaseBase;
       yield { path: component.path, component, ...(isNew && { severity: 'warning', change: 'other' }) };
     }

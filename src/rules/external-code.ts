@@ -2,20 +2,21 @@ import type { Problem } from '../analysis/problem.js';
 import { tensileHostsOf } from '../analysis/tensile-hosts.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { vendorOf } from '../targets/target.js';
+import { containerOf } from '../util/paths.js';
 import { listOf, quote } from '../util/words.js';
 import type { Check, Rule, Scene } from './rule.js';
 
-type External = Problem & { file: FileRecord };
+type External = Problem & { file: FileRecord; wasThere: boolean };
 
 const withoutArchives: Check<External> = {
   *detect(scene) {
     for (const component of scene.build.components.filter(({ state }) => state === 'elsewhere')) {
-      const base = scene.diff?.baseOf(component);
+      const base = scene.diff?.changeOf(component)?.base;
       yield externalIn(component.own!, base !== undefined && base.state !== 'elsewhere', scene);
     }
   },
-  describe: ({ file, change }) => ({
-    message: `Its GPU code is in kpack archives, and the scan has none that holds it. It looks for ${listOf(file.kpack!.searchPaths.map(quote), 3) || 'none'}.${change ? ' Base had its code.' : ''}`,
+  describe: ({ file, wasThere }) => ({
+    message: `The library's GPU code is in kpack archives, and the scan has none that holds it. It looks for ${listOf(file.kpack!.searchPaths.map(quote), 3) || 'none'}.${wasThere ? ' Base had its code.' : ''}`,
     help: 'Add the device packages or the `.kpack` folder to the same scan.',
   }),
 };
@@ -24,12 +25,21 @@ const withoutFolder: Check<External> = {
   *detect(scene) {
     const { build, diff } = scene;
     const before = diff ? tensileHostsOf(diff.base) : [];
-    const hadFolder = new Set(before.flatMap(({ file, folders }) => (folders.length > 0 ? diff!.files.get(file) : [])));
-    for (const { file, folders } of tensileHostsOf(build))
-      if (folders.length === 0) yield externalIn(file, hadFolder.has(file), scene);
+    const hadFolder = new Set(
+      before.flatMap(({ file, folders }) => (folders.length > 0 ? diff!.files.next(file) : [])),
+    );
+    const withFolder = new Set(
+      build.components.filter(({ loadedBy }) => loadedBy).map(({ path }) => containerOf(path)),
+    );
+    for (const { file } of tensileHostsOf(build).filter(({ folders }) => folders.length === 0)) {
+      // A package that ships one library's folder does not leave another's to a second package.
+      const isForgotten = diff && !diff.files.previous(file) && withFolder.has(containerOf(file.path));
+      const problem = externalIn(file, hadFolder.has(file), scene);
+      yield isForgotten ? { ...problem, severity: 'error', change: 'loss' } : problem;
+    }
   },
-  describe: ({ file: { loadsTensile }, change }) => ({
-    message: `Its matrix kernels are in a Tensile folder, and the scan has none.${change ? ' Base had it.' : ''} Without it, ${loadsTensile} fails at the first matrix product on every GPU.`,
+  describe: ({ file: { loadsTensile }, wasThere }) => ({
+    message: `The library's matrix kernels are in a Tensile folder, and the scan has none.${wasThere ? ' Base had it.' : ''} Without it, ${loadsTensile} fails at the first matrix product on every GPU.`,
     help: `Ship ${quote(`${loadsTensile!.toLowerCase()}/library`)} beside the library, or add the package that has it to the same scan.`,
   }),
 };
@@ -40,8 +50,9 @@ function externalIn(file: FileRecord, wasThere: boolean, { policyFor }: Scene): 
   return {
     path: file.path,
     file,
+    wasThere,
     severity: wasThere || isRequired ? 'error' : 'notice',
-    change: wasThere ? 'other' : undefined,
+    change: wasThere ? 'loss' : undefined,
   };
 }
 
@@ -49,6 +60,7 @@ export const externalCode: Rule = {
   title: 'GPU code not in the scan',
   severity: 'notice',
   gravest: 'error',
+  findsLosses: true,
   remark: 'not scanned',
   checks: [withoutArchives, withoutFolder],
 };

@@ -89,10 +89,8 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
       }
     },
     /** Each fault of base excuses one, so another damaged bundle in a damaged file is new. */
-    oldAmong(problems, earlier, { paths }) {
-      const keyed = earlier.flatMap((old) =>
-        old.marks.map((mark) => ({ old, key: `${paths.get(old.path) ?? old.path} ${mark}` })),
-      );
+    oldAmong(problems, earlier, { pathNow }) {
+      const keyed = earlier.flatMap((old) => old.marks.map((mark) => ({ old, key: `${pathNow(old.path)} ${mark}` })));
       const waiting = groupBy(keyed, ({ key }) => key);
       const spent = new Set<Damage>();
       return problems.filter(({ path, marks }) =>

@@ -1,6 +1,8 @@
 import type { Component } from '../analysis/component.js';
 import type { Defect } from '../analysis/store.js';
 import type { RuleId } from '../names/rules.js';
+import { isForListed } from '../targets/serves.js';
+import type { GuardedPolicy } from './guard.js';
 import type { Check } from './rule.js';
 
 export type StoreProblem = Defect & { component: Component };
@@ -10,10 +12,19 @@ export function fromStores(rule: RuleId): Check<StoreProblem> {
   return {
     *detect({ build, policyFor }) {
       for (const component of build.components) {
-        for (const defect of component.defects(policyFor(component).targets))
+        for (const defect of defectsOf(component, policyFor(component)))
           if (defect.rule === rule) yield { ...defect, component };
       }
     },
     describe: (problem, gpus) => problem.describe(gpus),
   };
+}
+
+/** Returns the defects for the listed GPUs, and for the component's other targets unless the list gives them up. */
+export function defectsOf(component: Component, { targets, counts }: GuardedPolicy): Defect[] {
+  const isUnlisted = (target: string | undefined): boolean =>
+    target !== undefined && !isForListed(target, targets) && counts(target);
+  const hasUnlisted = component.targets.some(isUnlisted);
+  const unlisted = hasUnlisted ? component.defects(undefined).filter(({ target }) => isUnlisted(target)) : [];
+  return [...component.defects(targets), ...unlisted];
 }

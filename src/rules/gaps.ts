@@ -3,8 +3,7 @@ import { type Component, pathOfUnits } from '../analysis/component.js';
 import type { Problem } from '../analysis/problem.js';
 import { nameOfKernel, nameOfUnit } from '../analysis/unit-name.js';
 import type { Unit } from '../analysis/unit.js';
-import type { Diff } from '../compare/diff.js';
-import type { Trail } from '../compare/follow.js';
+import type { Diff, Trail } from '../compare/types.js';
 import { type Finding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
@@ -23,26 +22,28 @@ export interface Gap extends Problem {
 }
 
 export function gapIn(component: Component, target: string, lacking: Unit[], units = lacking.length): Gap {
-  return { path: pathOfUnits(component, lacking), component, target, units, lacking };
+  const gist = [component.coverage(target).served > 0, ...lacking.map(({ place }) => place)].join();
+  return { path: pathOfUnits(component, lacking), component, target, units, lacking, gist };
 }
 
 /** A gap is old if the code in each of its units lacked the GPU on base, wherever it was then. */
 export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[] {
-  const before = new Map(earlier.map((gap) => [`${diff.paths.get(gap.component.path)} ${gap.target}`, gap]));
+  const before = new Map(earlier.map((gap) => [`${diff.pathNow(gap.component.path)} ${gap.target}`, gap]));
   const lacked = groupBy(
     earlier.flatMap(({ lacking, target }) => lacking.map((unit) => ({ unit, target }))),
     ({ unit }) => unit,
   );
   return gaps.filter(({ component, target, lacking }) => {
     const old = before.get(`${component.path} ${target}`);
-    const origins = lacking.flatMap(diff.trailsInto);
+    const origins = lacking.flatMap(diff.trailsAt);
     // Moved code may bring its gap into a library that has the GPU, or meet such code where it is.
-    const hasMoved = component.units.some((unit) => diff.trailsInto(unit).some(({ hasLeft }) => hasLeft));
+    const hasMoved = component.units.some((unit) => diff.trailsAt(unit).some(({ hasLeft }) => hasLeft));
     const wasLacking = ({ from: { unit } }: Trail): boolean =>
       (lacked.get(unit) ?? []).some((each) => each.target === target) || (hasMoved && !unit.serves(target));
     // Units that cannot be followed are counted.
-    const untold = lacking.filter((unit) => diff.trailsInto(unit).length === 0).length;
-    return origins.every(wasLacking) && untold <= (old?.lacking.filter((unit) => !diff.followed.has(unit)).length ?? 0);
+    const countUnfollowed = (units: Unit[] = []): number =>
+      units.filter((unit) => diff.trailsAt(unit).length === 0).length;
+    return origins.every(wasLacking) && countUnfollowed(lacking) <= countUnfollowed(old?.lacking);
   });
 }
 

@@ -4,18 +4,19 @@ import { imagesFor, rowsOf } from '../analysis/launch.js';
 import type { Problem } from '../analysis/problem.js';
 import { nameOfKernel } from '../analysis/unit-name.js';
 import type { Unit } from '../analysis/unit.js';
-import { type Diff, kernelPairsOf } from '../compare/diff.js';
 import { lossesOf } from '../compare/losses.js';
 import { homesFor } from '../compare/lost-launches.js';
-import { counterpartOf } from '../compare/pair-kernels.js';
+import { counterpartOf } from '../compare/kernels.js';
 import { hasTrait } from '../compare/traits.js';
+import type { Diff } from '../compare/types.js';
 import { familyOf } from '../demangle/demangle.js';
 import { TRAITS } from '../inventory/code.js';
-import { isForListed } from '../targets/serves.js';
+import { overlap } from '../targets/serves.js';
 import { distinct, groupBy, maxBy, memoised } from '../util/collections.js';
 import { formatSize, plural, quote, shorten } from '../util/words.js';
-import type { PolicyFor } from './policy.js';
-import { type Check, diffsOf, withFurtherGpus } from './rule.js';
+import type { GuardFor } from './guard.js';
+import { hasLostSuffix } from './hazards/arch-specific.js';
+import { type Check, withFurtherGpus } from './rule.js';
 
 const [SHRUNK_SHARE, SHRUNK_BYTES] = [0.9, 1024];
 
@@ -27,33 +28,38 @@ interface Hollow {
   after: number;
   /** Only a trap or a return is left. Otherwise it has lost nearly all its code, and on some targets only. */
   isEmpty: boolean;
+  /** It was emptied when its GPU lost the `a` or `f` code, so the kernel needed that code. */
+  isLoss?: boolean;
 }
 
 const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
-  *detect(scene) {
-    const found = diffsOf(scene).flatMap((diff) => [
-      ...emptied(diff, scene.policyFor),
-      ...shrunk(diff, scene.policyFor),
-    ]);
-    for (const own of groupBy(found, ({ component, target }) => `${component.path} ${target}`).values()) {
+  needsFullBase: true,
+  *detect({ diff, policyFor }) {
+    const found = diff ? [...emptied(diff, policyFor), ...shrunk(diff, policyFor)] : [];
+    for (const own of groupBy(found, ({ component, target, isLoss = false }) =>
+      [component.path, target, isLoss].join(),
+    ).values()) {
       const worst = maxBy(own, ({ before, after }) => before - after)!;
       const { component, target } = worst;
       const count = distinct(own.map(({ name }) => name)).length;
-      yield { path: component.path, component, target, severity: 'warning', change: 'other', worst, count };
+      const problem = { path: component.path, component, target, worst, count };
+      yield worst.isLoss ? { ...problem, change: 'loss' } : { ...problem, severity: 'warning', change: 'other' };
     }
   },
-  describe: ({ worst: { name, before, after, isEmpty }, count }, gpus) => ({
+  describe: ({ worst: { name, before, after, isEmpty, isLoss }, count }, gpus) => ({
     subject: shorten(familyOf(name), 80),
     message:
       `${plural(count, 'kernel')} lost ${count === 1 ? 'its' : 'their'} body for ${gpus.ids}. ` +
       `${quote(nameOfKernel(name))} went from ${formatSize(before)} to ${formatSize(after)}, and ${isEmpty ? 'only traps or returns' : 'may trap or do nothing'} on ${gpus.products}.`,
-    help: 'Look for an architecture guard inside the kernel. If it is never launched there, waive this.',
+    help: isLoss
+      ? 'Build for the target with its `a` or `f` suffix again, since the kernel needs those instructions.'
+      : 'Look for an architecture guard inside the kernel. If it is never launched there, waive this.',
   }),
 };
 
 export const hollowKernels = withFurtherGpus(nearlyEmpty, ({ ids }) => `The same holds for ${ids}.`);
 
-function* emptied({ trails }: Diff, policyFor: PolicyFor): Generator<Hollow> {
+function* emptied({ trails }: Diff, policyFor: GuardFor): Generator<Hollow> {
   const hasHollow = memoised((unit: Unit) => hasTrait(unit, TRAITS.hollow));
   for (const trail of trails.filter(({ to }) => to.some(({ unit }) => hasHollow(unit)))) {
     const { component } = trail.to[0]!;
@@ -67,8 +73,12 @@ function* emptied({ trails }: Diff, policyFor: PolicyFor): Generator<Hollow> {
         return is;
       });
     };
-    for (const [target, names] of lossesOf(trail.from.unit.targets, policyFor(component).targets, emptiedOn))
-      for (const name of names) yield { component, target, name, ...sizes.get(name)!, isEmpty: true };
+    const { targets } = trail.from.unit;
+    for (const { target, severity, lost } of lossesOf(targets, policyFor(component), emptiedOn)) {
+      const isLoss =
+        severity === 'error' && targets.some((each) => overlap(each, target) && hasLostSuffix(trail, each));
+      for (const name of lost) yield { component, target, name, ...sizes.get(name)!, isEmpty: true, isLoss };
+    }
   }
 }
 
@@ -85,10 +95,10 @@ function codeOn(unit: Unit, gpu: string): (name: string) => { size: number; isHo
 }
 
 /** A guard may leave a little more than a trap, such as an error message. */
-function* shrunk(diff: Diff, policyFor: PolicyFor): Generator<Hollow> {
-  for (const pair of kernelPairsOf(diff).filter(({ head }) => !head.traits.isFolder)) {
-    const listed = policyFor(pair.head).targets;
-    for (const { name, base, head } of pair.kernels().changed()) {
+function* shrunk(diff: Diff, policyFor: GuardFor): Generator<Hollow> {
+  for (const { head: component, kernels } of diff.components) {
+    if (!component || component.traits.isFolder) continue;
+    for (const { name, base, head } of kernels().changed()) {
       const sizes = head.flatMap(({ target, size, copies, traits }) => {
         const old = counterpartOf({ target }, base);
         return old && size > 0 ? { target, before: old.size / old.copies, after: size / copies, traits } : [];
@@ -97,8 +107,8 @@ function* shrunk(diff: Diff, policyFor: PolicyFor): Generator<Hollow> {
         ({ before, after }) => before - after >= SHRUNK_BYTES && before - after > SHRUNK_SHARE * before,
       );
       for (const { traits, ...each } of small.length < sizes.length ? small : []) {
-        if (isForListed(each.target, listed) && !(traits & TRAITS.hollow))
-          yield { ...each, component: pair.head, name, isEmpty: false };
+        if (policyFor(component).counts(each.target) && !(traits & TRAITS.hollow))
+          yield { ...each, component, name, isEmpty: false };
       }
     }
   }

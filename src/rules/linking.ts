@@ -39,7 +39,7 @@ export function sidesOf({ diff }: Scene): Sides | undefined {
   const head = loaderOf(diff.head);
   if (base.isComplete && !head.isComplete) return undefined;
   const judged = [...groupBy(head.linked, ({ path }) => containerOf(path)).values()].flatMap((files) => {
-    const olds = files.map((file) => diff.formerFiles.get(file));
+    const olds = files.map((file) => diff.files.previous(file));
     const neighbour = olds.find(isLinked);
     if (!neighbour || !(head.isInGpuPackage(files[0]!) || base.isInGpuPackage(neighbour))) return [];
     return files.map((file, index): Judged => {

@@ -8,45 +8,44 @@ import { listOf, plural, quote, shorten } from '../util/words.js';
 import { fromStores, type StoreProblem } from './from-stores.js';
 import { unitsIn } from './gaps.js';
 import { danglingLinks, goneLibraries } from './linking.js';
-import { type Check, diffsOf, type Rule } from './rule.js';
+import type { Check, Rule } from './rule.js';
 
 const inStores = fromStores('missing-file');
 
-/** A file that may be in a package which was not scanned is only a notice, unless base's scan had it. */
-const filesOfStores: Check<StoreProblem> = {
+/** A file that base had is a loss. That holds too for one that may be in a package outside the scan, which is else a notice. */
+const filesOfStores: Check<StoreProblem & { mayBeElsewhere?: boolean }> = {
   *detect(scene) {
     for (const problem of inStores.detect(scene)) {
-      const base = problem.severity === 'notice' ? scene.diff?.baseOf(problem.component) : undefined;
       const names = new Set(problem.files);
-      yield base?.files.some(({ path }) => names.has(baseName(path)))
-        ? { ...problem, severity: 'error', change: 'other' }
-        : problem;
+      const hadIt = scene.diff?.changeOf(problem.component)?.base?.files.some(({ path }) => names.has(baseName(path)));
+      const mayBeElsewhere = problem.severity === 'notice';
+      if (!hadIt || problem.severity === 'warning') yield problem;
+      else yield { ...problem, severity: 'error', change: 'loss', mayBeElsewhere };
     }
   },
   describe(problem, gpus) {
     const help = 'Base had it. Put it back, or if it has moved to a package that all GPUs share, add that to the scan.';
-    return { ...problem.describe(gpus), ...(problem.change && { help }) };
+    return { ...problem.describe(gpus), ...(problem.mayBeElsewhere && { help }) };
   },
 };
 
 /** A Tensile folder lay beside its library on base, and is now only elsewhere. */
 const strayFolder: Check<Problem & { host: TensileHost }> = {
-  *detect(scene) {
-    for (const diff of diffsOf(scene)) {
-      const hadFolder = new Set(
-        tensileHostsOf(diff.base).flatMap(({ file, beside }) => (beside ? diff.files.get(file) : [])),
-      );
-      for (const host of tensileHostsOf(diff.head)) {
-        const { file, folders, beside } = host;
-        if (hadFolder.has(file) && !beside && folders.length > 0) yield { path: file.path, change: 'other', host };
-      }
+  *detect({ diff }) {
+    if (!diff) return;
+    const hadFolder = new Set(
+      tensileHostsOf(diff.base).flatMap(({ file, beside }) => (beside ? diff.files.next(file) : [])),
+    );
+    for (const host of tensileHostsOf(diff.head)) {
+      const { file, folders, beside } = host;
+      if (hadFolder.has(file) && !beside && folders.length > 0) yield { path: file.path, change: 'loss', host };
     }
   },
   describe({ host: { file, folders } }) {
     const place = `${file.loadsTensile!.toLowerCase()}/library`;
     return {
       subject: place,
-      message: `Its Tensile folder is no longer beside it. ${file.loadsTensile} looks for ${quote(place)} in its own folder, and the scan has only ${quote(folders[0]!.path)}, so matrix products will fail on every GPU.`,
+      message: `The Tensile folder is no longer beside the library. ${file.loadsTensile} looks for ${quote(place)} in its own folder, and the scan has only ${quote(folders[0]!.path)}, so matrix products will fail on every GPU.`,
       help: 'Install the folder beside the library again. If the library is patched to look elsewhere, waive this.',
     };
   },
@@ -55,6 +54,7 @@ const strayFolder: Check<Problem & { host: TensileHost }> = {
 export const missingFile: Rule = {
   title: 'missing file',
   severity: 'error',
+  findsLosses: true,
   remark: 'file missing',
   headline(findings) {
     const { subject } = findings[0]!;

@@ -6,7 +6,7 @@ import { lostLaunches } from '../compare/lost-launches.js';
 import { familyOf } from '../demangle/demangle.js';
 import { stableName } from '../inventory/kernel-names.js';
 import { hashesIn, hashOfName } from '../inventory/name-set.js';
-import { isFor, isForListed } from '../targets/serves.js';
+import { isFor } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { distinct, groupBy, once } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
@@ -14,7 +14,7 @@ import { listOf, plural, quote, shorten } from '../util/words.js';
 import { fromStores } from './from-stores.js';
 import { gapHeadline, kernelList, movedFrom, sourcesOf } from './gaps.js';
 import { hollowKernels } from './hollow-kernels.js';
-import { type Check, diffsOf, type Rule } from './rule.js';
+import type { Check, Rule } from './rule.js';
 
 interface Absence extends Problem {
   target: string;
@@ -24,18 +24,16 @@ interface Absence extends Problem {
 
 /** A GPU's image lacks kernels: an error for those that it could launch on base, and else a warning. */
 const absentKernels: Check<Absence> = {
-  *detect(scene) {
-    const listedFor = (component: Component): string[] | undefined => scene.policyFor(component).targets;
-    const losses = diffsOf(scene).flatMap((diff) => lostLaunches(diff, 'absent', listedFor));
+  *detect({ build, diff, policyFor }) {
+    const losses = diff ? lostLaunches(diff, 'absent', policyFor).filter(({ severity }) => severity === 'error') : [];
     const lostIn = groupBy(losses, ({ component }) => component);
-    for (const { component, gpu, source, holders, kernels } of losses)
-      yield { ...absenceOf(component, gpu, holders, kernels), change: 'loss', formerPath: source?.path };
+    for (const { component, target, source, holders, kernels } of losses)
+      yield { ...absenceOf(component, target, holders, kernels), change: 'loss', formerPath: source?.path };
 
-    for (const component of scene.build.components.filter(({ traits }) => !traits.isFolder)) {
-      const listed = listedFor(component);
+    for (const component of build.components.filter(({ traits }) => !traits.isFolder)) {
       for (const [target, all] of groupBy(component.units.flatMap(gapsIn), (gap) => gap.target)) {
-        if (!isForListed(target, listed)) continue;
-        const own = (lostIn.get(component) ?? []).filter(({ gpu }) => isFor(target, gpu));
+        if (!policyFor(component).counts(target)) continue;
+        const own = (lostIn.get(component) ?? []).filter((loss) => isFor(target, loss.target));
         const lost = new Set(own.flatMap((each) => each.kernels));
         const gaps = all.filter(({ kernel }) => !lost.has(kernel));
         const [holders, kernels] = [distinct(gaps.map(({ unit }) => unit)), distinct(gaps.map(({ kernel }) => kernel))];
@@ -66,7 +64,8 @@ const absentKernels: Check<Absence> = {
 };
 
 function absenceOf(component: Component, target: string, holders: Unit[], kernels: string[]): Absence {
-  return { path: pathOfUnits(component, holders), component, target, units: holders.length, holders, kernels };
+  const path = pathOfUnits(component, holders);
+  return { path, component, target, units: holders.length, holders, kernels, gist: kernels.join() };
 }
 
 /** The kernels that one image of a unit lacks and another of the same vendor has. */
@@ -92,7 +91,7 @@ export const unlinkedKernels: Check<Problem & { items: string[]; hasImages: bool
     const onBase = once(() => new Set(diff?.base.components.flatMap((each) => [...each.kernels().names()])));
     for (const file of build.inventory.files) {
       const { path, bundles, unlinkedKernels: registered = [], unheldNames } = file;
-      const [old, hasImages] = [diff?.formerFiles.get(file), bundles.some(({ images }) => images.length > 0)];
+      const [old, hasImages] = [diff?.files.previous(file), bundles.some(({ images }) => images.length > 0)];
       const wasUnlinked = new Set(old?.unlinkedKernels?.map(stableName));
       const isLost = (name: string): boolean => !wasUnlinked.has(stableName(name)) && onBase().has(stableName(name));
       const unheld = new Set(old ? hashesIn(unheldNames) : []);
@@ -115,6 +114,7 @@ export const unlinkedKernels: Check<Problem & { items: string[]; hasImages: bool
 export const missingKernel: Rule = {
   title: 'missing kernel',
   severity: 'error',
+  findsLosses: true,
   remark: 'kernels missing',
   headline: (findings) =>
     findings.every(({ target, targets }) => target ?? targets)

@@ -176,6 +176,7 @@ const deviceSymbols: Check<Problem & { symbols: string[] }> = {
 export const missingSymbol: Rule = {
   title: 'missing symbol',
   severity: 'error',
+  findsLosses: true,
   remark: 'symbol missing',
   headline: (findings) => `${quote(shorten(findings[0]!.subject ?? '', 50))} undefined`,
   checks: [compilerSymbols, lostSymbols, lostVersions, deviceSymbols],

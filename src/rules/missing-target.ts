@@ -21,7 +21,7 @@ export const lackingUnits: Check<Gap & { needsCubin: boolean; isPartial: boolean
         const { served, lacking } = component.coverage(needsCubin ? target + REAL : target);
         const isExcused = (served > 0 || component.state === 'damaged') && mayDiffer(component, lacking, policyFor);
         if (lacking.length === 0 || isExcused) continue;
-        const moves = lacking.map((unit) => diff?.trailsInto(unit).find(({ hasLeft }) => hasLeft)?.from.component.path);
+        const moves = lacking.map((unit) => diff?.trailsAt(unit).find(({ hasLeft }) => hasLeft)?.from.component.path);
         const formerPath = distinct(moves).length === 1 ? moves[0] : undefined;
         yield { ...gapIn(component, target, lacking), formerPath, needsCubin, isPartial: served > 0 };
       }
@@ -40,15 +40,11 @@ export const lackingUnits: Check<Gap & { needsCubin: boolean; isPartial: boolean
       : effect;
     if (isPartial) {
       const message = `${who} ${isPlural ? 'have' : 'has'} no ${code} for ${gpus.ids}.${movedFrom(gap)} ${outcome}`;
-      return {
-        subject,
-        message,
-        help: `${howToBuild}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
-      };
+      return { subject, message, help: `${howToBuild}.` };
     }
     const held = holder.targets.length > 0 ? listOf(holder.targets, 12) : 'none for any GPU';
     const message = `No ${code} for ${gpus.full}. It has ${held}.${movedFrom(gap)} ${modeRemark(holder, target)}${outcome}`;
-    return { subject, message, help: `${howToBuild}. If it is not needed, take it out of \`targets\`.` };
+    return { subject, message, help: `${howToBuild}.` };
   },
 };
 

@@ -6,13 +6,14 @@ import { vendorOf } from '../targets/target.js';
 import type { Check, Rule } from './rule.js';
 
 const leftOutOfList: Check<Problem> = {
-  *detect({ build, diff, asked: { targets } }) {
+  *detect({ build, diff, asked: { targets }, policyFor }) {
     if (!diff || !targets) return;
+    const { counts } = policyFor({ path: WHOLE_SCAN });
     const built = [...build.targets.keys()];
     for (const target of diff.base.targets.keys()) {
       const isAccountedFor =
         built.includes(target) || serves(built, target) || targets.some((listed) => serves([target], listed));
-      if (vendorOf(target) && !isAccountedFor) yield { path: WHOLE_SCAN, target, change: 'other' };
+      if (vendorOf(target) && !isAccountedFor && !counts(target)) yield { path: WHOLE_SCAN, target, change: 'other' };
     }
   },
   describe: (_, { full, isMany }) => ({

@@ -41,13 +41,17 @@ const SKIPS: Record<SkipReason, Reason> = {
 /** One problem for each kind of file. One that another rule may have spoken of stands alone. */
 export const passedOver: Check<Problem & { reason: Reason; count: number; hadCode: boolean }> = {
   *detect({ build, diff }) {
-    const withCode = new Set(diff?.unread.flatMap(({ files }) => files.map((file) => diff.files.get(file))));
+    const withCode = new Set(
+      diff?.components.flatMap(({ state, base }) =>
+        state === 'unreadable' ? base.files.map((file) => diff.files.next(file)) : [],
+      ),
+    );
     const images = containerImagesIn(build.inventory.files);
     const found = build.inventory.files.flatMap((file) => {
       const reason = reasonFor(file, images);
       const hadCode = withCode.has(file);
       // Against a base, only one that it did not have already is news.
-      const isWarning = hadCode || (reason?.isSuspect === true && diff?.formerFiles.get(file)?.skipped !== 'misnamed');
+      const isWarning = hadCode || (reason?.isSuspect === true && diff?.files.previous(file)?.skipped !== 'misnamed');
       return reason ? { file, reason, hadCode, isWarning } : [];
     });
 

@@ -3,9 +3,9 @@ import type { Component } from '../analysis/component.js';
 import { type Kernel, spillCost } from '../analysis/kernel-index.js';
 import type { Problem } from '../analysis/problem.js';
 import { nameOfKernel } from '../analysis/unit-name.js';
-import type { ComponentPair } from '../compare/diff.js';
-import { counterpartOf } from '../compare/pair-kernels.js';
+import { counterpartOf, listsAllKernels } from '../compare/kernels.js';
 import { isKnownWhole } from '../compare/traits.js';
+import type { ComponentChange } from '../compare/types.js';
 import { familyOf } from '../demangle/demangle.js';
 import { type Resource, TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';
@@ -54,11 +54,11 @@ const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }
     const onBase = once(() => kernelNamesOf(diff.base));
     // What base could not read may have held any kernel.
     const isBaseWhole = isKnownWhole(diff.base);
-    for (const { head, pair } of diff.groups) {
-      if (!head || !(pair ?? isBaseWhole)) continue;
-      const all = pair
-        ? [...worsened(pair), ...newSpills(head, pair.kernels().added, onBase, spillsOfRemoved(pair))]
-        : [...newSpills(head, head.kernels().names(), onBase)];
+    for (const change of diff.components) {
+      const { base, head } = change;
+      if (!head) continue;
+      const added = (base ? listsAllKernels(base) : isBaseWhole) ? change.kernels().added : [];
+      const all = [...worsened(change), ...newSpills(head, added, onBase, spillsOfRemoved(change))];
       for (const kernels of groupBy(
         all.filter(({ after }) => !(after.traits & TRAITS.unoptimised)),
         (kernel) => `${kernel.target} ${kindOf(kernel)}`,
@@ -114,8 +114,8 @@ function whatHappened({ target, before, after }: Worse): string {
     : `uses ${formatCount(after.scratch!)} bytes`;
 }
 
-function* worsened(pair: ComponentPair): Generator<Worse> {
-  for (const { name, base, head } of pair.kernels().changed()) {
+function* worsened(change: ComponentChange): Generator<Worse> {
+  for (const { name, base, head } of change.kernels().changed()) {
     for (const after of head) {
       const before = counterpartOf(after, base);
       if (!before) continue;
@@ -134,7 +134,7 @@ function* newSpills(
   component: Component,
   names: Iterable<string>,
   onBase: () => Set<string>,
-  earlier = new Map<string, number>(),
+  earlier: Map<string, number>,
 ): Generator<Worse> {
   for (const name of names) {
     const spilling = component
@@ -151,11 +151,11 @@ function* newSpills(
 }
 
 /** The worst of the kernels that are gone, by target and family. */
-function spillsOfRemoved(pair: ComponentPair): Map<string, number> {
+function spillsOfRemoved(change: ComponentChange): Map<string, number> {
   const worst = new Map<string, number>();
-  for (const name of pair.kernels().removed) {
-    for (const kernel of pair.base
-      .kernels()
+  for (const name of change.kernels().removed) {
+    for (const kernel of change
+      .base!.kernels()
       .get(name)
       .filter((each) => spillCost(each) > 0)) {
       const key = `${kernel.target} ${familyOf(name)}`;

@@ -1,13 +1,13 @@
 import type { Build } from '../analysis/build.js';
 import type { Problem, Words } from '../analysis/problem.js';
-import type { Diff } from '../compare/diff.js';
+import type { Diff } from '../compare/types.js';
 import type { Severity } from '../names/rules.js';
 import type { Finding } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
 import { type GpuNames, namesOfGpus } from '../targets/products.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, maxBy } from '../util/collections.js';
-import type { PolicyFor } from './policy.js';
+import type { GuardFor } from './guard.js';
 
 export interface Rule {
   /** What it finds, in a few words. */
@@ -17,6 +17,8 @@ export interface Rule {
   gravest?: Severity;
   /** It cannot fire with no base, so its waivers are not called unused then. */
   needsBase?: boolean;
+  /** It finds what base had and the head lacks, which even an older release's report can show. */
+  findsLosses?: boolean;
   /** Its findings as part of a headline. Default: the title. */
   headline?(findings: Finding[]): string;
   /** What the coverage cell of a target that it names says, where counting units does not show it. */
@@ -26,12 +28,14 @@ export interface Rule {
 
 /** One question that a rule asks. It knows of no other check, and of no severity or waiver. */
 export interface Check<P extends Problem> {
+  /** In a rule that finds losses: this check reads facts that an older release's report lacks. */
+  needsFullBase?: boolean;
   detect(scene: Scene): Iterable<P>;
   /** `gpus` are the problem's own, or those of several problems that are told as one. */
   describe(problem: P, gpus: GpuNames): Words;
   /** Picks the problems that base had too, given those that this check finds there. Default: by `items` or `weight`. */
   oldAmong?(problems: P[], earlier: P[], diff: Diff): P[];
-  /** Which problems are told as one, and how. Default: those at one path that read the same but for the GPU. */
+  /** Which problems are told as one, and how. By default those that differ only in their GPU are. */
   story?: { keyOf(problem: P): string | undefined; describe(problems: P[]): Words };
 }
 
@@ -57,10 +61,5 @@ export interface Scene {
   /** What the user asks of the whole build. */
   asked: Omit<Settings, 'rules' | 'waivers' | 'failOn'>;
   /** What the user asks of one component, after overrides. */
-  policyFor: PolicyFor;
-}
-
-/** The comparisons in which something can be lost. */
-export function diffsOf({ diff }: Scene): Diff[] {
-  return diff ? [diff, ...diff.newcomers] : [];
+  policyFor: GuardFor;
 }

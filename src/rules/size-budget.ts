@@ -39,7 +39,7 @@ const overGrowth: Check<Problem & { before: number; after: number; limit: Growth
       if (!limit || !diff) continue;
       const sizeOf = isRepackaged(diff) ? installedSize : shippedSize;
       // A base file counts if it is now one that matches, whatever version its name had.
-      const before = sizeOf(diff.base, (each) => isIncluded(diff.paths.get(each) ?? each));
+      const before = sizeOf(diff.base, (each) => isIncluded(diff.pathNow(each)));
       const after = sizeOf(diff.head, isIncluded);
       if (after - before > ('percent' in limit ? (before * limit.percent) / 100 : limit.bytes))
         yield { path, change: 'other', before, after, limit };

@@ -15,7 +15,7 @@ const mislabelledEntry: Check<Mismatch & { offset: number }> = {
       for (const { offset, images } of bundles) {
         for (const image of images) {
           const actual = image.compiledFor ?? (loadsAs(image) === image.narrowedTo ? undefined : image.narrowedTo);
-          if (actual) yield { path, target: image.target, actual, offset };
+          if (actual) yield { path, target: image.target, actual, offset, gist: actual };
         }
       }
     }

@@ -1,5 +1,6 @@
 import type { Component } from '../analysis/component.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
+import { isFor } from '../targets/serves.js';
 import { tagOf } from '../targets/tags.js';
 import { parseTarget, processorOf, SPIRV } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
@@ -13,12 +14,15 @@ import type { Check, Rule } from './rule.js';
 const unevenUnits: Check<Gap> = {
   *detect({ build, policyFor }) {
     for (const component of build.components) {
-      const { targets, required } = policyFor(component);
-      if (targets || component.units.length < 2) continue;
-      for (const target of gpusOf(component.targets)) {
+      if (component.units.length < 2) continue;
+      const { required, counts } = policyFor(component);
+      for (const target of distinct([...required, ...gpusOf(component.targets).filter(counts)])) {
         const { served, lacking } = component.coverage(target);
-        if (served > 0 && lacking.length > 0 && !required.includes(target) && !mayDiffer(component, lacking, policyFor))
-          yield gapIn(component, target, lacking);
+        if (served === 0 || lacking.length === 0) continue;
+        const gap = gapIn(component, target, lacking);
+        // `coverage: any-bundle` excuses the gaps that base had. Without it, a listed GPU's gap is `missing-target`.
+        if (mayDiffer(component, lacking, policyFor)) yield { ...gap, isReportedOnlyIfNew: true };
+        else if (!required.some((gpu) => isFor(target, gpu) && component.coverage(gpu).lacking.length > 0)) yield gap;
       }
     }
   },
@@ -35,20 +39,27 @@ const unevenUnits: Check<Gap> = {
 
 /** A new library lacks a GPU that all the others of its vendor serve. */
 const narrowLibrary: Check<Gap> = {
-  *detect({ build, diff, policyFor }) {
+  *detect({ build, diff, asked, policyFor }) {
     const isNew = (component: Component): boolean =>
       !component.traits.isFolder &&
       // One that is named for a GPU is meant for that one alone.
       !tagOf(baseName(component.path)) &&
-      component.units.some((unit) => diff!.trailsInto(unit).length === 0);
-    const fresh = new Set(diff?.added.filter(isNew));
+      component.units.some((unit) => diff!.trailsAt(unit).length === 0);
+    const fresh = new Set(
+      diff?.components
+        .flatMap(({ state, head }) => (state === 'added' || state === 'filled' ? head : []))
+        .filter(isNew),
+    );
     if (fresh.size === 0) return;
     const others = build.components.filter((each) => each.traits.demand === 'listed' && !fresh.has(each));
     const isServedByAll = (gpu: string): boolean =>
       others.every((each) => each.coverage(gpu).served > 0 || each.coverage(gpu).total === 0);
     const common = gpusOf(distinct(others.flatMap(({ targets }) => targets))).filter(isServedByAll);
     for (const component of fresh) {
-      for (const target of policyFor(component).targets ? [] : common) {
+      const { targets, counts } = policyFor(component);
+      // An override says which GPUs the library is for, and a listed GPU's gap is `missing-target`.
+      if (targets !== asked.targets) continue;
+      for (const target of common.filter((gpu) => counts(gpu) && !targets?.includes(gpu))) {
         const { served, lacking } = component.coverage(target);
         if (served === 0 && lacking.length > 0) yield { ...gapIn(component, target, lacking), change: 'other' };
       }
@@ -56,7 +67,7 @@ const narrowLibrary: Check<Gap> = {
   },
   describe: (gap, gpus) => ({
     subject: nameOf(gap.path),
-    message: `It is new, and lacks ${gpus.ids}, which all other files have. ${wordsFor(gap, gpus.products).effect}`,
+    message: `The library is new, and lacks ${gpus.ids}, which all other files have. ${wordsFor(gap, gpus.products).effect}`,
     help: `${gap.component.traits.howToBuild(gpus, false)}. Nothing is needed if it is meant for fewer GPUs: the warning ends with the merge.`,
   }),
 };

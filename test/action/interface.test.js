@@ -98,7 +98,7 @@ test.for(RELEASES)('the baseline and the comment that %s stored are found', asyn
   const step = await github.scan(github.updatePull(pull), 'packed');
   expect(step).toMatchObject({ code: 0, warnings: [], outputs: { 'size-delta': '0' } });
   expect(github.comments).toMatchObject([{ id, body: expect.stringContaining(against(push)) }]);
-  expect(verdict(github.comment)).toContain('✅');
+  expect(verdict(github.comment)).toContain(release < '1.2.0' ? '⚠️ GPU code: sizes not compared' : '✅');
   expect(github.comment).toContain('last 2 builds');
 });
 

@@ -105,8 +105,8 @@ describe('a target is lost', () => {
     ]);
   });
 
-  test('and the help is to declare targets', async () => {
-    expect((await compare(GOOD, libraryOf({ gemm: CDNA }))).findings[0].help).toContain('targets');
+  test('and the help names the flag', async () => {
+    expect((await compare(GOOD, libraryOf({ gemm: CDNA }))).findings[0].help).toContain('--offload-arch');
   });
 });
 

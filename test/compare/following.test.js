@@ -98,11 +98,11 @@ test.each([
   expect(gravesOf(await diff(base, head))).toEqual(expected);
 });
 
-test('a list guards the `a` code that base had, and a first list says what it leaves out', async () => {
+test('losing the `a` of a listed GPU is a warning, and a first list says what it leaves out', async () => {
   const cuda = (...targets) => ({ 'a.so': cudaLibrary([cudaUnit(targets, ['gemm'])]) });
   const base = await checkInProcess(cuda('sm_80', 'sm_90a'));
   const report = fatcheck.check({ files: (await checkInProcess(cuda('sm_90'))).files }, { targets: ['sm_90'] }, base);
-  expect(alarmsOf(report)).toEqual(['lost-target a.so sm_90a']);
+  expect(alarmsOf(report)).toEqual(['runtime-hazard a.so sm_90a']);
   expect(report.comparison.loosened).toEqual([expect.stringContaining('leaves out sm_80')]);
 });
 
@@ -145,8 +145,8 @@ test("a new wheel is found beside last week's when base is the report of another
 });
 
 test('a kernel that moves into a narrow unit is the one that is named, and its code is not called the same', async () => {
-  const base = { 'a.so': libraryOf({ 'p tile': TWO, 'q tile': TWO, r: CDNA }) };
-  const text = await textOf(base, { 'a.so': libraryOf({ 'p tile': TWO, q: TWO, 'r tile': CDNA }) });
+  const base = { 'a.so': libraryOf({ p: TWO, 'q tile': TWO, r: CDNA }) };
+  const text = await textOf(base, { 'a.so': libraryOf({ p: TWO, q: TWO, 'r tile': CDNA }) });
   expect(text).toMatch(/lost gfx1100\. `tile` will not launch/);
   expect(text).not.toContain('is the same');
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dockerSave } from '../support/build/image.js';
-import { concat, noise, tar } from '../support/build/index.js';
+import { tar } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
 import { folderWith, reportOf } from '../support/cli.js';
 import { fatcheck } from '../support/library.js';
@@ -33,23 +33,20 @@ test.each(RELEASES.flatMap((release) => Object.entries(OLDER_BUILDS).map((build)
   },
 );
 
-test('what 1.0.0 did see can still be lost, or grow', async () => {
-  const { tensile, stores } = OLDER_BUILDS;
+test('what 1.0.0 did see can still be lost', async () => {
+  const { tensile } = OLDER_BUILDS;
   expect(newsOf(await against('tensile', t.remove(tensile, 'lazy_gfx90a')))).toEqual([
     'missing-file hipblaslt/library/TensileLibrary_lazy_gfx90a.dat gfx90a',
   ]);
-  expect(
-    newsOf(await against('stores', { ...stores, 'db/gfx942.kdb': concat(stores['db/gfx942.kdb'], noise(9)) })),
-  ).toEqual(['size-budget .']);
 });
 
 test.each([
-  ['stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942'), /AOTriton's packs/],
-  ['saved', { 'image.tar': tar(dockerSave({ layers: [{ 'opt/a.so': GOOD }] })) }, /container images/],
-])('what 1.0.0 could not see of "%s" is not compared, and a note says so', async (name, head, words) => {
+  ['stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942')],
+  ['saved', { 'image.tar': tar(dockerSave({ layers: [{ 'opt/a.so': GOOD }] })) }],
+])('what 1.0.0 could not see of "%s" is not compared, and a note says so', async (name, head) => {
   const report = await against(name, head);
   expect(newsOf(report)).toEqual([]);
-  expect(report.notes).toEqual([expect.stringMatching(words)]);
+  expect(report.notes).toEqual([expect.stringMatching(/1\.0\.0 .* only losses/)]);
 });
 
 test('a report of 1.0.0 that is judged again says whose scan it is, and that its indexes were not followed', async () => {
@@ -61,7 +58,7 @@ test('a report of 1.0.0 that is judged again says whose scan it is, and that its
 test('against 1.1.0, which had no digests, every target counts as changed and a loss still fails', async () => {
   const same = await against('compiled', OLDER_BUILDS.compiled, '1.1.0');
   expect(same.comparison.changedTargets).toEqual(expect.arrayContaining(['gfx942', 'sm_90a']));
-  expect(same.notes).toEqual([expect.stringContaining("the kernels' code")]);
+  expect(same.notes).toEqual([expect.stringContaining('only losses')]);
   const lost = await against('stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942'), '1.1.0');
   expect(lost.passed).toBe(false);
 });

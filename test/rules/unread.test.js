@@ -36,9 +36,12 @@ describe.each([
   });
 });
 
-test('with a list, only the listed targets are lost', async () => {
+test('an unlisted target that other files still have is lost too, as a warning', async () => {
   const report = await check({ 'a.so': GOOD, 'b.so': '' }, { targets: ['gfx942'] }, { 'a.so': GOOD, 'b.so': GOOD });
-  expect(alarmsOf(report)).toEqual(lost('b.so', ['gfx942']));
+  expect(report.findings.filter(({ rule }) => rule === 'lost-target')).toMatchObject([
+    { severity: 'error', path: 'b.so', target: 'gfx942' },
+    { severity: 'warning', path: 'b.so', target: 'gfx1100' },
+  ]);
 });
 
 test('a linker script that base had beside a removed library has not replaced it', async () => {

@@ -5,10 +5,11 @@ import type { Cause } from '../../report/report.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { baseName, nameOf } from '../../util/paths.js';
 import { plural } from '../../util/words.js';
-import type { Diff } from '../../compare/diff.js';
+import { type Diff, keptIn } from '../../compare/types.js';
 import type { MemberSides } from '../members.js';
 import { entriesOf } from './entries.js';
 import { LABELS, SEPARABLE } from './labels.js';
+import { pairsWithMoves } from './moves.js';
 import type { SizeChange } from './size-change.js';
 
 const MAX_CAUSES = 12;
@@ -49,7 +50,7 @@ export function causesOf(diff: Diff, members: MemberSides[]): (Cause & { entries
   return left === 0 ? causes : [...causes, { label: `in ${plural(count, 'smaller cause')}`, bytes: left, count }];
 }
 
-function allEntries({ pairs, added, removed, unread, files, groups }: Diff, members: MemberSides[]): SizeChange[] {
+function allEntries(diff: Diff, members: MemberSides[]): SizeChange[] {
   // A file that is left of one component may be part of another, and is booked once.
   const booked = new Set<SizeRow>();
   const take = ({ rows }: Pick<Component, 'rows'>): SizeRow[] =>
@@ -62,33 +63,28 @@ function allEntries({ pairs, added, removed, unread, files, groups }: Diff, memb
       where: nameOf(component.path),
       bytes: sign * sum(take(component), ({ installed }) => installed),
     });
-  const kept = new Set(files.values());
   /** The libraries of a set for one GPU each that only one side has. */
   const lone = (
     { members = [], rows }: Component,
-    paired: { has(file: FileRecord): boolean },
+    partnerOf: (file: FileRecord) => FileRecord | undefined,
     kind: SizeChange['kind'],
     sign: number,
   ): SizeChange[] =>
     members
-      .filter(({ own }) => !paired.has(own!))
+      .filter(({ own }) => !partnerOf(own!))
       .map(({ path, files: own }) =>
         whole(kind, sign)({ path, rows: rows.filter((row) => own.some((file) => file.path === row.path)) }),
       );
-  // Where code has moved, the images of all the files that it moved between are compared together.
-  const images = ({ rows }: Component): SizeRow[] => take({ rows: rows.filter(({ origin }) => origin) });
   return [
-    ...groups.flatMap(({ pair, parts }) =>
-      parts.length > 1 ? entriesOf(pair!, { base: images(pair!.base), head: images(pair!.head) }) : [],
-    ),
-    ...pairs.flatMap(({ base, head }) => [
-      ...lone(base, files, 'file-removed', -1),
-      ...lone(head, kept, 'file-added', 1),
+    ...keptIn(diff).flatMap(({ base, head }) => [
+      ...lone(base, (file) => diff.files.next(file), 'file-removed', -1),
+      ...lone(head, (file) => diff.files.previous(file), 'file-added', 1),
     ]),
-    ...pairs.flatMap((pair) => entriesOf(pair, { base: take(pair.base), head: take(pair.head) })),
-    ...added.map(whole('file-added', 1)),
-    ...removed.map(whole('file-removed', -1)),
-    ...unread.map(whole('unread', -1)),
+    ...pairsWithMoves(diff).flatMap((pair) => entriesOf(pair, { base: take(pair.base), head: take(pair.head) })),
+    ...diff.components.flatMap(({ state, base, head }) => {
+      if (state === 'added') return whole('file-added', 1)(head);
+      return head ? [] : whole(state === 'removed' ? 'file-removed' : 'unread', -1)(base);
+    }),
     ...members.map(({ base, head }): SizeChange => ({
       kind: !base ? 'file-added' : !head ? 'file-removed' : 'member',
       where: baseName((head ?? base)!.path),

@@ -3,11 +3,11 @@ import { rollup, type SizeRow } from '../../analysis/size-rows.js';
 import { familyOf } from '../../demangle/demangle.js';
 import { distinct, maxBy, sum } from '../../util/collections.js';
 import { formatCount, formatDelta, plural, quote, shorten } from '../../util/words.js';
-import type { ComponentPair } from '../../compare/diff.js';
+import type { SizedPair } from './size-change.js';
 
 /** `792 more instances` */
-export function describeFamily(pair: ComponentPair, family: string): string {
-  const { newNames } = pair.kernels();
+export function describeFamily(pair: SizedPair, family: string): string {
+  const { newNames } = pair;
   const [base, head] = [pair.base, pair.head].map((side) => {
     const names = [...side.kernels().names()].filter((name) => familyOf(newNames.get(name) ?? name) === family);
     const copies = sum(names, (name) =>
@@ -21,6 +21,8 @@ export function describeFamily(pair: ComponentPair, family: string): string {
     return { instances: names.length, copies };
   }) as [Record<'instances' | 'copies', number>, Record<'instances' | 'copies', number>];
 
+  const other = base.instances === head.instances ? undefined : pair.otherHomeOf(family);
+  if (other) return `moved ${head.instances > base.instances ? 'from' : 'to'} ${quote(other)}`;
   if (base.instances === 0)
     return head.instances === 1 ? 'a new kernel' : `new, with ${plural(head.instances, 'instance')}`;
   if (head.instances === 0) return 'removed';

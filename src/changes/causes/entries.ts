@@ -6,11 +6,10 @@ import { byTarget, processorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
-import type { ComponentPair } from '../../compare/diff.js';
-import type { Rows, Side, SizeChange } from './size-change.js';
+import type { Rows, Side, SizeChange, SizedPair } from './size-change.js';
 import { changesWithin } from './within.js';
 
-export function entriesOf(pair: ComponentPair, rows: Rows): SizeChange[] {
+export function entriesOf(pair: SizedPair, rows: Rows): SizeChange[] {
   const where = nameOf(pair.head.path);
   const entries: SizeChange[] = [];
   const left = { ...rows };
@@ -52,7 +51,7 @@ export function entriesOf(pair: ComponentPair, rows: Rows): SizeChange[] {
         ['base', 'unit-narrowed'],
       ] as const)) {
     const changed = new Map(
-      pair.paired.map(([from, to]) =>
+      pair.units.map(([from, to]) =>
         side === 'head' ? [to, onlyIn(to.targets, from.targets)] : [from, onlyIn(from.targets, to.targets)],
       ),
     );

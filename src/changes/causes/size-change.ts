@@ -1,7 +1,19 @@
+import type { Component } from '../../analysis/component.js';
 import type { SizeRow } from '../../analysis/size-rows.js';
+import type { Unit } from '../../analysis/unit.js';
 
 export type Side = 'base' | 'head';
 export type Rows = Record<Side, SizeRow[]>;
+
+/** A component of the head, and what its code was on base, wherever that lay. */
+export interface SizedPair {
+  base: Component;
+  head: Component;
+  units: [base: Unit, head: Unit][];
+  newNames: Map<string, string>;
+  /** Returns the component that a family of kernels moved to or came from. */
+  otherHomeOf(family: string): string | undefined;
+}
 
 /** The explanations that a change in size can have. */
 export type CauseKind =

@@ -7,10 +7,9 @@ import { type Bundle, TRAITS } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import { processorOf } from '../../targets/target.js';
 import { entryOf, sum } from '../../util/collections.js';
-import type { ComponentPair } from '../../compare/diff.js';
 import { hasTrait } from '../../compare/traits.js';
 import { describeFamily, describeStoreCode } from './details.js';
-import type { CauseKind, Rows, Side, SizeChange } from './size-change.js';
+import type { CauseKind, Rows, Side, SizeChange, SizedPair } from './size-change.js';
 
 /** A part of a row's bytes, from 0 to 1, and what it is put down to. */
 type Share = [kind: CauseKind, name: string | undefined, share: number];
@@ -42,7 +41,7 @@ const KINDS: Record<SizeLabel, CauseKind> = {
 const TABLE_WEIGHT = 150;
 
 /** A change of unpacked size is valued at the head's compression, and what that leaves over is put down to compression. */
-export function changesWithin(pair: ComponentPair, rows: Rows, where: string): SizeChange[] {
+export function changesWithin(pair: SizedPair, rows: Rows, where: string): SizeChange[] {
   const isRepacked = isCompressed(pair.base) !== isCompressed(pair.head);
   const [before, after] = [rows.base, rows.head].map((side) => new Set(side.map(({ target }) => target)));
   // A mode that took the place of another goes by its processor.
@@ -82,12 +81,12 @@ export function changesWithin(pair: ComponentPair, rows: Rows, where: string): S
   ];
 }
 
-function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) => string | undefined): Account[] {
+function accountsOf(pair: SizedPair, rows: Rows, targetOf: (row: SizeRow) => string | undefined): Account[] {
   const accounts = new Map<CauseKind, Map<string | undefined, Account>>();
   const { codeName } = pair.head.traits;
   const isSplit = !countsKernelsOnly(pair.base) && !countsKernelsOnly(pair.head);
   // A renamed kernel is booked under its new name on both sides, which nets it out.
-  const { newNames } = pair.kernels();
+  const { newNames } = pair;
 
   const isRebuilt = rebuiltUnits(pair);
 
@@ -119,9 +118,9 @@ function accountsOf(pair: ComponentPair, rows: Rows, targetOf: (row: SizeRow) =>
 }
 
 /** The units of both sides that are optimised on only one. That explains their change better than their kernels do. */
-function rebuiltUnits({ paired }: ComponentPair): Map<Unit, CauseKind> {
+function rebuiltUnits({ units }: SizedPair): Map<Unit, CauseKind> {
   return new Map(
-    paired.flatMap(([from, to]) => {
+    units.flatMap(([from, to]) => {
       const [was, is] = [hasTrait(from, TRAITS.unoptimised), hasTrait(to, TRAITS.unoptimised)];
       return was === is ? [] : [from, to].map((unit) => [unit, is ? 'unoptimised' : 'optimised'] as const);
     }),

@@ -1,7 +1,7 @@
 import { causesOf } from '../../changes/causes/causes.js';
 import type { SizeChange } from '../../changes/causes/size-change.js';
 import { pairMembers } from '../../changes/members.js';
-import type { Diff } from '../../compare/diff.js';
+import type { Diff } from '../../compare/types.js';
 import { distinct } from '../../util/collections.js';
 import { PARTS } from './labels.js';
 import type { Link } from './page-data.js';

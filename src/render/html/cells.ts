@@ -1,7 +1,7 @@
 // The coverage grid: a column for each target, and a row for each component.
 import type { Component } from '../../analysis/component.js';
 import { rollup } from '../../analysis/size-rows.js';
-import type { Sides } from '../../compare/diff.js';
+import type { ComponentSides } from '../../compare/types.js';
 import { type JudgedFinding, WHOLE_SCAN } from '../../report/finding.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { productOf } from '../../targets/products.js';
@@ -24,7 +24,7 @@ export function targetsOf({ report, build, diff, coverage }: Outcome): TargetDat
 }
 
 /** A row is the coverage of the whole build, narrowed to one component and the findings about it. */
-export function cellsOf(outcome: Outcome, rows: Sides[], targets: TargetData[]): (Cell | null)[][] {
+export function cellsOf(outcome: Outcome, rows: ComponentSides[], targets: TargetData[]): (Cell | null)[][] {
   const findings = findingsByRow(outcome.findings, rows);
   return rows.map((row) => {
     const coverage = outcome.coverageOf(row.head, findings.get(row) ?? []);
@@ -44,14 +44,14 @@ function sizesOf(component: Component | undefined, isPacked = false): Map<string
 }
 
 /** A finding may name a component, one of its files, a package around it, or a file that its folder lacks. */
-function findingsByRow(findings: JudgedFinding[], rows: Sides[]): Map<Sides, JudgedFinding[]> {
-  const rowsAt = new Map<string, Sides[]>();
+function findingsByRow(findings: JudgedFinding[], rows: ComponentSides[]): Map<ComponentSides, JudgedFinding[]> {
+  const rowsAt = new Map<string, ComponentSides[]>();
   for (const row of rows) {
     const { path, files } = (row.head ?? row.base)!;
     const paths = distinct([path, ...files.map((file) => file.path), ...containersOf(path), WHOLE_SCAN]);
     for (const each of paths) entryOf(rowsAt, each, () => []).push(row);
   }
-  const byRow = new Map<Sides, JudgedFinding[]>();
+  const byRow = new Map<ComponentSides, JudgedFinding[]>();
   for (const finding of findings) {
     const nearest = [finding.path, ...foldersOf(finding.path)].find((path) => rowsAt.has(path));
     for (const row of rowsAt.get(nearest ?? '') ?? []) entryOf(byRow, row, () => []).push(finding);

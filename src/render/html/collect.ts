@@ -1,4 +1,4 @@
-import { type Sides, sidesOf } from '../../compare/diff.js';
+import type { ComponentSides } from '../../compare/types.js';
 import { WHOLE_SCAN } from '../../report/finding.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { sum } from '../../util/collections.js';
@@ -19,13 +19,15 @@ const MAX_PATHS = 50;
 
 export function pageDataOf(outcome: Outcome): PageData {
   const { build, diff } = outcome;
-  const sides: Sides[] = diff ? sidesOf(diff) : build.components.map((head) => ({ head }));
-  const unread = diff?.unread ?? [];
+  const sides: ComponentSides[] = diff
+    ? diff.components.filter(({ state }) => state !== 'unreadable')
+    : build.components.map((head) => ({ head }));
+  const unread = diff?.components.flatMap(({ state, base }) => (state === 'unreadable' ? base : [])) ?? [];
   const shortPath = shortPaths(outcome);
   const named = (path: string): Path => ({ path, shortPath: abridged(shortPath(path)) });
 
   const targets = targetsOf(outcome);
-  const rows: Sides[] = [...sides, ...unread.map((base) => ({ base }))];
+  const rows: ComponentSides[] = [...sides, ...unread.map((base) => ({ base }))];
   const components = cellsOf(outcome, rows, targets).map((cells, index): ComponentData => {
     const { base, head } = rows[index]!;
     const state = index >= sides.length ? UNREAD : { remark: remarkOn({ head }) };
@@ -66,7 +68,7 @@ export function pageDataOf(outcome: Outcome): PageData {
 
 const UNREAD = { remark: 'could not be read', isUnread: true } as const;
 
-function remarkOn({ head }: Sides): string | undefined {
+function remarkOn({ head }: ComponentSides): string | undefined {
   if (!head) return 'removed';
   if (head.state === 'elsewhere') return 'its code is in archives that were not scanned';
   return head.state === 'damaged' ? 'what could not be read is left out' : undefined;

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import type { Sides } from '../../compare/diff.js';
+import type { ComponentSides } from '../../compare/types.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { sum } from '../../util/collections.js';
 import { formatCount, plural } from '../../util/words.js';
@@ -13,7 +13,11 @@ const MAX_PACKED = 7_000_000;
 const ITEMS_A_PIECE = 5000;
 
 /** The map's data, with as many kernels by name as fit. `rest` is the index for files that are in no component. */
-export function detailsOf(outcome: Outcome, sides: Sides[], rest: number): Pick<PageData, 'details' | 'omissions'> {
+export function detailsOf(
+  outcome: Outcome,
+  sides: ComponentSides[],
+  rest: number,
+): Pick<PageData, 'details' | 'omissions'> {
   for (let kernels = rankKernels(sides); ;) {
     const labels = new Labels(kernels);
     const places = pack(placesOf(outcome, sides, rest, labels));

@@ -3,8 +3,7 @@ import { changedKernelsOf } from '../../changes/changed-code.js';
 import type { Component } from '../../analysis/component.js';
 import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
-import type { ComponentPair, Diff, Sides } from '../../compare/diff.js';
-import type { KernelPairs } from '../../compare/pair-kernels.js';
+import type { ComponentSides, Diff } from '../../compare/types.js';
 import type { Bundle } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import type { Change } from '../../report/report.js';
@@ -28,9 +27,9 @@ interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'>
 
 const SIDES = ['base', 'head'] as const;
 
-export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number, labels: Labels): Place[] {
+export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], rest: number, labels: Labels): Place[] {
   // A file that is left of one component may be part of another, and is counted once.
-  const counted = new Set(diff?.unread.flatMap(({ rows }) => rows));
+  const counted = new Set(diff?.components.flatMap(({ state, base }) => (state === 'unreadable' ? base.rows : [])));
   const take = (rows: SizeRow[] = []): SizeRow[] => rows.filter((row) => !counted.has(row) && counted.add(row));
   const newPaths = new Map([...(diff?.files ?? [])].map(([from, to]) => [from.path, to.path]));
   const places = new Map<string, Filling>();
@@ -45,8 +44,8 @@ export function placesOf({ build, diff }: Outcome, sides: Sides[], rest: number,
       installed: { base: 0, head: 0 },
     }));
 
-  const fill = (component: number, pair: Sides, rows: Rows): void => {
-    const [split, fileOf] = [splitter(kernelPairsOf(pair)?.newNames, rows, labels), fileNamer(pair, newPaths)];
+  const fill = (component: number, pair: ComponentSides, rows: Rows): void => {
+    const [split, fileOf] = [splitter(pair.kernels?.().newNames, rows, labels), fileNamer(pair, newPaths)];
     for (const side of SIDES) {
       for (const row of rows[side]) {
         const place = placeAt(component, fileOf(row, side), row);
@@ -94,14 +93,10 @@ function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<
   return changed;
 }
 
-function kernelPairsOf(pair: Sides | ComponentPair): KernelPairs | undefined {
-  return 'kernels' in pair ? pair.kernels() : undefined;
-}
-
 /** What base has goes by the name of what it became, so that a new version number is no change. */
-function fileNamer(pair: Sides | ComponentPair, newPaths: Map<string, string>): (row: SizeRow, side: Side) => string {
+function fileNamer(pair: ComponentSides, newPaths: Map<string, string>): (row: SizeRow, side: Side) => string {
   const component = pair.head ?? pair.base;
-  const successors = new Map('paired' in pair ? pair.paired : []);
+  const successors = new Map(pair.units);
   const sourceOf = (unit: Unit): string | undefined => {
     const { sources } = successors.get(unit) ?? unit;
     return sources.length === 1 && !component?.traits.isFolder ? sources[0] : undefined;

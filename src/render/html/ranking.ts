@@ -1,6 +1,6 @@
 // Which kernels a page names, where it cannot name them all.
-import type { ComponentPair, Sides } from '../../compare/diff.js';
-import { editedTargets } from '../../compare/pair-kernels.js';
+import type { ComponentSides } from '../../compare/types.js';
+import { editedTargets } from '../../compare/kernels.js';
 import { sum } from '../../util/collections.js';
 
 export interface RankedKernel {
@@ -16,7 +16,7 @@ export interface RankedKernel {
 const MAX_KERNELS = 250_000;
 
 /** Those that changed most, and then the largest. */
-export function rankKernels(sides: Sides[]): RankedKernel[] {
+export function rankKernels(sides: ComponentSides[]): RankedKernel[] {
   const best: RankedKernel[] = [];
   const trim = (): void => void best.sort((a, b) => b.change - a.change || b.size - a.size).splice(MAX_KERNELS);
   for (const pair of sides) {
@@ -34,14 +34,14 @@ export function rankKernels(sides: Sides[]): RankedKernel[] {
 }
 
 /** A kernel counts once for each component that has it. */
-export function countUnlisted(sides: Sides[], listed: ReadonlyMap<string, unknown>): number {
+export function countUnlisted(sides: ComponentSides[], listed: ReadonlyMap<string, unknown>): number {
   return sum(sides, (pair) => sum(namesIn(pair), ([name]) => Number(!listed.has(name))));
 }
 
-function* namesIn(pair: Sides | ComponentPair): Iterable<[name: string, was?: string]> {
-  const pairs = 'kernels' in pair ? pair.kernels() : undefined;
+function* namesIn(pair: ComponentSides): Iterable<[name: string, was?: string]> {
+  const newNames = pair.kernels?.().newNames ?? new Map<string, string>();
+  const oldNames = new Map([...newNames].map(([was, is]) => [is, was]));
   const head = pair.head?.kernels();
-  for (const name of head?.names() ?? []) yield [name, pairs?.renamed.get(name)];
-  for (const name of pair.base?.kernels().names() ?? [])
-    if (!head?.has(name) && !pairs?.newNames.has(name)) yield [name];
+  for (const name of head?.names() ?? []) yield [name, oldNames.get(name)];
+  for (const name of pair.base?.kernels().names() ?? []) if (!head?.has(name) && !newNames.has(name)) yield [name];
 }

@@ -1,6 +1,7 @@
 // Kernels that now ask for something that not every machine or launch gives them.
+import type { Kernel } from '../../analysis/kernel-index.js';
 import type { Problem } from '../../analysis/problem.js';
-import { kernelsGaining } from '../../compare/traits.js';
+import { hasOldCodeObjects, kernelsGaining } from '../../compare/traits.js';
 import { TRAITS } from '../../inventory/code.js';
 import { kernelList } from '../gaps.js';
 import type { Check } from '../rule.js';
@@ -22,16 +23,16 @@ const DEMANDS = {
 
 export const newDemands: Check<Problem & { cause: keyof typeof DEMANDS; kernels: string[] }> = {
   *detect({ diff, policyFor }) {
-    for (const group of diff?.groups ?? []) {
-      const { base, head } = group;
+    for (const change of diff?.components ?? []) {
+      const { base, head } = change;
       if (!head) continue;
-      // Code objects before version 5 do not say whether their stack is dynamic.
-      const isStackKnown = !base?.bundles.some(({ images }) =>
-        images.some(({ codeObjectVersion = 5 }) => codeObjectVersion < 5),
-      );
-      for (const cause of isStackKnown ? (['hostcall', 'dynamic-stack'] as const) : (['hostcall'] as const)) {
-        // Unoptimised kernels all have both, and a rule of their own.
-        const kernels = kernelsGaining(DEMANDS[cause].trait, TRAITS.unoptimised, group, diff!, policyFor(head).targets);
+      // Unoptimised kernels all have both demands, and a rule of their own.
+      const counts = ({ traits, target }: Kernel): boolean =>
+        !(traits & TRAITS.unoptimised) && policyFor(head).counts(target);
+      for (const cause of hasOldCodeObjects(base)
+        ? (['hostcall'] as const)
+        : (['hostcall', 'dynamic-stack'] as const)) {
+        const kernels = kernelsGaining(DEMANDS[cause].trait, change, diff!, counts);
         if (kernels.length > 0) yield { path: head.path, component: head, cause, change: 'other', kernels };
       }
     }

@@ -26,7 +26,14 @@ export const unmatchedEntries: Check<Problem & { units: number; image: Image }> 
         const isRefused =
           !image.matchedBy ||
           (minRocm !== undefined && ((from && isOlder(minRocm, from)) || (before && !isOlder(minRocm, before))));
-        const problem = { path: component.path, component, target: image.target, units: images.length, image };
+        const problem = {
+          path: component.path,
+          component,
+          target: image.target,
+          units: images.length,
+          image,
+          gist: image.unmatched,
+        };
         yield { ...problem, cause: 'entry-id', severity: isRefused ? 'error' : 'warning' };
       }
     }

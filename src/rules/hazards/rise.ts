@@ -4,6 +4,7 @@ import type { Component } from '../../analysis/component.js';
 import { loaderOf } from '../../analysis/loader.js';
 import { highestFirst, type Need } from '../../analysis/needs.js';
 import type { Problem } from '../../analysis/problem.js';
+import { keptIn } from '../../compare/types.js';
 import { byRelease, isOlder, oldestOf, PLATFORM_NAMES, PLATFORMS } from '../../targets/releases.js';
 import { REAL } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
@@ -39,7 +40,7 @@ export const risingNeeds: Check<Rise> = {
       if (whole.length > 0) continue;
       const needsBefore = byComponent(before);
       const formsAfter = byComponent(after.filter(({ cause }) => CHOSEN_FORMS.includes(cause)));
-      for (const { base, head } of diff.pairs) {
+      for (const { base, head } of keptIn(diff)) {
         // Cubins that name no toolkit still loaded before zstd came.
         const unstated = platform === 'cuda' && base.vendors.includes('nvidia') ? '12.0' : undefined;
         yield* riseOf(needsBefore(base)[0]?.release ?? unstated, formsAfter(head), false);
@@ -83,7 +84,7 @@ function reasonFor({ what, runtime, platform, cause, release }: Need): string {
 /** A GPU had a cubin, and now has only PTX. */
 export const ptxOnly: Check<Problem & { units: number }> = {
   *detect({ diff, policyFor }) {
-    for (const { base, head } of diff?.pairs ?? []) {
+    for (const { base, head } of keptIn(diff)) {
       const gpus = policyFor(head).targets ?? base.targets.map(processorOf);
       for (const target of distinct(gpus.filter((each) => each.startsWith('sm_')))) {
         const onPtx = (side: Component): number =>

@@ -1,0 +1,43 @@
+// Last week's wheel may still lie beside the new one. It would pair with base's, and leave the new one unchecked.
+import { outermostOf } from '../analysis/build.js';
+import type { FileRecord, Inventory } from '../inventory/inventory.js';
+import { stableNames } from '../inventory/kernel-names.js';
+import { groupBy, once } from '../util/collections.js';
+import { baseName, outerPath } from '../util/paths.js';
+import { variantOf, withoutVersions } from '../util/versions.js';
+import { newestFirst } from './pair-paths.js';
+
+/** Returns the head's packages and libraries that base had too, and that a new version of them has joined. */
+export function staleFiles(base: Inventory, head: Inventory): FileRecord[] {
+  // By name alone, since base's report may be of a folder with another name.
+  const onBase = groupBy(outermostOf(base.files), ({ path, kind }) => productOf(baseName(path), kind));
+  const contents = once(() => groupBy(head.files, ({ path }) => outerPath(path)));
+  const kernelsIn = ({ path }: FileRecord): string[] =>
+    contents()
+      .get(path)!
+      .flatMap(({ bundles }) => bundles.flatMap(stableNames));
+  // `part-2.zip` with other kernels is no version of `part-1.zip`. One with no kernels may have fallen back to the CPU.
+  const mayBeVersionOf = (old: FileRecord, fresh: FileRecord): boolean => {
+    const [before, after] = [new Set(kernelsIn(old)), kernelsIn(fresh)];
+    return before.size === 0 || after.length === 0 || after.some((name) => before.has(name));
+  };
+
+  return [...groupBy(outermostOf(head.files), ({ path, kind }) => productOf(path, kind)).values()].flatMap((files) => {
+    const versions = newestFirst(files);
+    const newest = versions[0]!;
+    const oldNames = new Set(
+      onBase.get(productOf(baseName(newest.path), newest.kind))?.map(({ path }) => baseName(path)),
+    );
+    const old = versions.filter(({ path }) => oldNames.has(baseName(path)));
+    const fresh = versions.filter(({ path }) => !oldNames.has(baseName(path)));
+    // An older version of a library is added for old programs, and replaces nothing.
+    if (newest.kind !== 'package' && newest !== fresh[0]) return [];
+    const surplus = Math.min(fresh.length, Math.max(0, files.length - oldNames.size));
+    return old.slice(0, surplus).filter((file, index) => mayBeVersionOf(file, fresh[index]!));
+  });
+}
+
+/** Returns what all versions of a package or a library have in common. */
+function productOf(path: string, kind: FileRecord['kind']): string {
+  return kind === 'package' ? `${withoutVersions(path)} ${variantOf(path)}` : path.replace(/(?<=\.so)(\.\d+)+$/, '');
+}

@@ -1,0 +1,84 @@
+// The result of a comparison. diff.ts makes it, and shows an example.
+import type { Build } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
+import type { Kernel } from '../analysis/kernel-index.js';
+import type { Unit } from '../analysis/unit.js';
+import type { FileRecord } from '../inventory/inventory.js';
+import type { Pairing } from './match.js';
+
+export interface Diff {
+  base: Build;
+  head: Build;
+  files: Pairing<FileRecord>;
+  /** Every component of either side, once. */
+  components: ComponentChange[];
+  /** Where the kernels of base are now. A kernel with no trail was deleted. */
+  trails: Trail[];
+  /** Returns the trails that start at a unit of base, or that end at a unit of the head. */
+  trailsAt: (unit: Unit) => Trail[];
+  /** Returns the change that a component of either side is part of. */
+  changeOf: (component: Component) => ComponentChange | undefined;
+  /** Returns the head's path for a file or component of base, or the same path if it is gone. */
+  pathNow: (path: string) => string;
+}
+
+/**
+ * `emptied`: the files are still there, and have no GPU code. `head` then stands for those files, and has no units.
+ * `filled`: the reverse. The files were in base's package without GPU code.
+ * `unreadable`: the files are still there and cannot be read, so their code is not known to be gone.
+ */
+export type PairedComponents = { units: Pairing<Unit> } & (
+  | { state: 'kept' | 'emptied' | 'filled'; base: Component; head: Component }
+  | { state: 'added'; base?: undefined; head: Component }
+  | { state: 'removed' | 'unreadable'; base: Component; head?: undefined }
+);
+
+export type ComponentChange = PairedComponents & { kernels(): KernelChanges };
+
+/** A component of either side or of both. With no base, only `head` is set. */
+export type ComponentSides = Partial<Pick<KeptChange, 'base' | 'head' | 'units' | 'kernels'>>;
+
+/** A component that both sides have. */
+export type KeptChange = Extract<ComponentChange, { base: Component; head: Component }>;
+
+export function keptIn(diff: Diff | undefined): KeptChange[] {
+  return (
+    diff?.components.filter((change): change is KeptChange => change.base !== undefined && change.head !== undefined) ??
+    []
+  );
+}
+
+export interface KernelChanges {
+  /** The kernels that only one side lists. One that moved or was renamed is in neither list. */
+  added: string[];
+  removed: string[];
+  /** Maps the old name of each renamed kernel to its new name. */
+  newNames: Map<string, string>;
+  /** Each kernel that differs in any way, was renamed or came from another component. */
+  changed(): Iterable<ChangedKernel>;
+}
+
+export interface ChangedKernel {
+  name: string;
+  oldName: string;
+  /** The component that had it on base. */
+  from: Component;
+  base: Kernel[];
+  head: Kernel[];
+}
+
+export interface Home {
+  component: Component;
+  unit: Unit;
+}
+
+/** Those kernels of one unit of base that are now in the same place. */
+export interface Trail {
+  from: Home;
+  /** Several where the kernels were split by GPU. A GPU keeps them if any of these serves it. */
+  to: Home[];
+  /** Whether they left the component. */
+  hasLeft: boolean;
+  /** Each kernel's name on base and now. Empty for a folder, which is followed as a whole. */
+  kernels: [was: string, is: string][];
+}
