@@ -61,6 +61,7 @@ export const HAZARD_CAUSES = [
   'kpack-path',
   'kpack-overlay',
   'ptx-only',
+  'arch-specific',
   'fatbin-compression',
   'runtime-library',
   'library-path',

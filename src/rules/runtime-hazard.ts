@@ -2,6 +2,7 @@ import type { HazardCause } from '../names/rules.js';
 import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
 import { fromStores } from './from-stores.js';
+import { archSpecific } from './hazards/arch-specific.js';
 import { oddBundles } from './hazards/bundles.js';
 import { newDemands } from './hazards/demands.js';
 import { machineDemands } from './hazards/machine.js';
@@ -23,6 +24,7 @@ const HEADLINES: Record<HazardCause, string> = {
   'file-name': 'file names that do not load',
   'kpack-path': 'kpack archives out of reach',
   'kpack-overlay': 'a partial kpack archive',
+  'arch-specific': 'general code in place of GPU-specific code',
   'ptx-only': 'PTX in place of a cubin',
   'fatbin-compression': 'needs a newer driver',
   'runtime-library': 'asks for another runtime',
@@ -50,6 +52,7 @@ export const runtimeHazard: Rule = {
     twoRuntimes,
     risingNeeds,
     ptxOnly,
+    archSpecific,
     newDemands,
     ...machineDemands,
     unreachedLibraries,
