@@ -38,7 +38,7 @@ test('docs/config.md has every key', () => {
 });
 
 test('docs/formats.md has every limit with its value', () => {
-  const rows = [...read('docs/formats.md').matchAll(/^\| `(\w+)` +\| ([^|]+?) +\|/gm)].map(([, name, value]) => [
+  const rows = [...read('docs/formats.md').matchAll(/^\| `([\w-]+)` +\| ([^|]+?) +\|/gm)].map(([, name, value]) => [
     name,
     value,
   ]);

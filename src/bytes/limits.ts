@@ -17,4 +17,10 @@ export const LIMITS = {
   table: { max: 512 * MiB, unit: 'bytes', what: 'one symbol table, index or LZ4 entry' },
   window: { max: GiB, unit: 'bytes', what: 'a zstd window' },
   dictionary: { max: 64 * MiB, unit: 'bytes', what: 'an xz dictionary' },
+  'index-depth': { max: 64, unit: 'count', what: 'nodes and predicates inside each other in a Tensile index' },
+  'index-entries': { max: 1_000_000, unit: 'count', what: 'solutions, shards and references in a Tensile index' },
+  'index-processors': { max: 4096, unit: 'count', what: 'processors that a Tensile index has rows for' },
+  'index-rereading': { max: GiB, unit: 'bytes', what: 'bytes of a Tensile index that must be read again' },
+  'index-name': { max: 8192, unit: 'bytes', what: 'one name in a Tensile index' },
+  'pack-entries': { max: 65_536, unit: 'count', what: 'entries of one AOTriton pack' },
 } as const;

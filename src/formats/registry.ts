@@ -1,7 +1,11 @@
 import type { ByteSource } from '../bytes/source.js';
-import { kpack } from './bundles/kpack.js';
+import { ccobTask } from './bundles/ccob.js';
+import { codeObjectTask } from './bundles/code-object.js';
+import { fatbinTask } from './bundles/fatbin.js';
+import { kpack, kpackTask } from './bundles/kpack.js';
 import { looseBundles, looseCodeObject } from './bundles/loose.js';
-import { BUNDLE_TASKS } from './bundles/tasks.js';
+import { offloadBinaryTask } from './bundles/offload-binary.js';
+import { plainTask } from './bundles/plain.js';
 import type { Format, Task } from './format.js';
 import { coff, pe } from './hosts/coff.js';
 import { elfHost } from './hosts/elf-host.js';
@@ -15,7 +19,9 @@ import { oldLzma, unopened } from './packages/unopened.js';
 import { xzBlockTask } from './packages/xz.js';
 import { prefixedZip, withAppendedZip, zip } from './packages/zip.js';
 import { misnamed, passedOver, unread } from './passed-over.js';
-import { STORE_FORMATS, STORE_TASKS } from './store-files/registry.js';
+import { aotritonPack, aotritonPackTask } from './store-files/aotriton/pack-file.js';
+import { databases } from './store-files/databases.js';
+import { tensileIndex, tensileIndexTask } from './store-files/tensile/index-file.js';
 
 /** The first match wins. A tar starts with a member's name, which can look like a magic, so it comes early. */
 const FORMATS: Format[] = [
@@ -28,7 +34,9 @@ const FORMATS: Format[] = [
   withAppendedZip(pe),
   coff,
   kpack,
-  ...STORE_FORMATS,
+  tensileIndex,
+  aotritonPack,
+  ...databases,
   ...passedOver,
   compressed,
   rpm,
@@ -40,13 +48,24 @@ const FORMATS: Format[] = [
   misnamed,
 ];
 
-export const TASKS: Task<never, unknown>[] = [...BUNDLE_TASKS, ...STORE_TASKS, xzBlockTask, digestTask];
+export const TASKS: Task<never, unknown>[] = [
+  plainTask,
+  ccobTask,
+  codeObjectTask,
+  offloadBinaryTask,
+  fatbinTask,
+  kpackTask,
+  tensileIndexTask,
+  aotritonPackTask,
+  xzBlockTask,
+  digestTask,
+];
 
 export function identify(head: Buffer, path: string, whole?: ByteSource): Format | undefined {
   return FORMATS.find((format) => format.matches(head, path, whole));
 }
 
-/** Some formats are known by name. Of a file's several names, this is the first that says the most. */
+/** Picks the name by which a file with several names is identified, since some formats are known by name alone. */
 export function mostTellingName(head: Buffer, paths: readonly string[], whole: ByteSource): string {
   for (const format of paths.length > 1 ? FORMATS : []) {
     const path = paths.find((each) => format.matches(head, each, whole));

@@ -1,62 +1,11 @@
 import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
+import { LABELS } from './product-names.js';
 import { processorOf } from './target.js';
-
-const PRODUCTS = new Map(
-  Object.entries({
-    gfx803: 'MI6/MI8',
-    gfx900: 'MI25/Vega 10',
-    gfx906: 'MI50/Radeon VII',
-    gfx908: 'MI100',
-    gfx90a: 'MI210/MI250',
-    gfx90c: 'Renoir/Cezanne',
-    gfx942: 'MI300/MI325',
-    gfx950: 'MI350/MI355',
-    gfx1010: 'RX 5700',
-    gfx1011: 'Pro V520',
-    gfx1012: 'RX 5500',
-    gfx1030: 'RX 6800/6900',
-    gfx1031: 'RX 6700',
-    gfx1032: 'RX 6600',
-    gfx1033: 'Van Gogh',
-    gfx1034: 'RX 6500 XT',
-    gfx1035: 'Radeon 680M',
-    gfx1036: 'Raphael',
-    gfx1100: 'RX 7900',
-    gfx1101: 'RX 7700/7800',
-    gfx1102: 'RX 7600',
-    gfx1103: 'Radeon 780M',
-    gfx1150: 'Strix Point',
-    gfx1151: 'Strix Halo',
-    gfx1152: 'Krackan',
-    gfx1153: 'Radeon 820M',
-    gfx1200: 'RX 9060',
-    gfx1201: 'RX 9070',
-    gfx1250: 'MI450',
-    sm_50: 'GTX 750',
-    sm_52: 'GTX 900',
-    sm_53: 'Jetson Nano',
-    sm_60: 'P100',
-    sm_61: 'P40/GTX 10',
-    sm_70: 'V100',
-    sm_75: 'T4/RTX 20',
-    sm_80: 'A100',
-    sm_86: 'A10/RTX 30',
-    sm_87: 'Jetson Orin',
-    sm_89: 'L40/RTX 40',
-    sm_90: 'H100',
-    sm_100: 'B200',
-    sm_103: 'B300',
-    sm_107: 'Rubin',
-    sm_110: 'Jetson Thor',
-    sm_120: 'RTX 50',
-    sm_121: 'DGX Spark',
-  }),
-);
 
 /** The best-known GPUs of a target. */
 export function productOf(target: string): string | undefined {
-  return PRODUCTS.get(processorOf(target));
+  return LABELS.get(processorOf(target));
 }
 
 /** The ways in which a sentence names one GPU or several. */

@@ -22,6 +22,7 @@ import { readUnpackedBundle } from './plain.js';
 
 const MAGIC = 'CCOB';
 const HEADER_SIZES = [undefined, 20, 24, 32];
+const SIZES_OFFSET = 8;
 const HASH_SIZE = 8;
 /** A zlib stream that is still going after this many bytes is believed. */
 const MAX_ZLIB_TRIAL = 2 ** 31;
@@ -31,7 +32,6 @@ const METHODS = ['zlib', 'zstd'] as const;
 interface Header {
   version: number;
   compression: (typeof METHODS)[number];
-  totalSize: bigint | undefined;
   uncompressedSize: bigint;
   hash: string;
   headerSize: number;
@@ -48,9 +48,8 @@ export const ccob: BundleReader = {
   format: 'ccob',
   magic: MAGIC,
   declaredSize(head) {
-    if (head.length < 16) return undefined;
-    const cursor = new Cursor(head);
-    return readTotalSize(cursor, readStart(cursor).version);
+    const version = head.length < 16 ? 1 : head.readUInt16LE(MAGIC.length);
+    return version === 1 ? undefined : readSize(new Cursor(head).seek(SIZES_OFFSET), version);
   },
   async measure(source) {
     const { version, compression, headerSize, uncompressedSize, hash } = readHeader(source);
@@ -91,28 +90,17 @@ export const ccobTask: Task<Stream, Decoded> = {
 };
 
 function readHeader(source: ByteSource): Header {
-  const { version, method } = readStart(new Cursor(source.read(0, 8, 'its header')));
+  const start = new Cursor(source.read(0, SIZES_OFFSET, 'its header')).skip(MAGIC.length);
+  const version = start.u16();
+  const method = start.u16();
   const [headerSize, compression] = [HEADER_SIZES[version], METHODS[method]];
   if (!headerSize) throw unsupported(`CCOB version ${version}; 1 to 3 are known`);
   if (!compression) throw unsupported(`CCOB compression method ${method}; 0 (zlib) and 1 (zstd) are known`);
 
-  const cursor = new Cursor(source.read(0, headerSize, 'its header'));
-  return {
-    version: readStart(cursor).version,
-    totalSize: readTotalSize(cursor, version),
-    uncompressedSize: readSize(cursor, version),
-    hash: cursor.bytes(HASH_SIZE).toString('hex'),
-    headerSize,
-    compression,
-  };
-}
-
-function readStart(cursor: Cursor): { version: number; method: number } {
-  return { version: cursor.skip(MAGIC.length).u16(), method: cursor.u16() };
-}
-
-function readTotalSize(cursor: Cursor, version: number): bigint | undefined {
-  return version === 1 ? undefined : readSize(cursor, version);
+  const cursor = new Cursor(source.read(0, headerSize, 'its header')).seek(SIZES_OFFSET);
+  if (version > 1) readSize(cursor, version); // totalSize
+  const uncompressedSize = readSize(cursor, version);
+  return { version, compression, headerSize, uncompressedSize, hash: cursor.bytes(HASH_SIZE).toString('hex') };
 }
 
 /** An unknown version most likely keeps the fields of version 3, which helps to find the next bundle. */

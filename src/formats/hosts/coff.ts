@@ -19,14 +19,10 @@ const HEADER_SIZE = 20;
 const BIG_HEADER_SIZE = 56;
 const BIG_MAGIC = '\0\0\xff\xff';
 const BIG_CLASS = { offset: 12, start: '\xc7\xa1\xba\xd1\xee\xba\xa9\x4b' };
-const GUID_SIZE = 16;
 const SECTION_SIZE = 40;
 const SHORT_NAME_SIZE = 8;
-const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
 
 interface Header {
-  machine: number;
-  time: number;
   sectionCount: number;
   symbolsOffset: number;
   symbolCount: number;
@@ -104,13 +100,13 @@ function isBigObject(head: Buffer): boolean {
   return hasMagic(head, BIG_MAGIC) && hasMagic(head, BIG_CLASS.start, BIG_CLASS.offset);
 }
 
-function readHeader(bytes: Buffer): Header & { optionalSize: number; flags: number } {
+// machine:u16  sectionCount:u16  time:u32  symbolsOffset:u32  symbolCount:u32  optionalSize:u16  flags:u16
+function readHeader(bytes: Buffer): Header & Record<'machine' | 'optionalSize' | 'flags', number> {
   const cursor = new Cursor(bytes);
   return {
     machine: cursor.u16(),
     sectionCount: cursor.u16(),
-    time: cursor.u32(),
-    symbolsOffset: cursor.u32(),
+    symbolsOffset: cursor.skip(4).u32(),
     symbolCount: cursor.u32(),
     optionalSize: cursor.u16(),
     flags: cursor.u16(),
@@ -118,17 +114,10 @@ function readHeader(bytes: Buffer): Header & { optionalSize: number; flags: numb
   };
 }
 
-// It starts with  magic[4]  version:u16  machine:u16  time:u32  classId[16]  unused[16]
+// magic[4]  version:u16  machine:u16  time:u32  classId[16]  unused[16]  and then the three fields that are read here
 function readBigHeader(bytes: Buffer): Header {
-  const cursor = new Cursor(bytes);
-  return {
-    machine: cursor.skip(BIG_MAGIC.length + 2).u16(),
-    time: cursor.u32(),
-    sectionCount: cursor.skip(2 * GUID_SIZE).u32(),
-    symbolsOffset: cursor.u32(),
-    symbolCount: cursor.u32(),
-    symbolSize: 20,
-  };
+  const cursor = new Cursor(bytes).skip(44);
+  return { sectionCount: cursor.u32(), symbolsOffset: cursor.u32(), symbolCount: cursor.u32(), symbolSize: 20 };
 }
 
 function readSections(source: ByteSource, start: number, count: number): Section[] {
@@ -161,10 +150,7 @@ function readLongNames(
 function longName(name: string, strings: ByteSource): string {
   if (!/^\/(\d+|\/[\w+/]+)$/.test(name)) return name;
   const offset = name.startsWith('//')
-    ? name
-        .slice(2)
-        .split('')
-        .reduce((value, digit) => 64 * value + BASE64.indexOf(digit), 0)
+    ? Buffer.from(name.slice(2).padStart(8, 'A'), 'base64').readUIntBE(0, 6)
     : Number(name.slice(1));
   strings.check(offset, 1, 'a section name');
   return cString(strings.peek(offset, 256));

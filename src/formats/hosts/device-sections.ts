@@ -49,7 +49,9 @@ export async function readHost(host: Host, file: FileContext): Promise<void> {
   }
 
   const wrappers = wrappersOf([...hipWrappers, ...nvidiaWrappers]);
-  for (const bundle of record.bundles) nameSources(bundle, wrappers(bundle));
+  // The host's symbols name a source file more reliably than an image's DWARF.
+  for (const bundle of record.bundles)
+    bundle.sources = sourceNames(wrappers(bundle).flatMap(({ source }) => source ?? [])) ?? bundle.sources;
   if (!hasGpuCode(record) && unlessDamaged(() => holdsCodeAsData(host)))
     record.foreignCode ??= 'GPU code as plain data';
   const hostDebug = debugSize(host);
@@ -93,12 +95,8 @@ async function readNvidiaSections(host: Host, file: FileContext): Promise<Wrappe
     await readSection(section, [fatbin], file, pointers);
     nameCudaSources(host, section, file.record.bundles);
   }
-  const leftover =
-    linked.length === 0
-      ? []
-      : sectionsNamed(host, NVIDIA_RELOCATABLE).flatMap(
-          ({ source }) => unlessDamaged(() => storedSizesIn(source)) ?? [],
-        );
+  const inputs = linked.length > 0 ? sectionsNamed(host, NVIDIA_RELOCATABLE) : [];
+  const leftover = inputs.flatMap(({ source }) => unlessDamaged(() => storedSizesIn(source)) ?? []);
   if (leftover.length > 0) file.record.leftover = leftover;
 
   const astray = wrappers.find(({ place }) => place && !own.includes(place.section!) && !holdsFatbin(host, place));
@@ -174,12 +172,6 @@ function readRdcSections(host: Host, file: FileContext): void {
 function wrappersOf(wrappers: Wrapper[]): (bundle: Bundle) => Wrapper[] {
   const byOffset = groupBy(wrappers, ({ place }) => place && (place.section?.offset ?? NaN) + place.offset);
   return ({ format, offset }) => byOffset.get(format === 'rdc' ? undefined : offset) ?? [];
-}
-
-/** The host's symbols win over an image's DWARF. */
-function nameSources(bundle: Bundle, wrappers: Wrapper[]): void {
-  const sources = sourceNames(wrappers.flatMap(({ source }) => source ?? []));
-  if (sources) bundle.sources = sources;
 }
 
 /** Programs that only set the variable hold its name too, so the file's name must fit as well. */

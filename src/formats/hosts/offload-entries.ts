@@ -5,42 +5,19 @@
 import { Cursor } from '../../bytes/cursor.js';
 import { type Host, type Pointee, sectionsNamed } from './host.js';
 
-const POINTER_SIZE = 8;
 /** HIP changed from 3 to 4 with no new version. */
 const HIP_KINDS = [3, 4];
 
-interface Registration {
-  isHip: boolean;
-  /** The offset of the pointer to its name. */
-  nameField: number;
-  size: number;
-  flags: number;
-}
-
-const TABLES: { section: string; entrySize: number; read: (cursor: Cursor) => Registration }[] = [
-  {
-    section: 'llvm_offload_entries',
-    entrySize: 56,
-    read(cursor) {
-      const start = { reserved: cursor.u64(), version: cursor.u16(), kind: cursor.u16(), flags: cursor.u32() };
-      return {
-        isHip: start.version === 1 && HIP_KINDS.includes(start.kind),
-        flags: start.flags,
-        ...readSubject(cursor),
-      };
-    },
-  },
-  {
-    section: 'hip_offloading_entries',
-    entrySize: 32,
-    read: (cursor) => ({ isHip: true, ...readSubject(cursor), flags: cursor.u32() }),
-  },
+/** The size of each table's records, and the offsets of their fields. Only the newer table has other kinds than HIP. */
+const TABLES = [
+  { section: 'llvm_offload_entries', entrySize: 56, version: 8, flags: 12, name: 24, size: 32 },
+  { section: 'hip_offloading_entries', entrySize: 32, name: 8, size: 16, flags: 24 },
 ];
 
-/** Where the names of the HIP kernels in these records are. */
+/** Returns the places of the names of the HIP kernels in these records. */
 export function kernelEntries(host: Host): (Pointee | undefined)[] {
-  return TABLES.flatMap(({ section: name, entrySize, read }) =>
-    sectionsNamed(host, [name]).flatMap((section) => {
+  return TABLES.flatMap(({ section: sectionName, entrySize, version, flags, name, size }) =>
+    sectionsNamed(host, [sectionName]).flatMap((section) => {
       const cursor = new Cursor(section.source.read(0, section.source.size), {
         bigEndian: host.bigEndian,
         wordSize: 8,
@@ -49,16 +26,12 @@ export function kernelEntries(host: Host): (Pointee | undefined)[] {
       if (cursor.remaining % entrySize !== 0) return [];
       const nameFields: number[] = [];
       for (let at = 0; cursor.seek(at).remaining > 0; at += entrySize) {
-        const { isHip, nameField, size, flags } = read(cursor);
+        const isHip = !version || (cursor.seek(at + version).u16() === 1 && HIP_KINDS.includes(cursor.u16()));
         // A variable has a size, and a texture, surface or external variable has flags.
-        if (isHip && size === 0 && flags === 0) nameFields.push(nameField);
+        if (isHip && cursor.seek(at + size).u64() === 0 && cursor.seek(at + flags).u32() === 0)
+          nameFields.push(at + name);
       }
       return host.follow(section, nameFields);
     }),
   );
-}
-
-/** Reads  address  name  size:u64 */
-function readSubject(cursor: Cursor): Pick<Registration, 'nameField' | 'size'> {
-  return { nameField: cursor.skip(POINTER_SIZE).offset, size: cursor.skip(POINTER_SIZE).u64() };
 }

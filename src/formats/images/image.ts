@@ -7,7 +7,7 @@ import { Elf, EM_AMDGPU, EM_CUDA, isElf } from '../elf.js';
 import { readCodeObject } from './amdgpu.js';
 import { readCubin } from './cubin.js';
 import type { ImageFacts } from './facts.js';
-import { NameTable } from './name-table.js';
+import type { NameTable } from './name-table.js';
 import { readPtx } from './ptx.js';
 
 /** The types that only a fatbin entry can tell. */
@@ -18,11 +18,8 @@ export function isBitcode(head: Buffer): boolean {
   return hasMagic(head, 'BC\xc0\xde') || hasMagic(head, '\xde\xc0\x17\x0b');
 }
 
-/**
- * `listKernels` may be a table for the kernels' names, which the images of one bundle share.
- */
-export function readImage(source: ByteSource, listKernels: boolean | NameTable, declared?: Declared): ImageFacts {
-  const names = listKernels === true ? new NameTable() : listKernels;
+/** `names` collects the kernels' names for all images of a bundle. Without it, kernels are only counted. */
+export function readImage(source: ByteSource, names: NameTable | false, declared?: Declared): ImageFacts {
   const opaque = (fileType: FileType): ImageFacts => ({
     fileType,
     parts: {},

@@ -66,15 +66,14 @@ async function* unpackBlocks(source: ByteSource, blocks: XzBlock[], file: FileCo
   };
   try {
     for (const block of blocks) {
-      const data = dataOf(block, source);
       if (block.size > MAX_PARALLEL_BLOCK) {
         while (ahead.length > 0) yield await next();
-        yield* streamBlock(data, block);
+        yield* streamBlock(source, block);
         continue;
       }
       while (ahead.length >= 2 * file.jobs || (ahead.length > 0 && aheadSize + block.size > MAX_READ_AHEAD))
         yield await next();
-      const unpacking = file.run(xzBlockTask, data, block, COST * block.size);
+      const unpacking = file.run(xzBlockTask, dataOf(block, source), block, COST * block.size);
       // Its failure is thrown when its turn comes.
       unpacking.catch(() => {});
       ahead.push(unpacking);
@@ -89,22 +88,26 @@ async function* unpackBlocks(source: ByteSource, blocks: XzBlock[], file: FileCo
 export const xzBlockTask: Task<XzBlock, Uint8Array> = {
   name: 'xz-block',
   async run(data, block) {
-    const { unpackXzBlock } = await import('../../bytes/xz-block.js');
     const output = new Uint8Array(block.size);
     let size = 0;
-    for (const chunk of unpackXzBlock(data, block)) {
+    for await (const chunk of chunksOf(data, block)) {
       output.set(chunk, size);
       size += chunk.length;
-      await breathe();
     }
     return output;
   },
 };
 
-async function* streamBlock(data: ByteSource, block: XzBlock): AsyncGenerator<Buffer> {
+/** Unpacks one block of an xz file on this thread. */
+export async function* streamBlock(source: ByteSource, block: XzBlock): AsyncGenerator<Buffer> {
+  for await (const chunk of chunksOf(dataOf(block, source), block)) yield Buffer.from(chunk);
+}
+
+/** The decoder reuses its memory, so a chunk is valid only until the next is asked for. */
+async function* chunksOf(data: ByteSource, block: XzBlock): AsyncGenerator<Buffer> {
   const { unpackXzBlock } = await import('../../bytes/xz-block.js');
   for (const chunk of unpackXzBlock(data, block)) {
-    yield Buffer.from(chunk);
+    yield chunk;
     await breathe();
   }
 }

@@ -2,13 +2,14 @@
 //   magic[4]  unpackedSize:u32  entryCount:u32  directorySize:u32   one xz stream: the directory, then the images
 //   entry: ldsBytes:u32  threads:u32  offset:u32  size:u32  nameLength:u32   name, with its NUL
 // An image's offset counts from the directory's end.
-import { alignUp, hasMagic } from '../../../bytes/fields.js';
+import { Cursor } from '../../../bytes/cursor.js';
+import { hasMagic } from '../../../bytes/fields.js';
 import { checkLimit, corrupt } from '../../../bytes/format-error.js';
 import type { ByteSource } from '../../../bytes/source.js';
 import { type Opened, spool } from '../../../bytes/spool.js';
-import { breathe, exactly } from '../../../bytes/stream.js';
+import { exactly } from '../../../bytes/stream.js';
 import { readXzBlocks } from '../../../bytes/xz-index.js';
-import { checkStoreLimit } from '../limits.js';
+import { streamBlock } from '../../packages/xz.js';
 
 export const AKS2_MAGIC = 'AKS2';
 const HEADER_SIZE = 16;
@@ -28,12 +29,10 @@ export interface PackEntry {
 
 export function readPackHeader(source: ByteSource): PackHeader {
   if (!hasMagic(source.peek(0, 4), AKS2_MAGIC)) throw corrupt(`it does not start with ${AKS2_MAGIC}`);
-  const bytes = source.read(0, HEADER_SIZE, 'its header');
-  const [unpackedSize, entryCount, directorySize] = [
-    bytes.readUInt32LE(4),
-    bytes.readUInt32LE(8),
-    bytes.readUInt32LE(12),
-  ];
+  const cursor = new Cursor(source.read(0, HEADER_SIZE, 'its header')).skip(AKS2_MAGIC.length);
+  const unpackedSize = cursor.u32();
+  const entryCount = cursor.u32();
+  const directorySize = cursor.u32();
   if (directorySize > unpackedSize) {
     throw corrupt(
       `its directory has ${directorySize} bytes of a total of ${unpackedSize}`,
@@ -44,7 +43,7 @@ export function readPackHeader(source: ByteSource): PackHeader {
   if (entryCount * (ENTRY.name + 1) > directorySize) {
     throw corrupt(`its ${entryCount} entries do not fit a directory of ${directorySize} bytes`, entryCount);
   }
-  checkStoreLimit('pack-entries', entryCount);
+  checkLimit('pack-entries', entryCount);
   return { unpackedSize, entryCount, directorySize };
 }
 
@@ -79,11 +78,5 @@ export function readEntries(content: ByteSource, { entryCount, directorySize }: 
 
 /** A pack is one small block, so the work is shared out by pack and not within one. */
 async function* unxz(stream: ByteSource): AsyncGenerator<Buffer> {
-  const { unpackXzBlock } = await import('../../../bytes/xz-block.js');
-  for (const block of readXzBlocks(stream)) {
-    for (const chunk of unpackXzBlock(stream.slice(block.offset, alignUp(block.unpaddedSize, 4)), block)) {
-      yield Buffer.from(chunk);
-      await breathe();
-    }
-  }
+  for (const block of readXzBlocks(stream)) yield* streamBlock(stream, block);
 }

@@ -11,6 +11,7 @@ import { quote } from '../../../util/words.js';
 import { faultOf, type Format, type ReadOptions, type Task } from '../../format.js';
 import { completeParts, type ImageFacts } from '../../images/facts.js';
 import { readImage } from '../../images/image.js';
+import { NameTable } from '../../images/name-table.js';
 import { PLACEHOLDER_WORDS, placeholderOf } from '../placeholder.js';
 import { AKS2_MAGIC, type PackEntry, type PackHeader, readEntries, readPackHeader, unpack } from './aks2.js';
 
@@ -73,7 +74,7 @@ function readImages(entries: PackEntry[], options: ReadOptions): PackFacts {
   let digest = 0;
   for (const entry of entries.filter(({ image }) => image.size > 0)) {
     try {
-      const facts = readImage(entry.image, options.kernels);
+      const facts = readImage(entry.image, options.kernels && new NameTable());
       const target = verifiedTarget(entry, facts, options);
       const digests = [...(facts.digests ?? []), ...(facts.kernels ?? []).map((kernel) => kernel.digest)];
       digest = (digest + checksumOfText(entry.name, sum(digests, (each) => each >>> 0) | 0)) >>> 0;

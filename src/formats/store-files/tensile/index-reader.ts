@@ -1,7 +1,7 @@
+import { checkLimit } from '../../../bytes/format-error.js';
 import { viewOf } from '../../../bytes/fields.js';
 import { FIXED_CHILDREN, FIXED_SIZES, MsgpackReader } from '../../../bytes/msgpack.js';
 import type { ByteSource } from '../../../bytes/source.js';
-import { checkStoreLimit } from '../limits.js';
 
 // The keys of a table entry as they are stored, in words of four and two bytes.
 const KEY = Buffer.from('\xa3key', 'latin1').readInt32BE();
@@ -23,17 +23,17 @@ export class IndexReader extends MsgpackReader {
 
   /** Call this for each thing that stays in memory. */
   keep(count = 1): void {
-    checkStoreLimit('index-entries', (this.kept += count));
+    checkLimit('index-entries', (this.kept += count));
   }
 
   name(): string {
     const length = this.stringLength();
-    checkStoreLimit('index-name', length);
+    checkLimit('index-name', length);
     return this.text(length);
   }
 
   goTo(offset: number): void {
-    if (offset < this.offset) checkStoreLimit('index-rereading', (this.reread += this.offset - offset));
+    if (offset < this.offset) checkLimit('index-rereading', (this.reread += this.offset - offset));
     this.offset = offset;
   }
 

@@ -8,10 +8,9 @@
 //   GranularitySelection   indices: solutions
 //   Prediction             table: solutions
 // Predicates and properties use `type`, `index` and `value` too, for other things.
-import { corrupt } from '../../../bytes/format-error.js';
+import { checkLimit, corrupt } from '../../../bytes/format-error.js';
 import { entryOf } from '../../../util/collections.js';
 import { quote } from '../../../util/words.js';
-import { checkStoreLimit } from '../limits.js';
 import type { IndexReader } from './index-reader.js';
 
 /** Where the rows for one processor lead, or those for every GPU. */
@@ -57,7 +56,7 @@ export class Tree {
 
   private node(reach: Reach, depth: number): void {
     const { reader } = this;
-    checkStoreLimit('index-depth', depth);
+    checkLimit('index-depth', depth);
     const typeIndex = reader.lookAhead(TYPE, () => reader.key(NODE_TYPES));
     if (typeIndex === undefined) throw corrupt('a node of its library has no type');
     const type = NODE_TYPES[typeIndex];
@@ -128,7 +127,7 @@ export class Tree {
     const [processor] = terms;
     if (reach === this.unreached || terms.size > 1 || processor === undefined) return this.unreached;
     return entryOf(this.byProcessor, processor, () => {
-      checkStoreLimit('index-processors', this.byProcessor.size + 1);
+      checkLimit('index-processors', this.byProcessor.size + 1);
       return reachOf(processor);
     });
   }
@@ -136,7 +135,7 @@ export class Tree {
   /** The processors that a predicate demands, all at once. One under `Or`, `Not` or the like is undefined. */
   private processorTerms(depth: number, terms = new Set<string | undefined>(), isPlain = true): typeof terms {
     const { reader } = this;
-    checkStoreLimit('index-depth', depth);
+    checkLimit('index-depth', depth);
     const type = reader.lookAhead(TYPE, () => reader.name());
     const inner = (): void => {
       if (reader.isMap()) this.processorTerms(depth + 1, terms, isPlain && (type === 'AMDGPU' || type === 'And'));
