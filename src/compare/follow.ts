@@ -10,7 +10,7 @@ import { type Component, isOrphan } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
 import { entryOf, groupBy, memoised, once } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
-import { variantOf } from '../util/versions.js';
+import { areAlternatives, variantOf } from '../util/versions.js';
 import type { NameChanges } from './kernels.js';
 import type { IsTemplate } from './templates.js';
 import type { Home, Trail } from './types.js';
@@ -127,9 +127,4 @@ function trailsOf(source: Source, movedTo: (name: string) => Home[], holdersOf: 
 /** Returns the package that holds a file, or on disk its folder. */
 function placeOf(path: string): string {
   return containerOf(path) ?? path.replace(/[^/]*$/, '');
-}
-
-/** Builds for different Pythons or toolkits are installed one at a time, so neither makes up for the other. */
-function areAlternatives(a: string, b: string): boolean {
-  return a !== '' && b !== '' && a !== b;
 }

@@ -33,7 +33,7 @@ export type PairedComponents = { units: Pairing<Unit> } & (
   | { state: 'removed' | 'unreadable'; base: Component; head?: undefined }
 );
 
-export type ComponentChange = PairedComponents & { kernels(): KernelChanges };
+export type ComponentChange = PairedComponents & { kernels: () => KernelChanges };
 
 /** A component of either side or of both. With no base, only `head` is set. */
 export type ComponentSides = Partial<Pick<KeptChange, 'base' | 'head' | 'units' | 'kernels'>>;

@@ -4,13 +4,15 @@ import type { Component } from '../analysis/component.js';
 import type { Problem, Words } from '../analysis/problem.js';
 import { lossesOf } from '../compare/losses.js';
 import { lostLaunches } from '../compare/lost-launches.js';
-import { type Diff, keptIn } from '../compare/types.js';
+import type { Diff } from '../compare/types.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import type { GpuNames } from '../targets/products.js';
 import { isFor } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
-import { distinct } from '../util/collections.js';
-import { nameOf } from '../util/paths.js';
+import { distinct, groupBy, memoised } from '../util/collections.js';
+import { nameOf, outerPath } from '../util/paths.js';
+import { areAlternatives, variantOf } from '../util/versions.js';
+import { quote } from '../util/words.js';
 import { gapHeadline, gapIn } from './gaps.js';
 import { describeLostUnits, type LostUnits, lostUnfollowed } from './lost-unfollowed.js';
 import type { Check, Rule } from './rule.js';
@@ -50,35 +52,51 @@ function describeGoneMember({ path, traits }: Component, gpus: GpuNames): Words 
   };
 }
 
-/** Deleting code is no loss by itself, unless it was the build's last code for a GPU. */
+/** Deleting code is no loss by itself, unless it was the last code for a GPU. Each Python or toolkit is judged alone. */
 export const lostByBuild: Check<Problem> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
-    const isListed = ({ traits }: Component): boolean => traits.demand === 'listed';
+    const all = diff.head.components.filter(isListed);
+    const isSplit = all.some((each) => each.state === 'elsewhere' && diff.changeOf(each)?.base?.state !== 'elsewhere');
+    const variantAt = memoised(({ path }: Component) => variantOf(path));
+    const variants = new Set(diff.head.components.map(variantAt));
     // Code that may be in a file which was not read is not known to be gone.
-    const known = diff.components.filter(({ state, head }) => state === 'removed' || head?.state === 'read');
-    const before = known.flatMap(({ base }) => base ?? []).filter(isListed);
-    const after = diff.head.components.filter(isListed);
-    const isSplit = after.some(
-      (each) => each.state === 'elsewhere' && diff.changeOf(each)?.base?.state !== 'elsewhere',
+    const known = diff.components.filter(
+      ({ state, base, head }) => base && isListed(base) && (state === 'removed' || head?.state === 'read'),
     );
-    const serve = (components: Component[], gpu: string): boolean =>
-      components.some((each) => each.coverage(gpu).served > 0);
-    const lostOn = (gpu: string): string[] =>
-      !(isSplit && vendorOf(gpu) === 'amd') && !serve(after, gpu) && serve(before, gpu) ? [gpu] : [];
+    const byVariant = groupBy(known, ({ base, head }) => {
+      const variant = head ? variantAt(head) : variantOf(diff.pathNow(outerPath(base!.path)));
+      return variants.has(variant) ? variant : '';
+    });
 
-    const held = distinct(before.flatMap(({ targets }) => targets));
-    for (const { target, severity } of lossesOf(held, policyFor({ path: WHOLE_SCAN }), lostOn)) {
-      const hadIt = (base: Component): boolean => isListed(base) && base.targets.some((each) => isFor(each, target));
-      const paths = keptIn(diff).flatMap(({ base, head }) => (hadIt(base) ? head.path : []));
-      for (const path of paths.length > 0 ? paths : [WHOLE_SCAN]) yield { path, target, severity, change: 'loss' };
+    for (const [variant, changes] of byVariant) {
+      const before = changes.map(({ base }) => base!);
+      const after = all.filter((each) => !areAlternatives(variant, variantAt(each)));
+      const lostOn = (gpu: string): string[] =>
+        !(isSplit && vendorOf(gpu) === 'amd') && !serve(after, gpu) && serve(before, gpu) ? [gpu] : [];
+      const held = distinct(before.flatMap(({ targets }) => targets));
+      for (const { target, severity } of lossesOf(held, policyFor({ path: WHOLE_SCAN }), lostOn)) {
+        const hadIt = changes.filter(({ base }) => base!.targets.some((each) => isFor(each, target)));
+        const paths = hadIt.flatMap(({ head }) => head?.path ?? []);
+        const gist = serve(all, target) ? variant : undefined;
+        for (const path of paths.length > 0 ? paths : [WHOLE_SCAN])
+          yield { path, target, severity, gist, change: 'loss' };
+      }
     }
   },
-  describe: (_, gpus) => ({
-    message: `No file has code for ${gpus.full} any more. The base build had some.`,
+  describe: ({ gist }, gpus) => ({
+    message: `No file ${gist ? `of the ${quote(gist)} build ` : ''}has code for ${gpus.full} any more. The base build had some.`,
     help: 'Check that the code is still built, and that it is under the scanned path.',
   }),
 };
+
+function isListed({ traits }: Component): boolean {
+  return traits.demand === 'listed';
+}
+
+function serve(components: Component[], gpu: string): boolean {
+  return components.some((each) => each.coverage(gpu).served > 0);
+}
 
 export const lostTarget: Rule = {
   title: 'lost target',

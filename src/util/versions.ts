@@ -38,3 +38,10 @@ export function variantOf(path: string): string {
   );
   return [...new Set(tags)].join(' ');
 }
+
+/** Whether two variants are installed one at a time, so that neither makes up for the other. `cu126` goes with `cu126 cp312`. */
+export function areAlternatives(a: string, b: string): boolean {
+  const hasOwnTag = (one: string, other: string): boolean =>
+    one.split(' ').some((tag) => !other.split(' ').includes(tag));
+  return a !== '' && b !== '' && hasOwnTag(a, b) && hasOwnTag(b, a);
+}
