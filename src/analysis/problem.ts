@@ -1,4 +1,5 @@
 import type { Severity } from '../names/rules.js';
+import type { Limits } from '../settings/limits.js';
 
 /** What a rule or a store has found, as data. Each adds the fields that it needs to describe it. */
 export interface Problem {
@@ -22,6 +23,8 @@ export interface Problem {
   weight?: number;
   /** The facts in its message besides its path, GPU, cause and `units`. Problems with the same are told as one. */
   gist?: string;
+  /** The limits that would allow it, and the glob of the override that holds them, if one does. */
+  raised?: Limits & { override?: string };
   /** It is dropped if base had it too, or if there is no base. */
   isReportedOnlyIfNew?: boolean;
   /** It comes from comparing, so it is always new. A `loss` is not covered by a waiver that base already had. */

@@ -2,6 +2,7 @@ import { type Build, outermostOf } from '../analysis/build.js';
 import type { Problem, Words } from '../analysis/problem.js';
 import { isRepackaged } from '../changes/comparison.js';
 import { WHOLE_SCAN } from '../report/finding.js';
+import { roundedUp } from '../settings/limits.js';
 import type { Budget, Growth } from '../settings/settings.js';
 import { sum } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
@@ -18,9 +19,10 @@ interface Excess extends Problem {
 /** A base that was over a budget excuses its own size, and no more: that is the weight. */
 const overTotal: Check<Excess> = {
   *detect({ build, asked }) {
-    for (const { path, maxSize, isIncluded } of budgetsIn(asked)) {
+    for (const { path, override, maxSize, isIncluded } of budgetsIn(asked)) {
       const size = maxSize === undefined ? 0 : shippedSize(build, isIncluded);
-      if (maxSize !== undefined && size > maxSize) yield { path, weight: size, limit: maxSize };
+      if (maxSize !== undefined && size > maxSize)
+        yield { path, weight: size, limit: maxSize, raised: { maxSize: roundedUp(size), override } };
     }
   },
   describe: (excess) => describeExcess('The files with GPU code total', excess, 'max-size'),
@@ -28,21 +30,26 @@ const overTotal: Check<Excess> = {
 
 const overFileSize: Check<Excess> = {
   *detect({ build, asked: { maxFileSize: limit = Infinity } }) {
-    for (const { path, size } of build.outermost) if (size > limit) yield { path, weight: size, limit };
+    for (const { path, size } of build.outermost)
+      if (size > limit) yield { path, weight: size, limit, raised: { maxFileSize: roundedUp(size) } };
   },
   describe: (excess) => describeExcess('It is', excess, 'max-file-size'),
 };
 
 const overGrowth: Check<Problem & { before: number; after: number; limit: Growth }> = {
   *detect({ diff, asked }) {
-    for (const { path, maxGrowth: limit, isIncluded } of budgetsIn(asked)) {
+    for (const { path, override, maxGrowth: limit, isIncluded } of budgetsIn(asked)) {
       if (!limit || !diff) continue;
       const sizeOf = isRepackaged(diff) ? installedSize : shippedSize;
       // A base file counts if it is now one that matches, whatever version its name had.
       const before = sizeOf(diff.base, (each) => isIncluded(diff.pathNow(each)));
       const after = sizeOf(diff.head, isIncluded);
-      if (after - before > ('percent' in limit ? (before * limit.percent) / 100 : limit.bytes))
-        yield { path, change: 'other', before, after, limit };
+      const growth = after - before;
+      if (growth <= ('percent' in limit ? (before * limit.percent) / 100 : limit.bytes)) continue;
+      const maxGrowth =
+        'percent' in limit ? { percent: Math.ceil((100 * growth) / before) } : { bytes: roundedUp(growth) };
+      // No share of nothing allows growth.
+      yield { path, change: 'other', before, after, limit, raised: before > 0 ? { maxGrowth, override } : undefined };
     }
   },
   describe: ({ before, after, limit }) => ({
@@ -57,11 +64,11 @@ export const sizeBudget: Rule = {
   checks: [overTotal, overGrowth, overFileSize],
 };
 
-function budgetsIn(asked: Scene['asked']): (Budget & { path: string; isIncluded: Filter })[] {
+function budgetsIn(asked: Scene['asked']): (Budget & { path: string; override?: string; isIncluded: Filter })[] {
   const own = asked.overrides.filter(({ maxSize, maxGrowth }) => (maxSize ?? maxGrowth) !== undefined);
   return [
     { ...asked, path: WHOLE_SCAN, isIncluded: () => true },
-    ...own.map((override) => ({ ...override, isIncluded: pathMatcher([override.path]) })),
+    ...own.map((override) => ({ ...override, override: override.path, isIncluded: pathMatcher([override.path]) })),
   ];
 }
 

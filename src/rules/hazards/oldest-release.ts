@@ -27,7 +27,8 @@ export const beyondDeclared: Check<Problem & { need: Need; oldest: string }> = {
         loaderOf(scene.build).named(runtime.name, runtime.user).length === 0;
       if (!isRemoved && support.from && !isOlder(oldest, support.from)) continue;
       const severity = isRemoved || isOlder(oldest, support.refusedBefore) ? 'error' : 'warning';
-      yield { path, component, cause, units, items: [what], severity, need, oldest };
+      const raised = { [platform === 'rocm' ? 'minRocm' : 'minCuda']: support.from ?? support.refusedBefore };
+      yield { path, component, cause, units, items: [what], severity, need, oldest, raised };
     }
   },
   describe({ need, oldest, severity }) {
