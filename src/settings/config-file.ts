@@ -1,19 +1,12 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { UserError } from '../util/errors.js';
 import { describeIssue, settingsSchema } from './schema.js';
 import type { Settings } from './settings.js';
 
 /** Reads a config file, whose errors name the file and line. Every scalar is text, so `9.0` and `"9.0"` are the same. */
-export function parseConfig(file: string, name: string): Partial<Settings> {
-  // A no-break space comes with text that is copied from a web page, and is never meant.
-  const text = file.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+export function parseConfig(text: string, name: string): Partial<Settings> {
   const lines = new LineCounter();
-  const document = parseDocument(text, {
-    schema: 'failsafe',
-    lineCounter: lines,
-    prettyErrors: false,
-    logLevel: 'error',
-  });
+  const document = documentOf(text, lines);
   const refusal = (offset: number, message: string): UserError =>
     new UserError(`${name}, line ${Math.max(1, lines.linePos(offset).line)}: ${message}`);
 
@@ -35,6 +28,12 @@ export function parseConfig(file: string, name: string): Partial<Settings> {
   const issue = invalid.issues.find(({ code }) => code === 'unrecognized_keys') ?? invalid.issues[0]!;
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]!] : issue.path;
   throw refusal(offsetOf(document.contents, path), describeIssue(issue, 'the file'));
+}
+
+export function documentOf(file: string, lineCounter?: LineCounter): Document {
+  // A no-break space comes with text that is copied from a web page, and is never meant.
+  const text = file.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  return parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, logLevel: 'error' });
 }
 
 /** Where the key or item at a path is written, or else the nearest thing around it. */

@@ -14,15 +14,19 @@ export function parseTargetList(text: string, label = 'targets'): string[] {
 
 /** The same, but CMake's `89-real` stays `sm_89-real`. */
 export function parseRequirements(text: string, label: string): string[] {
-  const words = withModelsAsWords(text.replace(/#.*/g, ''))
-    .split(/[\s;,"'`‘’“”[\]\\]+/)
-    .filter(Boolean);
+  const words = wordsOfList(text);
   if (words.length === 0) {
     throw new UserError(
       `${label} is empty, which usually means an unset variable. List the GPUs to require, such as "gfx942;gfx1100", or leave it out.`,
     );
   }
   return words.flatMap((word) => expand(word.toLowerCase()) ?? reject(word, label));
+}
+
+export function wordsOfList(text: string): string[] {
+  return withModelsAsWords(text.replace(/#.*/g, ''))
+    .split(/[\s;,"'`‘’“”[\]\\]+/)
+    .filter(Boolean);
 }
 
 /** Undefined for a word that names no GPU. */

@@ -1,0 +1,35 @@
+// Edits a list of GPUs in a config, and keeps the way it is spelt: `gfx942;gfx1100`, `[MI300X, RX 7900]` or `8.0 9.0+PTX`.
+import { type Document, isScalar, isSeq, type Node } from 'yaml';
+import { expand, wordsOfList } from '../targets/list.js';
+import { REAL } from '../targets/serves.js';
+
+const SEPARATOR = / *[;,] *\n?|\n/;
+
+export function editList(document: Document, list: Node, dropped: string[], added: string[]): void {
+  if (isScalar(list)) {
+    const { items, separator } = itemsOf(String(list.value));
+    list.value = [...items.flatMap((item) => without(item, dropped)), ...added].join(separator);
+  } else if (isSeq<Node>(list)) {
+    for (const item of list.items) editList(document, item, dropped, []);
+    const kept = list.items.filter((item) => !isScalar(item) || item.value !== '');
+    list.items = [...kept, ...added.map((gpu) => document.createNode(gpu))];
+  }
+}
+
+function itemsOf(text: string): { items: string[]; separator: string } {
+  const separator = SEPARATOR.exec(text)?.[0];
+  if (separator) return { items: text.split(SEPARATOR), separator };
+  return isSpaced(text) ? { items: text.split(/ +/), separator: ' ' } : { items: [text], separator: ';' };
+}
+
+/** Whether spaces separate GPUs, and not the words of a product's name. */
+function isSpaced(text: string): boolean {
+  return text.includes(' ') && text.split(/ +/).every((word) => expand(word.toLowerCase()));
+}
+
+/** A family that loses a member is written out. */
+function without(item: string, dropped: string[]): string[] {
+  const gpus = wordsOfList(item).flatMap((word) => expand(word.toLowerCase()) ?? []);
+  const kept = gpus.filter((gpu) => !dropped.includes(gpu.replace(REAL, '')));
+  return kept.length === gpus.length ? [item] : kept;
+}
