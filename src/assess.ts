@@ -9,36 +9,46 @@ import { staleFiles } from './compare/stale.js';
 import type { Diff } from './compare/types.js';
 import type { Inventory } from './inventory/inventory.js';
 import { type Comparison, type Report, SCHEMA_VERSION } from './report/report.js';
+import { collapse } from './judge/collapse.js';
 import { coverageByTarget } from './judge/coverage.js';
+import { describeAll } from './judge/describe.js';
+import { editFor, offeredReason } from './judge/edit.js';
 import { type Base, judge } from './judge/judge.js';
 import { loosenedSettings } from './judge/loosened.js';
 import { summaryOfNeeds } from './rules/needs-summary.js';
 import { notesOn } from './judge/notes.js';
 import type { Outcome } from './judge/outcome.js';
 import { statusOf } from './judge/status.js';
+import type { ConfigFile } from './settings/load.js';
 import type { Settings } from './settings/settings.js';
 import { STORES } from './stores/registry.js';
 import { isOlder } from './targets/releases.js';
+import { memoised } from './util/collections.js';
 
 /** The release whose reports name no tool. */
 const FIRST_RELEASE = '1.0.0';
 /** The first release that recorded the runtime libraries, without which a need would be too low. */
 const RECORDS_NEEDS = '1.2.0';
 
-/**
- * Judges a scan, by itself or against a base. `commit` goes into the report. A file that is damaged on base is taken
- * from the first of `standIns` in which it was whole.
- */
-export function assess(
-  head: Inventory | Report,
-  settings: Settings,
-  against?: Inventory | Report,
-  commit?: string,
-  standIns: Report[] = [],
-): Outcome {
+export interface AssessOptions {
+  base?: Inventory | Report;
+  /** Earlier reports. A file that is damaged on base is taken from the first of these in which it was whole. */
+  standIns?: Report[];
+  /** With a config, the report also says how to edit it so that the build passes. */
+  config?: ConfigFile;
+  /** The commit that was built, and the number of its pull request. */
+  commit?: string;
+  pull?: number;
+}
+
+/** Judges a scan, by itself or against a base. */
+export function assess(head: Inventory | Report, settings: Settings, options: AssessOptions = {}): Outcome {
+  const { standIns = [], config, commit, pull } = options;
   const build = analyse(head, settings.exclude, STORES);
-  const base = against && chooseBase(against, standIns, head, build, settings);
-  const { findings, stories, unusedWaivers } = judge(build, settings, base);
+  const base = options.base && chooseBase(options.base, standIns, head, build, settings);
+  const judgeWith = memoised((each: Settings) => judge(build, each, base));
+  const { decided, unusedWaivers } = judgeWith(settings);
+  const { findings, stories } = describeAll(collapse(decided));
   const { files, links, otherFiles } = build.inventory;
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
@@ -51,6 +61,7 @@ export function assess(
     ...(!isOlder(scannerOf(head), RECORDS_NEEDS) && summaryOfNeeds(build, settings)),
     notes: notesOn(build, settings, unusedWaivers, base),
     comparison: base && comparisonFor(base, settings),
+    edit: config && editFor(settings, config, { build, base, judgeWith, reason: offeredReason(build, commit, pull) }),
     links,
     otherFiles,
     files,

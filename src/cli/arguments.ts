@@ -6,7 +6,7 @@ import { parseChoice } from '../settings/values.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { suggestion } from '../util/words.js';
 
-const COMMANDS = ['init', 'scan', 'diff', 'explain', 'extract'] as const;
+const COMMANDS = ['init', 'scan', 'diff', 'accept', 'explain', 'extract'] as const;
 const FORMATS = Object.keys(RENDERERS) as OutputFormat[];
 const MAX_JOBS = 256;
 const SEE_HELP = 'See "fatcheck --help".';
@@ -26,6 +26,7 @@ const VALUE_FLAGS: Record<string, readonly string[]> = {
   out: ['extract'],
   target: ['explain', 'extract'],
   kernel: ['explain'],
+  reason: ['accept'],
 };
 const SWITCHES = [...OFF_SWITCHES.map(({ key }) => `no-${key}`), 'help', 'version'];
 
@@ -40,6 +41,7 @@ export interface Invocation {
   out?: string;
   target?: string;
   kernel?: RegExp;
+  reason?: string;
 }
 
 export function parseArguments(args: string[]): Invocation | 'help' | 'version' {
@@ -47,7 +49,8 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
   if (flags.has('help') || words[0] === 'help') return 'help';
   if (flags.has('version')) return 'version';
   const [name, ...paths] = words;
-  if (name === undefined) throw new UserError(`Give a command: init, scan, diff, explain or extract. ${SEE_HELP}`);
+  if (name === undefined)
+    throw new UserError(`Give a command: init, scan, diff, accept, explain or extract. ${SEE_HELP}`);
   const command = parseChoice(name, COMMANDS, 'The command');
 
   for (const flag of flags.keys()) {
@@ -64,6 +67,8 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
   }
   if (command === 'diff' && paths.length !== 2)
     throw new UserError(`"diff" needs two paths, the base and the head, but got ${paths.length}.`);
+  if (command === 'accept' && paths.length !== 1 && paths.length !== 2)
+    throw new UserError(`"accept" needs the report of a run, or the base and the head, but got ${paths.length} paths.`);
   if (paths.length === 0) throw new UserError(`"${command}" needs a file, folder or package. ${SEE_HELP}`);
   if (command === 'extract' && !flags.has('out')) throw new UserError('"extract" needs --out, the folder to write to.');
   if (flags.has('kernel') && flags.has('no-kernels'))
@@ -90,6 +95,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
     out: last('out'),
     target: list('target'),
     kernel: parsePattern(last('kernel')),
+    reason: last('reason')?.trim(),
   };
 }
 

@@ -3,7 +3,6 @@ import { type Invocation, parseArguments } from './arguments.js';
 import { diff, scan } from './commands/check.js';
 import { explain } from './commands/explain.js';
 import { extract } from './commands/extract.js';
-import { init } from './commands/init.js';
 import { describeFailure } from './failure.js';
 import { print } from './output.js';
 import type { Terminal } from './terminal.js';
@@ -13,7 +12,9 @@ const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
 /** Each gives whether it passed. */
 const COMMANDS: Record<Invocation['command'], (invocation: Invocation, terminal: Terminal) => Promise<boolean>> = {
-  init,
+  // These two edit YAML, whose parser most runs do not need to load.
+  init: async (...args) => (await import('./commands/init.js')).init(...args),
+  accept: async (...args) => (await import('./commands/accept.js')).accept(...args),
   scan,
   diff,
   explain,

@@ -10,6 +10,8 @@ Usage
   fatcheck init <path...>                     say what a build runs on, and write a config
   fatcheck scan <path...> [--base REPORT]     check a build, or a saved report again
   fatcheck diff <base> <head>                 each side is a path or a saved JSON report
+  fatcheck accept <report> [--reason TEXT]    edit the config so that an intended change passes
+  fatcheck accept <base> <head> [--reason TEXT]
   fatcheck explain <path...> [--target T] [--kernel REGEX]
                                               what is large, what spills, and what would save
                                               space, in a build or a saved report
@@ -26,5 +28,5 @@ ${SETTING_LINES.join('\n')}
 
 Exit codes
   0 passed    1 a finding at or above --fail-on    2 could not do the job
-  init, explain and extract exit 1 if the input is damaged or has nothing to show
+  init, accept, explain and extract exit 1 if the input is damaged or has nothing to show
 `;

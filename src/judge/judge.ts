@@ -1,14 +1,11 @@
-// Turns a build into findings in four steps: detect, decide, collapse and describe.
+// Finds the problems of a build, and gives each its status. Collapsing and describing them then changes no verdict.
 import type { Build } from '../analysis/build.js';
 import type { Diff } from '../compare/types.js';
 import { isDamage } from '../names/rules.js';
-import type { Report } from '../report/report.js';
 import { guards } from '../rules/guard.js';
 import type { Settings, Waiver } from '../settings/settings.js';
 import { outerPath } from '../util/paths.js';
-import { collapse } from './collapse.js';
 import { type Decided, decide } from './decide.js';
-import { describeAll } from './describe.js';
 import { type Detected, detect } from './detect.js';
 import { markOld } from './on-base.js';
 
@@ -23,24 +20,26 @@ export interface Base {
   stale: string[];
 }
 
-export interface Judgement extends Pick<Report, 'findings' | 'stories'> {
-  /** Every problem, also those that the findings hide behind another. */
+export interface Judgement {
   decided: Decided[];
+  /** The problems of the base build. */
+  onBase: Detected[];
   unusedWaivers: Waiver[];
 }
 
 export function judge(build: Build, settings: Settings, base?: Base): Judgement {
   const scene = { build, diff: base?.diff, asked: settings, policyFor: guards(settings, base?.diff, base?.settings) };
   const detected = detect(scene, settings, base?.limitedBy !== undefined);
+  // Base is judged with the head's settings, so that the change which adopts a list is not blamed for old gaps.
+  const onBase = base ? detect({ ...scene, build: base.diff.base, diff: undefined }, settings) : [];
   if (base) {
-    // Base is judged with the head's settings, so that the change which adopts a list is not blamed for old gaps.
-    markOld(detected, detect({ ...scene, build: base.diff.base, diff: undefined }, settings), base.diff);
+    markOld(detected, onBase, base.diff);
     for (const each of detected) each.isOld ||= cannotBeCompared(each, base);
   }
   const due = detected.filter(({ problem, isOld }) => !problem.isReportedOnlyIfNew || (base && !isOld));
 
   const { decided, unusedWaivers } = decide(due, settings, base !== undefined, base?.settings?.waivers);
-  return { ...describeAll(collapse(decided)), decided, unusedWaivers };
+  return { decided, onBase, unusedWaivers };
 }
 
 /** Whether base cannot show that a problem is new. Damage counts as new all the same. */

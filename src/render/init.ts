@@ -1,13 +1,16 @@
 // What `fatcheck init` prints and writes.
 import type { Component } from '../analysis/component.js';
 import type { Outcome } from '../judge/outcome.js';
+import type { Report } from '../report/report.js';
+import { editConfig } from '../settings/edit-config.js';
+import { DEFAULTS } from '../settings/schema.js';
+import type { Settings } from '../settings/settings.js';
 import { productOf } from '../targets/products.js';
 import { PLATFORMS } from '../targets/releases.js';
 import { distinct, sum } from '../util/collections.js';
 import { withVersionsStarred } from '../util/lasting-glob.js';
 import { formatCount, plural } from '../util/words.js';
 import { logText } from './escape.js';
-import type { StarterConfig } from './starter-config.js';
 import { storiesOf, type Story } from './stories.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { renderFinding } from './text.js';
@@ -26,27 +29,28 @@ export function renderRefusal(outcome: Outcome): string {
   return paragraphs([...findingBlocks(errors), [`Nothing was written: ${why}.`]]);
 }
 
-/** `judged` is the build under that config. */
-export function configText(
-  { lines, settings: { exclude } }: StarterConfig,
-  { report: { needs = {} } }: Outcome,
-): string {
+/** Returns the config that has a report's settings. */
+export function configText({ settings: { targets, overrides, waivers, exclude }, needs = {} }: Report): string {
+  const section = (comment: string, part: Partial<Settings>): string[] => {
+    const text = editConfig('', 'the config', DEFAULTS, { ...DEFAULTS, ...part }).trim();
+    return text ? [`# ${comment}`, text] : [];
+  };
   const oldest = PLATFORMS.flatMap((platform) => (needs[platform] ? `# min-${platform}: '${needs[platform]}'` : []));
   return paragraphs([
-    lines,
+    section('The GPUs that the build must have code for.', { targets }),
+    section('These paths are for fewer GPUs. With `any-bundle`, one source file for each GPU is enough.', {
+      overrides,
+    }),
+    section('These look like faults. Delete each waiver when its fault is fixed.', { waivers }),
     exclude.length > 0 ? ['exclude:', ...exclude.map((glob) => `  - ${yamlText(glob)}`)] : [],
     oldest.length > 0 ? ['# What the build needs today. Take the `#` away to fail when it needs more.', ...oldest] : [],
   ]);
 }
 
-export function renderWelcome(
-  judged: Outcome,
-  config: StarterConfig,
-  file: { paths: string[]; name: string; isDefault: boolean },
-): string {
+export function renderWelcome(judged: Outcome, file: { paths: string[]; name: string; isDefault: boolean }): string {
   const { build, report } = judged;
   const components = build.components.filter(({ traits }) => traits.demand === 'listed');
-  const rows = config.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
+  const rows = report.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
   const { paths, name, isDefault } = file;
   // The shell has expanded `dist/*.whl`, and the step must outlive this version.
   const globs = distinct(paths.map(withVersionsStarred));

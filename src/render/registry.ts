@@ -2,7 +2,6 @@ import { renderJson } from '../report/json.js';
 import { readable } from '../report/without-kernels.js';
 import { renderJunit } from './junit.js';
 import type { Leg } from './leg.js';
-import { renderComment } from './markdown/comment.js';
 import { renderText } from './text.js';
 
 /** Gives its output in pieces, since a large one may not fit in one string. */
@@ -12,7 +11,7 @@ export type Renderer = (leg: Leg, options: { color: boolean }) => Iterable<strin
 export const RENDERERS = {
   text: (leg, { color }) => [renderText(leg, color)],
   json: ({ report }) => renderJson(readable(report)),
-  markdown: (leg) => [renderComment([leg])],
+  markdown: async (leg) => [(await import('./markdown/comment.js')).renderComment([leg])],
   html: async (leg) => [(await import('./html/page.js')).renderHtml(leg)],
   junit: renderJunit,
 } satisfies Record<string, Renderer>;

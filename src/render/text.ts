@@ -15,6 +15,8 @@ import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { tally, verdictOf } from './verdict.js';
 
 const MARKS = { passed: '✓', warning: '!', failed: '✗' };
+const HOW_TO_ACCEPT =
+  'If this is intended, "fatcheck accept" edits the config. Give it this run\'s JSON report, or the base and the head.';
 const COLOURS = { error: 'red', failed: 'red', warning: 'yellow', notice: 'cyan', passed: 'green' } as const;
 
 /** The causes and tables first and the verdict last, where a terminal leaves it in view. Every finding is shown. */
@@ -30,6 +32,7 @@ export function renderText(leg: Leg, color = false): string {
     'With no target list and no base, a lost target would pass. "fatcheck init" writes a list for this build.';
   const remarks = [
     ...(failure ? [failure] : []),
+    ...(report.edit && report.comparison && !report.passed ? [HOW_TO_ACCEPT] : []),
     ...(report.comparison?.loosened ?? []).map((line) => `Changed since base: ${line}`),
     ...[...notes, ...report.notes, ...(isUnchecked && report.passed ? [advice] : [])].map((note) => `Note: ${note}`),
   ];

@@ -44,6 +44,11 @@ export function needsAttention({ status }: JudgedFinding): boolean {
   return status === 'failing' || status === 'open';
 }
 
+/** Whether `accept` deals with a finding: it fails the check, or is a new error that `fail-on` lets pass. */
+export function needsEdit({ status, severity }: Pick<JudgedFinding, 'status' | 'severity'>): boolean {
+  return status === 'failing' || (status === 'open' && severity === 'error');
+}
+
 export function targetsOf({ target, targets }: Pick<Finding, 'target' | 'targets'>): string[] {
   return targets ?? (target === undefined ? [] : [target]);
 }

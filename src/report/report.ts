@@ -24,6 +24,18 @@ export interface Report extends Inventory {
   /** Remarks on the check itself, such as a waiver that matches nothing. */
   notes: string[];
   comparison?: Comparison;
+  edit?: ConfigEdit;
+}
+
+/** What to change so that the build passes. It is all that `accept` and the comment need. */
+export interface ConfigEdit {
+  /** The config's name, and its text as the check read it. */
+  file: string;
+  text: string;
+  /** The report's settings after the edit. */
+  settings: Settings;
+  /** What an edit of the file cannot do, such as change an input. */
+  advice: string[];
 }
 
 export interface Change {

@@ -73,6 +73,7 @@ export const reportSchema = schemaOf<Report>()(
     needsSummary: z.optional(text),
     notes: z.array(text),
     comparison: z.optional(comparison),
+    edit: z.optional(z.object({ file: text, text, settings: storedSettingsSchema(), advice: z.array(text) })),
     ...inventoryFields,
   }),
 );

@@ -30,7 +30,7 @@ type Declarations<T> = {
 };
 
 const LEVELS = [...SEVERITIES, 'off'] as const;
-const CHECKS = ['scan', 'diff'];
+const CHECKS = ['scan', 'diff', 'accept'];
 const cubins = { type: z.array(z.string()), loosens: when.ptxAllowed };
 
 const BUDGET = {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { codeObject, hostOnly, library, splitLibrary, unit, zip } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
-import { folderWith, reportOf, run, sides } from '../support/cli.js';
+import { applyEdit, folderWith, reportOf, run, sides } from '../support/cli.js';
 import { unfolded } from '../support/comment.js';
 import { GOOD, libraryOf, TWO } from '../support/samples.js';
 import { under, writeTree } from '../support/tree.js';
@@ -125,7 +125,7 @@ test('a unit with no source file is named by a kernel', async () => {
   expect(comment.split('\n')[0]).toContain('`axpy` lost gfx1100');
 });
 
-describe('the waiver that is offered covers its finding and no other', () => {
+describe('the edit that is offered covers its finding and no other', () => {
   const NARROW = libraryOf({ gemm: ['gfx942'] });
   test.each([
     ['the top folder', { 'k.co': codeObject('gfx942') }, { 'b.so': NARROW }],
@@ -141,12 +141,13 @@ describe('the waiver that is offered covers its finding and no other', () => {
       under('other/library', t.lazy(['gfx942'])),
     ],
   ])('%s', async (_, tree, more) => {
-    const folder = folderWith(tree);
+    const folder = folderWith({ ...tree, 'lib/libwhole.so': GOOD });
     const args = ['scan', '.', '--targets', TWO.join()];
-    const [offered] = /^waivers:\n(.+\n)+?(?=`{3})/m.exec(await markdown(folder, ...args));
-    writeTree(folder, { '.github/fatcheck.yml': offered, ...more });
+    applyEdit(folder, await markdown(folder, ...args));
+    expect((await reportOf(folder, args)).passed).toBe(true);
+    writeTree(folder, more);
     const { findings } = await reportOf(folder, args);
-    expect(findings.map(({ waived }) => waived !== undefined).sort((a, b) => a - b)).toEqual([false, true]);
+    expect(findings.filter(({ severity }) => severity === 'error')).toHaveLength(1);
   });
 });
 

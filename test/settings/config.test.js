@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { ar, ccob, concat, flip, hostOnly, library, object, unit, zip } from '../support/build/index.js';
-import { expectRefusal, folderWith, reportOf, run, scan, sides } from '../support/cli.js';
+import { applyEdit, expectRefusal, folderWith, reportOf, run, scan, sides } from '../support/cli.js';
 import { unfolded } from '../support/comment.js';
 import { alarmsOf, findingsOf, pathsWithCode, rulesOf } from '../support/report.js';
 import { GOOD, libraryOf, tensileFiles, TWO, UNEVEN } from '../support/samples.js';
-import { writeTree } from '../support/tree.js';
 
 const FILE = '.github/fatcheck.yml';
 const LISTED = 'targets: [gfx942, gfx1100]\n';
@@ -238,16 +237,10 @@ describe('waivers', () => {
     expect((await reportOf(folder, ['diff', 'base', 'head'])).passed).toBe(true);
   });
 
-  test('the comment offers one that works when copied', async () => {
-    const tree = { 'lib/libdemo [x].so.1.2': UNEVEN, 'lib/other.so': GOOD };
-    const folder = folderWith({ [FILE]: LISTED, ...tree });
-    const { stdout } = await run(folder, ['scan', '.', '--format', 'markdown']);
-    const [offered] = /^waivers:\n(.+\n)+?(?=`{3})/m.exec(stdout);
-    writeTree(folder, { [FILE]: LISTED + offered });
-    expect(await reportOf(folder, ['scan', '.'])).toMatchObject({
-      passed: true,
-      findings: [{ waived: expect.any(String) }],
-    });
+  test("the comment's edit works for a path with brackets and a space", async () => {
+    const folder = folderWith({ [FILE]: LISTED, 'lib/libdemo [x].so.1.2': UNEVEN, 'lib/other.so': GOOD });
+    applyEdit(folder, (await run(folder, ['scan', '.', '--format', 'markdown'])).stdout);
+    expect((await reportOf(folder, ['scan', '.'])).passed).toBe(true);
   });
 });
 

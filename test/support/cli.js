@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -76,4 +76,9 @@ export function expectRefusal({ exit, stdout, stderr }, ...words) {
   expect(stderr).not.toMatch(/^\s+at .+:\d+/m);
   expect(stderr.trim()).not.toBe('');
   for (const word of words) expect(stderr).toMatch(word);
+}
+
+/** Applies the diff that a comment offers, as a reader would paste it. */
+export function applyEdit(cwd, comment) {
+  execFileSync('git', ['apply'], { cwd, input: /```diff\n([^]*?)```/.exec(comment)[1] });
 }

@@ -56,7 +56,7 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
   const { inputs, run } = step;
   const paths = expandPaths(inputs.paths, 'path');
   const exclude = [...(inputs.settings.exclude ?? []), ...exclusionsOf(inputs.negatedPaths, paths)];
-  const settings = await loadSettings({ ...inputs.settings, exclude }, process.cwd());
+  const { settings, config } = await loadSettings({ ...inputs.settings, exclude }, process.cwd());
 
   const builtOfPull = run.pull && (await builtCommitOf(step, run.pull, paths));
   const notes = run.pull && !builtOfPull ? [PULL_NOT_BUILT] : [];
@@ -76,7 +76,13 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
     const scanned = { inputs: named, inventory, scan: (others: Named[]) => scan(others, settings) };
     return { head: inventory, baseline: await findBaseline(step, built, scanned) };
   });
-  const outcome = assess(head, settings, baseline.build, built, baseline.standIns);
+  const outcome = assess(head, settings, {
+    base: baseline.build,
+    standIns: baseline.standIns,
+    config,
+    commit: built,
+    pull: run.pull?.number,
+  });
   const legFile: LegFile = {
     name: inputs.name,
     comment: inputs.mode === 'all' ? inputs.comment : 'never',

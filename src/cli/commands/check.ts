@@ -17,26 +17,41 @@ import { remark, type Terminal, wantsColour, withProgress } from '../terminal.js
 export async function scan(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, output } = invocation;
   const saved = paths.length === 1 ? await loadIfReport(paths[0]!, terminal.cwd) : undefined;
-  const settings = await loadSettings(invocation.settings, terminal.cwd, saved?.settings);
+  const { settings, config } = await loadSettings(invocation.settings, terminal.cwd, saved?.settings);
   const base = invocation.base === undefined ? undefined : await loadReport(invocation.base, terminal.cwd);
   if (output) prepareOutput(terminal, output);
   const head = saved ?? (await withProgress(terminal, invocation, settings, (options) => inspect(paths, options)));
-  return present(terminal, invocation, assess(head, settings, base, saved?.commit), base, invocation.base);
+  return present(
+    terminal,
+    invocation,
+    assess(head, settings, { base, config, commit: saved?.commit }),
+    base,
+    invocation.base,
+  );
 }
 
 export async function diff(invocation: Invocation, terminal: Terminal): Promise<boolean> {
+  const { outcome, base } = await compare(invocation, terminal);
+  return present(terminal, invocation, outcome, base, invocation.paths[0]);
+}
+
+/** Judges the second of two paths against the first. */
+export async function compare(
+  invocation: Invocation,
+  terminal: Terminal,
+): Promise<{ outcome: Outcome; base: Inventory | Report }> {
   const [basePath, headPath] = invocation.paths as [string, string];
   const savedBase = await loadIfReport(basePath, terminal.cwd);
   const savedHead = await loadIfReport(headPath, terminal.cwd);
-  const settings = await loadSettings(invocation.settings, terminal.cwd, savedHead?.settings);
+  const { settings, config } = await loadSettings(invocation.settings, terminal.cwd, savedHead?.settings);
   if (invocation.output) prepareOutput(terminal, invocation.output);
   const read = (path: string): Promise<Inventory> => {
     const name = statSync(resolve(terminal.cwd, path), { throwIfNoEntry: false })?.isDirectory() ? '' : basename(path);
     return withProgress(terminal, invocation, settings, (options) => inspect([{ path, name }], options));
   };
   const base = savedBase ?? (await read(basePath));
-  const outcome = assess(savedHead ?? (await read(headPath)), settings, base, savedHead?.commit);
-  return present(terminal, invocation, outcome, base, basePath);
+  const head = savedHead ?? (await read(headPath));
+  return { outcome: assess(head, settings, { base, config, commit: savedHead?.commit }), base };
 }
 
 async function present(

@@ -15,7 +15,7 @@ export async function explain(invocation: Invocation, terminal: Terminal): Promi
   const saved = paths.length === 1 ? await loadIfReport(paths[0]!, terminal.cwd) : undefined;
   // A config file that leaves kernels out, or turns a rule off, does so for the check.
   const given = { ...invocation.settings, kernels: invocation.settings.kernels ?? true };
-  const settings = { ...(await loadSettings(given, terminal.cwd, saved?.settings)), rules: undefined };
+  const settings = { ...(await loadSettings(given, terminal.cwd, saved?.settings)).settings, rules: undefined };
   if (output) prepareOutput(terminal, output);
   const head = saved ?? (await withProgress(terminal, invocation, settings, (options) => inspect(paths, options)));
 

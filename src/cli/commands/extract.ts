@@ -16,7 +16,7 @@ export async function extract(invocation: Invocation, terminal: Terminal): Promi
   const { paths, out, target } = invocation;
   if (paths.length === 1 && (await isReport(resolve(terminal.cwd, paths[0]!))))
     throw new UserError(`${paths[0]} is a report, which holds no GPU code. Give "extract" the build itself.`);
-  const settings = await loadSettings(invocation.settings, terminal.cwd);
+  const { settings } = await loadSettings(invocation.settings, terminal.cwd);
   const { written, ...inventory } = await withProgress(terminal, invocation, settings, (options) =>
     extractImages(paths, { ...options, out: out!, target }),
   );

@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { assess } from '../../assess.js';
+import { starterSettings } from '../../judge/starter.js';
 import { configText, renderRefusal, renderWelcome } from '../../render/init.js';
-import { starterConfig } from '../../render/starter-config.js';
 import { loadIfReport } from '../../report/load.js';
 import { inspect } from '../../scan/inspect.js';
-import { DEFAULT_FILES } from '../../settings/load.js';
+import { configNameOf, DEFAULT_FILES } from '../../settings/load.js';
 import { checkSettings, resolveSettings } from '../../settings/resolve.js';
 import { pathBelow } from '../../util/below.js';
 import { UserError } from '../../util/errors.js';
@@ -16,29 +16,28 @@ import { type Terminal, withProgress } from '../terminal.js';
 
 export async function init(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, settings: given } = invocation;
-  const name =
-    given.config ?? DEFAULT_FILES.find((each) => existsSync(resolve(terminal.cwd, each))) ?? DEFAULT_FILES[0]!;
+  const name = configNameOf(given, terminal.cwd);
   refuseExisting(terminal, name);
   const settings = resolveSettings(checkSettings(given));
   const saved = paths.length === 1 ? await loadIfReport(paths[0]!, terminal.cwd) : undefined;
   const scanned = saved ?? (await withProgress(terminal, invocation, settings, (options) => inspect(paths, options)));
 
   const outcome = assess(scanned, settings);
-  const config = outcome.report.passed ? starterConfig(outcome) : undefined;
-  if (!config) {
+  const starter = outcome.report.passed && starterSettings(outcome.build, settings);
+  if (!starter) {
     await print(terminal, [renderRefusal(outcome)]);
     return false;
   }
-  const judged = assess(scanned, config.settings);
+  const judged = assess(scanned, starter);
   refuseExisting(terminal, name);
   prepareOutput(terminal, name);
-  writeOutput(terminal, name, [configText(config, judged)]);
+  writeOutput(terminal, name, [configText(judged.report)]);
   const file = {
     paths: saved ? ['YOUR_BUILD'] : paths.map((path) => inWorkspace(terminal, path)),
     name: inWorkspace(terminal, name),
     isDefault: DEFAULT_FILES.includes(name),
   };
-  await print(terminal, [renderWelcome(judged, config, file)]);
+  await print(terminal, [renderWelcome(judged, file)]);
   return true;
 }
 

@@ -1,6 +1,7 @@
 import { plural, quote, shorten } from '../../util/words.js';
 import type { CommentOptions, Leg } from '../leg.js';
 import { ICONS, type Verdict, verdictOf } from '../verdict.js';
+import { editSection } from './edit.js';
 import { comparedLine, LegBlocks, noteBlocks } from './leg.js';
 import { folded, inline, opened, table } from './markup.js';
 import { firstOf, Room } from './room.js';
@@ -30,14 +31,16 @@ function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLe
   const verdict = verdictOf(legs, options);
   const isMatrix = legs.length !== 1 || Boolean(options.absentLegs?.length);
   const parts = legs.map((leg) => new LegBlocks(leg, options));
+  const edit = editSection(legs);
   const rooms = [
     ...detailLengths.map((details) => new Room(details, Infinity)),
     ...[1024, 256, 64, 16, 8, 6, 4, 3, 2, 1, 0].map((actions) => new Room(0, actions)),
   ];
   for (const room of rooms) {
+    const offer = room.details > 0 ? edit.whole : edit.short;
     const blocks = isMatrix
-      ? matrixBlocks(parts, verdict, options, room)
-      : singleBlocks(parts[0]!, verdict, options, room);
+      ? matrixBlocks(parts, verdict, options, room, offer)
+      : singleBlocks(parts[0]!, verdict, options, room, offer);
     const text = `${blocks.join('\n\n')}\n`;
     if (Buffer.byteLength(text) <= maxBytes) return text;
   }
@@ -64,7 +67,13 @@ function opening(text: string, compared: string, isQuiet: boolean): string {
   return isQuiet ? `${text}${compared && ` · ${compared}`}` : `### ${text}${compared && `\n${compared}`}`;
 }
 
-function singleBlocks(part: LegBlocks, verdict: Verdict, { commit, notes = [] }: CommentOptions, room: Room): string[] {
+function singleBlocks(
+  part: LegBlocks,
+  verdict: Verdict,
+  { commit, notes = [] }: CommentOptions,
+  room: Room,
+  offer: string[],
+): string[] {
   const { leg } = part;
   const isQuiet = !verdict.isNews && leg.report.comparison !== undefined;
   const top = [
@@ -72,13 +81,19 @@ function singleBlocks(part: LegBlocks, verdict: Verdict, { commit, notes = [] }:
     ...part.actions(room),
     ...noteBlocks(notes, room),
   ];
-  const body = [...part.changes(room), ...part.targets(room), ...part.remedy(room)];
+  const body = [...part.changes(room), ...part.targets(room), ...offer];
   if (!isQuiet) return [...top, ...body, ...part.folds(room).flatMap(folded)];
   return [...top, ...folded({ title: 'Details', blocks: [...body, ...part.folds(room).flatMap(opened)] })];
 }
 
 /** A row for each leg, a section for each leg with something to act on or to tell, and one fold for the rest. */
-function matrixBlocks(parts: LegBlocks[], verdict: Verdict, options: CommentOptions, room: Room): string[] {
+function matrixBlocks(
+  parts: LegBlocks[],
+  verdict: Verdict,
+  options: CommentOptions,
+  room: Room,
+  offer: string[],
+): string[] {
   const { commit, absentLegs = [], notes = [], threshold } = options;
   const order = Object.keys(ICONS);
   const judged = parts
@@ -103,7 +118,6 @@ function matrixBlocks(parts: LegBlocks[], verdict: Verdict, options: CommentOpti
     const hidden: string[] = [];
     (isNews && room.details > 0 ? open : hidden).push(...part.changes(room));
     (level === 'failed' ? open : hidden).push(...part.targets(room));
-    open.push(...part.remedy(room));
     hidden.push(...part.folds(room).flatMap(opened));
     if (open.length > 0) actions.push(heading, ...open);
     if (hidden.length > 0 && details.length < room.actions) details.push([heading, ...hidden]);
@@ -113,7 +127,7 @@ function matrixBlocks(parts: LegBlocks[], verdict: Verdict, options: CommentOpti
   const top = opening(title(verdict), bases.size === 1 ? [...bases][0]! : comparedLine(commit, undefined), isQuiet);
   const fold = { title: `Details of ${plural(details.length, 'leg')}`, blocks: details.flat() };
   if (isQuiet) return [top, ...actions, ...folded({ title: 'Details', blocks: [...overview, ...fold.blocks] })];
-  return [top, ...overview, ...actions, ...folded(fold)];
+  return [top, ...overview, ...actions, ...offer, ...folded(fold)];
 }
 
 function legName(name: string): string {

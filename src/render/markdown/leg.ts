@@ -1,20 +1,20 @@
+import { starterSettings } from '../../judge/starter.js';
 import { needsAttention } from '../../report/finding.js';
+import { editConfig } from '../../settings/edit-config.js';
 import { formatCount, quote, shortCommit, shorten } from '../../util/words.js';
 import { explanationOf } from '../causes.js';
 import { changedCodeLine } from '../changed-code.js';
 import type { CommentOptions, Leg } from '../leg.js';
 import { registersLine } from '../registers.js';
 import { type ShortPath, shortPaths } from '../short-paths.js';
-import { starterConfig } from '../starter-config.js';
 import { storiesOf, type Story } from '../stories.js';
 import { fileTable } from '../tables/files.js';
 import { kernelTable } from '../tables/kernels.js';
 import type { Table } from '../tables/table.js';
 import { targetTable } from '../tables/targets.js';
 import { ICONS, tally } from '../verdict.js';
-import { waiversFor } from '../waivers.js';
 import { paragraph } from './findings.js';
-import { type Fold, inline, link, table, yamlBlock } from './markup.js';
+import { codeBlock, type Fold, inline, link, table } from './markup.js';
 import { firstOf, notShown, type Room } from './room.js';
 
 const UNFOLDED_FINDINGS = 6;
@@ -42,7 +42,6 @@ export class LegBlocks {
   /** The worst notice of spills, which is the line on registers where there is one. */
   private readonly spills?: Story;
   private readonly tables: Record<'targets' | 'files' | 'kernels', Table>;
-  private readonly waivers: string[][];
   private readonly config: string[];
 
   constructor(
@@ -62,8 +61,9 @@ export class LegBlocks {
       files: fileTable(leg, dialect),
       kernels: kernelTable(leg, dialect),
     };
-    this.waivers = waiversFor(leg.findings.filter(needsAttention), leg.build);
-    this.config = (leg.isUnchecked && starterConfig(leg)?.lines.filter((line) => /^[^#]/.test(line))) || [];
+    const { settings, edit } = leg.report;
+    const starter = leg.isUnchecked && !edit && starterSettings(leg.build, settings);
+    this.config = starter ? editConfig('', 'the config', settings, starter).trim().split('\n') : [];
   }
 
   /** What the reader must act on. */
@@ -107,15 +107,6 @@ export class LegBlocks {
     ];
   }
 
-  /** The edit of the config that accepts the findings. */
-  remedy(room: Room): string[] {
-    if (room.details === 0 && this.leg.report.passed) return [];
-    return firstOf(this.waivers, room.details, 'waiver', (shown) => [
-      '**If this is intended**, add to `.github/fatcheck.yml`:',
-      yamlBlock(['waivers:', ...shown.flat()]),
-    ]);
-  }
-
   /** The comment's three folds. A title counts what its fold shows. */
   folds(room: Room): Fold[] {
     const { report, chart } = this.leg;
@@ -146,7 +137,7 @@ export class LegBlocks {
     if (this.config.length > 0 && this.config.join().length <= MAX_CONFIG_LENGTH)
       return [
         ...room.unsaid([`${warning} To require today's GPUs, add this to \`.github/fatcheck.yml\`:`]),
-        yamlBlock(this.config),
+        codeBlock('yaml', this.config),
       ];
     if (!this.leg.isUnchecked || !this.leg.report.passed) return [];
     return room.unsaid([

@@ -1,4 +1,5 @@
 import { markdownTable } from 'markdown-table';
+import { maxBy } from '../../util/collections.js';
 import { shorten } from '../../util/words.js';
 import { logText } from '../escape.js';
 import type { Table } from '../tables/table.js';
@@ -58,7 +59,8 @@ export function link(text: string, url: string): string {
   return `[${text}](${encodeURI(decodeURI(url)).replaceAll(')', '%29')})`;
 }
 
-/** No line may start with a backtick, or it could end the block. */
-export function yamlBlock(lines: string[]): string {
-  return ['```yaml', ...lines.map(logText), '```'].join('\n');
+/** The fence is longer than any run of backticks in the lines, so that none of them ends the block. */
+export function codeBlock(language: string, lines: string[]): string {
+  const fence = `${maxBy(lines.join('\n').match(/`{3,}/g) ?? [], ({ length }) => length) ?? '``'}\``;
+  return [fence + language, ...lines.map(logText), fence].join('\n');
 }

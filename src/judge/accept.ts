@@ -1,0 +1,147 @@
+// Works out the settings under which a change has no error. `accept` and `init` write them into the config, and the
+// comment shows that edit. Each step takes the errors that the steps before it have left.
+import type { Build } from '../analysis/build.js';
+import type { Component } from '../analysis/component.js';
+import { HAZARD_CAUSES, isDamage } from '../names/rules.js';
+import { needsEdit, targetsOf, WHOLE_SCAN } from '../report/finding.js';
+import { ruleOf } from '../rules/registry.js';
+import { higherThan } from '../settings/limits.js';
+import type { Override, Settings, Waiver } from '../settings/settings.js';
+import { amongWaivers } from '../settings/waivers.js';
+import { expand } from '../targets/list.js';
+import { GENERIC_MEMBERS } from '../targets/processors.js';
+import { isFor, overlap, REAL } from '../targets/serves.js';
+import { byTarget, processorOf } from '../targets/target.js';
+import { distinct, groupBy } from '../util/collections.js';
+import { globIndex } from '../util/globs.js';
+import { lastingGlobs } from '../util/lasting-glob.js';
+import type { Decided } from './decide.js';
+import type { Base, Judgement } from './judge.js';
+import { withOverrides, withoutGpus } from './overrides.js';
+import { waiverIndex } from './waivers.js';
+
+export interface Change {
+  build: Build;
+  base?: Base;
+  /** Judges the change under other settings. It is asked for the same ones repeatedly, so it must be memoised. */
+  judgeWith: (settings: Settings) => Judgement;
+  /** The reason for any new waiver. */
+  reason: string;
+  /** A flag or an input gives `targets`, so the config's own list is not the one in use. */
+  isListGiven?: boolean;
+}
+
+export interface Accepted {
+  settings: Settings;
+  /** The listed GPUs that neither build has. They may be another matrix leg's, so their errors are left alone. */
+  unbuilt: string[];
+}
+
+/** Undefined if the build is damaged, which is never intended. */
+export function accept(given: Settings, change: Change): Accepted | undefined {
+  const { build, base, judgeWith, reason } = change;
+  const isGone = (gpu: string): boolean => !hasCodeFor(build, given.cubins?.includes(gpu) ? gpu + REAL : gpu);
+  const gone = given.targets?.filter(isGone) ?? [];
+  const dropped = gone.filter((gpu) => base && hasCodeFor(base.diff.base, gpu));
+  const unbuilt = gone.filter((gpu) => !dropped.includes(gpu));
+  const errorsUnder = (settings: Settings): Decided[] =>
+    judgeWith(settings).decided.filter((each) => needsEdit(each) && !unbuilt.includes(each.problem.target ?? ''));
+  if (errorsUnder(given).some(({ rule }) => isDamage(rule))) return undefined;
+
+  let settings = withoutGpus(given, dropped, ownGpusOf(build), change.isListGiven);
+  if (base) settings = withoutOldOverrides(settings, base.diff.base, build);
+  const errors = errorsUnder(settings);
+  settings = errors.reduce(withRaisedLimits, withOverrides(settings, build, errors));
+
+  const remaining = errorsUnder(settings);
+  const old = new Set(base ? oldWaivers(judgeWith(given), judgeWith(settings), build, base) : []);
+  const waivers = [...settings.waivers.filter((waiver) => !old.has(waiver)), ...waiversFor(remaining, build, reason)];
+  settings = { ...settings, waivers };
+  return { settings: base ? withNewGpus(settings, build, errorsUnder) : settings, unbuilt };
+}
+
+export function listedComponents({ components }: Build): Component[] {
+  return components.filter(({ traits }) => traits.demand === 'listed');
+}
+
+export function hasCodeFor(build: Build, gpu: string): boolean {
+  return listedComponents(build).some((component) => component.coverage(gpu).served > 0);
+}
+
+/** Returns the GPUs that a build has code of their own for: no generic target, SPIR-V or PTX. */
+function ownGpusOf(build: Build): string[] {
+  const processors = distinct(listedComponents(build).flatMap(({ targets }) => targets.map(processorOf)));
+  const isGpu = (name: string): boolean => /^(gfx|sm_)/.test(name) && !GENERIC_MEMBERS.has(name);
+  return processors.filter((name) => isGpu(name) && expand(name) && hasCodeFor(build, name)).sort(byTarget);
+}
+
+/** Adds each GPU that the list lacks, unless that causes an error. */
+function withNewGpus(settings: Settings, build: Build, errorsUnder: (settings: Settings) => Decided[]): Settings {
+  const listed = settings.targets;
+  if (!listed) return settings;
+  const isListed = (gpu: string): boolean =>
+    listed.some((each) => overlap(each, gpu) || GENERIC_MEMBERS.get(each)?.includes(gpu));
+  let added = ownGpusOf(build).filter((gpu) => !isListed(gpu));
+  while (added.length > 0) {
+    const wider = { ...settings, targets: [...listed, ...added] };
+    const errors = errorsUnder(wider);
+    if (errors.length === 0) return wider;
+    const blamed = new Set(errors.flatMap(({ problem }) => targetsOf(problem)));
+    added = added.some((gpu) => blamed.has(gpu)) ? added.filter((gpu) => !blamed.has(gpu)) : [];
+  }
+  return settings;
+}
+
+function withRaisedLimits(settings: Settings, { problem: { raised } }: Decided): Settings {
+  if (!raised) return settings;
+  if (raised.override === undefined) return { ...settings, ...higherThan(settings, raised) };
+  const raise = (each: Override): Override =>
+    each.path === raised.override ? { ...each, ...higherThan(each, raised) } : each;
+  return { ...settings, overrides: settings.overrides.map(raise) };
+}
+
+/** Removes the overrides that matched base and match no more. One that matches neither may be another matrix leg's. */
+function withoutOldOverrides(settings: Settings, base: Build, head: Build): Settings {
+  const overridesFor = globIndex(settings.overrides, ({ path }) => path);
+  const before = new Set(pathsIn(base).flatMap(overridesFor));
+  const after = new Set(pathsIn(head).flatMap(overridesFor));
+  const overrides = settings.overrides.filter((each) => after.has(each) || !before.has(each));
+  return overrides.length < settings.overrides.length ? { ...settings, overrides } : settings;
+}
+
+/** Returns the waivers that cover nothing now, and that are spent or did cover something before the edit. */
+function oldWaivers(before: Judgement, { unusedWaivers }: Judgement, build: Build, base: Base): Waiver[] {
+  const covering = waiverIndex(unusedWaivers);
+  const used = new Set([...before.onBase, ...before.decided].flatMap(({ rule, problem }) => covering(rule, problem)));
+  const isInherited = amongWaivers(base.settings?.waivers ?? []);
+  const here = new Set(pathsIn(build).flatMap(globIndex(unusedWaivers, ({ path = '**' }) => path)));
+  const isSpent = (waiver: Waiver): boolean => {
+    const { findsLosses, needsBase } = ruleOf(waiver.rule) ?? {};
+    // A rule that also fires with no base may need its waiver in another matrix leg.
+    const isOurs = needsBase || (here.has(waiver) && (!waiver.target || hasCodeFor(build, waiver.target)));
+    return Boolean(findsLosses && isOurs) && isInherited(waiver);
+  };
+  return unusedWaivers.filter((waiver) => used.has(waiver) || isSpent(waiver));
+}
+
+/** Returns the narrowest waivers that cover these errors. */
+function waiversFor(errors: Decided[], build: Build, reason: string): Waiver[] {
+  if (errors.length === 0) return [];
+  const globFor = lastingGlobs(
+    distinct([...build.components, ...errors.map(({ problem }) => problem)].map(({ path }) => path)),
+  );
+  const held = distinct(listedComponents(build).flatMap(({ targets }) => targets));
+  const waivers = errors.map(({ rule, problem }): Waiver => {
+    const target = problem.target && expand(problem.target)?.[0];
+    const cause = HAZARD_CAUSES.find((each) => each === problem.cause);
+    // A GPU that has left the whole build takes one waiver, and not one for each library.
+    const isEverywhere = rule === 'lost-target' && target && !held.some((each) => isFor(each, target));
+    const path = isEverywhere || problem.path === WHOLE_SCAN ? undefined : globFor(problem.path);
+    return { rule, ...(path && { path }), ...(target && { target }), ...(cause && { cause }), reason };
+  });
+  return [...groupBy(waivers, (waiver) => JSON.stringify(waiver)).values()].map(([first]) => first!);
+}
+
+function pathsIn({ inventory, components }: Build): string[] {
+  return [...inventory.files, ...components].map(({ path }) => path);
+}

@@ -1,0 +1,34 @@
+// The settings that `init` writes and the comment offers. The build passes them today, and fails them on any loss.
+import type { Build } from '../analysis/build.js';
+import type { Settings } from '../settings/settings.js';
+import { expand } from '../targets/list.js';
+import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
+import { byTarget, processorOf } from '../targets/target.js';
+import { distinct, memoised } from '../util/collections.js';
+import { accept, hasCodeFor, listedComponents } from './accept.js';
+import { judge } from './judge.js';
+
+const REASON = 'It was so when the check was set up.';
+
+/** Undefined if no code needs a target, or the build is damaged. */
+export function starterSettings(build: Build, settings: Settings): Settings | undefined {
+  const held = distinct(listedComponents(build).flatMap(({ targets }) => targets));
+  const targets = gpusFor(held).filter((gpu) => hasCodeFor(build, gpu));
+  if (targets.length === 0) return undefined;
+  const judgeWith = memoised((each: Settings) => judge(build, each));
+  return accept({ ...settings, targets }, { build, judgeWith, reason: REASON })?.settings;
+}
+
+/** The GPUs that code for these targets may serve. PTX reaches all later ones, but a Jetson only counts by name. */
+function gpusFor(held: string[]): string[] {
+  const named = held
+    .filter((name) => expand(name) && !name.startsWith('compute_'))
+    .flatMap((name) => {
+      const processor = processorOf(name);
+      const members = GENERIC_MEMBERS.get(processor);
+      // A bare name asks only for the mode that the GPU usually runs in.
+      const modes = /xnack\+|sramecc-/.test(name) ? name.slice(processor.length) : '';
+      return (members?.length ? members : [processor]).flatMap((gpu) => [gpu, gpu + modes]);
+    });
+  return distinct([...named, ...NVIDIA_GPUS]).sort(byTarget);
+}
