@@ -53,3 +53,15 @@ test('parsing, judging and rendering do no I/O', () => {
   const io = /^node:(fs|net|https?|child_process|worker_threads)/;
   expect(offenders(({ part, name }) => WITHOUT_IO.includes(part) && io.test(name))).toEqual([]);
 });
+
+test.each(['compare', 'judge'])('no file of %s/ imports itself through others', (folder) => {
+  const inside = imports.filter(({ part, into }) => part === folder && into === folder);
+  const next = (file) =>
+    inside.flatMap((each) => (each.file === file ? posix.join(folder, each.name).replace(/js$/, 'ts') : []));
+  const isInCycle = ({ file }) => {
+    const reached = new Set(next(file));
+    for (const each of reached) for (const other of next(each)) reached.add(other);
+    return reached.has(file);
+  };
+  expect(inside.filter(isInCycle).map(({ file }) => file)).toEqual([]);
+});

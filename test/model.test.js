@@ -1,82 +1,13 @@
-// Random projects and random changes to them, against a model that knows which GPU can launch which kernel.
+// Properties of the verdict, on the random projects of support/projects.js.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ccob, flip, gzip, hostOnly, library, tar, unit, zip } from './support/build/index.js';
+import { ccob, flip, gzip, library, tar, unit, zip } from './support/build/index.js';
+import { reportOf, run, sides } from './support/cli.js';
 import { checkInProcess } from './support/in-process.js';
+import { built, GPUS, lossesOf, scenarios } from './support/projects.js';
 import { under } from './support/tree.js';
 
 const RUNS = { seed: 20_261_230, numRuns: 120 };
-const GPUS = ['gfx90a', 'gfx942', 'gfx1100'];
-const gpuSets = fc.subarray(GPUS, { minLength: 1 });
-const libraries = fc.nat(3);
-
-/** A project is a list of kernels. Each lies in a source file of a library, and has the GPUs of that file. */
-const scenarios = fc
-  .record({
-    sources: fc.array(fc.record({ library: libraries, gpus: gpuSets, count: fc.integer({ min: 1, max: 3 }) }), {
-      minLength: 1,
-      maxLength: 5,
-    }),
-    steps: fc.array(
-      fc.record({
-        kind: fc.constantFrom('retarget', 'move source', 'move kernel', 'rename', 'delete', 'add'),
-        at: fc.nat(),
-        to: fc.nat(),
-        library: libraries,
-        gpus: gpuSets,
-      }),
-      { minLength: 1, maxLength: 3 },
-    ),
-  })
-  .map(({ sources, steps }) => {
-    const base = sources.map(({ count, ...source }, i) => ({
-      ...source,
-      kernels: Array.from({ length: count }, (_, j) => ({ name: `k${i}_${j}`, code: `k${i}_${j}` })),
-    }));
-    return { base, head: steps.reduce(changed, base) };
-  });
-
-function changed(project, { kind, at, to, library: other, gpus }, step) {
-  const sources = structuredClone(project);
-  const source = sources[at % sources.length];
-  if (kind === 'retarget') source.gpus = gpus;
-  if (kind === 'move source') source.library = other;
-  if (kind === 'move kernel') sources[to % sources.length].kernels.push(source.kernels.pop());
-  if (kind === 'rename') source.kernels[0].name += '_v2';
-  if (kind === 'delete' && sources.length > 1) source.kernels.pop();
-  if (kind === 'add') sources.push({ library: other, gpus, kernels: [{ name: `new${step}`, code: `new${step}` }] });
-  return sources.filter(({ kernels }) => kernels.length > 0);
-}
-
-/** The GPUs that lost something, by the table in docs/coverage.md. `*` is a library that is gone with all its kernels. */
-function lossesOf(base, head) {
-  const homeOf = ({ code }) => head.find(({ kernels }) => kernels.some((each) => each.code === code));
-  const served = (sources) => sources.flatMap(({ gpus }) => gpus);
-  const lost = base.flatMap(({ gpus, kernels }) =>
-    kernels.flatMap((kernel) => gpus.filter((gpu) => homeOf(kernel)?.gpus.includes(gpu) === false)),
-  );
-  lost.push(...served(base).filter((gpu) => !served(head).includes(gpu)));
-  for (const number of new Set(base.map((source) => source.library))) {
-    const [before, after] = [base, head].map((side) => side.filter((source) => source.library === number));
-    if (before.some(({ kernels }) => kernels.some(homeOf))) continue;
-    lost.push(...(after.length === 0 ? ['*'] : served(before).filter((gpu) => !served(after).includes(gpu))));
-  }
-  return lost;
-}
-
-function built(project, { stem = 'lib', isReversed = false, isCompressed = true } = {}) {
-  const tree = {};
-  for (const number of new Set(project.map((source) => source.library))) {
-    const units = project.filter((source) => source.library === number).map(({ gpus, kernels }) => unit(gpus, kernels));
-    const ordered = isReversed ? units.toReversed() : units;
-    tree[`${stem}${'abcd'[number]}.so`] = library(
-      ordered.map((each) => (isCompressed ? ccob(each) : each)),
-      { align: 8 },
-    );
-  }
-  return { ...tree, 'libhost.so': hostOnly() };
-}
-
 const passes = async (head, base, settings = {}) => (await checkInProcess(head, settings, base)).passed;
 
 test('the check fails exactly when a kernel or a library loses a GPU', async () => {
@@ -131,4 +62,69 @@ test('a list is never milder for a listed GPU', async () => {
     }
   });
   await fc.assert(property, { ...RUNS, numRuns: 60 });
+});
+
+test('a template in every source file changes no verdict', async () => {
+  const withSeveralSources = scenarios.filter(
+    ({ base }) => base.length > 1 && base.every(({ gpus }) => gpus.includes('gfx942')),
+  );
+  const property = fc.asyncProperty(withSeveralSources, async ({ base, head }) => {
+    const form = { hasTemplate: true };
+    expect(await passes(built(head, form), built(base, form))).toBe(lossesOf(base, head).length === 0);
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 60 });
+});
+
+test('a second wheel, for another toolkit, neither causes nor excuses a loss', async () => {
+  const wheel = (toolkit, project) => ({ [`p-1.0+${toolkit}-cp312-linux.whl`]: zip(built(project)) });
+  const property = fc.asyncProperty(scenarios, async ({ base, head }) => {
+    const old = wheel('rocm7.0', base);
+    expect(await passes({ ...old, ...wheel('rocm6.4', head) }, old)).toBe(true);
+    const isHarmless = lossesOf(base, head).length === 0;
+    expect(await passes({ ...old, ...wheel('rocm6.4', head) }, { ...old, ...wheel('rocm6.4', base) })).toBe(isHarmless);
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 40 });
+});
+
+test("a waiver of one rule changes no other rule's status", async () => {
+  const property = fc.asyncProperty(scenarios, async ({ base, head }) => {
+    const check = (waivers) => checkInProcess(built(head), { targets: GPUS, waivers }, built(base));
+    const { findings } = await check([]);
+    for (const rule of new Set(findings.map((finding) => finding.rule))) {
+      const others = (await check([{ rule, reason: 'meant' }])).findings.filter((finding) => finding.rule !== rule);
+      const keyOf = ({ rule: id, path, target, severity, waived }) => [id, path, target, severity, waived].join();
+      const expected = findings.filter((finding) => finding.rule !== rule).map(keyOf);
+      expect(others.map(keyOf)).toEqual(expect.arrayContaining(expected));
+      expect(others.filter(({ waived }) => waived)).toEqual([]);
+    }
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 30 });
+});
+
+/** 2 for a failure, 1 for a warning that base did not have, and otherwise 0. */
+const gravityOf = ({ passed, findings }) =>
+  passed ? Number(findings.some(({ severity, onBase, waived }) => severity === 'warning' && !onBase && !waived)) : 2;
+
+test('the config that init wrote is never milder than none, and passes after accept', async () => {
+  const gravities = new Set();
+  const property = fc.asyncProperty(scenarios, async ({ base, head }) => {
+    const cwd = sides(built(base), built(head));
+    const plain = gravityOf(await reportOf(cwd, ['diff', 'base', 'head']));
+    gravities.add(plain);
+    await run(cwd, ['init', 'base']);
+    await run(cwd, ['scan', 'base', '--format', 'json', '--output', 'base.json']);
+    const check = () => reportOf(cwd, ['scan', 'head', '--base', 'base.json']);
+    expect(gravityOf(await check())).toBeGreaterThanOrEqual(plain);
+
+    await run(cwd, ['scan', 'head', '--base', 'base.json', '--format', 'json', '--output', 'run.json']);
+    expect((await run(cwd, ['accept', 'run.json', '--reason', 'Meant'])).exit).toBe(0);
+    expect((await check()).passed).toBe(true);
+
+    // The accepted config must still guard the way back.
+    await run(cwd, ['scan', 'head', '--format', 'json', '--output', 'head.json']);
+    const back = await reportOf(cwd, ['scan', 'base', '--base', 'head.json']);
+    if (lossesOf(head, base).length > 0) expect(back.passed).toBe(false);
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 50 });
+  expect(gravities.size).toBe(3);
 });
