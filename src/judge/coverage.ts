@@ -4,11 +4,12 @@ import type { Coverage } from '../analysis/component.js';
 import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
-import { overlap, REAL, serves } from '../targets/serves.js';
+import { isFor, overlap, REAL, serves } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, sum } from '../util/collections.js';
 import { formatCount } from '../util/words.js';
 import type { TargetCoverage } from './outcome.js';
+import { GIVEN_UP } from '../rules/not-built.js';
 import { policies } from '../rules/policy.js';
 import { ruleOf } from '../rules/registry.js';
 
@@ -31,15 +32,22 @@ export function coverageByTarget(
   return distinct([...sized, ...asked.filter((target) => !hasRow(target))])
     .sort(byTarget)
     .map((target): TargetCoverage => {
-      const own = relevant.filter((finding) => concerns(finding, target));
-      const counted = coverageOf(target, own);
+      const named = relevant.filter((finding) => concerns(finding, target));
+      const counted = coverageOf(target, named);
       const [served, total] = [sum(counted, (each) => each.served), sum(counted, (each) => each.total)];
       const share = served > 0 && served < total ? `${formatCount(served)} of ${formatCount(total)}` : '';
 
+      // Where some units have lost a generic target or PTX, the findings name the GPUs that ran on it.
+      const ranOnIt = (finding: JudgedFinding): boolean =>
+        finding.rule === 'lost-target' && isFor(target, finding.target ?? '');
+      const own = named.length === 0 && served < total ? relevant.filter(ranOnIt) : named;
       const worst = own.find(({ status }) => status === 'failing') ?? own.find(needsAttention) ?? own[0];
       if (worst) return flagged(target, worst, share);
       if (served === 0)
         return { target, remark: build.targets.has(target) ? '' : sized.includes(target) ? 'not built' : 'not needed' };
+      const isExcused = ({ rule, cause }: JudgedFinding): boolean => rule === 'lost-target' || cause === GIVEN_UP;
+      if (findings.some((each) => isExcused(each) && concerns(each, target)))
+        return { target, remark: 'dropped in part' };
       const isPending = findings.some((each) => each.rule === 'missing-file' && concerns(each, target));
       const remark = [share, ...standInsOf(counted), isPending && 'if the shared package has its files']
         .filter(Boolean)

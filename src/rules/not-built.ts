@@ -1,9 +1,12 @@
 import type { Component } from '../analysis/component.js';
 import type { Problem } from '../analysis/problem.js';
+import { keptIn } from '../compare/types.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { serves } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import type { Check, Rule } from './rule.js';
+
+export const GIVEN_UP = 'given-up';
 
 const leftOutOfList: Check<Problem> = {
   *detect({ build, diff, asked: { targets }, policyFor }) {
@@ -19,6 +22,21 @@ const leftOutOfList: Check<Problem> = {
   describe: (_, { full, isMany }) => ({
     message: `${full} ${isMany ? 'were built on base and are' : 'was built on base and is'} not in \`targets\`. That makes the sizes look smaller.`,
     help: 'Nothing is needed if this build leaves it out on purpose.',
+  }),
+};
+
+/** A list or an override gives up a GPU for one library, while others still have code for it. */
+const givenUp: Check<Problem> = {
+  *detect({ build, diff, policyFor }) {
+    for (const { base, head } of keptIn(diff)) {
+      const isGivenUp = (target: string): boolean => !serves(head.targets, target) && !policyFor(head).counts(target);
+      for (const target of base.targets.filter((each) => vendorOf(each) && build.targets.has(each) && isGivenUp(each)))
+        yield { path: head.path, component: head, target, cause: GIVEN_UP, change: 'other' };
+    }
+  },
+  describe: (_, { full }) => ({
+    message: `The file had code for ${full} on base, and has none now. The config no longer asks for it here.`,
+    help: 'Nothing is needed if that is intended.',
   }),
 };
 
@@ -39,5 +57,5 @@ const leftToFallBack: Check<Problem & { component: Component }> = {
 export const notBuilt: Rule = {
   title: 'target not built',
   severity: 'notice',
-  checks: [leftOutOfList, leftToFallBack],
+  checks: [leftOutOfList, givenUp, leftToFallBack],
 };
