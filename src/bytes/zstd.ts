@@ -4,17 +4,18 @@ import { codeOf, UserError } from '../util/errors.js';
 import { formatSize } from '../util/words.js';
 import { checkLimit, corrupt, FormatError } from './format-error.js';
 import { skipZeros } from './search.js';
-import type { ByteSource } from './source.js';
+import { ByteSource } from './source.js';
 import { type Opened, spool } from './spool.js';
 import { exactly } from './stream.js';
 import { asFormatError, chunkOption, decodeWith } from './zlib.js';
-import { MAX_AT_ONCE, releaseSpare, unpackAtOnce } from './zstd-at-once.js';
 import { type Frame, measureZstd, narrowedHeader } from './zstd-frames.js';
 
 const HAS_NATIVE_ZSTD = 'createZstdDecompress' in zlib;
 const MAX_WINDOW_LOG = 31;
 /** fzstd may decode a frame with a larger window wrongly. */
 const MAX_SCRIPT_WINDOW = 32 * 2 ** 20;
+/** Streaming a larger frame takes about this much memory too: LLVM's window of 128 MiB, and chunks not yet collected. */
+const MAX_AT_ONCE = 192 * 2 ** 20;
 const NATIVE_PARAMS = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
 
 /** Unpacks a source that holds zstd frames and at most zero padding. */
@@ -65,16 +66,28 @@ export function fitsAtOnce([frame, ...more]: readonly Frame[]): boolean {
   );
 }
 
-/** Unpacks a lone frame of moderate size the quick way. Undefined for anything else, which must be streamed. */
+/**
+ * Unpacks a lone frame of moderate size in one call, which spares libzstd its window and a copy.
+ * Returns undefined for anything else, which must be streamed.
+ */
 export function unpackWhole(source: ByteSource, frames: readonly Frame[]): Opened | undefined {
   if (!fitsAtOnce(frames)) return undefined;
   const frame = frames[0]!;
   checkWindow(frame);
+  // With no room to spare, node:zlib would start a second buffer.
+  const options = { chunkSize: frame.contentSize! + zlib.constants.Z_MIN_CHUNK, params: NATIVE_PARAMS };
   try {
-    return unpackAtOnce(source.slice(frame.offset, frame.length), frame.contentSize!, { params: NATIVE_PARAMS });
+    const bytes = zlib.zstdDecompressSync(source.transient().read(frame.offset, frame.length), options);
+    return { source: ByteSource.ofBytes(bytes), close: () => free(bytes) };
   } catch (error) {
     throw asFormatError(error, 'zstd');
   }
+}
+
+/** Frees a buffer now, so that the next frame can have its memory. Small buffers share a pool, which must stay. */
+function free({ buffer, length }: Buffer): void {
+  // Every Node that has zstd has this method.
+  if (length >= Buffer.poolSize) (buffer as ArrayBuffer & { transfer(length: number): unknown }).transfer(0);
 }
 
 function checkWindow({ window, maxSize }: Frame): void {
@@ -83,7 +96,6 @@ function checkWindow({ window, maxSize }: Frame): void {
 
 async function* unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
   const window = Math.min(frame.window, frame.maxSize);
-  if (frame.maxSize > MAX_AT_ONCE) releaseSpare();
   const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS });
   const header = narrowedHeader(data, frame);
   decoder.write(header);

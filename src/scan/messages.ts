@@ -9,8 +9,6 @@ export interface Request {
   source: SentSource;
   args: unknown;
   kernels: boolean;
-  /** A very large task is under way, so a worker should keep no more memory than it needs. */
-  isMemoryTight: boolean;
 }
 
 export type Reply = { id: number; result: unknown } | { id: number; error: SentError };

@@ -1,7 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import type { ByteSource } from '../bytes/source.js';
 import { breathe } from '../bytes/stream.js';
-import { MAX_KEPT, releaseSpare } from '../bytes/zstd-at-once.js';
 import type { ReadOptions, Task } from '../formats/format.js';
 import { sum } from '../util/collections.js';
 import { messageOf, shortageOf, UserError } from '../util/errors.js';
@@ -57,17 +56,17 @@ export class Pool {
     cost: number,
     options: ReadOptions,
   ): Promise<Result> {
-    this.totalCost += cost;
     const result = await new Promise((resolve, reject) => {
       this.queue.push({ task, source, args, cost, options, resolve, reject });
       this.dispatch();
+      // A task does not count towards its own worker, so a scan of one large bundle starts none.
+      this.totalCost += cost;
     });
     source.markReached();
     return result as Result;
   }
 
   async close(): Promise<void> {
-    releaseSpare();
     await Promise.all(this.lanes.map(({ worker }) => worker.removeAllListeners('exit').terminate()));
   }
 
@@ -96,15 +95,14 @@ export class Pool {
       job.reject(error);
     }
     this.isBusy = false;
-    if (this.hasWorkers) releaseSpare();
     this.dispatch();
   }
 
   private laneWithRoom(): Lane | undefined {
     const [lane] = this.lanes.toSorted((a, b) => loadOf(a) - loadOf(b));
     if (lane?.jobs.size === 0) return lane;
-    if (this.lanes.length < this.jobs) return this.addLane();
-    return lane!.jobs.size < MAX_REQUESTS && loadOf(lane!) < SHORT_COST ? lane : undefined;
+    if (this.lanes.length + Number(this.isBusy) < this.jobs) return this.addLane();
+    return lane && lane.jobs.size < MAX_REQUESTS && loadOf(lane) < SHORT_COST ? lane : undefined;
   }
 
   private send(job: Job): boolean {
@@ -117,7 +115,6 @@ export class Pool {
       source,
       args: job.args,
       kernels: job.options.kernels,
-      isMemoryTight: this.lanes.some(({ jobs }) => [...jobs.values()].some(({ cost }) => cost > MAX_KEPT)),
     };
     lane.jobs.set(request.id, job);
     lane.worker.postMessage(request, 'bytes' in source ? [source.bytes.buffer] : []);

@@ -1,5 +1,4 @@
 import { parentPort } from 'node:worker_threads';
-import { releaseSpare } from '../bytes/zstd-at-once.js';
 import { TASKS } from '../formats/registry.js';
 import { receiveSource, type Reply, type Request, sendError } from './messages.js';
 
@@ -9,8 +8,7 @@ parentPort!.on('message', (request: Request) => {
   previous = previous.then(() => answer(request));
 });
 
-async function answer({ id, task, source, args, kernels, isMemoryTight }: Request): Promise<void> {
-  if (isMemoryTight) releaseSpare();
+async function answer({ id, task, source, args, kernels }: Request): Promise<void> {
   try {
     const result = await TASKS.find(({ name }) => name === task)!.run(receiveSource(source), args as never, {
       kernels,
