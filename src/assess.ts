@@ -4,7 +4,7 @@ import { analyse, type Build, withoutFiles } from './analysis/build.js';
 import { comparisonOf } from './changes/comparison.js';
 import { diffBuilds } from './compare/diff.js';
 import { mendBase } from './compare/mend.js';
-import { limitingRelease, withoutLayers } from './compare/older-base.js';
+import { hasOldDigests, limitingRelease, withoutDigests, withoutLayers } from './compare/older-base.js';
 import { staleFiles } from './compare/stale.js';
 import type { Diff } from './compare/types.js';
 import type { Inventory } from './inventory/inventory.js';
@@ -44,12 +44,15 @@ export interface AssessOptions {
 /** Judges a scan, by itself or against a base. */
 export function assess(head: Inventory | Report, settings: Settings, options: AssessOptions = {}): Outcome {
   const { standIns = [], config, commit, pull } = options;
-  const build = analyse(head, settings.exclude, STORES);
-  const base = options.base && chooseBase(options.base, standIns, head, build, settings);
+  const whole = analyse(head, settings.exclude, STORES);
+  // Digests that cannot be compared are left out on both sides, so that no kernel seems edited.
+  const oldDigestsBy = options.base && [head, options.base, ...standIns].map(scannerOf).find(hasOldDigests);
+  const build = oldDigestsBy ? analyse(withoutDigests(head), settings.exclude, STORES) : whole;
+  const base = options.base && chooseBase(options.base, standIns, head, build, settings, oldDigestsBy);
   const judgeWith = memoised((each: Settings) => judge(build, each, base));
   const { decided, unusedWaivers } = judgeWith(settings);
   const { findings, stories } = describeAll(collapse(decided));
-  const { files, links, otherFiles } = build.inventory;
+  const { files, links, otherFiles } = whole.inventory;
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
     tool: { name: 'fatcheck', version, scannedBy: scannerOf(head) === version ? undefined : scannerOf(head) },
@@ -76,15 +79,18 @@ function chooseBase(
   head: Inventory | Report,
   build: Build,
   { exclude }: Settings,
+  oldDigestsBy: string | undefined,
 ): Base {
   const limitedBy = limitingRelease([head, base, ...standIns].map(scannerOf));
-  const mended = mendBase(base, standIns, head);
+  let mended = mendBase(base, standIns, head);
+  if (oldDigestsBy) mended = withoutDigests(mended);
   const before = analyse(limitedBy ? withoutLayers(mended) : mended, exclude, STORES);
   const stale = staleFiles(before.inventory, build.inventory);
   return {
     diff: diffBuilds(before, withoutFiles(build, stale)),
     settings: 'settings' in base ? base.settings : undefined,
     limitedBy,
+    oldDigestsBy,
     stale: stale.map(({ path }) => path),
   };
 }

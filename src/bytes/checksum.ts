@@ -1,4 +1,4 @@
-// A checksum for telling code apart. Reports store it, so a change here needs a new DIGEST_SCHEME.
+// A checksum for telling code apart. Reports store it, so a change here must raise DIGESTS_SINCE.
 // node:zlib's CRC takes up to twice as long, and needs a new view of the bytes for each of a million kernels.
 import { viewOf } from './fields.js';
 import type { ByteSource } from './source.js';

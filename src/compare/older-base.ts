@@ -1,5 +1,6 @@
 // A report of the previous release is a full base, less the facts that it lacks. An older release counted other bytes
 // and recorded too little, so its report is a base for losses alone.
+import { DIGESTS_SINCE } from '../inventory/digests.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { isOlder } from '../targets/releases.js';
 import { containersOf } from '../util/paths.js';
@@ -23,4 +24,24 @@ export function withoutLayers(inventory: Inventory): Inventory {
 /** Whether an older report can prove the loss of this target. It may claim more modes of a GPU than its code had. */
 export function canProveLoss(target: string | undefined): boolean {
   return !target?.includes(':');
+}
+
+export function hasOldDigests(release: string): boolean {
+  return isOlder(release, DIGESTS_SINCE);
+}
+
+export function withoutDigests(inventory: Inventory): Inventory {
+  const files = inventory.files.map((file) => ({
+    ...file,
+    digest: undefined,
+    bundles: file.bundles.map((bundle) => ({
+      ...bundle,
+      images: bundle.images.map((image) => ({
+        ...image,
+        digests: undefined,
+        kernels: image.kernels && { ...image.kernels, digest: undefined },
+      })),
+    })),
+  }));
+  return { ...inventory, files };
 }

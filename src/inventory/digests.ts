@@ -14,5 +14,5 @@
 // A kernel's own name is compared apart from its digest, so that a renamed kernel can be recognised.
 // Bitcode, SPIR-V, LTO-IR and Tile IR are not parsed, so all their bytes count.
 
-/** Raise this whenever the same image would get another digest. The reports of 1.2.0 have scheme 1, and do not state it. */
-export const DIGEST_SCHEME = 2;
+/** The first release with today's digests. Raise it whenever the same image would get another digest. */
+export const DIGESTS_SINCE = '1.3.0';

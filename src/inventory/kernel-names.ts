@@ -16,7 +16,7 @@ export function namesKernels({ bundles }: { bundles: Bundle[] }): boolean {
 }
 
 /** A bundle's `kernelNames`, in their order, as they are in every build. */
-export function stableNames({ kernelNames = [] }: Bundle): string[] {
+export function stableNames({ kernelNames = [] }: Pick<Bundle, 'kernelNames'>): string[] {
   return entryOf(known, kernelNames, () => {
     const stable = kernelNames.map(stableName);
     return stable.every((name, at) => name === kernelNames[at]) ? kernelNames : stable;

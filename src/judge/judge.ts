@@ -16,6 +16,8 @@ export interface Base {
   settings?: Settings;
   /** The older release that made one of the scans, if that leaves only losses to be compared. */
   limitedBy?: string;
+  /** The older release that made one of the scans, if its digests cannot be compared. */
+  oldDigestsBy?: string;
   /** The paths of the head's stale files, which the diff leaves out. */
   stale: string[];
 }

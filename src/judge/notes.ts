@@ -30,10 +30,14 @@ export function notesOn(
   return notes;
 }
 
-function notesOnBase({ limitedBy, stale }: Base): string[] {
+function notesOnBase({ limitedBy, oldDigestsBy, stale }: Base): string[] {
   const notes: string[] = [];
   if (limitedBy)
     notes.push(`fatcheck ${limitedBy} made one of the two scans, so only losses were compared, and not sizes or code.`);
+  else if (oldDigestsBy)
+    notes.push(
+      `fatcheck ${oldDigestsBy} made one of the two scans, and its digests of GPU code cannot be compared with today's. So every target counts as changed.`,
+    );
   if (stale.length > 0)
     notes.push(`The comparison leaves out ${listOf(stale.map(quote), 3)}, because the scan has a newer version too.`);
   return notes;

@@ -114,6 +114,51 @@ test('a list names the GPUs that use the changed image', async () => {
   expect(await changed(cuda(''), cuda('.global .u32 x;\n'), '--targets', 'sm_80 sm_90')).toEqual(['sm_90']);
 });
 
+test('a GPU that falls back to a generic image has changed', async () => {
+  const base = imagesOf({ gfx942: ['k'], gfx1100: ['k'], 'gfx11-generic': ['k'] });
+  const head = imagesOf({ gfx942: ['k'], 'gfx11-generic': ['k'] });
+  expect(await changed(base, head)).toEqual(['gfx11-generic']);
+  expect(await changed(base, head, '--targets', 'gfx942 gfx1100 gfx1151')).toEqual(['gfx1100']);
+  expect(await changed(head, base, '--targets', 'gfx942 gfx1100 gfx1151')).toEqual(['gfx1100']);
+});
+
+test("a listed generic target has changed if one of its GPUs' own code has", async () => {
+  const side = (own) => imagesOf({ gfx1100: [own], 'gfx11-generic': ['k'] });
+  expect(await changed(side('k'), side(edited('k')), '--targets', 'gfx11-generic')).toEqual(['gfx11-generic']);
+});
+
+const whole = { 'libm.so': library([unit(TWO, ['a', 'b']), unit(TWO, ['c']), unit(TWO, [])]) };
+const part = (target, c = 'c') => library([unit([target], ['a', 'b']), unit([target], [c]), unit([target], [])]);
+
+test.each([
+  ['a library is split by GPU', { 'libm_cdna.so': part('gfx942'), 'libm_rdna.so': part('gfx1100') }, []],
+  [
+    'one part of a split is edited',
+    { 'libm.so': part('gfx942'), 'libm_rdna.so': part('gfx1100', edited('c')) },
+    ['gfx1100'],
+  ],
+  [
+    'a kernel moves to another library',
+    { 'libm.so': library([unit(TWO, ['a', 'c'])]), 'libn.so': library([unit(TWO, ['b'])]) },
+    [],
+  ],
+  ['a target goes from the whole build', { 'libm.so': part('gfx942') }, ['gfx1100']],
+  ['a library becomes an empty file', { 'libm.so': '' }, BOTH],
+])('%s', async (_, head, targets) => {
+  expect(await changed(whole, head)).toEqual(targets);
+});
+
+test('a library that goes has changed, even if another has the same code', async () => {
+  expect(await changed({ 'a.so': GOOD, 'b.so': GOOD }, { 'a.so': GOOD })).toEqual(BOTH);
+});
+
+test('static kernels that swap their code have changed, even if their units gain and lose kernels', async () => {
+  const side = (first, second) => ({ 'a.so': library([unit(TWO, first), unit(TWO, second)]) });
+  const base = side(['k', 'a1', 'a2', 'a3', 'm'], [edited('k'), 'b1', 'b2', 'b3']);
+  const head = side([edited('k'), 'a1', 'a2', 'a3'], ['k', 'b1', 'b2', 'b3', 'm']);
+  expect(await changed(base, head)).toEqual(BOTH);
+});
+
 test("a Tensile index changes its own GPU's answer", async () => {
   const folder = tensile.lazy(TWO);
   const shard = Object.keys(folder).find((name) => /Type.*gfx1100\.dat$/.test(name));

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { dockerSave } from '../support/build/image.js';
 import { tar } from '../support/build/index.js';
 import * as t from '../support/build/tensile.js';
-import { folderWith, reportOf } from '../support/cli.js';
+import { folderWith, reportOf, run } from '../support/cli.js';
 import { fatcheck } from '../support/library.js';
 import { OLDER_BUILDS, olderReport, RELEASES } from '../support/older-builds.js';
 import { findingsOf } from '../support/report.js';
@@ -61,4 +61,15 @@ test('against 1.1.0, which had no digests, every target counts as changed and a 
   expect(same.notes).toEqual([expect.stringContaining('only losses')]);
   const lost = await against('stores', t.remove(OLDER_BUILDS.stores, 'amd-gfx942'), '1.1.0');
   expect(lost.passed).toBe(false);
+});
+
+test("against 1.2.0, whose digests differ from today's, every target counts as changed and the comment says why", async () => {
+  const args = ['diff', olderReport('compiled', '1.2.0'), '.'];
+  const folder = folderWith(OLDER_BUILDS.compiled);
+  const { comparison } = await reportOf(folder, args);
+  expect(comparison.changedTargets).toEqual(comparison.targets.map(({ target }) => target));
+  expect(comparison).toMatchObject({ changedCode: { kernels: [] }, kernels: [] });
+  expect((await run(folder, [...args, '--format', 'markdown'])).stdout).toMatch(
+    /1\.2\.0 .* every target counts as changed/,
+  );
 });

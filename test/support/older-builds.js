@@ -50,7 +50,7 @@ export const OLDER_BUILDS = {
   ),
 };
 
-export const RELEASES = ['1.0.0', '1.1.0'];
+export const RELEASES = ['1.0.0', '1.1.0', '1.2.0'];
 export const olderReport = (name, release = '1.0.0') => join(root, `test/reports/${release}/${name}.json`);
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

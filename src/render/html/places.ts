@@ -1,5 +1,5 @@
 // Sorts the size rows of both sides into places, and splits the code in each by kernel.
-import { changedKernelsOf } from '../../changes/changed-code.js';
+import { differencesIn } from '../../changes/code-differences.js';
 import type { Component } from '../../analysis/component.js';
 import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
@@ -87,8 +87,8 @@ function finished({ sizes, unpacked, installed, ...address }: Filling, changed?:
 /** For each component and target, the labels of the kernels that changed, and whether each was edited. */
 function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<number, boolean>> {
   const changed = new Map<string, Map<number, boolean>>();
-  for (const { paths, name, target, isEdited } of diff ? changedKernelsOf(diff) : [])
-    for (const path of paths)
+  for (const { path, target, kernels = [] } of diff ? differencesIn(diff) : [])
+    for (const { name, isEdited } of kernels)
       entryOf(changed, `${path}\0${target}`, () => new Map()).set(labels.ofKernel(name), isEdited);
   return changed;
 }

@@ -1,0 +1,138 @@
+// Finds the GPU code that only one side has, by the digests that inventory/digests.ts describes.
+// Each unit is compared with the units that its kernels went to or came from. So a move is no difference, while two
+// static kernels of one name that swap their code are.
+import type { Component } from '../analysis/component.js';
+import type { Unit } from '../analysis/unit.js';
+import type { ComponentChange, Diff, Home } from '../compare/types.js';
+import type { Bundle, Image } from '../inventory/code.js';
+import { stableNames } from '../inventory/kernel-names.js';
+import { processorOf } from '../targets/target.js';
+import { distinct, entryOf, memoised, once } from '../util/collections.js';
+
+/** An image or index that holds something which the other side lacks, or that was not read. */
+export interface Difference {
+  /** Its component's path, which is the head's if the head has the component. */
+  path: string;
+  target: string;
+  /** Absent for an index. */
+  unit?: Unit;
+  /** For an image of base: the units of the head that its kernels went to. */
+  successors?: Unit[];
+  /** The kernels that came, went or were edited. Empty if only other code differs, and absent if it was not read. */
+  kernels?: { name: string; size: number; isEdited: boolean }[];
+}
+
+/** A bundle, or an index in the same shape. */
+type Holder = { kernelNames?: string[]; images: Pick<Image, 'target' | 'digests' | 'kernels'>[] };
+
+/** By target: the digests of each kernel's copies, and those of all else. */
+type Code = Map<string, { kernels: Map<string, number[]>; others: Set<number>; isRead: boolean }>;
+
+export function* differencesIn(diff: Diff): Generator<Difference> {
+  const renames = diff.components.flatMap((change) => [...change.kernels().newNames]);
+  const [newNames, oldNames] = [new Map(renames), new Map(renames.map(([was, is]) => [is, was]))];
+  for (const change of diff.components) {
+    const { base, head } = change;
+    // A part that could not be read would seem to have lost its kernels.
+    if ([base, head].some((each) => each && each.state !== 'read')) continue;
+    if (base) yield* onlyIn(base, change, diff, newNames);
+    if (head) yield* onlyIn(head, change, diff, oldNames);
+  }
+}
+
+function* onlyIn(
+  own: Component,
+  change: ComponentChange,
+  diff: Diff,
+  renames: Map<string, string>,
+): Generator<Difference> {
+  const isBase = own === change.base;
+  const other = isBase ? change.head : change.base;
+  const { path } = change.head ?? own;
+  const endsOf = (unit: Unit): Home[] => diff.trailsAt(unit).flatMap(({ from, to }) => (isBase ? to : from));
+  const codeOfUnit = memoised((unit: Unit) => codeOf(unit.bundles), 16);
+  const relatedCode = once(() => {
+    const related = distinct([other, ...own.units.flatMap(endsOf).map(({ component }) => component)]);
+    return codeOf(related.flatMap((component) => component?.bundles ?? []));
+  });
+  // The files of a folder are loaded one by one, so each that kept its kernels is compared with its other version.
+  const twins = new Map<Bundle, Bundle>();
+  for (const file of own.traits.isFolder ? own.files : []) {
+    const partner = isBase ? diff.files.next(file) : diff.files.previous(file);
+    for (const [index, bundle] of file.bundles.entries()) {
+      const twin = partner?.bundles[index];
+      if (twin && hasSameKernels(bundle, twin)) twins.set(bundle, twin);
+    }
+  }
+
+  for (const unit of own.units) {
+    const ends = distinct(endsOf(unit).map((home) => home.unit));
+    const code = once(() => {
+      // No kernel tells what this unit was, so it may stand for any unit of the related components.
+      if (ends.length === 0 || unit.kernelNames().length === 0) return relatedCode();
+      return ends.length === 1 ? codeOfUnit(ends[0]!) : codeOf(ends.flatMap(({ bundles }) => bundles));
+    });
+    for (const bundle of unit.bundles) {
+      const twin = twins.get(bundle);
+      for (const found of lackedBy(twin ? codeOf([twin]) : code(), bundle, renames)) {
+        // An edited kernel goes by its new name on both sides, so that it counts once.
+        for (const kernel of found.kernels ?? [])
+          if (isBase && kernel.isEdited) kernel.name = renames.get(kernel.name) ?? kernel.name;
+        yield { ...found, path, unit, successors: isBase ? ends : undefined };
+      }
+    }
+  }
+  for (const found of lackedBy(codeOf(other ? [indexesOf(other, diff)] : []), indexesOf(own, diff), renames))
+    yield { ...found, path };
+}
+
+function hasSameKernels(a: Bundle, b: Bundle): boolean {
+  const [first, second] = [stableNames(a), stableNames(b)];
+  return first.length === second.length && first.every((name, index) => name === second[index]);
+}
+
+/** Returns each index, pack and database as an image for each target that uses it. */
+function indexesOf({ files, targets, sort }: Component, { head }: Diff): Holder {
+  const indexes = files.filter(({ kind, pack, database }) => kind === 'index' || pack || database);
+  const images = indexes.flatMap((file) => {
+    // A file that names no processor is for all of its folder's, and rocFFT's cache is for all of the build's.
+    const named = file.pack?.map(({ target }) => target) ?? [sort?.(file).target];
+    return (targets.length > 0 ? targets : [...head.targets.keys()])
+      .filter((target) => named.some((each) => !each || processorOf(each) === processorOf(target)))
+      .map((target) => ({ target, digests: file.digest === undefined ? undefined : [file.digest] }));
+  });
+  return { images };
+}
+
+function codeOf(holders: Holder[]): Code {
+  const code: Code = new Map();
+  for (const holder of holders) {
+    const names = stableNames(holder);
+    for (const { target, digests, kernels: table } of holder.images) {
+      const own = entryOf(code, target, () => ({ kernels: new Map(), others: new Set(), isRead: true }));
+      own.isRead &&= digests !== undefined;
+      for (const digest of digests ?? []) own.others.add(digest);
+      table?.digest?.forEach((digest, row) => entryOf(own.kernels, names[table.name[row]!]!, () => []).push(digest));
+    }
+  }
+  return code;
+}
+
+/** Yields each of the holder's images that has something which `code` lacks. */
+function* lackedBy(code: Code, holder: Holder, renames: Map<string, string>): Generator<Omit<Difference, 'path'>> {
+  const names = stableNames(holder);
+  for (const { target, digests, kernels: table } of holder.images) {
+    const theirs = code.get(target);
+    if (!digests || theirs?.isRead === false) {
+      yield { target };
+      continue;
+    }
+    const kernels: Difference['kernels'] = [];
+    table?.digest?.forEach((digest, row) => {
+      const name = names[table.name[row]!]!;
+      const copies = theirs?.kernels.get(name) ?? theirs?.kernels.get(renames.get(name) ?? name);
+      if (!copies?.includes(digest)) kernels.push({ name, size: table.size[row]!, isEdited: copies !== undefined });
+    });
+    if (kernels.length > 0 || !digests.every((digest) => theirs?.others.has(digest))) yield { target, kernels };
+  }
+}
