@@ -1,3 +1,4 @@
+import { LIMITS } from '../bytes/limits.js';
 import type { FileRecord, FileSizes, Inventory } from '../inventory/inventory.js';
 import { byText, sum } from '../util/collections.js';
 import { pathMatcher } from '../util/globs.js';
@@ -9,19 +10,19 @@ import type { Store } from './store.js';
 
 /** One side of a check, analysed once. Comparing, rules and renderers take this, and work nothing out again. */
 export interface Build {
-  /** Without what is excluded. */
+  /** The scanned files, without the excluded ones. */
   inventory: Inventory;
   /** Sorted by path. */
   components: Component[];
   /** The components' files, and the packages around them. */
   counted: FileRecord[];
-  /** The outermost of those, which budgets count: a wheel rather than the library in it. */
+  /** The counted files that lie in no counted package. Budgets use these: a wheel, and not the library in it. */
   outermost: FileRecord[];
   /** The components' rows, and one for each other member of a counted package. */
   rows: SizeRow[];
   /** The size of `outermost`. */
   shipped: number;
-  /** The same with packages unpacked, and bundles as stored. */
+  /** The size of the counted files once packages are unpacked. Compressed bundles count as stored. */
   installed: number;
   /** Unpacked bytes by target, sorted by name. */
   targets: Map<string, number>;
@@ -29,8 +30,8 @@ export interface Build {
   packages: Map<FileRecord, FileSizes>;
 }
 
-/** A member's size is what its package declares. No package is unpacked past this, so a larger one is damage. */
-const MAX_MEMBER_SIZE = 2 ** 37;
+/** A member that declares a larger size than any package may unpack to is damaged, and counts as empty. */
+const MAX_MEMBER_SIZE = LIMITS.unpacked.max;
 
 export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
   const isExcluded = pathMatcher(exclude);
@@ -86,7 +87,7 @@ export function outermostOf(files: FileRecord[]): FileRecord[] {
   return files.filter(({ path }) => !containersOf(path).some((container) => paths.has(container)));
 }
 
-/** A stored report may hold files that are excluded now. */
+/** Drops the excluded files. A stored report may hold some, since `exclude` can have changed. */
 function withoutExcluded(
   { files, links, otherFiles }: Inventory,
   isExcluded: (path: string) => boolean,
@@ -115,7 +116,7 @@ function claimAll({ files }: Inventory, layout: Layout, stores: readonly Store[]
   return components.sort((a, b) => byText(a.path, b.path));
 }
 
-/** What is left of a file that several components share, when each has taken its bundles. */
+/** Returns a row for the bytes of each shared file, such as a kpack archive, that are in no component's bundle. */
 function sharedRows(components: Component[]): SizeRow[] {
   return [...new Set(components.flatMap(({ sharedFiles = [] }) => sharedFiles))].map(({ path, size, bundles }) => ({
     path,
@@ -125,7 +126,7 @@ function sharedRows(components: Component[]): SizeRow[] {
   }));
 }
 
-/** A package without GPU code inside one that has some is a file like any other, and is not unpacked. */
+/** Returns a row for each other file of a counted package. An inner package without GPU code is one such file. */
 function memberRows({ files }: Inventory, own: Set<FileRecord>, packages: Set<string>): SizeRow[] {
   const unpacked = new Set(files.filter((file) => packages.has(file.path) && !own.has(file)).map(({ path }) => path));
   const row = (path: string, size: number): SizeRow => ({

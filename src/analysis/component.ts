@@ -12,42 +12,42 @@ import type { Unit } from './unit.js';
 /** What findings name: a library, a folder of kernels, a split library with its archives. */
 export interface Component extends Claim {
   /**
-   * `damaged`: part of it could not be read, so nothing can be said of what it lacks.
+   * `damaged`: part of the component could not be read, so what it lacks is unknown.
    * `uninspected`: the release that scanned it did not open such files. `elsewhere`: its code was not in the scan.
    */
   state: 'read' | 'damaged' | 'uninspected' | 'elsewhere';
   members?: Component[];
   bundles: Bundle[];
-  /** What any of its units has, in the order for people. */
+  /** The targets of all the units, oldest generation first. */
   targets: string[];
   vendors: Vendor[];
   rows: SizeRow[];
   sizes: FileSizes;
   coverage(target: string): Coverage;
-  /** What its loader would trip over, for these targets or else for those that it has. */
+  /** Returns what the store's loader would fail on, for the listed GPUs or else for the component's own targets. */
   defects(listed: readonly string[] | undefined): Defect[];
   kernels(): KernelIndex;
-  /** False after `--no-kernels`, and for bitcode. */
+  /** Whether the names of all kernels are known. They are not after `--no-kernels`, or for bitcode. */
   listsKernels: boolean;
 }
 
 export interface Coverage {
   served: number;
-  /** The readable units that need code for this target. */
+  /** How many readable units need code for this target. */
   total: number;
   lacking: Unit[];
-  /** What serves some units in place of the target's own code, such as `gfx11-generic` or `PTX`. */
+  /** The fallback that some units have in place of the target's own code, such as `gfx11-generic` or `PTX`. */
   through?: string;
 }
 
-/** Works out all that follows from what a store has claimed. */
+/** Makes a component from a store's claim, with its state, targets and sizes. */
 export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
   const { units, files } = claim;
   const bundles = units.flatMap((unit) => unit.bundles);
   const isDamaged = units.some(({ unreadable }) => unreadable) || files.some(hidesCode);
   const state = claim.state ?? (isDamaged ? 'damaged' : 'read');
   const targets = distinct(units.flatMap((unit) => unit.targets)).sort(byTarget);
-  // nvcc makes cubins for a source file with no kernels too.
+  // Cubins with no kernels do not make NVIDIA a vendor of the component. nvcc writes them for any source file.
   const isUsable = (target: string): boolean => vendorOf(target) === 'amd' || units.some((unit) => unit.needs(target));
   const follow = memoised((list: string | undefined) => claim.follow?.(list?.split(' ').filter(Boolean)) ?? []);
   return {
@@ -75,7 +75,7 @@ export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
 function coverageOf(claim: Claim, target: string): Coverage {
   const judged = claim.units.filter((unit) => !unit.unreadable && unit.needs(target));
   const lacking = judged.filter((unit) => !unit.serves(target));
-  const standIn = distinct(judged.map(({ targets }) => targets))
+  const standIn = distinct(judged.map(({ usableAs }) => usableAs))
     .map((targets) => standInFor(targets, target))
     .find(Boolean);
   return {
@@ -86,13 +86,13 @@ function coverageOf(claim: Claim, target: string): Coverage {
   };
 }
 
-/** The one file that these units are in, where the component has several that ship by themselves. */
+/** Returns the path of the member library that holds all these units, or else the component's path. */
 export function pathOfUnits({ path, members }: Component, units: Unit[]): string {
   const holders = distinct(units.map(({ member }) => member));
   return (members && holders.length === 1 ? holders[0]?.path : undefined) ?? path;
 }
 
-/** With each set of libraries for one GPU each taken apart, for what concerns a single file. */
+/** Replaces each component that is a set of per-GPU libraries with those libraries. */
 export function takenApart(components: Component[]): Component[] {
   return components.flatMap((component) => component.members ?? component);
 }
@@ -101,7 +101,7 @@ export function filesOf(components: Component[]): Set<FileRecord> {
   return new Set(components.flatMap(({ files }) => files));
 }
 
-/** Kpack archives that were scanned without their library. Nothing loads their kernels. */
+/** Whether the component is kpack archives that were scanned without their library, so that nothing loads their kernels. */
 export function isOrphan({ own, sharedFiles }: Component): boolean {
   return sharedFiles !== undefined && !own;
 }

@@ -9,18 +9,18 @@ export function hidesCode({ faults }: FileRecord): boolean {
   return faults?.some(({ rule }) => isHiding(rule)) ?? false;
 }
 
-/** A wrong totalSize and a damaged image leave every target known. Any other fault may hide some. */
+/** Whether a fault of this rule may hide targets. A wrong totalSize and a damaged image leave every target known. */
 export function isHiding(rule: FaultRule): boolean {
   return rule !== 'total-size' && rule !== 'corrupt-image';
 }
 
-/** What a file is, where a binary was to be expected: `empty`, `a Git LFS pointer`. */
+/** Describes a file that should have been a binary, such as `empty` or `a Git LFS pointer`. */
 export function placeholderIn({ size, placeholder, filler, unread }: FileRecord): string {
   if (placeholder === 'lfs') return 'a Git LFS pointer';
   return size === 0 ? 'empty' : (filler ?? unread ?? 'not recognisable');
 }
 
-/** A loose code object or bundle with code for one processor. */
+/** Whether the file is a loose code object or bundle with code for one processor. */
 export function isSingleTarget({ kind, bundles }: FileRecord): boolean {
   if (kind !== 'device' || bundles.length === 0) return false;
   return distinct(bundles.flatMap(({ images }) => images.map(({ target }) => processorOf(target)))).length <= 1;
@@ -49,7 +49,7 @@ export function isAtFault(file: FileRecord): boolean {
   );
 }
 
-/** A file that was passed over and may ship GPU code. Objects beside their library and CMake's probes do not ship. */
+/** Whether the file was not read and may ship GPU code. Objects beside their library and CMake's probes do not ship. */
 export function mayHideCode({ skipped, unread, foreignCode, placeholder }: FileRecord): boolean {
   return (
     (unread ?? foreignCode) !== undefined ||
@@ -57,7 +57,7 @@ export function mayHideCode({ skipped, unread, foreignCode, placeholder }: FileR
   );
 }
 
-/** What belongs in a folder of code objects. A kpack archive that no library's store has taken is a set of them. */
+/** Whether the file belongs in a folder of code objects. A kpack archive that no library uses counts as such a file. */
 export function isLoose(file: FileRecord): boolean {
   return isSingleTarget(file) || (file.kind === 'kpack' && file.bundles.length > 0);
 }

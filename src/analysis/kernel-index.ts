@@ -13,7 +13,7 @@ export interface Kernel extends Partial<Record<Resource, number>> {
   traits: number;
 }
 
-/** Spilled VGPRs go to memory, while SGPRs go to spare VGPRs, 64 to each. */
+/** Weighs a kernel's spills in VGPRs. A spilled VGPR goes to memory, while 64 spilled SGPRs fit in one spare VGPR. */
 export function spillCost({ vgprSpills = 0, sgprSpills = 0 }: Kernel): number {
   return vgprSpills + sgprSpills / 64;
 }
@@ -89,7 +89,7 @@ export class KernelIndex {
     );
   }
 
-  /** One for each target that has it. */
+  /** Returns the kernel once for each target that has it. */
   get(name: string): Kernel[] {
     const kernels: Kernel[] = [];
     let seen: Set<string> | undefined;

@@ -1,27 +1,27 @@
-// Which image a GPU gets from a unit, and so which kernels it can launch.
+// Finds the image that the runtime loads from a unit for a GPU, and so the kernels that the GPU can launch.
 import type { Bundle, Image } from '../inventory/code.js';
 import { stableName, stableNames } from '../inventory/kernel-names.js';
 import { serves } from '../targets/serves.js';
 import { featureRankOf, parseTarget, processorOf, SPIRV } from '../targets/target.js';
 import { entryOf } from '../util/collections.js';
-import { loadsAs, type Unit } from './unit.js';
+import { type Unit, usableAs } from './unit.js';
 
-/** The runtime takes the image that fits best, and looks for a kernel in no other. From a folder, any file may be loaded. */
+/** Returns the images that a GPU uses: the best fit, since the runtime looks in no other, or all that fit in a folder. */
 export function imagesFor(unit: Unit, gpu: string): Image[] {
-  const fitting = unit.images.filter((image) => serves([loadsAs(image)], gpu));
+  const fitting = unit.images.filter((image) => serves(usableAs(image), gpu));
   if (unit.isFolder) return fitting;
   const best = Math.max(...fitting.map(({ target }) => fitOf(target)));
   return fitting.filter(({ target }) => fitOf(target) === best);
 }
 
-/** Own code comes before a generic, and that before SPIR-V. The newest cubin comes before the newest PTX. */
+/** Ranks targets as the runtime does: own code, a generic, then SPIR-V; or the newest cubin, then the newest PTX. */
 function fitOf(name: string): number {
   const target = parseTarget(name);
   if (target?.vendor === 'nvidia') return (target.code === 'sm' ? 10_000 : 0) + 3 * target.number + featureRankOf(name);
   return name === SPIRV ? 0 : processorOf(name).endsWith('-generic') ? 1 : 2;
 }
 
-/** Tests the unit's kernels. An image whose kernels are not listed may hold any. */
+/** Returns a test of whether the GPU can launch a kernel of the unit. An image with no list of kernels may hold any. */
 export function launchesOn(unit: Unit, gpu: string): (kernel: string) => boolean {
   if (!unit.serves(gpu)) return () => false;
   if (isComplete(unit)) return () => true;

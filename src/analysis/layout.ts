@@ -7,15 +7,15 @@ import { Units } from './unit.js';
 
 /** Where a file lies once it is installed. */
 export interface Place {
-  /** The package that holds it. Absent on disk. */
+  /** The package that holds the file. Absent for a loose file. */
   container?: string;
-  /** The same for packages that are installed over each other. */
+  /** A key for the installed tree. Packages that are installed over each other share it. */
   root: string;
   folders: string[];
   name: string;
 }
 
-/** The scanned files as a loader finds them. Every store works with it. */
+/** Tells the stores where each scanned file lies once its package is installed. */
 export class Layout {
   readonly links: Link[];
   readonly units = new Units();
@@ -37,7 +37,7 @@ export class Layout {
     this.roots = rootsOf(containers.filter((container) => !this.isImage(container)));
   }
 
-  /** A file that is compressed by itself lies where its compressed form does, under its own name. */
+  /** Returns where a file is installed. The content of `lib/a.co.gz` counts as `lib/a.co`. */
   placeOf(path: string): Place {
     const outer = containerOf(path);
     const name = baseName(path);
@@ -59,13 +59,13 @@ export class Layout {
     return this.files.get(path) ?? (path.includes('!/') ? this.installed().get(keyOf(this.placeOf(path))) : undefined);
   }
 
-  /** Undefined unless the path is that of a package's member which has no record. */
+  /** Returns the size of a package's member that is no binary, and so has no record. */
   sizeOfOtherMember(path: string): number | undefined {
     const container = containerOf(path);
     return container === undefined ? undefined : this.otherMembers(container).get(path.slice(`${container}!/`.length));
   }
 
-  /** Whether it is named after a GPU or family, and so may be one of several that are installed together. */
+  /** Whether a package is named after a GPU or family, and so may be one of several that are installed together. */
   isDevicePackage(container: string | undefined): boolean {
     if (container === undefined || this.isImage(container)) return false;
     return container.split('!/').some((path) => (tagOf(baseName(path)) ?? 'generic').toLowerCase() !== 'generic');
@@ -76,7 +76,7 @@ export class Layout {
     return this.files.get(container)?.form === 'image';
   }
 
-  /** Whether its neighbours may be in a part of a package that could not be read. */
+  /** Whether the file is in a package that was not read whole, so that the files beside it may be unknown. */
   isInDamagedPackage(path: string): boolean {
     return containersOf(path).some((container) => this.files.has(container) && hidesCode(this.files.get(container)!));
   }
@@ -95,8 +95,8 @@ function keyOf({ root, folders, name }: Place): string {
 }
 
 /**
- * Packages are installed over each other when their names are equal apart from a tag; `generic` counts as one.
- * Two of the very same name are alternatives, so there the folders that they lie in must agree as well.
+ * Maps each package to its installed tree. Packages whose names differ only by a GPU or `generic` share a tree.
+ * Two packages with the very same name are alternatives, and join only the packages in their own folder.
  */
 function rootsOf(containers: string[]): Map<string, string> {
   const namesOf = (path: string): string => path.split('!/').map(baseName).join('!/');

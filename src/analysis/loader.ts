@@ -148,7 +148,7 @@ export class Loader {
     return imports.filter((symbol) => !symbol.includes('@') || versions.has(symbol.split('@')[1]!));
   });
 
-  /** Answers for every symbol that `importsOf` gives. */
+  /** Finds the shipped files that define any symbol which `importsOf` returns. */
   readonly definers = once(() => this.definersOf(this.linked.flatMap(this.importsOf)));
 
   /** Looks all these symbols up in one pass over the exports. A definition with no version suits any version. */
@@ -276,12 +276,12 @@ class Index<T extends { path: string }> {
 
 const identities = new WeakMap<FileRecord, string>();
 
-/** What the copies of a file in several packages have in common. */
+/** Returns a key that is the same for the copies of a file in several packages. */
 function identityOf(file: FileRecord): string {
   return entryOf(identities, file, () => `${stemOf(file.path)} ${hasGpuCode(file)}`);
 }
 
-/** Windows finds a DLL in any case. */
+/** Puts a DLL's name in lower case, since Windows ignores case. */
 function exactName(name: string): string {
   return /\.(dll|pyd)$/i.test(name) ? name.toLowerCase() : name;
 }

@@ -24,10 +24,10 @@ import type { Unit } from './unit.js';
 export interface Need {
   platform: Platform;
   cause: HazardCause;
-  /** `code object version 6`. Backticks mark names. */
+  /** What causes the need, in words, such as `code object version 6`. Backticks mark names. */
   what: string;
   support: Support;
-  /** The release that is confirmed to meet it, or else the first that may. `never` if none does. */
+  /** The first release that is known to meet the need, or else the first that may. `never` if none does. */
   release: string;
   /** The path of the component, or of a file with no GPU code. */
   path: string;
@@ -68,7 +68,7 @@ export function highestFirst(needs: Need[], platform: Platform): Need[] {
     .sort((a, b) => byRelease(b.release, a.release));
 }
 
-/** No need, or one, by what the table of releases says. */
+/** Looks a form of code up in the table of releases. The result is empty if every release loads that form. */
 function needFor(fields: Omit<Need, 'support' | 'release'>, support = knownSupport(fields.what)): Need[] {
   return support ? [{ ...fields, support, release: support.from ?? support.refusedBefore }] : [];
 }
@@ -108,7 +108,7 @@ function formsIn(component: Component, listed: string[] | undefined): Need[] {
   return merged(forms).map((need) => ({ ...need, component }));
 }
 
-/** Gives one need for each form, whose `units` count the needs that it stands for. */
+/** Merges the needs for the same form of code, and counts them in `units`. */
 function merged(needs: Need[]): Need[] {
   return [...groupBy(needs, ({ what }) => what).values()].map((own) => ({
     ...own[0]!,
@@ -117,7 +117,7 @@ function merged(needs: Need[]): Need[] {
   }));
 }
 
-/** PTX beside a cubin for its own architecture is for future GPUs, whose drivers will be new enough. */
+/** Leaves out PTX that lies beside a cubin for its own architecture. Only future GPUs use it, and their drivers are new. */
 function isUsedIn({ targets }: Unit): (image: Image) => boolean {
   return ({ target, fileType }) => fileType !== 'ptx' || !serves(targets, target.replace('compute', 'sm') + REAL);
 }

@@ -1,33 +1,33 @@
 import type { Severity } from '../names/rules.js';
 import type { Limits } from '../settings/limits.js';
 
-/** What a rule or a store has found, as data. Each adds the fields that it needs to describe it. */
+/** What a rule or a store has found, as data. Each check adds the fields that its message needs. */
 export interface Problem {
   path: string;
-  /** What it belongs to, since `path` may be that of a file in it. */
+  /** The component at fault. `path` may be one file of it. */
   component?: { path: string; members?: { path: string }[] };
-  /** Where base had what is at fault, if that has moved. A waiver of that path covers it too. */
+  /** The path of the code on base, if the code has moved. A waiver of that path covers the problem too. */
   formerPath?: string;
-  /** The one GPU that it is about. */
+  /** The GPU, if the problem is about just one. */
   target?: string;
-  /** Every GPU that it affects, where that may be more than one. */
+  /** The affected GPUs, if there may be several. */
   targets?: string[];
   cause?: string;
   /** Default: the rule's. */
   severity?: Severity;
   /** How many units or files are affected. */
   units?: number;
-  /** The things at fault, named the same in every build. It is old if base had each of them. */
+  /** Names for the things at fault, such as symbols. The problem is old if base had a problem with each of them. */
   items?: string[];
-  /** Without `items`, it is old if base had it at this path for this GPU and cause, with at least this weight. Default: `units`. */
+  /** How large the problem is. Without `items`, it is old if base had the same problem at least as large. Default: `units`. */
   weight?: number;
-  /** The facts in its message besides its path, GPU, cause and `units`. Problems with the same are told as one. */
+  /** A key for the facts in the message besides the path, GPU, cause and `units`. Only problems with equal keys share a message. */
   gist?: string;
-  /** The limits that would allow it, and the glob of the override that holds them, if one does. */
+  /** The limits that would allow the problem, and the glob of the override that holds them, if one does. */
   raised?: Limits & { override?: string };
-  /** It is dropped if base had it too, or if there is no base. */
+  /** The problem is dropped if base had it too, or if there is no base. */
   isReportedOnlyIfNew?: boolean;
-  /** It comes from comparing, so it is always new. A `loss` is not covered by a waiver that base already had. */
+  /** Set for a problem found by comparing, which is always new. A waiver that base already had does not cover a `loss`. */
   change?: 'loss' | 'other';
 }
 

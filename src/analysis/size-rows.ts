@@ -1,21 +1,20 @@
 import { type Bundle, type Image, PART_NAMES, type PartName } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { entryOf, sum } from '../util/collections.js';
+import { entryOf, groupBy, sum } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
 import type { Claim } from './store.js';
 import type { Unit } from './unit.js';
 
 /** Every installed byte of a build is in exactly one row, so whatever is summed over rows adds up. */
 export interface SizeRow {
-  /** The file. */
   path: string;
   label: SizeLabel;
   target?: string;
-  /** What a cause names it by, such as a Tensile problem type. */
+  /** The name under which a cause of growth lists the row, such as a Tensile problem type. */
   group?: string;
   /** Where the bytes of an image come from. */
   origin?: { unit: Unit; bundle: Bundle; image: Image };
-  /** Bytes of images. 0 in other rows. */
+  /** The unpacked bytes of an image. 0 in a row that is not of an image. */
   unpacked: number;
   /** Bytes on disk. A compressed bundle's are shared out by unpacked size, so this may be a fraction. */
   installed: number;
@@ -52,18 +51,16 @@ export function sizeRowsOf({ files, sharedFiles, units, sort }: Claim): SizeRow[
   const shared = new Set(sharedFiles);
   const archives = new Set(files.filter(({ kind }) => kind === 'archive').map(({ path }) => path));
   // An archive's size holds its members', so they are taken off its own row.
-  const inside = new Map<string | undefined, number>();
-  for (const { path, size } of archives.size > 0 ? files : []) {
-    if (archives.has(containerOf(path) ?? ''))
-      inside.set(containerOf(path), (inside.get(containerOf(path)) ?? 0) + size);
-  }
+  const contents = groupBy(archives.size > 0 ? files : [], ({ path }) => containerOf(path));
+  const sizeOfMembers = (path: string): number =>
+    archives.has(path) ? sum(contents.get(path) ?? [], ({ size }) => size) : 0;
 
   return files.flatMap((file) => {
     const { target, group } = sort?.(file) ?? {};
     const bundles = file.bundles.filter((bundle) => unitOf.has(bundle));
     const rows = bundles.flatMap((bundle) => imageRows(file.path, group, unitOf.get(bundle)!, bundle));
     const stored = sum(bundles, ({ storedSize }) => storedSize);
-    const size = shared.has(file) ? stored : file.size - (inside.get(file.path) ?? 0);
+    const size = shared.has(file) ? stored : file.size - sizeOfMembers(file.path);
     let left = size - sum(rows, ({ installed }) => installed);
     const add = (label: SizeLabel, bytes: number, forTarget = target): void => {
       left -= bytes;
@@ -98,7 +95,7 @@ function imageRows(path: string, group: string | undefined, unit: Unit, bundle: 
   });
 }
 
-/** Whether its targets were compressed together, so that what each takes can only be estimated. */
+/** Whether a bundle's targets were compressed together, so that the stored size of each can only be estimated. */
 export function isSharedOut({ compression, images }: Bundle): boolean {
   return compression !== undefined && images.some(({ storedSize }) => storedSize === undefined);
 }

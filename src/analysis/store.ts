@@ -9,9 +9,9 @@ import type { Unit } from './unit.js';
 
 /** One way of shipping GPU code. It knows which files belong together, and what their loader does with them. */
 export interface Store {
-  /** Makes components of those `files` that are its own. A file that it takes is offered to no later store. */
+  /** Picks this store's files out of `files`, and groups them into components. Later stores do not see those files. */
   claim(files: FileRecord[], layout: Layout): Claim[];
-  /** The file without what it holds for paths that are excluded. */
+  /** Returns a shared file, such as a kpack archive, without the code of excluded libraries. */
   prune?(file: FileRecord, isExcluded: (path: string) => boolean): FileRecord;
 }
 
@@ -19,63 +19,65 @@ export interface Store {
 export interface Traits {
   /** A folder is one unit of many files, whose kernels differ by target on purpose. */
   isFolder: boolean;
-  /** `listed`: it must serve `targets`. `kept`: it need not, but must keep what base had. `none`: it only saves time. */
+  /** The GPUs that the component needs code for. `listed`: those in `targets`. `kept`: those that base had. `none`: it is a cache. */
   demand: 'listed' | 'kept' | 'none';
-  /** What its code is called in a cause, such as `Tensile kernels`. Such code is told by target and not by kernel. */
+  /** The code's name in a cause of growth, such as `Tensile kernels`. If set, causes are listed by target and not by kernel. */
   codeName?: string;
-  /** What to do about a target that it lacks, wholly or in some units, as the start of a sentence. */
+  /** Returns advice, with no full stop, on building for GPUs that all units lack, or some if `isPartial`. */
   howToBuild(gpus: GpuNames, isPartial: boolean): string;
-  /** What a user sees on a GPU that it has no code for, as a sentence. Default: the units' kernels do not launch. */
+  /** Returns a sentence on what a user sees on a GPU with no code. Default: the units' kernels do not launch. */
   effect?(gpu: string): string;
-  /** Whether the compiler's flags decide if it is compressed. */
+  /** Whether a compiler wrote the files, so that its flags decide their compression. */
   isCompiled: boolean;
 }
 
+/** The files and units that a store has grouped into one component. */
 export interface Claim {
   path: string;
   traits: Traits;
-  /** The file that it is, if it is one. It pairs through that file. */
+  /** The library or program, if the component is one file. Base and head are paired by this file. */
   own?: FileRecord;
-  /** Libraries for one GPU each that form it together. */
+  /** The per-GPU libraries, if the component is a set of them. */
   members?: Claim[];
-  /** The paths of its parts, if it has several: those libraries, or one folder in several packages. */
+  /** The paths of the component's parts: its per-GPU libraries, or one folder in several packages. */
   places?: string[];
-  /** All its files. They count toward budgets. */
+  /** The files that count toward size budgets. */
   files: FileRecord[];
-  /** Those of `files` that other components use too, so that only the bundles of its units count for it. */
+  /** The files that other components use too. Only this component's bundles in them count toward its size. */
   sharedFiles?: FileRecord[];
   units: Unit[];
   state?: Component['state'];
   /** For a Tensile folder: the library that it is for. */
   loadedBy?: string;
-  /** Default: those of its targets. */
+  /** Default: the vendors of the units' targets. */
   vendors?: Vendor[];
-  /** What it has for single GPUs that a scan cannot demand, but a base can show to be gone. */
+  /** Optional files for single GPUs. Their absence is reported only if base had them. */
   pieces?: Piece[];
+  /** Follows the store's indexes as its loader would, and returns the defects. */
   follow?(listed: readonly string[] | undefined): Defect[];
-  /** How a target is served, if that is worth knowing. */
+  /** Returns a remark for the table of targets on which code a GPU uses. */
   through?(target: string): string | undefined;
-  /** The target that a file without bundles is for, and the group that a cause names it by. */
+  /** Returns the target of a file without bundles, and the name under which a cause of growth lists the file. */
   sort?: (file: FileRecord) => { target?: string; group?: string };
   /** Files that its loader opens for no GPU. */
   unreached?(): FileRecord[];
 }
 
 export interface Piece {
-  /** The same for the files that do one job for different GPUs. */
+  /** A key that the files share which do the same job for different GPUs. */
   role: string;
   target?: string;
   file: FileRecord;
-  /** What follows if it is gone. Without this, it is missed only while its twins for other GPUs remain. */
+  /** What a user sees if the file is gone. If absent, the loss is reported only while files with its role remain for other GPUs. */
   effect?: string;
 }
 
-/** Something that a loader would trip over. Only the store that knows that loader can put it into words. */
+/** A fault that a store's loader would fail on. The store writes the message, since it knows that loader. */
 export interface Defect extends Omit<Problem, 'component'> {
   rule: RuleId;
   items: string[];
   /** The names of the files that are missing. */
   files?: string[];
-  /** `wasServed`: base shows that it is a loss. */
+  /** `wasServed` is true if base had code for the GPU here. */
   describe(gpus: GpuNames, wasServed?: boolean): Words;
 }

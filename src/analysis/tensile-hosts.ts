@@ -7,9 +7,9 @@ import type { Component } from './component.js';
 
 export interface TensileHost {
   file: FileRecord;
-  /** The folders that may be its own, wherever they lie. */
+  /** The Tensile folders that may belong to the library, wherever they lie. */
   folders: Component[];
-  /** The one that lies where it looks: `<name>/library` or `<name>/<version>/library`. */
+  /** The folder that lies where the library looks: `<name>/library` or `<name>/<version>/library`. */
   beside?: Component;
 }
 
@@ -17,7 +17,7 @@ export function tensileHostsOf({ inventory, components }: Build): TensileHost[] 
   const all = components.filter(({ loadedBy }) => loadedBy);
   const hosts = inventory.files.filter(({ loadsTensile }) => loadsTensile);
   return [...groupBy(hosts, (file) => file.loadsTensile!)].flatMap(([library, files]) => {
-    // Where no folder name tells, which library a folder is for is only a guess.
+    // A folder whose path names no library may belong to any of them.
     const folders = all.filter(
       ({ loadedBy, path }) => loadedBy === library || !/rocblas|hipblaslt|hipsparselt/i.test(path),
     );

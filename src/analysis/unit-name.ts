@@ -2,7 +2,7 @@ import { demangle, familyOf } from '../demangle/demangle.js';
 import { shorten } from '../util/words.js';
 import type { Unit } from './unit.js';
 
-/** Its source file where the binary tells, and else one of its kernels. An rdc unit has too many sources to name. */
+/** Names a unit by its source file, or by its first kernel if the file is unknown or there are several. */
 export function nameOfUnit(unit: Unit): string | undefined {
   if (unit.sources.length === 1) return shorten(unit.sources[0]!, 80);
   const [kernel] = unit.kernelNames();
@@ -11,7 +11,7 @@ export function nameOfUnit(unit: Unit): string | undefined {
 
 const MAX_SIGNATURE = 100;
 
-/** In a sentence, a template's name says more than the two ends of a long signature. */
+/** Names a kernel for a message: by its signature, or by its template if the signature is too long. */
 export function nameOfKernel(mangled: string): string {
   // Every kernel returns void.
   const name = demangle(mangled).replace(/^void /, '');

@@ -1,53 +1,59 @@
 import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { stableNames } from '../inventory/kernel-names.js';
-import { overlap, REAL, serving } from '../targets/serves.js';
+import { ORIN } from '../targets/processors.js';
+import { isOlder, ORIN_LOADS_FROM } from '../targets/releases.js';
+import { isFor, overlap, REAL, serving } from '../targets/serves.js';
 import { type Vendor, vendorOf } from '../targets/target.js';
 import { byText, distinct, memoised, once } from '../util/collections.js';
 
-/** What must serve a GPU by itself, because the runtime chooses code for each separately. Normally one source file. */
+/** The GPU code of one source file, as a rule. The runtime chooses an image in each unit, so each needs code for a GPU. */
 export interface Unit extends Offer {
   bundles: Bundle[];
-  /** Those of their images that a runtime would choose from. */
+  /** The bundles' images that a runtime can choose from. */
   images: Image[];
-  /** Whether it must have code for this target. */
+  /** Whether the unit must have code for this target. It need not for another vendor's GPU, or if it is blank. */
   needs(target: string): boolean;
-  /** Its images are meant to hold the same kernels. */
+  /** The unit's images are meant to hold the same kernels. */
   isUniform: boolean;
-  /** It may hold more than `targets` says, so it is not blamed for what it lacks. */
+  /** Part of the unit could not be read, so it may have more targets than are known. */
   unreadable: boolean;
-  /** It has device variables and no kernels. */
+  /** The unit has device variables and no kernels. */
   onlyVariables: boolean;
-  /** Its images are files that are loaded one by one, and differ in their kernels on purpose. */
+  /** The images are files that are loaded one by one, and differ in their kernels on purpose. */
   isFolder: boolean;
   sources: string[];
-  /** How to find it when it has no source file and no kernels to go by. */
+  /** How a message names a unit that has no known source file or kernel. */
   place: string;
-  /** Which of a component's `members` it is in. */
+  /** The per-GPU library that holds the unit, if the component is a set of those. */
   member?: FileRecord;
-  /** Sorted, and the same in every build. */
+  /** Returns the sorted names, without the hashes that differ from build to build. */
   kernelNames(): string[];
 }
 
+/** The targets that a unit has, and the GPUs that they serve. */
 export interface Offer {
-  /** Sorted, and only those that a runtime would choose from. */
+  /** The sorted targets that a runtime can choose from. */
   targets: string[];
+  /** `targets`, and any further GPU that loads the same code as its own. */
+  usableAs: string[];
   serves(target: string): boolean;
 }
 
-/** Thousands of units share a few lists of targets, and so the answers to what those serve. */
+/** Makes units. Thousands of them have the same targets, so they share one `Offer` and its cached answers. */
 export class Units {
   private readonly offers = memoised((list: string): Offer => {
-    const targets = JSON.parse(list) as string[];
-    return { targets, serves: serving(targets) };
+    const [targets, usableAs] = JSON.parse(list) as [string[], string[]];
+    return { targets, usableAs, serves: serving(usableAs) };
   });
   private readonly needs = memoised((vendors: string) =>
     memoised((target: string) => vendors.includes(vendorOf(target.replace(REAL, '')) ?? 'neither')),
   );
 
-  /** `moreTargets` are those that damaged files stand for, which have a finding of their own. */
+  /** `moreTargets` are the targets of damaged files. They count as present, since the damage is reported by itself. */
   of(bundles: Bundle[], images = bundles.flatMap(loadableImages), moreTargets: string[] = []): Unit {
-    const offer = this.offer([...images.map(loadsAs), ...moreTargets]);
+    const lists = [images.map(loadsAs), images.flatMap(usableAs)];
+    const offer = this.offers(JSON.stringify(lists.map((list) => distinct([...list, ...moreTargets]).sort(byText))));
     const hasNoKernels = images.length > 0 && images.every(({ kernelCount }) => kernelCount === 0);
     return {
       ...offer,
@@ -63,21 +69,23 @@ export class Units {
       kernelNames: once(() => distinct(bundles.flatMap(stableNames)).sort(byText)),
     };
   }
-
-  offer(targets: string[]): Offer {
-    return this.offers(JSON.stringify(distinct(targets).sort(byText)));
-  }
 }
 
-/** The ELF flags narrow an image's label. Where they contradict it, that is a finding of its own. */
+/** Returns an image's label, narrowed by the modes in its ELF flags. Flags that contradict the label are `target-mismatch`. */
 export function loadsAs({ target, narrowedTo }: Image): string {
   return narrowedTo && overlap(narrowedTo, target) ? narrowedTo : target;
+}
+
+/** Returns an image's own target, and Jetson Orin's if the image is a cubin that Orin loads. */
+export function usableAs(image: Image): string[] {
+  const { target, toolkit } = image;
+  return toolkit && isFor(target, ORIN) && !isOlder(toolkit, ORIN_LOADS_FROM) ? [target, ORIN] : [loadsAs(image)];
 }
 
 /** LTO-IR runs nowhere until it is linked, and it is not known which GPUs a driver compiles Tile IR for. */
 const UNUSED = ['lto-ir', 'tile-ir'];
 
-/** HIP finds an OpenMP entry beside its own only in a compressed bundle. */
+/** Returns the images that a runtime can choose from. In a plain bundle with HIP entries, OpenMP's are never chosen. */
 export function loadableImages({ images, format }: Bundle): Image[] {
   const hidesOpenMp = format !== 'ccob' && images.some(({ offloadKind }) => offloadKind === 'hip');
   return images.filter(
@@ -86,7 +94,7 @@ export function loadableImages({ images, format }: Bundle): Image[] {
   );
 }
 
-/** No release of HIP matches its entry ID. */
+/** Whether no release of HIP matches the image's entry ID. */
 function isNeverChosen({ unmatched, matchedBy }: Image): boolean {
   return unmatched !== undefined && !matchedBy;
 }

@@ -16,8 +16,8 @@ const withDwarf: Check<Problem & { component: Component }> = {
   describe({ component, change }) {
     const size = debugSize(component);
     return {
-      message: `Its GPU code ${change ? 'now ' : ''}carries ${formatSize(size)} of debug info, ${Math.round((100 * size) / component.sizes.unpacked)}% of its unpacked size.`,
-      help: 'Stripping the host file does not remove it. For a release, pass `-Xarch_device -g0`, or drop `-G` and `-lineinfo` for nvcc.',
+      message: `The GPU code ${change ? 'now ' : ''}carries ${formatSize(size)} of debug info, ${Math.round((100 * size) / component.sizes.unpacked)}% of its unpacked size.`,
+      help: '`strip` does not remove debug info from GPU code. For a release, pass `-Xarch_device -g0`, or drop `-G` and `-lineinfo` for nvcc.',
     };
   },
 };

@@ -16,7 +16,7 @@ const withoutArchives: Check<External> = {
     }
   },
   describe: ({ file, wasThere }) => ({
-    message: `The library's GPU code is in kpack archives, and the scan has none that holds it. It looks for ${listOf(file.kpack!.searchPaths.map(quote), 3) || 'none'}.${wasThere ? ' Base had its code.' : ''}`,
+    message: `The library's GPU code is in kpack archives, and those archives are not in the scan. The library looks for ${listOf(file.kpack!.searchPaths.map(quote), 3) || 'no archive'}.${wasThere ? ' The base build had this code.' : ''}`,
     help: 'Add the device packages or the `.kpack` folder to the same scan.',
   }),
 };
@@ -32,19 +32,19 @@ const withoutFolder: Check<External> = {
       build.components.filter(({ loadedBy }) => loadedBy).map(({ path }) => containerOf(path)),
     );
     for (const { file } of tensileHostsOf(build).filter(({ folders }) => folders.length === 0)) {
-      // A package that ships one library's folder does not leave another's to a second package.
+      // A package that ships one library's Tensile folder is expected to ship that of a new library too.
       const isForgotten = diff && !diff.files.previous(file) && withFolder.has(containerOf(file.path));
       const problem = externalIn(file, hadFolder.has(file), scene);
       yield isForgotten ? { ...problem, severity: 'error', change: 'loss' } : problem;
     }
   },
   describe: ({ file: { loadsTensile }, wasThere }) => ({
-    message: `The library's matrix kernels are in a Tensile folder, and the scan has none.${wasThere ? ' Base had it.' : ''} Without it, ${loadsTensile} fails at the first matrix product on every GPU.`,
+    message: `The library's matrix kernels are in a Tensile folder, and that folder is not in the scan.${wasThere ? ' The base build had it.' : ''} Without the folder, ${loadsTensile} fails at the first matrix product on every GPU.`,
     help: `Ship ${quote(`${loadsTensile!.toLowerCase()}/library`)} beside the library, or add the package that has it to the same scan.`,
   }),
 };
 
-/** It is an error if base had the code, or if an AMD GPU is listed. */
+/** GPU code outside the scan is an error if base had that code, or if `targets` lists an AMD GPU. */
 function externalIn(file: FileRecord, wasThere: boolean, { policyFor }: Scene): External {
   const isRequired = policyFor(file).targets?.some((target) => vendorOf(target) === 'amd');
   return {

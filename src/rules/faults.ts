@@ -8,62 +8,51 @@ import { plural } from '../util/words.js';
 import { fromStores } from './from-stores.js';
 import type { Check, Rule } from './rule.js';
 
-/** The rules that report what a reader could not accept. The reader has already put it into words. */
+/** The rules that report damaged or unreadable input. The reader that met the fault has written its message. */
 export const faultRules: Record<FaultRule, Rule> = {
-  'total-size': {
-    ...faultRule(
-      'total-size',
-      'wrong totalSize',
-      'The HIP runtime trusts this field and will fail to load the bundle. Rebuild it, and check any step that rewrites bundles after the compiler.',
-    ),
+  'total-size': faultRule('total-size', {
+    title: 'wrong totalSize',
     headline: (findings) => `wrong totalSize in ${plural(findings.length, 'bundle')}`,
-  },
-  'corrupt-bundle': faultRule(
-    'corrupt-bundle',
-    'corrupt bundle',
-    'Rebuild from a clean folder. If it comes back, scan before and after each step that strips, patches or packs the file.',
-  ),
-  'corrupt-image': faultRule(
-    'corrupt-image',
-    'corrupt image',
-    'Rebuild from a clean folder, and check that no strip or patch step runs on device code.',
-  ),
-  'corrupt-file': faultRule(
-    'corrupt-file',
-    'corrupt file',
-    'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
-  ),
-  'unsupported-format': {
-    ...faultRule(
-      'unsupported-format',
-      'unsupported format',
-      'Upgrade fatcheck, or unpack the file and scan what it holds. If it has no GPU code, add it to `exclude`.',
-    ),
+    help: 'The HIP runtime trusts this field and will fail to load the bundle. Rebuild the file, and check any step that rewrites bundles after the compiler.',
+  }),
+  'corrupt-bundle': faultRule('corrupt-bundle', {
+    help: 'Rebuild from a clean folder. If the damage comes back, scan before and after each step that strips, patches or packs the file.',
+  }),
+  'corrupt-image': faultRule('corrupt-image', {
+    help: 'Rebuild from a clean folder, and check that no strip or patch step runs on GPU code.',
+  }),
+  'corrupt-file': faultRule('corrupt-file', {
+    help: 'Build or download the file again, and check for a full disk or a packaging step that rewrites it.',
+  }),
+  'unsupported-format': faultRule('unsupported-format', {
     remark: 'not all read',
-  },
-  'limit-exceeded': {
-    ...faultRule(
-      'limit-exceeded',
-      'exceeded limit',
-      'Unpack the file and scan its parts. If it has no GPU code, add it to `exclude`.',
-    ),
+    help: 'Upgrade fatcheck, or unpack the file and scan what it holds. If the file has no GPU code, add it to `exclude`.',
+  }),
+  'limit-exceeded': faultRule('limit-exceeded', {
+    title: 'exceeded limit',
     remark: 'not all read',
-  },
+    help: 'Unpack the file and scan its parts. If the file has no GPU code, add it to `exclude`.',
+  }),
 };
 
-function faultRule(id: FaultRule, title: string, help: string): Rule {
+function faultRule(
+  id: FaultRule,
+  { help, title = id.replace('-', ' '), ...own }: Partial<Rule> & { help: string },
+): Rule {
+  const headline: Rule['headline'] = (findings) => plural(findings.length, title);
   return {
     title,
     severity: 'error',
     remark: 'damaged',
-    headline: (findings) => plural(findings.length, title),
+    headline,
     checks: [faultsOf(id, help), fromStores(id)],
+    ...own,
   };
 }
 
 interface Damage extends Problem {
   fault: Fault;
-  /** Ways to recognise it in another build, of which one is enough. */
+  /** Keys that identify this damage in another build. One match is enough. */
   marks: string[];
 }
 
@@ -76,19 +65,14 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
         );
         for (const fault of file.faults?.filter(({ rule }) => rule === id) ?? []) {
           const index = indexes().get(fault.offset);
-          const targets = fault.target
-            ? [fault.target]
-            : affectedBy(file, id === 'corrupt-image' ? file.bundles[index ?? -1] : undefined);
-          yield {
-            path: file.path,
-            targets,
-            fault,
-            marks: index === undefined ? ['file'] : marksOf(fault, file.bundles, index),
-          };
+          const damagedImageIn = id === 'corrupt-image' ? file.bundles[index ?? -1] : undefined;
+          const targets = fault.target ? [fault.target] : affectedBy(file, damagedImageIn);
+          const marks = index === undefined ? ['file'] : marksOf(fault, file.bundles, index);
+          yield { path: file.path, targets, fault, marks };
         }
       }
     },
-    /** Each fault of base excuses one, so another damaged bundle in a damaged file is new. */
+    /** Each fault of base matches at most one of the head, so a second damaged bundle in a damaged file is new. */
     oldAmong(problems, earlier, { pathNow }) {
       const keyed = earlier.flatMap((old) => old.marks.map((mark) => ({ old, key: `${pathNow(old.path)} ${mark}` })));
       const waiting = groupBy(keyed, ({ key }) => key);
@@ -102,13 +86,13 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
       );
     },
     describe({ fault: { message, offset, declared, measured } }) {
-      const where = offset === undefined ? '' : ` It is at offset ${offset} (0x${offset.toString(16)}).`;
+      const where = offset === undefined ? '' : ` The damage is at offset ${offset} (0x${offset.toString(16)}).`;
       return { message: message + where, help, offset, declared, measured };
     },
   };
 }
 
-/** Offsets move with every build. A damaged bundle is known by its bytes, by its kernels, or else by its neighbours'. */
+/** Identifies a damaged bundle by its sizes, and by its first kernel or those of its neighbours. Offsets change with every build. */
 function marksOf({ declared, measured }: Fault, bundles: Bundle[], index: number): string[] {
   const nameAt = (at: number): string => bundles[at]?.kernelNames?.[0] ?? (bundles[at] ? `#${at}` : 'end');
   const { storedSize, kernelNames } = bundles[index]!;
@@ -116,12 +100,10 @@ function marksOf({ declared, measured }: Fault, bundles: Bundle[], index: number
   return (declared ?? measured) ? [`${storedSize} ${declared} ${measured}`, place] : [place];
 }
 
-/** `bundle` is the one with a damaged image. Undefined where any GPU may be affected. */
+/** Returns the targets that the damage affects, or undefined if it may affect any. `bundle` holds a damaged image. */
 function affectedBy(file: FileRecord, bundle: Bundle | undefined): string[] | undefined {
   const named = namedTarget(file);
   if (named) return [named];
-  const broken = distinct(
-    bundle?.images.filter(({ fileType }) => fileType === 'unknown').map(({ target }) => target) ?? [],
-  );
-  return broken.length > 0 ? broken : undefined;
+  const broken = bundle?.images.filter(({ fileType }) => fileType === 'unknown') ?? [];
+  return broken.length > 0 ? distinct(broken.map(({ target }) => target)) : undefined;
 }

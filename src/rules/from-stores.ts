@@ -7,7 +7,7 @@ import type { Check } from './rule.js';
 
 export type StoreProblem = Defect & { component: Component };
 
-/** What the stores' loaders would trip over, as far as it falls under one rule. */
+/** Makes a check of the defects that the stores report under one rule, such as a file that a Tensile index lacks. */
 export function fromStores(rule: RuleId): Check<StoreProblem> {
   return {
     *detect({ build, policyFor }) {

@@ -1,4 +1,4 @@
-// What the rules on missing code share: how they name units, and what they say follows.
+// Helpers for the rules on missing code. They name the source files that lack a GPU, and say what a user would see.
 import { type Component, pathOfUnits } from '../analysis/component.js';
 import type { Problem } from '../analysis/problem.js';
 import { nameOfKernel, nameOfUnit } from '../analysis/unit-name.js';
@@ -17,7 +17,7 @@ export interface Gap extends Problem {
   component: Component;
   target: string;
   units: number;
-  /** Those of them that can be told. */
+  /** The units that lack the GPU. There are fewer than `units` if some could only be counted. */
   lacking: Unit[];
 }
 
@@ -26,7 +26,7 @@ export function gapIn(component: Component, target: string, lacking: Unit[], uni
   return { path: pathOfUnits(component, lacking), component, target, units, lacking, gist };
 }
 
-/** A gap is old if the code in each of its units lacked the GPU on base, wherever it was then. */
+/** Returns the gaps that base had too: the code of each unit lacked the GPU on base, wherever it was then. */
 export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[] {
   const before = new Map(earlier.map((gap) => [`${diff.pathNow(gap.component.path)} ${gap.target}`, gap]));
   const lacked = groupBy(
@@ -36,11 +36,11 @@ export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[]
   return gaps.filter(({ component, target, lacking }) => {
     const old = before.get(`${component.path} ${target}`);
     const origins = lacking.flatMap(diff.trailsAt);
-    // Moved code may bring its gap into a library that has the GPU, or meet such code where it is.
+    // When code moves between libraries, a GPU that one whole library lacked on base can become a gap in the other.
     const hasMoved = component.units.some((unit) => diff.trailsAt(unit).some(({ hasLeft }) => hasLeft));
     const wasLacking = ({ from: { unit } }: Trail): boolean =>
       (lacked.get(unit) ?? []).some((each) => each.target === target) || (hasMoved && !unit.serves(target));
-    // Units that cannot be followed are counted.
+    // Units whose kernels cannot be followed are compared by their number.
     const countUnfollowed = (units: Unit[] = []): number =>
       units.filter((unit) => diff.trailsAt(unit).length === 0).length;
     return origins.every(wasLacking) && countUnfollowed(lacking) <= countUnfollowed(old?.lacking);
@@ -49,14 +49,14 @@ export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[]
 
 export interface GapWords {
   subject: string;
-  /** What lacks the target, to start a sentence with: `gemv.hip`, `2 of 64 units`. */
+  /** What lacks the target, to start a sentence with: `gemv.hip`, `2 of 64 source files`. */
   who: string;
   isPlural: boolean;
   /** A sentence or two that let the reader find the source files, and say what a user would see. */
   effect: string;
 }
 
-/** `gpu` is how the sentence names it. `kernels` are those that cannot launch, if that is not all of the units'. */
+/** Describes a gap. `gpu` is the GPU's name in the sentence. `kernels` is given if only some kernels cannot launch. */
 export function wordsFor(
   { path, component, target, units: count, lacking: units }: Gap,
   gpu: string,
@@ -67,16 +67,18 @@ export function wordsFor(
   const hasSources =
     !isWhole && units.length === count && count <= MAX_NAMED && units.every(({ sources }) => sources.length === 1);
   const sources = sourcesOf(units);
-  const share = `${formatCount(count)} of ${plural(total, 'unit')}`;
+  const whole = component.traits.isFolder ? 'The folder' : 'The file';
+  const isAll = component.traits.isFolder || (count === total && !hasSources);
+  const share = `${formatCount(count)} of ${plural(total, 'source file')}`;
   const isOneUnit = !isWhole && count === 1 && units.length === 1 && (hasSources || total > 1);
   const among =
     !hasSources && !isWhole && sources.length > 0
-      ? `Among them ${sources.length === 1 ? 'is' : 'are'} ${listOf(sources.slice(0, MAX_NAMED).map(quote))}. `
+      ? `That includes ${listOf(sources.slice(0, MAX_NAMED).map(quote))}. `
       : '';
   return {
     subject: (isOneUnit ? nameOfUnit(units[0]!) : undefined) ?? nameOf(path),
-    who: component.traits.isFolder ? 'The folder' : hasSources ? listOf(sources.map(quote)) : share,
-    isPlural: !component.traits.isFolder && (hasSources ? sources.length : count) > 1,
+    who: isAll ? whole : hasSources ? listOf(sources.map(quote)) : share,
+    isPlural: !isAll && (hasSources ? sources.length : count) > 1,
     effect: among + (kernels ? `${kernelList(kernels)} will not launch on ${gpu}.` : effectOf(component, units, gpu)),
   };
 }
@@ -85,7 +87,7 @@ export function sourcesOf(units: Unit[]): string[] {
   return distinct(units.flatMap((unit) => (unit.sources.length === 1 ? unit.sources : [])));
 }
 
-/** A sentence on where moved code was and is, or nothing. */
+/** Returns a sentence on where the code moved from and to, or '' if it did not move. */
 export function movedFrom({ formerPath, path }: Problem): string {
   if (formerPath === undefined) return '';
   const [was, is] = nameOf(formerPath) === nameOf(path) ? [formerPath, path] : [nameOf(formerPath), nameOf(path)];
@@ -94,7 +96,7 @@ export function movedFrom({ formerPath, path }: Problem): string {
 
 function effectOf({ traits, own }: Component, units: Unit[], gpu: string): string {
   if (traits.effect) return traits.effect(gpu);
-  if (units.length === 0) return `Their kernels will not launch on ${gpu}.`;
+  if (units.length === 0) return `The kernels there will not launch on ${gpu}.`;
   if (units.every(({ onlyVariables }) => onlyVariables)) {
     const remark = own?.compilesAtRunTime
       ? 'The library compiles its kernels at run time, but its'
@@ -113,13 +115,13 @@ function effectOf({ traits, own }: Component, units: Unit[], gpu: string): strin
   return `${kernelList(names.slice(0, units.length > MAX_NAMED ? 1 : MAX_NAMED), all.size)} will not launch on ${gpu}.${remark}`;
 }
 
-/** `a`, `b` and 11 more kernels */
+/** Names a few kernels and counts the rest: `a`, `b` and 11 more kernels. */
 export function kernelList(names: string[], count = names.length): string {
   const shown = distinct(names.slice(0, MAX_NAMED).map(nameOfKernel)).map(quote);
   return listOf([...shown, ...(count > shown.length ? [plural(count - shown.length, 'more kernel')] : [])]);
 }
 
-/** `` `gemv.hip` lost gfx1100 ``. `verbs` are for one subject and for several. */
+/** Writes a headline such as "gemv.hip lost gfx1100". `verbs` has the singular and the plural. */
 export function gapHeadline(findings: Finding[], verbs: [string, string], absent: string): string {
   const targets = listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3);
   const subjects = distinct(

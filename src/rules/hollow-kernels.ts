@@ -26,9 +26,9 @@ interface Hollow {
   name: string;
   before: number;
   after: number;
-  /** Only a trap or a return is left. Otherwise it has lost nearly all its code, and on some targets only. */
+  /** True if only a trap or a return is left. False if the kernel lost nearly all its code, on some targets only. */
   isEmpty: boolean;
-  /** It was emptied when its GPU lost the `a` or `f` code, so the kernel needed that code. */
+  /** True if the kernel became empty when its GPU lost the `a` or `f` code, which shows that it needs that code. */
   isLoss?: boolean;
 }
 
@@ -49,15 +49,15 @@ const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
   describe: ({ worst: { name, before, after, isEmpty, isLoss }, count }, gpus) => ({
     subject: shorten(familyOf(name), 80),
     message:
-      `${plural(count, 'kernel')} lost ${count === 1 ? 'its' : 'their'} body for ${gpus.ids}. ` +
+      `${plural(count, 'kernel')} lost ${count === 1 ? 'its' : 'their'} code for ${gpus.ids}. ` +
       `${quote(nameOfKernel(name))} went from ${formatSize(before)} to ${formatSize(after)}, and ${isEmpty ? 'only traps or returns' : 'may trap or do nothing'} on ${gpus.products}.`,
     help: isLoss
       ? 'Build for the target with its `a` or `f` suffix again, since the kernel needs those instructions.'
-      : 'Look for an architecture guard inside the kernel. If it is never launched there, waive this.',
+      : 'Look for an `#if` on the architecture inside the kernel. If the kernel is never launched on that GPU, waive this.',
   }),
 };
 
-export const hollowKernels = withFurtherGpus(nearlyEmpty, ({ ids }) => `The same holds for ${ids}.`);
+export const hollowKernels = withFurtherGpus(nearlyEmpty);
 
 function* emptied({ trails }: Diff, policyFor: GuardFor): Generator<Hollow> {
   const hasHollow = memoised((unit: Unit) => hasTrait(unit, TRAITS.hollow));
@@ -94,7 +94,7 @@ function codeOn(unit: Unit, gpu: string): (name: string) => { size: number; isHo
   };
 }
 
-/** A guard may leave a little more than a trap, such as an error message. */
+/** Finds kernels that lost nearly all their code on some targets, as when an `#if` leaves only an error message. */
 function* shrunk(diff: Diff, policyFor: GuardFor): Generator<Hollow> {
   for (const { head: component, kernels } of diff.components) {
     if (!component || component.traits.isFolder) continue;

@@ -17,7 +17,7 @@ const nearLimit: Check<Problem & { size: number; perTarget: number }> = {
   describe({ size, perTarget }) {
     const outcome = size + perTarget > REACH ? 'which would not fit' : `and ${formatSize(REACH - size)} is left`;
     return {
-      message: `Its GPU code takes ${formatSize(size)}, ${Math.floor((100 * size) / REACH)}% of the 2 GiB that relocations reach. One more target adds about ${formatSize(perTarget)}, ${outcome}.`,
+      message: `The GPU code takes ${formatSize(size)}, ${Math.floor((100 * size) / REACH)}% of the 2 GiB that the linker can address. One more target adds about ${formatSize(perTarget)}, ${outcome}.`,
       help: 'Before the link starts to fail, use `--offload-compress`, drop debug info, use generic targets or split the library.',
     };
   },

@@ -13,7 +13,7 @@ import type { Check, Scene } from './rule.js';
 /** A linked file of the head, in a package that has GPU code or had some. */
 export interface Judged {
   file: LinkedFile;
-  /** Its earlier version on base. */
+  /** The file's earlier version on base. */
   old?: LinkedFile;
   /** The file from which base's libraries are looked up: `old`, or for a new file, another one of its package. */
   onBase: FileRecord;
@@ -32,7 +32,7 @@ export interface Failure {
   severity?: Severity;
 }
 
-/** Undefined with no base, or if the head is a stored report with fewer facts than base has. */
+/** Returns both loaders and the files to judge. Undefined with no base, or if the head is a report with fewer facts than base. */
 export function sidesOf({ diff }: Scene): Sides | undefined {
   if (!diff) return undefined;
   const base = loaderOf(diff.base);
@@ -50,7 +50,7 @@ export function sidesOf({ diff }: Scene): Sides | undefined {
   return { base, head, judged };
 }
 
-/** Makes a check with one problem for each library in each package. The same library in several packages is told once. */
+/** Makes a check with one problem for each library in each package. The same library in several packages gets one message. */
 export function perLibrary<F extends Failure>(
   kind: string,
   fields: Pick<Problem, 'cause' | 'change'>,

@@ -12,7 +12,7 @@ import type { Check, Rule } from './rule.js';
 
 const inStores = fromStores('missing-file');
 
-/** A file that base had is a loss. That holds too for one that may be in a package outside the scan, which is else a notice. */
+/** A store lacks a file. If base had the file, that is an error, even where it may now be in a package outside the scan. */
 const filesOfStores: Check<StoreProblem & { mayBeElsewhere?: boolean }> = {
   *detect(scene) {
     for (const problem of inStores.detect(scene)) {
@@ -24,7 +24,8 @@ const filesOfStores: Check<StoreProblem & { mayBeElsewhere?: boolean }> = {
     }
   },
   describe(problem, gpus) {
-    const help = 'Base had it. Put it back, or if it has moved to a package that all GPUs share, add that to the scan.';
+    const help =
+      'The base build had this file. Put it back. If it moved to another package, add that package to the scan.';
     return { ...problem.describe(gpus), ...(problem.mayBeElsewhere && { help }) };
   },
 };

@@ -101,13 +101,13 @@ export const lostSymbols = perLibrary(
     const { library, symbol, outside } = failures[0]!;
     return {
       subject: familyOf(withoutVersion(symbol)),
-      message: `${users} ${plural ? 'import' : 'imports'} ${symbolList(distinct(failures.map((each) => each.symbol)))}, which no shipped file defines now. On base, ${quote(library)} did. ${effectUnless(outside)}`,
+      message: `${users} ${plural ? 'import' : 'imports'} ${symbolList(distinct(failures.map((each) => each.symbol)))}, which no shipped file defines now. In the base build, ${quote(library)} did. ${effectUnless(outside)}`,
       help: `Look for a source file that left the build, a function that is no longer exported, or a file that was not linked again.${outside.length > 0 ? ADD_TO_SCAN : ''}`,
     };
   },
 );
 
-/** Whether a file of base went with a library that is reported as `missing-file`. */
+/** Whether the symbol's definer is a library that is reported as `missing-file`, or is gone and was needed by one. */
 function goneWithLibrary(definer: FileRecord, judged: Judged, sides: Sides): boolean {
   const { base, head } = sides;
   const gone = head.dependenciesOf(judged.file).outside.filter((name) => isGone(name, judged, sides));
@@ -168,8 +168,8 @@ const deviceSymbols: Check<Problem & { symbols: string[] }> = {
   },
   describe: ({ symbols }, { ids, products }) => ({
     subject: shorten(demangle(symbols[0]!), 80),
-    message: `Its code for ${ids} uses ${symbolList(symbols)}, which it does not define. The runtime supplies no symbol and refuses the whole image, so none of its kernels will launch on ${products}.`,
-    help: 'Define it in the same source file, or link the files that share it with `-fgpu-rdc`.',
+    message: `The GPU code for ${ids} uses ${symbolList(symbols)}, which that code does not define. The HIP runtime refuses such a code object, so none of its kernels will launch on ${products}.`,
+    help: 'Define the symbol in the same source file, or link the files that share it with `-fgpu-rdc`.',
   }),
 };
 

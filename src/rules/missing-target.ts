@@ -11,7 +11,7 @@ import { type Gap, gapHeadline, gapIn, oldGaps, movedFrom, wordsFor } from './ga
 import { mayDiffer } from './policy.js';
 import type { Check, Rule } from './rule.js';
 
-/** Units do not serve a listed GPU. */
+/** Some units have no code for a GPU in `targets`. */
 export const lackingUnits: Check<Gap & { needsCubin: boolean; isPartial: boolean }> = {
   *detect({ build, diff, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
@@ -36,26 +36,24 @@ export const lackingUnits: Check<Gap & { needsCubin: boolean; isPartial: boolean
     const code = needsCubin ? 'cubin' : 'code';
     const isOnPtx = needsCubin && lacking.every((unit) => unit.serves(target));
     const outcome = isOnPtx
-      ? `On ${gpus.products} the driver must compile its PTX, which \`-real\` rules out.`
+      ? `On ${gpus.products} the driver would have to compile PTX, and \`-real\` in \`targets\` forbids that.`
       : effect;
-    if (isPartial) {
-      const message = `${who} ${isPlural ? 'have' : 'has'} no ${code} for ${gpus.ids}.${movedFrom(gap)} ${outcome}`;
-      return { subject, message, help: `${howToBuild}.` };
-    }
-    const held = holder.targets.length > 0 ? listOf(holder.targets, 12) : 'none for any GPU';
-    const message = `No ${code} for ${gpus.full}. It has ${held}.${movedFrom(gap)} ${modeRemark(holder, target)}${outcome}`;
+    const held = holder.targets.length > 0 ? `code for ${listOf(holder.targets, 12)}` : 'no code for any GPU';
+    const message = isPartial
+      ? `${who} ${isPlural ? 'have' : 'has'} no ${code} for ${gpus.ids}.${movedFrom(gap)} ${outcome}`
+      : `No ${code} for ${gpus.full}. The ${holder.traits.isFolder ? 'folder' : 'file'} has ${held}.${movedFrom(gap)} ${modeRemark(holder, target)}${outcome}`;
     return { subject, message, help: `${howToBuild}.` };
   },
 };
 
-/** Why code that looks right does not count. */
+/** Returns a sentence for code that is built for the GPU, but only for a mode that the GPU does not usually run in. */
 function modeRemark({ targets }: Component, target: string): string {
   const own = targets.filter((each) => each.startsWith(`${target}:`));
   if (own.length === 0) return '';
-  return `The GPU runs with ${own.every((each) => each.includes('xnack+')) ? 'xnack off as a rule' : 'sramecc on'}. `;
+  return `The GPU ${own.every((each) => each.includes('xnack+')) ? 'usually runs with xnack off' : 'runs with sramecc on'}. `;
 }
 
-/** A component answers only for its own vendor, so a vendor that nothing was built for would otherwise pass. */
+/** No file has code for the vendor of a listed GPU. The check above asks each component only for its own vendor's GPUs. */
 export const absentVendor: Check<Problem & { target: string }> = {
   *detect({ build, asked }) {
     const components = build.components.filter(({ traits }) => traits.demand !== 'none');

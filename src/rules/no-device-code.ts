@@ -17,11 +17,13 @@ const nothingFound: Check<Problem & { read: number; compiler?: FileRecord }> = {
   },
   describe({ read, compiler }) {
     const found =
-      read === 0 ? 'The paths hold no binary that could be inspected.' : `${plural(read, 'binary file')} had none.`;
+      read === 0
+        ? 'The paths hold no binary that could be inspected.'
+        : `${plural(read, 'binary file')} had no GPU code.`;
     return {
       message: `No GPU code was found. ${found}${compiler ? ` ${quote(baseName(compiler.path))} compiles its kernels at run time.` : ''}`,
       help: compiler
-        ? 'If that is all the GPU code that it should have, there is nothing to check here: leave it out, or waive this rule. Otherwise check that the build did not fall back to the CPU.'
+        ? 'If all kernels are compiled at run time, fatcheck has nothing to check here: remove the step, or waive this rule. Otherwise check that the build did not fall back to the CPU.'
         : 'Check the path and `exclude`, and that the build did not fall back to the CPU, as it does when a HIP option is misspelt or renamed.',
     };
   },

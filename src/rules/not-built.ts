@@ -20,8 +20,8 @@ const leftOutOfList: Check<Problem> = {
     }
   },
   describe: (_, { full, isMany }) => ({
-    message: `${full} ${isMany ? 'were built on base and are' : 'was built on base and is'} not in \`targets\`. That makes the sizes look smaller.`,
-    help: 'Nothing is needed if this build leaves it out on purpose.',
+    message: `${full} ${isMany ? 'were in the base build, and are' : 'was in the base build, and is'} no longer built or listed in \`targets\`. The sizes are smaller for that reason.`,
+    help: 'Nothing is needed if that is intended.',
   }),
 };
 
@@ -40,7 +40,7 @@ const givenUp: Check<Problem> = {
   }),
 };
 
-/** Stores that need not serve every listed GPU, because their libraries have another way. */
+/** A store of optional kernels, such as AOTriton's, has none for a listed GPU. Its library then falls back to other code. */
 const leftToFallBack: Check<Problem & { component: Component }> = {
   *detect({ build, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand !== 'listed')) {
@@ -49,7 +49,7 @@ const leftToFallBack: Check<Problem & { component: Component }> = {
     }
   },
   describe: ({ component: { traits } }, gpus) => ({
-    message: `It has nothing for ${gpus.ids}. ${traits.effect!(gpus.products)}`,
+    message: `The ${traits.isFolder ? 'folder' : 'file'} has no kernels for ${gpus.ids}. ${traits.effect!(gpus.products)}`,
     help: `${traits.howToBuild(gpus, false)}. Nothing is needed if that is intended.`,
   }),
 };

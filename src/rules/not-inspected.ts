@@ -10,35 +10,26 @@ import type { Check, Rule } from './rule.js';
 interface Reason {
   what: string;
   help: string;
-  /** It may well be a build output that went wrong. */
+  /** The file is likely a build output that went wrong. */
   isSuspect?: boolean;
 }
 
-const SKIPS: Record<SkipReason, Reason> = {
-  'loose-object': {
-    what: 'an object file beside linked code, which would count twice',
-    help: 'To check one by itself, give its path.',
-  },
-  'compiler-probe': { what: "one of CMake's compiler probes", help: 'Nothing is needed.' },
-  bitcode: {
-    what: 'LLVM bitcode, as an LTO object is, and any GPU code in it cannot be inspected before linking',
-    help: 'Scan the linked file.',
-  },
-  'thin-archive': {
-    what: 'a thin archive, which only names its members',
-    help: 'Scan the objects or the linked file.',
-  },
-  'no-sections': {
-    what: 'an ELF file without a section table, so GPU code in it cannot be found',
-    help: 'Scan it before its section headers are stripped.',
-  },
-  aotriton: { what: 'an AOTriton pack, which the release that scanned it did not open', help: 'Scan the build again.' },
-  miopen: { what: 'a MIOpen database, which the release that scanned it did not count', help: 'Scan the build again.' },
-  misnamed: { what: 'named like a binary or package, but holds something else', help: 'Check for a failed download.' },
-  special: { what: 'a pipe, socket or device', help: 'Nothing is needed unless it stands for a build output.' },
+const SKIPS: Record<SkipReason, [what: string, help: string]> = {
+  'loose-object': ['an object file beside linked code, which would count twice', 'To check an object, give its path.'],
+  'compiler-probe': ["one of CMake's compiler probes", 'Nothing is needed.'],
+  bitcode: [
+    'LLVM bitcode, such as an LTO object, whose GPU code cannot be read before linking',
+    'Scan the linked file.',
+  ],
+  'thin-archive': ['a thin archive, which only names its members', 'Scan the objects or the linked file.'],
+  'no-sections': ['an ELF file without a section table', 'Scan the file before its section headers are stripped.'],
+  aotriton: ['an AOTriton pack, which an older fatcheck did not open', 'Scan the build again.'],
+  miopen: ['a MIOpen database, which an older fatcheck did not count', 'Scan the build again.'],
+  misnamed: ['named like a binary or package, but holds something else', 'Check for a failed download.'],
+  special: ['a pipe, socket or device', 'Nothing is needed unless a build output should be at this path.'],
 };
 
-/** One problem for each kind of file. One that another rule may have spoken of stands alone. */
+/** Reports one problem for each kind of skipped file. A file that another rule may report too gets its own, which can be hidden. */
 export const passedOver: Check<Problem & { reason: Reason; count: number; hadCode: boolean }> = {
   *detect({ build, diff }) {
     const withCode = new Set(
@@ -50,7 +41,7 @@ export const passedOver: Check<Problem & { reason: Reason; count: number; hadCod
     const found = build.inventory.files.flatMap((file) => {
       const reason = reasonFor(file, images);
       const hadCode = withCode.has(file);
-      // Against a base, only one that it did not have already is news.
+      // A suspect file is a warning only if base did not have it in the same state.
       const isWarning = hadCode || (reason?.isSuspect === true && diff?.files.previous(file)?.skipped !== 'misnamed');
       return reason ? { file, reason, hadCode, isWarning } : [];
     });
@@ -60,20 +51,16 @@ export const passedOver: Check<Problem & { reason: Reason; count: number; hadCod
     for (const group of groupBy(found, kindOf).values()) {
       const { file, reason, hadCode, isWarning } = group[0]!;
       const change = isWarning && diff ? 'other' : undefined;
-      yield {
-        path: file.path,
-        severity: isWarning ? 'warning' : 'notice',
-        change,
-        reason,
-        hadCode,
-        count: group.length,
-      };
+      const severity = isWarning ? 'warning' : 'notice';
+      yield { path: file.path, severity, change, reason, hadCode, count: group.length };
     }
   },
   describe({ reason: { what, help }, count, hadCode }) {
     const subject =
-      count === 1 ? 'Not inspected. It is' : `Not inspected, with ${formatCount(count - 1)} more like it. Each is`;
-    return { message: `${subject} ${what}.${hadCode ? ' Base had GPU code in it.' : ''}`, help };
+      count === 1
+        ? 'The file was not inspected. It is'
+        : `The file and ${formatCount(count - 1)} more like it were not inspected. Each is`;
+    return { message: `${subject} ${what}.${hadCode ? ' In the base build it had GPU code.' : ''}`, help };
   },
 };
 
@@ -100,13 +87,10 @@ function reasonFor(file: FileRecord, images: Set<string>): Reason | undefined {
   if (file.foreignCode) {
     return {
       what: `a file that holds ${file.foreignCode}, which fatcheck does not read`,
-      help: 'Its targets are not checked. To check them, scan the code objects or bundles that went into it.',
+      help: 'To check the targets of that code, scan the code objects or bundles that went into the file.',
     };
   }
-  if (unread)
-    return {
-      what: `${unread}, which fatcheck does not read`,
-      help: 'If it has GPU code, unpack or compile it and scan the result.',
-    };
-  return skipped && SKIPS[skipped];
+  const help = 'If the file has GPU code, unpack or compile it and scan the result.';
+  if (unread) return { what: `${unread}, which fatcheck does not read`, help };
+  return skipped && { what: SKIPS[skipped][0], help: SKIPS[skipped][1] };
 }

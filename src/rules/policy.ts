@@ -7,11 +7,11 @@ import { distinct, memoised } from '../util/collections.js';
 import { globIndex } from '../util/globs.js';
 
 export interface Policy {
-  /** The GPUs that matter. Undefined: all do. */
+  /** The GPUs that are listed for the component. Undefined if there is no list. */
   targets: string[] | undefined;
-  /** What it must serve. This is `targets`, unless only some of its parts have a list. */
+  /** The GPUs that the component must have code for. This is `targets`, unless only some of its parts have a list. */
   required: string[];
-  /** Those that PTX does not serve. */
+  /** The GPUs that need a cubin, because they are listed with `-real`. */
   cubins: string[];
   anyBundle: boolean;
 }
@@ -53,7 +53,7 @@ export function mayDiffer(component: Component, units: Unit[], policyFor: Policy
   return units.every(({ member }) => policyFor(member ?? component).anyBundle);
 }
 
-/** What both lists ask for. Where one names a generic or a processor and the other a part of it, that is the part. */
+/** Intersects two lists. If one has `gfx11-generic` and the other `gfx1100`, the result has the narrower `gfx1100`. */
 function narrow(listed: string[], own: string[]): string[] {
   const within = (targets: string[], others: string[]): string[] =>
     targets.filter((target) => others.some((other) => includes(other, target)));

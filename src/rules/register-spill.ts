@@ -1,4 +1,3 @@
-import type { Build } from '../analysis/build.js';
 import type { Component } from '../analysis/component.js';
 import { type Kernel, spillCost } from '../analysis/kernel-index.js';
 import type { Problem } from '../analysis/problem.js';
@@ -22,12 +21,12 @@ const WORDS: Record<'vector' | 'scalar' | 'scratch' | 'stack', { verbs: string[]
   vector: {
     verbs: ['spills', 'spill'],
     what: 'vector registers',
-    help: 'Those go to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
+    help: 'Spilled vector registers go to slow scratch memory. Reduce live values or unrolling, or review `__launch_bounds__`.',
   },
   scalar: {
     verbs: ['spills', 'spill'],
     what: 'scalar registers',
-    help: 'Those go into lanes of vector registers, and not to memory, which costs little. Nothing need be done unless it is slower.',
+    help: 'Spilled scalar registers stay in vector registers, which costs little. Nothing is needed unless the kernel is slower.',
   },
   scratch: {
     verbs: ['now uses scratch memory', 'now use scratch memory'],
@@ -35,12 +34,12 @@ const WORDS: Record<'vector' | 'scalar' | 'scratch' | 'stack', { verbs: string[]
   },
   stack: {
     verbs: ['has a larger stack frame', 'have a larger stack frame'],
-    help: 'A frame holds local arrays and calls as well as spills. `-Xptxas -v` tells which it is.',
+    help: 'A stack frame holds local arrays, calls and spilled registers. `-Xptxas -v` shows which of them grew.',
   },
 };
 
+/** A kernel that got worse on one target. */
 interface Worse {
-  target: string;
   name: string;
   /** Absent for a new kernel. */
   before?: Kernel;
@@ -51,20 +50,19 @@ interface Worse {
 const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }> = {
   *detect({ diff }) {
     if (!diff) return;
-    const onBase = once(() => kernelNamesOf(diff.base));
-    // What base could not read may have held any kernel.
+    const onBase = once(() => new Set(diff.base.components.flatMap((each) => [...each.kernels().names()])));
+    // If part of base was not read, no kernel is known to be new.
     const isBaseWhole = isKnownWhole(diff.base);
     for (const change of diff.components) {
       const { base, head } = change;
       if (!head) continue;
-      const added = (base ? listsAllKernels(base) : isBaseWhole) ? change.kernels().added : [];
-      const all = [...worsened(change), ...newSpills(head, added, onBase, spillsOfRemoved(change))];
-      for (const kernels of groupBy(
-        all.filter(({ after }) => !(after.traits & TRAITS.unoptimised)),
-        (kernel) => `${kernel.target} ${kindOf(kernel)}`,
-      ).values()) {
-        const { target } = kernels[0]!;
-        const [worst, fresh] = [maxBy(kernels, ({ cost }) => cost)!, kernels.filter(({ before }) => !before).length];
+      const knowsNew = base ? listsAllKernels(base) : isBaseWhole;
+      const all = [...worsened(change), ...(knowsNew ? newSpills(change, onBase) : [])];
+      const optimised = all.filter(({ after }) => !(after.traits & TRAITS.unoptimised));
+      for (const kernels of groupBy(optimised, (each) => `${each.after.target} ${kindOf(each)}`).values()) {
+        const worst = maxBy(kernels, ({ cost }) => cost)!;
+        const fresh = kernels.filter(({ before }) => !before).length;
+        const { target } = worst.after;
         yield { path: head.path, component: head, target, change: 'other', units: kernels.length, worst, fresh };
       }
     }
@@ -72,10 +70,8 @@ const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }
   describe({ worst, units, fresh }, { ids }) {
     const { verbs, what, help } = WORDS[kindOf(worst)];
     const lead = `${plural(units, fresh === units ? 'new kernel' : 'kernel')} ${verbs[units === 1 ? 0 : 1]}${what ? `${fresh === units ? '' : ' more'} ${what}` : ''} on ${ids}${fresh > 0 && fresh < units ? `, ${formatCount(fresh)} of them new` : ''}.`;
-    return {
-      message: `${lead} ${units === 1 ? '' : 'At worst, '}${quote(nameOfKernel(worst.name))} ${whatHappened(worst)}.`,
-      help,
-    };
+    const example = `${units === 1 ? '' : 'At worst, '}${quote(nameOfKernel(worst.name))} ${whatHappened(worst)}.`;
+    return { message: `${lead} ${example}`, help };
   },
 };
 
@@ -83,33 +79,23 @@ export const registerSpill: Rule = {
   title: 'more register spills',
   severity: 'notice',
   needsBase: true,
-  checks: [
-    withFurtherGpus(
-      moreSpills,
-      ({ ids }) => `The same happens on ${ids}.`,
-      ({ worst }) => kindOf(worst),
-    ),
-  ],
+  checks: [withFurtherGpus(moreSpills, ({ worst }) => kindOf(worst))],
 };
 
-function kindOf({ target, before, after }: Worse): keyof typeof WORDS {
+function kindOf({ before, after }: Worse): keyof typeof WORDS {
   const hasRisen = (key: Resource): boolean => after[key]! > (before ? before[key]! : 0);
-  return hasRisen('vgprSpills')
-    ? 'vector'
-    : hasRisen('sgprSpills')
-      ? 'scalar'
-      : vendorOf(target) === 'nvidia'
-        ? 'stack'
-        : 'scratch';
+  if (hasRisen('vgprSpills')) return 'vector';
+  if (hasRisen('sgprSpills')) return 'scalar';
+  return vendorOf(after.target) === 'nvidia' ? 'stack' : 'scratch';
 }
 
-function whatHappened({ target, before, after }: Worse): string {
+function whatHappened({ before, after }: Worse): string {
   if (!before)
     return `spills ${SPILLS.flatMap(([key, label]) => (after[key] ? plural(after[key], label) : [])).join(' and ')}`;
   const risen = SPILLS.filter(([key]) => after[key]! > before[key]!);
   if (risen.length > 0)
     return `went ${risen.map(([key, label]) => `from ${formatCount(before[key]!)} to ${plural(after[key]!, `${label} spill`)}`).join(' and ')}`;
-  return vendorOf(target) === 'nvidia'
+  return vendorOf(after.target) === 'nvidia'
     ? `went from ${formatCount(before.scratch!)} to ${formatCount(after.scratch!)} bytes`
     : `uses ${formatCount(after.scratch!)} bytes`;
 }
@@ -119,7 +105,7 @@ function* worsened(change: ComponentChange): Generator<Worse> {
     for (const after of head) {
       const before = counterpartOf(after, base);
       if (!before) continue;
-      const common = { target: after.target, name, before, after };
+      const common = { name, before, after };
       // A count that either side does not state is unknown, not zero.
       if (SPILLS.some(([key]) => after[key]! > before[key]!))
         yield { ...common, cost: spillCost(after) - spillCost(before) };
@@ -129,44 +115,19 @@ function* worsened(change: ComponentChange): Generator<Worse> {
   }
 }
 
-/** A kernel that moved here is not new. Neither is an instance that took the place of one that spilled as much. */
-function* newSpills(
-  component: Component,
-  names: Iterable<string>,
-  onBase: () => Set<string>,
-  earlier: Map<string, number>,
-): Generator<Worse> {
+/** Finds new kernels that spill. It leaves out moved kernels, and instances that replace one which spilled as much. */
+function* newSpills({ base, head, kernels }: ComponentChange, onBase: () => Set<string>): Generator<Worse> {
+  const keyOf = ({ name, after }: Worse): string => `${after.target} ${familyOf(name)}`;
+  const replaced = new Map<string, number>();
+  for (const old of spillsAmong(kernels().removed, base))
+    replaced.set(keyOf(old), Math.max(replaced.get(keyOf(old)) ?? 0, old.cost));
+  for (const spill of spillsAmong(kernels().added, head))
+    if (!onBase().has(spill.name) && spill.cost > (replaced.get(keyOf(spill)) ?? 0)) yield spill;
+}
+
+function* spillsAmong(names: Iterable<string>, component: Component | undefined): Generator<Worse> {
   for (const name of names) {
-    const spilling = component
-      .kernels()
-      .get(name)
-      .filter((kernel) => spillCost(kernel) > 0);
-    if (spilling.length === 0 || onBase().has(name)) continue;
-    for (const kernel of spilling.filter(
-      (each) => spillCost(each) > (earlier.get(`${each.target} ${familyOf(name)}`) ?? 0),
-    )) {
-      yield { target: kernel.target, name, after: kernel, cost: spillCost(kernel) };
-    }
+    for (const after of component?.kernels().get(name) ?? [])
+      if (spillCost(after) > 0) yield { name, after, cost: spillCost(after) };
   }
-}
-
-/** The worst of the kernels that are gone, by target and family. */
-function spillsOfRemoved(change: ComponentChange): Map<string, number> {
-  const worst = new Map<string, number>();
-  for (const name of change.kernels().removed) {
-    for (const kernel of change
-      .base!.kernels()
-      .get(name)
-      .filter((each) => spillCost(each) > 0)) {
-      const key = `${kernel.target} ${familyOf(name)}`;
-      worst.set(key, Math.max(worst.get(key) ?? 0, spillCost(kernel)));
-    }
-  }
-  return worst;
-}
-
-function kernelNamesOf({ components }: Build): Set<string> {
-  const names = new Set<string>();
-  for (const component of components) for (const name of component.kernels().names()) names.add(name);
-  return names;
 }

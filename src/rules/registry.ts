@@ -46,7 +46,7 @@ export const RULES: Record<RuleId, Rule> = {
   'not-inspected': notInspected,
 };
 
-/** Undefined for an id that a later release wrote into a report. */
+/** Looks a rule up. A report from a later release may have an id that this release does not know. */
 export function ruleOf(id: string): Rule | undefined {
   return Object.hasOwn(RULES, id) ? RULES[id as RuleId] : undefined;
 }

@@ -10,50 +10,47 @@ import { distinct, maxBy } from '../util/collections.js';
 import type { GuardFor } from './guard.js';
 
 export interface Rule {
-  /** What it finds, in a few words. */
+  /** What the rule finds, in a few words. */
   title: string;
-  /** Of a problem that states none. `gravest` is the worst that one may state, if that is worse. */
+  /** The severity of a problem that sets none. `gravest` is the highest that the rule's problems set, if that is higher. */
   severity: Severity;
   gravest?: Severity;
-  /** It cannot fire with no base, so its waivers are not called unused then. */
+  /** The rule finds nothing without a base, so its waivers are not reported as unused in a plain scan. */
   needsBase?: boolean;
-  /** It finds what base had and the head lacks, which even an older release's report can show. */
+  /** The rule finds what base had and the head lacks. Only such rules compare with the report of a much older release. */
   findsLosses?: boolean;
-  /** Its findings as part of a headline. Default: the title. */
+  /** Sums up the rule's findings for the comment's headline. Default: the title. */
   headline?(findings: Finding[]): string;
-  /** What the coverage cell of a target that it names says, where counting units does not show it. */
+  /** The text in the table of targets for a GPU with such a finding, if the count of source files does not show it. */
   remark?: string;
   checks: Check<Problem>[];
 }
 
-/** One question that a rule asks. It knows of no other check, and of no severity or waiver. */
+/** One test that a rule makes. A check runs alone, and knows nothing of other checks, waivers or configured severities. */
 export interface Check<P extends Problem> {
   /** In a rule that finds losses: this check reads facts that an older release's report lacks. */
   needsFullBase?: boolean;
   detect(scene: Scene): Iterable<P>;
-  /** `gpus` are the problem's own, or those of several problems that are told as one. */
+  /** Writes the message. `gpus` names the problem's GPUs, or those of several problems that share one message. */
   describe(problem: P, gpus: GpuNames): Words;
   /** Picks the problems that base had too, given those that this check finds there. Default: by `items` or `weight`. */
   oldAmong?(problems: P[], earlier: P[], diff: Diff): P[];
-  /** Which problems are told as one, and how. By default those that differ only in their GPU are. */
+  /** Groups problems by a key, and writes one message for a group. By default, problems that differ only in their GPU group. */
   story?: { keyOf(problem: P): string | undefined; describe(problems: P[]): Words };
 }
 
-/** Tells the problems of one kind at one path as the one with the most units, and a sentence on the further GPUs. */
-export function withFurtherGpus<P extends Problem>(
-  check: Check<P>,
-  sentence: (gpus: GpuNames) => string,
-  kindOf?: (problem: P) => string,
-): Check<P> {
+/** Gives the problems of one kind at one path one message: that of the largest, and a sentence that names the other GPUs. */
+export function withFurtherGpus<P extends Problem>(check: Check<P>, kindOf?: (problem: P) => string): Check<P> {
   const describe = (problems: P[]): Words => {
     const worst = maxBy(problems, ({ units = 0 }) => units)!;
     const others = distinct(problems.flatMap(({ target }) => (target === worst.target ? [] : target!))).sort(byTarget);
     const { message, help } = check.describe(worst, namesOfGpus([worst.target!]));
-    return { message: `${message} ${sentence(namesOfGpus(others))}`, help };
+    return { message: `${message} The same happens on ${namesOfGpus(others).ids}.`, help };
   };
   return { ...check, story: { keyOf: (problem) => `${problem.path} ${kindOf?.(problem)}`, describe } };
 }
 
+/** All that a check gets to look at. */
 export interface Scene {
   build: Build;
   /** Absent with no base. */

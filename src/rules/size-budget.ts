@@ -16,7 +16,7 @@ interface Excess extends Problem {
   limit: number;
 }
 
-/** A base that was over a budget excuses its own size, and no more: that is the weight. */
+/** The size is the problem's weight, so a base that was over the budget already excuses its own size and no more. */
 const overTotal: Check<Excess> = {
   *detect({ build, asked }) {
     for (const { path, override, maxSize, isIncluded } of budgetsIn(asked)) {
@@ -33,7 +33,7 @@ const overFileSize: Check<Excess> = {
     for (const { path, size } of build.outermost)
       if (size > limit) yield { path, weight: size, limit, raised: { maxFileSize: roundedUp(size) } };
   },
-  describe: (excess) => describeExcess('It is', excess, 'max-file-size'),
+  describe: (excess) => describeExcess('The file is', excess, 'max-file-size'),
 };
 
 const overGrowth: Check<Problem & { before: number; after: number; limit: Growth }> = {
@@ -41,7 +41,7 @@ const overGrowth: Check<Problem & { before: number; after: number; limit: Growth
     for (const { path, override, maxGrowth: limit, isIncluded } of budgetsIn(asked)) {
       if (!limit || !diff) continue;
       const sizeOf = isRepackaged(diff) ? installedSize : shippedSize;
-      // A base file counts if it is now one that matches, whatever version its name had.
+      // A file of base is matched by its path in the head, since the version in its name may have changed.
       const before = sizeOf(diff.base, (each) => isIncluded(diff.pathNow(each)));
       const after = sizeOf(diff.head, isIncluded);
       const growth = after - before;

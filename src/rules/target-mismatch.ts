@@ -24,8 +24,8 @@ const mislabelledEntry: Check<Mismatch & { offset: number }> = {
     offset,
     declared: target,
     measured: actual,
-    message: `An entry is labelled ${target}, but its code was compiled for ${actual}. Its bundle is at offset ${offset}.`,
-    help: 'The runtime chooses by the label and then fails to load the code. Check the order of `-targets` and `-input` in the bundling step.',
+    message: `A bundle entry is labelled ${target}, but its code was compiled for ${actual}. The bundle is at offset ${offset}.`,
+    help: 'The runtime chooses an entry by its label, and then fails to load the code. Check the order of `-targets` and `-input` in the bundling step.',
   }),
 };
 
@@ -40,8 +40,8 @@ const misnamedFile: Check<Mismatch & { isByFolder: boolean }> = {
   describe: ({ target, actual, isByFolder }) => ({
     declared: target,
     measured: actual,
-    message: `${isByFolder ? 'Its folder' : 'The file'} is named for ${target}, but ${isByFolder ? 'it ' : ''}holds code for ${actual}.`,
-    help: 'The loader chooses by that name. Generate the file again, and check the step that copies or renames it.',
+    message: `${isByFolder ? "The file's folder" : 'The file'} is named for ${target}, but ${isByFolder ? 'the file ' : ''}holds code for ${actual}.`,
+    help: 'The loader chooses the file by that name. Generate the file again, and check the step that copies or renames it.',
   }),
 };
 

@@ -31,7 +31,7 @@ const unevenUnits: Check<Gap> = {
     const { subject, who, isPlural, effect } = wordsFor(gap, gpus.products);
     return {
       subject,
-      message: `${who} ${isPlural ? 'lack' : 'lacks'} ${gpus.ids}, which other units have. ${effect}`,
+      message: `${who} ${isPlural ? 'lack' : 'lacks'} ${gpus.ids}, which other source files have code for. ${effect}`,
       help: `${gap.component.traits.howToBuild(gpus, true)}. If the gap is intended, set \`coverage: any-bundle\` for this path.`,
     };
   },
@@ -42,14 +42,11 @@ const narrowLibrary: Check<Gap> = {
   *detect({ build, diff, asked, policyFor }) {
     const isNew = (component: Component): boolean =>
       !component.traits.isFolder &&
-      // One that is named for a GPU is meant for that one alone.
+      // A library with a GPU in its name is meant for that GPU alone.
       !tagOf(baseName(component.path)) &&
       component.units.some((unit) => diff!.trailsAt(unit).length === 0);
-    const fresh = new Set(
-      diff?.components
-        .flatMap(({ state, head }) => (state === 'added' || state === 'filled' ? head : []))
-        .filter(isNew),
-    );
+    const added = diff?.components.flatMap(({ state, head }) => (state === 'added' || state === 'filled' ? head : []));
+    const fresh = new Set(added?.filter(isNew));
     if (fresh.size === 0) return;
     const others = build.components.filter((each) => each.traits.demand === 'listed' && !fresh.has(each));
     const isServedByAll = (gpu: string): boolean =>
@@ -68,7 +65,7 @@ const narrowLibrary: Check<Gap> = {
   describe: (gap, gpus) => ({
     subject: nameOf(gap.path),
     message: `The library is new, and lacks ${gpus.ids}, which all other files have. ${wordsFor(gap, gpus.products).effect}`,
-    help: `${gap.component.traits.howToBuild(gpus, false)}. Nothing is needed if it is meant for fewer GPUs: the warning ends with the merge.`,
+    help: `${gap.component.traits.howToBuild(gpus, false)}. If the library is meant for fewer GPUs, nothing is needed: this warning stops after the merge.`,
   }),
 };
 
@@ -80,7 +77,7 @@ export const unevenTargets: Rule = {
   checks: [unevenUnits, narrowLibrary, fromStores('uneven-targets')],
 };
 
-/** The GPUs that code for these targets was evidently built for. A fallback in some units asks nothing of the others. */
+/** Returns the GPUs that these targets name. PTX, SPIR-V and a generic beside its members are fallbacks, and are left out. */
 function gpusOf(held: string[]): string[] {
   const processors = new Set(held.map(processorOf));
   const gpus = held.flatMap((name) => {

@@ -11,23 +11,18 @@ const unlisted: Check<Problem & { component: Component; unexpected: string[] }> 
     for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
       const listed = policyFor(component).targets;
       const unexpected = component.targets.filter((target) => vendorOf(target) && !isForListed(target, listed));
-      if (unexpected.length > 0)
-        yield {
-          path: component.path,
-          component,
-          target: unexpected.length === 1 ? unexpected[0] : undefined,
-          unexpected,
-        };
+      const target = unexpected.length === 1 ? unexpected[0] : undefined;
+      if (unexpected.length > 0) yield { path: component.path, component, target, unexpected };
     }
   },
   describe({ component, unexpected }) {
     const size = sum(component.rows, ({ target = '', unpacked }) => (unexpected.includes(target) ? unpacked : 0));
     return {
-      message: `It has ${formatSize(size)} of code for ${listOf(unexpected, 12)}, which \`targets\` does not list for it.`,
+      message: `The ${component.traits.isFolder ? 'folder' : 'file'} has ${formatSize(size)} of code for ${listOf(unexpected, 12)}, which \`targets\` does not list.`,
       help:
         component.targets.join() === 'gfx906'
           ? 'gfx906 alone is what clang builds when its target list is empty. Check that `GPU_TARGETS` is set and reaches the compiler.'
-          : 'Add to `targets` what you mean to ship, and stop building the rest.',
+          : 'Add the GPUs that you mean to ship to `targets`, and stop building the rest.',
     };
   },
 };

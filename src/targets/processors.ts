@@ -58,8 +58,9 @@ export const LIKELY_GENERIC: ReadonlyMap<string, string> = new Map([
 /** Without the embedded parts, for which the usual rules of compatibility may not hold. */
 export const NVIDIA_GPUS = [50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100, 103, 107, 120, 121].map((sm) => `sm_${sm}`);
 
-/** Jetson and DRIVE parts. They load only their own cubins, and those run nowhere else. */
+/** Jetson and DRIVE parts. Their cubins run nowhere else, and only Orin may load another GPU's. */
 export const EMBEDDED_SMS = [53, 62, 72, 87, 110];
+export const ORIN = 'sm_87';
 
 /** MI100 to MI350 report `sramecc+`, so code for `sramecc-` serves none of them. */
 export const SRAMECC_ON = ['gfx908', 'gfx90a', 'gfx942', 'gfx950'];

@@ -54,6 +54,9 @@ const RELEASES: [form: RegExp, Partial<Support>][] = [
 /** ROCm went from 7 to 10, which still has HIP 7. Which libraries any other release lacks is not known. */
 export const KNOWN_ROCM_MAJORS = [5, 6, 7, 10];
 
+/** Jetson Orin loads the sm_80 and sm_86 cubins of this CUDA release and later ones, as PyTorch's builds for it show. */
+export const ORIN_LOADS_FROM = '13.2';
+
 /** Undefined for a form that asks for no release in particular. */
 export function supportOf(form: string): Support | undefined {
   const [pattern, support] = RELEASES.find(([each]) => each.test(form)) ?? [];

@@ -1,5 +1,5 @@
 import { memoised } from '../util/collections.js';
-import { EMBEDDED_SMS, GENERIC_MEMBERS, LIKELY_GENERIC, SRAMECC_ON, WITHOUT_XNACK_MODES } from './processors.js';
+import { EMBEDDED_SMS, GENERIC_MEMBERS, LIKELY_GENERIC, ORIN, SRAMECC_ON, WITHOUT_XNACK_MODES } from './processors.js';
 import { type AmdTarget, type NvidiaTarget, parseTarget, processorOf, SPIRV } from './target.js';
 
 /** A requirement such as `sm_89-real`, which PTX does not meet. */
@@ -39,13 +39,15 @@ export function standInFor(targets: readonly string[], required: string): string
   return targets.filter(isStandIn).findLast((target) => serves([target], required));
 }
 
-/** Whether code for `target` is of use to `required` in any mode. */
+/** Whether code for `target` may be of use to `required` in any mode. */
 export function isFor(target: string, required: string): boolean {
   const [held, wanted] = [parseTarget(target), parseTarget(required)];
   if (held?.vendor === 'amd' && wanted?.vendor === 'amd') {
     return runsOn(held.processor, wanted.processor) || inGeneric(wanted.processor, held.processor);
   }
   if (held?.vendor !== 'nvidia' || wanted?.vendor !== 'nvidia') return false;
+  // Whether Orin loads these depends on the toolkit, which only the image shows.
+  if (required === ORIN && (target === 'sm_80' || target === 'sm_86')) return true;
   return held.number === wanted.number || servesNvidia(held, wanted);
 }
 

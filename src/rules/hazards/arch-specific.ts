@@ -11,7 +11,7 @@ export const archSpecific: Check<Problem> = {
   *detect({ diff, policyFor }) {
     for (const [component, trails] of groupBy(diff?.trails ?? [], ({ to }) => to[0]!.component)) {
       const lost = trails.flatMap((trail) => trail.from.unit.targets.filter((target) => hasLostSuffix(trail, target)));
-      // The PTX beside a cubin says nothing more.
+      // `compute_90a` and `sm_90a` are reported as one target.
       for (const target of distinct(lost.map((each) => each.replace('compute_', 'sm_'))))
         if (policyFor(component).counts(target))
           yield { path: component.path, component, target, cause: 'arch-specific', change: 'other' };

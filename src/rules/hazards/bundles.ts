@@ -14,7 +14,7 @@ function ccobsWith(
 ): Check<Problem & { units: number; offset: number }> {
   return {
     *detect({ build, asked }) {
-      // With `min-rocm`, the check of what the build needs speaks of versions.
+      // With `min-rocm`, `beyondDeclared` reports this version.
       if (cause === 'ccob-version' && asked.minRocm !== undefined) return;
       for (const component of takenApart(build.components)) {
         const found = component.bundles.filter((bundle) => bundle.format === 'ccob' && applies(bundle));
@@ -24,8 +24,8 @@ function ccobsWith(
     },
     describe: ({ units, offset }) => ({
       offset,
-      message: `${plural(units, 'bundle has', 'bundles have')} ${what}.`,
       help,
+      message: `${plural(units, 'bundle has', 'bundles have')} ${what}.`,
     }),
   };
 }
@@ -34,7 +34,7 @@ export const oddBundles = [
   ccobsWith(
     'ccob-version',
     ({ version }) => version === 1,
-    'a version 1 CCOB header. It has no totalSize, so the HIP runtime takes another field for it',
+    'a version 1 CCOB header. That header has no totalSize, so the HIP runtime reads a wrong size',
     'Rebuild with LLVM 19 or later.',
   ),
   ccobsWith(

@@ -1,4 +1,4 @@
-// Kernels that now ask for something that not every machine or launch gives them.
+// Reports kernels that newly need hostcall or a dynamic stack, either of which can make a launch fail.
 import type { Kernel } from '../../analysis/kernel-index.js';
 import type { Problem } from '../../analysis/problem.js';
 import { hasOldCodeObjects, kernelsGaining } from '../../compare/traits.js';
@@ -9,14 +9,14 @@ import type { Check } from '../rule.js';
 const DEMANDS = {
   hostcall: {
     trait: TRAITS.hostcall,
-    what: 'hostcall',
-    effect: 'Without PCIe atomics, which many virtual machines and chipset slots lack, the launch is refused.',
+    what: 'hostcall, the channel by which a kernel calls the CPU',
+    effect: 'The launch is refused on machines without PCIe atomics, such as many virtual machines.',
     help: 'Look for a `printf`, an `assert` or a call through a pointer in device code. `-DNDEBUG` removes asserts.',
   },
   'dynamic-stack': {
     trait: TRAITS.dynamicStack,
     what: 'a dynamic stack',
-    effect: 'It gets 1 KiB unless the program raises `hipLimitStackSize`, and an overflow is not checked.',
+    effect: 'That stack has 1 KiB unless the program raises `hipLimitStackSize`, and an overflow is not checked.',
     help: 'Look for recursion or a call through a pointer in device code.',
   },
 };
@@ -26,7 +26,7 @@ export const newDemands: Check<Problem & { cause: keyof typeof DEMANDS; kernels:
     for (const change of diff?.components ?? []) {
       const { base, head } = change;
       if (!head) continue;
-      // Unoptimised kernels all have both demands, and a rule of their own.
+      // Every unoptimised kernel needs both, and `debug-build` reports those.
       const counts = ({ traits, target }: Kernel): boolean =>
         !(traits & TRAITS.unoptimised) && policyFor(head).counts(target);
       for (const cause of hasOldCodeObjects(base)

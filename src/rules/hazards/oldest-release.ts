@@ -1,4 +1,4 @@
-// What the release in `min-rocm` or `min-cuda` does not load.
+// Reports files that the release in `min-rocm` or `min-cuda` does not load, and packages that need two releases.
 import { withoutAlternatives } from '../../analysis/alternatives.js';
 import { loaderOf } from '../../analysis/loader.js';
 import { type Need, needsIn } from '../../analysis/needs.js';
@@ -40,8 +40,8 @@ export const beyondDeclared: Check<Problem & { need: Need; oldest: string }> = {
         help: `Build with ROCm ${oldest}, ship that library, or lower \`min-rocm\`.`,
       };
     }
-    const refuses = severity === 'error' ? 'does not' : 'is not confirmed to';
-    const first = support.from ? `That needs ${name} ${support.from}.` : 'No release is confirmed to.';
+    const refuses = severity === 'error' ? 'does not' : 'is not known to';
+    const first = support.from ? `That needs ${name} ${support.from}.` : 'No release is known to load it.';
     return {
       message: units
         ? `${name} ${oldest} ${refuses} load ${what}, which the file has in ${plural(units, 'bundle')}. ${first} With ${name} ${oldest}, those kernels ${severity === 'error' ? 'will' : 'may'} not launch${onWhichGpus([need])}.`
@@ -55,7 +55,7 @@ export const beyondDeclared: Check<Problem & { need: Need; oldest: string }> = {
 export const twoRuntimes: Check<Problem & { need: Need; usual: Need }> = {
   *detect(scene) {
     const images = containerImagesIn(scene.build.inventory.files);
-    // A container image holds many packages.
+    // A container image is left out, since its many packages may each use another runtime.
     const needs = needsOf(scene).filter(({ runtime, path }) => runtime && !images.has(containerOf(path) ?? ''));
     for (const own of groupBy(needs, ({ platform, path }) => `${platform} ${containerOf(path)}`).values()) {
       const byRelease = groupBy(
@@ -91,7 +91,7 @@ export function adviceFor(needs: Need[], release: string): string {
   return listOf(steps).replace(/^./, (letter) => letter.toUpperCase());
 }
 
-/** Undefined if only an older toolkit removes the need. */
+/** Returns the change of flags that removes a need, or undefined if only an older toolkit does. */
 function stepFor({ platform, cause, release: needed }: Need, release: string): string | undefined {
   const loads = (form: string): boolean => !isOlder(release, supportOf(form)!.refusedBefore);
   if (cause === 'runtime-library') return undefined;

@@ -1,40 +1,42 @@
-// Images that the HIP runtime does not choose, or refuses once it has.
+// Reports images that the HIP runtime never chooses, or chooses and then refuses to load.
 import { type Component, takenApart } from '../../analysis/component.js';
 import type { Problem } from '../../analysis/problem.js';
 import type { Unit } from '../../analysis/unit.js';
 import type { Image } from '../../inventory/code.js';
 import { GENERIC_MEMBERS } from '../../targets/processors.js';
 import { isOlder, type Support, supportOf } from '../../targets/releases.js';
-import { isForListed, standInFor } from '../../targets/serves.js';
+import { standInFor } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
 import { groupBy } from '../../util/collections.js';
 import { plural, quote } from '../../util/words.js';
-import type { PolicyFor } from '../policy.js';
+import type { GuardFor } from '../guard.js';
 import type { Check } from '../rule.js';
 
 export const unmatchedEntries: Check<Problem & { units: number; image: Image }> = {
   *detect({ build, asked: { minRocm }, policyFor }) {
     for (const component of takenApart(build.components)) {
-      const listed = policyFor(component).targets;
       const unmatched = component.units.flatMap(({ bundles }) =>
         bundles.flatMap(({ images }) => images.filter((image) => image.unmatched && !hasTwin(image, images))),
       );
-      const judged = unmatched.filter(({ target }) => isForListed(target, listed));
+      const judged = unmatched.filter(({ target }) => policyFor(component).counts(target));
       for (const images of groupBy(judged, (image) => `${image.target} ${image.unmatched}`).values()) {
         const image = images[0]!;
         const { from, before } = image.matchedBy ?? {};
         const isRefused =
           !image.matchedBy ||
           (minRocm !== undefined && ((from && isOlder(minRocm, from)) || (before && !isOlder(minRocm, before))));
-        const problem = {
+        const { target, unmatched: gist } = image;
+        const severity = isRefused ? 'error' : 'warning';
+        yield {
           path: component.path,
           component,
-          target: image.target,
+          target,
+          cause: 'entry-id',
+          severity,
           units: images.length,
           image,
-          gist: image.unmatched,
+          gist,
         };
-        yield { ...problem, cause: 'entry-id', severity: isRefused ? 'error' : 'warning' };
       }
     }
   },
@@ -43,13 +45,13 @@ export const unmatchedEntries: Check<Problem & { units: number; image: Image }> 
       ? 'No release of ROCm matches'
       : `Only ROCm ${matchedBy.from ? `from ${matchedBy.from} on` : `before ${matchedBy.before}`} matches`;
     return {
-      message: `${plural(units, 'entry', 'entries')} for ${ids} ${matchedBy ? 'may not' : 'will never'} be chosen. ${releases} the ID ${quote(id)}, because ${unmatched}, so those kernels ${matchedBy ? 'may' : 'will'} not launch on ${products}.`,
-      help: `Bundle it with the ID ${quote(`hipv4-amdgcn-amd-amdhsa--${target}`)}.`,
+      message: `The HIP runtime ${matchedBy ? 'may not' : 'will never'} choose ${plural(units, 'bundle entry', 'bundle entries')} for ${ids}. ${releases} the ID ${quote(id)}, because ${unmatched}, so those kernels ${matchedBy ? 'may' : 'will'} not launch on ${products}.`,
+      help: `Bundle the code with the ID ${quote(`hipv4-amdgcn-amd-amdhsa--${target}`)}.`,
     };
   },
 };
 
-/** Another entry of its bundle is chosen in its place. */
+/** Whether the bundle has another entry for the same target, with an ID that the runtime matches. */
 function hasTwin({ target }: Image, images: Image[]): boolean {
   return images.some((other) => other.target === target && !other.unmatched);
 }
@@ -88,9 +90,8 @@ function genericOf(processor: string): string | undefined {
 export const strippedImages: Check<Problem & { units: number }> = {
   *detect({ build, policyFor }) {
     for (const component of takenApart(build.components)) {
-      const units = imagesInUse(component, policyFor).filter(
-        ({ stripped, relocatable }) => stripped && !relocatable,
-      ).length;
+      const images = imagesInUse(component, policyFor);
+      const units = images.filter(({ stripped, relocatable }) => stripped && !relocatable).length;
       if (units > 0) yield { path: component.path, component, cause: 'stripped', severity: 'error', units };
     }
   },
@@ -100,7 +101,7 @@ export const strippedImages: Check<Problem & { units: number }> = {
   }),
 };
 
-export function imagesInUse(component: Component, policyFor: PolicyFor): Image[] {
-  const listed = policyFor(component).targets;
-  return component.units.flatMap(({ images }) => images).filter(({ target }) => isForListed(target, listed));
+export function imagesInUse(component: Component, policyFor: GuardFor): Image[] {
+  const { counts } = policyFor(component);
+  return component.units.flatMap(({ images }) => images).filter(({ target }) => counts(target));
 }

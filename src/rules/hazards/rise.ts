@@ -41,7 +41,7 @@ export const risingNeeds: Check<Rise> = {
       const needsBefore = byComponent(before);
       const formsAfter = byComponent(after.filter(({ cause }) => CHOSEN_FORMS.includes(cause)));
       for (const { base, head } of keptIn(diff)) {
-        // Cubins that name no toolkit still loaded before zstd came.
+        // Cubins that name no toolkit are taken to need CUDA 12.0, so that a change to zstd counts as a rise.
         const unstated = platform === 'cuda' && base.vendors.includes('nvidia') ? '12.0' : undefined;
         yield* riseOf(needsBefore(base)[0]?.release ?? unstated, formsAfter(head), false);
       }
@@ -52,15 +52,15 @@ export const risingNeeds: Check<Rise> = {
     const name = PLATFORM_NAMES[platform];
     const highest = needs.filter((need) => need.release === release);
     const needed = (platform === 'cuda' ? `a CUDA ${release} driver` : `ROCm ${release}`) + onWhichGpus(highest);
-    const reasons = listOf(distinct(needs.map(reasonFor)), 3);
+    const reasons = listOf(distinct(highest.map(reasonFor)).slice(0, 2));
     return {
-      message: `The ${isWhole ? 'build' : 'file'} now needs ${needed}, because it ${reasons}. On base it needed ${name} ${was}.`,
+      message: `The ${isWhole ? 'build' : 'file'} now needs ${needed}, because it ${reasons}. Before, it needed ${name} ${was}.`,
       help: `${adviceFor(needs, was)}, or declare the oldest ${name} that you support in \`min-${platform}\`.`,
     };
   },
 };
 
-/** No rise, or one. `after` has the highest need first. */
+/** Returns one problem if any need in `after`, which has the highest first, is newer than the release `was`. */
 function riseOf(was: string | undefined, after: Need[], isWhole: boolean): Rise[] {
   const needs = after.filter(({ release }) => was && isOlder(was, release));
   if (!was || !needs[0]) return [];
@@ -76,9 +76,9 @@ function byComponent(needs: Need[]): (component: Component) => Need[] {
       .sort((a, b) => byRelease(b.release, a.release));
 }
 
-function reasonFor({ what, runtime, platform, cause, release }: Need): string {
+function reasonFor({ what, isSymbolVersion, platform, cause, release }: Need): string {
   if (platform === 'cuda' && cause === 'code-object-version') return `was compiled with CUDA ${parseInt(release)}`;
-  return `${runtime ? 'links to' : 'uses'} ${what}`;
+  return `${cause === 'runtime-library' && !isSymbolVersion ? 'links to' : 'uses'} ${what}`;
 }
 
 /** A GPU had a cubin, and now has only PTX. */
