@@ -313,7 +313,12 @@ describe('what got worse since base', () => {
   test.each([
     ['compression is lost', of({}, { version: 2 }), library([unit(TWO, ['gemm'])]), 'compression-lost'],
     ['the header version is newer', of({}, { version: 2 }), of(), 'runtime-hazard'],
-    ['the code object version is newer', of({ version: 5 }), of(), 'runtime-hazard'],
+    [
+      'the code object version is newer',
+      library([unit(TWO, ['gemm'], { version: 5 })]),
+      library([unit(TWO, ['gemm'])]),
+      'runtime-hazard',
+    ],
     ['DWARF appears', of(), of({ debug: 900 }), 'debug-info'],
   ])('%s: a warning, and none the other way round', async (_, base, head, rule) => {
     expect((await compare(base, head)).findings).toMatchObject([{ rule, severity: 'warning', path: 'a.so' }]);

@@ -1,4 +1,6 @@
 // What the runtimes refuse, and which release a build needs.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { occupancyOn } from '../../src/targets/occupancy.ts';
 import {
@@ -222,7 +224,7 @@ describe('needs', () => {
       { a: hip(7, { version: 6 }), b: hip(7, { version: 6, kernels: ['x'] }) },
     );
     const { stdout } = await run(folder, ['diff', 'base', 'head', '--format', 'markdown']);
-    expect(stdout.match(/^\*\*⚠️.*/gm)).toEqual([expect.stringMatching(/ROCm 7\.0.*code object version 6.*ROCm 6\.0/)]);
+    expect(stdout.match(/^\*\*⚠️.*/gm)).toEqual([expect.stringMatching(/ROCm 7\.0.*libamdhip64\.so\.7.*ROCm 6\.0/)]);
   });
 
   test.each([
@@ -266,6 +268,58 @@ describe.each([
     ['base had it', tree(asking('a')), tree(asking('a')), 0],
   ])('%s', async (_, base, head, count) => {
     expect(gravesOf(await diff(base, head))).toEqual(Array(count).fill(`warning ${cause}`));
+  });
+});
+
+describe('Jetson Orin', () => {
+  const own = { target: 'sm_87', image: cubin('sm_87', ['k'], toolkit('13.2')) };
+
+  test.each([
+    ['12.9', ['error missing-target']],
+    ['13.0', ['error missing-target']],
+    ['13.2', []],
+  ])('is listed, and the build has an sm_80 cubin from CUDA %s: %j', async (release, expected) => {
+    expect(gravesOf(await scan({ a: cuda([sm80(release)]) }, '--targets', 'sm_87'))).toEqual(expected);
+  });
+
+  test('loses nothing when its own cubin goes and it can load that of sm_80, but its code has changed', async () => {
+    const report = await diff(
+      { a: cuda([sm80('13.2'), own]) },
+      { a: cuda([sm80('13.2')]) },
+      '--targets',
+      'sm_80;sm_87',
+    );
+    expect(gravesOf(report)).toEqual([]);
+    expect(report.comparison.changedTargets).toEqual(['sm_87']);
+  });
+
+  test('has cubins that no other GPU loads', async () => {
+    expect(gravesOf(await scan({ a: cuda([own]) }, '--targets', 'sm_87;sm_89'))).toEqual(['error missing-target']);
+  });
+});
+
+describe('a GPU that neither list names is judged too', () => {
+  const againstStoredBase = async (base, head, targets) => {
+    const folder = sides(base, head);
+    const stored = await run(folder, ['scan', 'base', '--targets', targets, '--format', 'json']);
+    writeFileSync(join(folder, 'base.json'), stored.stdout);
+    return gravesOf(await reportOf(folder, ['diff', 'base.json', 'head', '--targets', targets]));
+  };
+
+  test('when its code object is stripped', async () => {
+    const built = (stripped) => {
+      const images = TWO.map((gpu) => [entryId(gpu), codeObject(gpu, ['k'], { stripped: stripped === gpu })]);
+      return { a: library([bundle(images)]) };
+    };
+    expect(await againstStoredBase(built(), built('gfx1100'), 'gfx942')).toContain('error stripped');
+  });
+
+  test('when it falls back to PTX', async () => {
+    const sm90 = { target: 'sm_90', image: cubin('sm_90', ['k'], toolkit('12.0')) };
+    const kept = [sm80('12.0'), compute(80, [8, 0])];
+    expect(await againstStoredBase({ a: cuda([...kept, sm90]) }, { a: cuda(kept) }, 'sm_80')).toContain(
+      'warning ptx-only',
+    );
   });
 });
 

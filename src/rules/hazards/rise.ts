@@ -85,7 +85,8 @@ function reasonFor({ what, isSymbolVersion, platform, cause, release }: Need): s
 export const ptxOnly: Check<Problem & { units: number }> = {
   *detect({ diff, policyFor }) {
     for (const { base, head } of keptIn(diff)) {
-      const gpus = policyFor(head).targets ?? base.targets.map(processorOf);
+      const { targets = [], counts } = policyFor(head);
+      const gpus = [...targets, ...base.targets.filter(counts).map(processorOf)];
       for (const target of distinct(gpus.filter((each) => each.startsWith('sm_')))) {
         const onPtx = (side: Component): number =>
           side.coverage(target + REAL).lacking.filter((unit) => unit.serves(target)).length;
