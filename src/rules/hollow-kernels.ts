@@ -96,9 +96,10 @@ function codeOn(unit: Unit, gpu: string): (name: string) => { size: number; isHo
 
 /** Finds kernels that lost nearly all their code on some targets, as when an `#if` leaves only an error message. */
 function* shrunk(diff: Diff, policyFor: GuardFor): Generator<Hollow> {
-  for (const { head: component, kernels } of diff.components) {
+  for (const change of diff.components) {
+    const component = change.head;
     if (!component || component.traits.isFolder) continue;
-    for (const { name, base, head } of kernels().changed()) {
+    for (const { name, base, head } of change.kernels().changed()) {
       const sizes = head.flatMap(({ target, size, copies, traits }) => {
         const old = counterpartOf({ target }, base);
         return old && size > 0 ? { target, before: old.size / old.copies, after: size / copies, traits } : [];

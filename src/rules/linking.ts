@@ -105,7 +105,7 @@ export const goneLibraries = perLibrary(
     return {
       subject: library,
       message: `${users} ${plural ? 'need' : 'needs'} ${quote(library)}, which ${state}. ${plural ? 'These files' : 'The file'} will not load.`,
-      help: `${shipped ? 'Link against the library that is shipped' : 'Ship that library again'}. If users now get it from another package, waive this.`,
+      help: `${shipped ? 'Link against the library that is shipped' : 'Ship that library again'}.`,
     };
   },
 );

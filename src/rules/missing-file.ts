@@ -47,7 +47,7 @@ const strayFolder: Check<Problem & { host: TensileHost }> = {
     return {
       subject: place,
       message: `The Tensile folder is no longer beside the library. ${file.loadsTensile} looks for ${quote(place)} in its own folder, and the scan has only ${quote(folders[0]!.path)}, so matrix products will fail on every GPU.`,
-      help: 'Install the folder beside the library again. If the library is patched to look elsewhere, waive this.',
+      help: 'Install the folder beside the library again.',
     };
   },
 };

@@ -23,7 +23,7 @@ const nothingFound: Check<Problem & { read: number; compiler?: FileRecord }> = {
     return {
       message: `No GPU code was found. ${found}${compiler ? ` ${quote(baseName(compiler.path))} compiles its kernels at run time.` : ''}`,
       help: compiler
-        ? 'If all kernels are compiled at run time, fatcheck has nothing to check here: remove the step, or waive this rule. Otherwise check that the build did not fall back to the CPU.'
+        ? 'If all kernels are compiled at run time, fatcheck has nothing to check here. Otherwise check that the build did not fall back to the CPU.'
         : 'Check the path and `exclude`, and that the build did not fall back to the CPU, as it does when a HIP option is misspelt or renamed.',
     };
   },

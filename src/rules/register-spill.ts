@@ -116,12 +116,12 @@ function* worsened(change: ComponentChange): Generator<Worse> {
 }
 
 /** Finds new kernels that spill. It leaves out moved kernels, and instances that replace one which spilled as much. */
-function* newSpills({ base, head, kernels }: ComponentChange, onBase: () => Set<string>): Generator<Worse> {
+function* newSpills(change: ComponentChange, onBase: () => Set<string>): Generator<Worse> {
   const keyOf = ({ name, after }: Worse): string => `${after.target} ${familyOf(name)}`;
   const replaced = new Map<string, number>();
-  for (const old of spillsAmong(kernels().removed, base))
+  for (const old of spillsAmong(change.kernels().removed, change.base))
     replaced.set(keyOf(old), Math.max(replaced.get(keyOf(old)) ?? 0, old.cost));
-  for (const spill of spillsAmong(kernels().added, head))
+  for (const spill of spillsAmong(change.kernels().added, change.head))
     if (!onBase().has(spill.name) && spill.cost > (replaced.get(keyOf(spill)) ?? 0)) yield spill;
 }
 

@@ -325,6 +325,11 @@ describe('what got worse since base', () => {
     expect((await compareInProcess(head, base)).findings).toEqual([]);
   });
 
+  test('a newer code object version is a notice if the header needed a newer ROCm already', async () => {
+    const { findings } = await compare(of({ version: 5 }), of());
+    expect(findings).toMatchObject([{ severity: 'notice', cause: 'code-object-version' }]);
+  });
+
   test('DWARF that base had too is a notice', async () => {
     expect((await compare(of({ debug: 900 }), of({ debug: 990 }))).findings).toMatchObject([
       { rule: 'debug-info', severity: 'notice' },

@@ -235,6 +235,14 @@ describe('needs', () => {
     expect(gravesOf(await diff(base, head, '--min-cuda', oldest))).toEqual(expected);
   });
 
+  test.each([
+    ['12.9', 'warning'],
+    ['13.0', 'notice'],
+  ])('a change to zstd in a build from CUDA %s is a %s', async (release, severity) => {
+    const [base, head] = [undefined, 'zstd'].map((compression) => ({ a: cuda([sm80(release, { compression })]) }));
+    expect(gravesOf(await diff(base, head))).toEqual([`${severity} fatbin-compression`]);
+  });
+
   test('two runtimes in one package are a warning, unless they are alternatives', async () => {
     const [six, seven] = [hip(6), hip(7, { kernels: ['other'] })];
     expect(gravesOf(await scan({ 'p.whl': zip({ 'a.so': six, 'b.so': seven }) }))).toEqual(['warning runtime-library']);

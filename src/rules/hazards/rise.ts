@@ -43,13 +43,26 @@ export const risingNeeds: Check<Rise> = {
       for (const { base, head } of keptIn(diff)) {
         // Cubins that name no toolkit are taken to need CUDA 12.0, so that a change to zstd counts as a rise.
         const unstated = platform === 'cuda' && base.vendors.includes('nvidia') ? '12.0' : undefined;
-        yield* riseOf(needsBefore(base)[0]?.release ?? unstated, formsAfter(head), false);
+        const old = needsBefore(base);
+        const was = old[0]?.release ?? unstated;
+        const rise = riseOf(was, formsAfter(head), false);
+        yield* rise;
+        if (rise.length > 0) continue;
+        // A newer form is only a notice while the file needs that release for another reason too.
+        for (const form of formsAfter(head)) {
+          const [newer] = riseOf(old.find(({ cause }) => cause === form.cause)?.release ?? unstated, [form], false);
+          if (newer) yield { ...newer, severity: 'notice' };
+        }
       }
     }
   },
-  describe({ was, needs, isWhole }) {
-    const { platform, release } = needs[0]!;
+  describe({ was, needs, isWhole, severity }) {
+    const { platform, release, what } = needs[0]!;
     const name = PLATFORM_NAMES[platform];
+    if (severity === 'notice') {
+      const message = `The file now uses ${what}, which needs ${name} ${release}. For another reason, it already needed that release or a newer one.`;
+      return { message, help: `Nothing is needed unless you plan to support a ${name} older than ${release}.` };
+    }
     const highest = needs.filter((need) => need.release === release);
     const needed = (platform === 'cuda' ? `a CUDA ${release} driver` : `ROCm ${release}`) + onWhichGpus(highest);
     const reasons = listOf(distinct(highest.map(reasonFor)).slice(0, 2));
