@@ -322,6 +322,14 @@ describe('a GPU that neither list names is judged too', () => {
     expect(await againstStoredBase(built(), built('gfx1100'), 'gfx942')).toContain('error stripped');
   });
 
+  test('when its code needs a newer release', async () => {
+    const built = (version) => ({
+      a: library([unit(['gfx942'], ['k'], { version: 5 })]),
+      b: library([unit(['gfx1100'], ['x'], { version })]),
+    });
+    expect(await againstStoredBase(built(5), built(6), 'gfx942')).toContain('warning code-object-version');
+  });
+
   test('when it falls back to PTX', async () => {
     const sm90 = { target: 'sm_90', image: cubin('sm_90', ['k'], toolkit('12.0')) };
     const kept = [sm80('12.0'), compute(80, [8, 0])];
