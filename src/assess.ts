@@ -113,7 +113,9 @@ function summarise(report: Report, build: Build, diff?: Diff): Outcome {
     ...each,
     status: statusOf(each, settings.failOn, comparison !== undefined),
   }));
-  const isUnchecked = !settings.targets && !comparison?.size.base;
+  // Code that is sized by file is in no target's size.
+  const hadCode = comparison?.targets.length ? comparison.targets.some(({ base }) => base > 0) : comparison?.size.base;
+  const isUnchecked = !settings.targets && !hadCode;
   const coverage = coverageByTarget(report, build, findings, isUnchecked);
 
   const coverageOf: Outcome['coverageOf'] = (component, own) =>

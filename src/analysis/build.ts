@@ -51,10 +51,10 @@ export function withoutFiles(build: Build, unwanted: FileRecord[]): Build {
   );
 }
 
-/** Returns the build with these packages counted in its sizes, although they have no GPU code. */
-export function withPackages(build: Build, packages: FileRecord[]): Build {
+/** Returns the build with these packages and files counted in its sizes, although they have no GPU code. */
+export function withFilesCounted(build: Build, files: FileRecord[]): Build {
   const counted = new Set(build.counted);
-  const more = packages.filter((file) => !counted.has(file)).map(({ path }) => path);
+  const more = files.filter((file) => !counted.has(file)).map(({ path }) => path);
   return more.length === 0 ? build : buildOf(build.inventory, build.components, more);
 }
 
@@ -136,9 +136,9 @@ function memberRows({ files }: Inventory, own: Set<FileRecord>, packages: Set<st
     installed: size > MAX_MEMBER_SIZE ? 0 : size,
   });
   return files.flatMap((file) => {
-    if (unpacked.has(file.path))
+    if (unpacked.has(file.path) && (file.kind === 'package' || file.kind === 'archive'))
       return (file.otherMembers ?? []).map(([name, size]) => row(`${file.path}!/${name}`, size));
-    return !own.has(file) && unpacked.has(containerOf(file.path) ?? '') ? [row(file.path, file.size)] : [];
+    return !own.has(file) && unpacked.has(containerOf(file.path) ?? file.path) ? [row(file.path, file.size)] : [];
   });
 }
 

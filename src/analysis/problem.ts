@@ -21,7 +21,7 @@ export interface Problem {
   items?: string[];
   /** How large the problem is. Without `items`, it is old if base had the same problem at least as large. Default: `units`. */
   weight?: number;
-  /** A key for the facts in the message besides the path, GPU, cause and `units`. Only problems with equal keys share a message. */
+  /** What tells this fault from others of the same check. Problems with the same are shown as one, whatever their files. */
   gist?: string;
   /** The limits that would allow the problem, and the glob of the override that holds them, if one does. */
   raised?: Limits & { override?: string };

@@ -1,7 +1,9 @@
+import { hidesCode } from '../analysis/damage.js';
 import type { SizeRow } from '../analysis/size-rows.js';
 import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { type FileChange, isNotable } from '../report/report.js';
 import { byText } from '../util/collections.js';
+import { containerOf } from '../util/paths.js';
 import type { Diff } from '../compare/types.js';
 import type { MemberSides } from './members.js';
 import { firstRows, type Ranked } from './ranking.js';
@@ -14,8 +16,11 @@ export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChan
     const file = base.own && diff.files.next(base.own);
     return file ? [{ path: file.path, deviceCode: true, base: base.sizes, head: plain(file.size) }] : [];
   });
+  // The members of a package that came, went or cannot be read are left to that package's row.
+  const kept = [...diff.files].filter((pair) => !pair.some(hidesCode)).flat();
+  const keptPaths = new Set(kept.map(({ path }) => path));
   const changed = members.filter(
-    ({ base, head, isInKeptPackage }) => isInKeptPackage && base?.installed !== head?.installed,
+    ({ base, head }) => base?.installed !== head?.installed && keptPaths.has(containerOf((base ?? head)!.path) ?? ''),
   );
   const notable = changed.filter(
     ({ base, head }) => !base || !head || isNotable({ base: base.installed, head: head.installed }),

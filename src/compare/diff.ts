@@ -7,14 +7,14 @@
 //     unit {sort}                                         `sort` is removed
 //                              libblas1.so              added
 //                                unit {axpy}              a trail leads here from libcore.so.1
-import { type Build, withPackages } from '../analysis/build.js';
+import { type Build, withFilesCounted } from '../analysis/build.js';
 import { type Component, componentOf } from '../analysis/component.js';
 import { hidesCode } from '../analysis/damage.js';
 import type { SizeRow } from '../analysis/size-rows.js';
 import { type Unit, Units } from '../analysis/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { entryOf, groupBy, memoised, once } from '../util/collections.js';
-import { containersOf } from '../util/paths.js';
+import { containerOf, containersOf } from '../util/paths.js';
 import { follow } from './follow.js';
 import { compareNames, kernelChangesOf } from './kernels.js';
 import { Pairing } from './match.js';
@@ -26,10 +26,12 @@ import type { ComponentChange, Diff, PairedComponents, Trail } from './types.js'
 export function diffBuilds(before: Build, head: Build): Diff {
   const isTemplate = templatesIn(before.inventory.files, head.inventory.files);
   const files = pairFiles(before.inventory, head.inventory, isTemplate);
-  // A package that gains its first GPU code is not new, and neither are its other files.
-  const base = withPackages(
+  // A file or package that gains its first GPU code is not new, so its size on base counts.
+  const base = withFilesCounted(
     before,
-    head.counted.flatMap((file) => files.previous(file) ?? []).filter(({ kind }) => kind === 'package'),
+    head.counted
+      .flatMap((file) => files.previous(file) ?? [])
+      .filter((file) => file.kind === 'package' || (file.kind !== 'archive' && !containerOf(file.path))),
   );
 
   const paired = pairAll(base, head, files, isTemplate);

@@ -1,5 +1,5 @@
-// Puts problems into words. A report has one finding for each GPU, since waivers match on it. A reader wants each
-// story once, so problems that differ only in their GPU are described once more, together.
+// Puts problems into words. A report has one finding for each file and GPU, since waivers match on those. A reader
+// wants each cause once, so the findings of one cause also share a "story", which describes the worst of them.
 import { RULE_IDS, SEVERITIES } from '../names/rules.js';
 import { type Finding, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
@@ -7,24 +7,61 @@ import { RULES } from '../rules/registry.js';
 import { namesOfGpus } from '../targets/products.js';
 import { byTarget, vendorOf } from '../targets/target.js';
 import { byText, distinct, groupBy, maxBy } from '../util/collections.js';
+import { plural } from '../util/words.js';
 import type { Decided } from './decide.js';
 
+type Story = NonNullable<Report['stories']>[number];
+
 export function describeAll(shown: Decided[]): Pick<Report, 'findings' | 'stories'> {
-  const described = shown
-    .map((decided) => ({ decided, finding: findingOf(decided) }))
-    .sort((a, b) => byImportance(a.finding, b.finding));
-  const stories: NonNullable<Report['stories']> = [];
-  for (const group of groupBy(described, ({ decided }) => storyKeyOf(decided)).values()) {
-    if (group.length === 1) continue;
-    const { check, problem } = maxBy(group, ({ finding }) => finding.units ?? 0)!.decided;
-    const targets = distinct(group.flatMap(({ finding }) => finding.target ?? [])).sort(byTarget);
-    const { message, help } =
-      check.story?.describe(group.map(({ decided }) => decided.problem)) ??
-      check.describe(problem, namesOfGpus(targets));
-    for (const each of group) each.finding.story = stories.length;
-    stories.push({ message, help });
+  const findings = new Map(shown.map((decided) => [decided, findingOf(decided)]));
+  const sorted = shown.toSorted((a, b) => byImportance(findings.get(a)!, findings.get(b)!));
+  const stories: Story[] = [];
+  for (const places of groupBy(groupBy(sorted, placeKeyOf).values(), causeKeyOf).values()) {
+    const all = places.flat();
+    if (all.length === 1) continue;
+    for (const decided of all) findings.get(decided)!.story = stories.length;
+    stories.push(storyOf(places));
   }
-  return { findings: described.map(({ finding }) => finding), stories: stories.length > 0 ? stories : undefined };
+  return {
+    findings: sorted.map((decided) => findings.get(decided)!),
+    stories: stories.length > 0 ? stories : undefined,
+  };
+}
+
+/** Problems share this key if they are in one file and differ only in their GPU. */
+function placeKeyOf(decided: Decided): unknown {
+  const { path, units, target = '' } = decided.problem;
+  if (!vendorOf(target) || decided.check.isToldByWorst) return decided;
+  return JSON.stringify([kindOf(decided), path, units]);
+}
+
+/** Places share this key if they have the same fault for the same GPUs, whatever their files. */
+function causeKeyOf(place: Decided[]): string {
+  const items = place.flatMap(({ problem }) => problem.items ?? []);
+  return JSON.stringify([kindOf(place[0]!), items, place[0]!.check.isToldByWorst || gpusOf(place)]);
+}
+
+function kindOf({ rule, check, problem, severity, status, waiver }: Decided): unknown {
+  const { cause, change, formerPath, gist } = problem;
+  return [rule, RULES[rule].checks.indexOf(check), severity, status, waiver?.reason, cause, change, formerPath, gist];
+}
+
+function storyOf(places: Decided[][]): Story {
+  const worst = maxBy(places, ([first]) => first!.problem.weight ?? first!.problem.units ?? 0)!;
+  const { check, problem } = worst[0]!;
+  const named = worst.length > 1 ? gpusOf(worst) : targetsOf(problem);
+  const { message, help } = check.describe(problem, namesOfGpus(named));
+
+  const further = gpusOf(places.flat()).filter((gpu) => !named.includes(gpu));
+  const repeats = places.filter(([first]) => first!.problem.path === problem.path).length - 1;
+  let more = '';
+  if (further.length > 0) more = ` This also affects ${namesOfGpus(further).ids}.`;
+  else if (repeats > 0) more = ` The same file has ${plural(repeats, 'more finding')} of this kind.`;
+  return { path: problem.path, message: message + more, help };
+}
+
+function gpusOf(all: Decided[]): string[] {
+  return distinct(all.flatMap(({ problem }) => problem.target ?? [])).sort(byTarget);
 }
 
 function findingOf({ rule, check, problem, severity, waiver, isOld }: Decided): Finding {
@@ -49,15 +86,6 @@ function findingOf({ rule, check, problem, severity, waiver, isOld }: Decided): 
     waived: waiver?.reason,
     onBase: isOld || undefined,
   };
-}
-
-function storyKeyOf(decided: Decided): unknown {
-  const { rule, check, problem, severity, status, waiver } = decided;
-  const { path, cause, units, formerPath, gist, target = '' } = problem;
-  const key = check.story
-    ? check.story.keyOf(problem)
-    : vendorOf(target) && [RULES[rule].checks.indexOf(check), path, cause, units, formerPath, gist].join('\0');
-  return key === undefined ? decided : [rule, severity, status, waiver?.reason, key].join('\0');
 }
 
 function byImportance(a: Finding, b: Finding): number {

@@ -103,7 +103,7 @@ function remarkOn(gpu: string, components: Component[]): string {
 function findingBlocks(stories: Story[]): string[][] {
   const more = stories.length - MAX_STORIES;
   return [
-    ...stories.slice(0, MAX_STORIES).map((story) => renderFinding(story, PLAIN, story.paths.slice(0, MAX_STORIES))),
+    ...stories.slice(0, MAX_STORIES).map((story) => renderFinding(story)),
     more > 0 ? [`"fatcheck scan" shows ${plural(more, 'more finding')}.`] : [],
   ];
 }

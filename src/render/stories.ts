@@ -2,28 +2,19 @@ import type { JudgedFinding } from '../report/finding.js';
 import type { Outcome } from '../judge/outcome.js';
 import { distinct, groupBy } from '../util/collections.js';
 
-/** Findings that differ only in their targets, or in their paths too, told as one. */
+/** The findings that have one cause, with the path and the words of the worst. */
 export interface Story extends JudgedFinding {
-  findings: JudgedFinding[];
-  paths: string[];
+  otherPaths: string[];
 }
 
 export function storiesOf({ findings, report }: Outcome): Story[] {
-  const byPath = [...groupBy(findings, (finding) => finding.story ?? finding).values()].map((own): Story => {
-    const [first] = own as [JudgedFinding];
-    return { ...first, ...report.stories?.[first.story ?? -1], findings: own, paths: own.map(({ path }) => path) };
+  return [...groupBy(findings, (finding) => finding.story ?? finding).values()].map((own) => {
+    const story = { ...own[0]!, ...report.stories?.[own[0]!.story ?? -1] };
+    return { ...story, otherPaths: distinct(own.map(({ path }) => path)).filter((path) => path !== story.path) };
   });
-  const alike = groupBy(byPath, ({ rule, severity, status, waived, message, help }) =>
-    [rule, severity, status, waived, message, help].join('\0'),
-  );
-  return [...alike.values()].map((stories) => ({
-    ...stories[0]!,
-    findings: stories.flatMap((story) => story.findings),
-    paths: distinct(stories.flatMap(({ paths }) => paths)),
-  }));
 }
 
-/** A full stop inside backticks ends none. */
+/** Splits a message into sentences. A full stop inside backticks does not end one. */
 export function sentencesOf(text: string): string[] {
   return (
     text

@@ -1,12 +1,13 @@
 import { styleText } from 'node:util';
 import { type Finding, WHOLE_SCAN } from '../report/finding.js';
+import { listOf } from '../util/words.js';
 import { explanationOf } from './causes.js';
 import { changedCodeLine } from './changed-code.js';
 import { logText } from './escape.js';
 import type { Leg } from './leg.js';
 import { registersLine } from './registers.js';
 import { shortPaths } from './short-paths.js';
-import { storiesOf } from './stories.js';
+import { storiesOf, type Story } from './stories.js';
 import { fileTable, folderTable } from './tables/files.js';
 import { kernelTable } from './tables/kernels.js';
 import type { Dialect } from './tables/table.js';
@@ -14,6 +15,7 @@ import { targetTable } from './tables/targets.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { tally, verdictOf } from './verdict.js';
 
+const MAX_OTHER_PATHS = 10;
 const MARKS = { passed: '✓', warning: '!', failed: '✗' };
 const HOW_TO_ACCEPT =
   'If this is intended, "fatcheck accept" edits the config. Give it this run\'s JSON report, or the base and the head.';
@@ -47,7 +49,7 @@ export function renderText(leg: Leg, color = false): string {
         ]
       : [],
     ...tables.map((table) => renderTable(table, paint)),
-    ...storiesOf(leg).map((story) => renderFinding(story, paint, story.paths)),
+    ...storiesOf(leg).map((story) => renderFinding(story, paint)),
     remarks.map(logText),
     [
       ...[changedCodeLine(leg), registersLine(leg), report.needsSummary].flatMap((line) => (line ? logText(line) : [])),
@@ -58,18 +60,13 @@ export function renderText(leg: Leg, color = false): string {
   return paragraphs(blocks);
 }
 
-export function renderFinding(
-  { rule, severity, path, message, help, waived, onBase }: Finding,
-  paint: Paint = (_, text) => text,
-  paths = [path],
-): string[] {
+export function renderFinding(finding: Finding & Partial<Story>, paint: Paint = (_, text) => text): string[] {
+  const { rule, severity, path, otherPaths = [], message, help, waived, onBase } = finding;
   const label = waived === undefined ? paint(['bold', COLOURS[severity]], severity) : paint('dim', 'waived');
   return [
-    ...paths.map(
-      (each) =>
-        `${label} ${logText(`[${rule}]${each === WHOLE_SCAN ? '' : ` ${each}`}${onBase ? ' (already on base)' : ''}`)}`,
-    ),
+    `${label} ${logText(`[${rule}]${path === WHOLE_SCAN ? '' : ` ${path}`}${onBase ? ' (already on base)' : ''}`)}`,
     logText(`  ${message}`),
+    ...(otherPaths.length > 0 ? [logText(`  The same goes for ${listOf(otherPaths, MAX_OTHER_PATHS)}.`)] : []),
     paint('dim', logText(waived === undefined ? `  → ${help}` : `  Waived: ${waived}`)),
   ];
 }

@@ -28,7 +28,10 @@ export function verdictOf(outcomes: readonly Outcome[], options: CommentOptions 
   const hasError = open.some(({ severity }) => severity === 'error');
   const uncompared = distinct(comparisons.flatMap((each) => each.uncompared ?? []));
   const concerns = [
-    ...phrasesFor(open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning'))),
+    ...phrasesFor(
+      open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning')),
+      outcomes,
+    ),
     // The Action fails a leg with no finding when it must have a baseline and has none.
     ...(outcomes.some(({ report, findings }) => !report.passed && !findings.some(({ status }) => status === 'failing'))
       ? ['no baseline']
@@ -113,10 +116,11 @@ function hidesSome({ build }: Outcome): boolean {
   return build.inventory.files.some((file) => mayHideCode(file) || file.placeholder || file.tensile?.unfollowed);
 }
 
-function phrasesFor(findings: JudgedFinding[]): string[] {
+function phrasesFor(findings: JudgedFinding[], outcomes: readonly Outcome[]): string[] {
+  const libraries = distinct(outcomes.flatMap(({ build }) => build.components.map(({ path }) => path)));
   const phrases = [...groupBy(findings, ({ rule }) => rule)].map(([id, own]) => {
     const rule = ruleOf(id);
-    return rule?.headline?.(own) ?? rule?.title ?? id.replaceAll('-', ' ');
+    return rule?.headline?.(own, libraries) ?? rule?.title ?? id.replaceAll('-', ' ');
   });
   return phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), 'and more'] : phrases;
 }

@@ -27,7 +27,7 @@ export interface Finding {
   measured?: string;
   /** The reason of the waiver that covers it. */
   waived?: string;
-  /** Its index in the report's `stories`, if it is one of several findings that differ only in their GPU. */
+  /** Its index in the report's `stories`, if it is one of several findings with one cause. */
   story?: number;
   /** The base had this too. */
   onBase?: boolean;

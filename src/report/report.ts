@@ -16,8 +16,8 @@ export interface Report extends Inventory {
   passed: boolean;
   settings: Settings;
   findings: Finding[];
-  /** The words for findings that differ only in their GPU, told as one. */
-  stories?: { message: string; help: string }[];
+  /** The words for each group of findings with one cause. They describe the worst finding, which is at `path`. */
+  stories?: { message: string; help: string; path?: string }[];
   /** The oldest releases that load the build, such as `6.2`, and the line that says why. Absent for scans by 1.1.0 and older. */
   needs?: { rocm?: string; cuda?: string };
   needsSummary?: string;

@@ -68,7 +68,7 @@ export const reportSchema = schemaOf<Report>()(
     passed: z.boolean(),
     settings: storedSettingsSchema(),
     findings: z.array(finding),
-    stories: z.optional(z.array(z.object({ message: text, help: text }))),
+    stories: z.optional(z.array(z.object({ message: text, help: text, path: z.optional(text) }))),
     needs: z.optional(z.object({ rocm: z.optional(text), cuda: z.optional(text) })),
     needsSummary: z.optional(text),
     notes: z.array(text),

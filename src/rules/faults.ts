@@ -68,7 +68,7 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
           const damagedImageIn = id === 'corrupt-image' ? file.bundles[index ?? -1] : undefined;
           const targets = fault.target ? [fault.target] : affectedBy(file, damagedImageIn);
           const marks = index === undefined ? ['file'] : marksOf(fault, file.bundles, index);
-          yield { path: file.path, targets, fault, marks };
+          yield { path: file.path, targets, fault, marks, gist: id === 'total-size' ? undefined : fault.message };
         }
       }
     },

@@ -22,7 +22,9 @@ export interface Gap extends Problem {
 }
 
 export function gapIn(component: Component, target: string, lacking: Unit[], units = lacking.length): Gap {
-  const gist = [component.coverage(target).served > 0, ...lacking.map(({ place }) => place)].join();
+  // Whole libraries that lack a GPU have one cause. So do copies of a source file.
+  const gist =
+    component.coverage(target).served > 0 ? lacking.map((unit) => nameOfUnit(unit) ?? unit.place).join() : undefined;
   return { path: pathOfUnits(component, lacking), component, target, units, lacking, gist };
 }
 
@@ -70,7 +72,7 @@ export function wordsFor(
   const whole = component.traits.isFolder ? 'The folder' : 'The file';
   const isAll = component.traits.isFolder || (count === total && !hasSources);
   const share = `${formatCount(count)} of ${plural(total, 'source file')}`;
-  const isOneUnit = !isWhole && count === 1 && units.length === 1 && (hasSources || total > 1);
+  const isOneUnit = count === 1 && units.length === 1 && total > 1;
   const among =
     !hasSources && !isWhole && sources.length > 0
       ? `That includes ${listOf(sources.slice(0, MAX_NAMED).map(quote))}. `
@@ -121,18 +123,24 @@ export function kernelList(names: string[], count = names.length): string {
   return listOf([...shown, ...(count > shown.length ? [plural(count - shown.length, 'more kernel')] : [])]);
 }
 
-/** Writes a headline such as "gemv.hip lost gfx1100". `verbs` has the singular and the plural. */
-export function gapHeadline(findings: Finding[], verbs: [string, string], absent: string): string {
-  const targets = listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3);
-  const subjects = distinct(
-    findings.flatMap(({ path, subject }) => (path === WHOLE_SCAN ? [] : (subject ?? nameOf(path)))),
-  );
-  if (subjects.length === 0) return `${targets} ${absent}`;
-  const who =
-    subjects.length <= 2
-      ? listOf(subjects.map(quote))
-      : `${quote(subjects[0]!)} and ${formatCount(subjects.length - 1)} more`;
-  return `${who} ${verbs[subjects.length === 1 ? 0 : 1]} ${targets}`;
+/**
+ * Makes a rule's headline, such as `` `gemv.hip` lost gfx1100 ``. It names the source file at fault, the library if
+ * several are, or the build if all its libraries are. `verbs` are for one subject and for several.
+ */
+export function gapHeadline(verbs: [string, string]): (findings: Finding[], libraries: string[]) => string {
+  return (findings, libraries) => {
+    const targets = listOf(distinct(findings.flatMap(targetsOf)).sort(byTarget), 3);
+    const byPath = groupBy(findings, ({ path }) => path);
+    const subjectAt = (path: string): string => {
+      const subjects = distinct(byPath.get(path)!.map(({ subject }) => subject ?? nameOf(path)));
+      return subjects.length === 1 ? subjects[0]! : nameOf(path);
+    };
+    const subjects = distinct([...byPath.keys()].filter((path) => path !== WHOLE_SCAN).map(subjectAt));
+    const isAtFault = (path: string): boolean => byPath.has(path) && subjectAt(path) === nameOf(path);
+    if (subjects.length === 0 || (libraries.length > 1 && libraries.every(isAtFault)))
+      return `the build ${verbs[0]} ${targets}`;
+    return `${listOf(subjects.map(quote), subjects.length > 2 ? 1 : 2)} ${verbs[subjects.length === 1 ? 0 : 1]} ${targets}`;
+  };
 }
 
 export function unitsIn(findings: Finding[]): number {

@@ -16,7 +16,7 @@ import { distinct, groupBy, maxBy, memoised } from '../util/collections.js';
 import { formatSize, plural, quote, shorten } from '../util/words.js';
 import type { GuardFor } from './guard.js';
 import { hasLostSuffix } from './hazards/arch-specific.js';
-import { type Check, withFurtherGpus } from './rule.js';
+import type { Check } from './rule.js';
 
 const [SHRUNK_SHARE, SHRUNK_BYTES] = [0.9, 1024];
 
@@ -32,8 +32,9 @@ interface Hollow {
   isLoss?: boolean;
 }
 
-const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
+export const hollowKernels: Check<Problem & { worst: Hollow; count: number }> = {
   needsFullBase: true,
+  isToldByWorst: true,
   *detect({ diff, policyFor }) {
     const found = diff ? [...emptied(diff, policyFor), ...shrunk(diff, policyFor)] : [];
     for (const own of groupBy(found, ({ component, target, isLoss = false }) =>
@@ -56,8 +57,6 @@ const nearlyEmpty: Check<Problem & { worst: Hollow; count: number }> = {
       : 'Look for an `#if` on the architecture inside the kernel. If the kernel is never launched on that GPU, waive this.',
   }),
 };
-
-export const hollowKernels = withFurtherGpus(nearlyEmpty);
 
 function* emptied({ trails }: Diff, policyFor: GuardFor): Generator<Hollow> {
   const hasHollow = memoised((unit: Unit) => hasTrait(unit, TRAITS.hollow));

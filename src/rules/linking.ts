@@ -50,17 +50,12 @@ export function sidesOf({ diff }: Scene): Sides | undefined {
   return { base, head, judged };
 }
 
-/** Makes a check with one problem for each library in each package. The same library in several packages gets one message. */
+/** Makes a check with one problem for each library in each package. */
 export function perLibrary<F extends Failure>(
-  kind: string,
   fields: Pick<Problem, 'cause' | 'change'>,
   find: (scene: Scene) => Iterable<F>,
   describe: (failures: F[], users: string, plural: boolean) => Words,
 ): Check<Problem & { failures: F[] }> {
-  const wordsFor = (failures: F[]): Words => {
-    const users = distinct(failures.map(({ file }) => quote(baseName(file.path))));
-    return describe(failures, listOf(users, 5), users.length > 1);
-  };
   return {
     *detect(scene) {
       const keyOf = ({ file, library, severity }: F): string => [containerOf(file.path), library, severity].join('\0');
@@ -69,10 +64,9 @@ export function perLibrary<F extends Failure>(
         yield { ...fields, path: file.path, items: [library], severity, failures };
       }
     },
-    describe: ({ failures }) => wordsFor(failures),
-    story: {
-      keyOf: ({ failures }) => `${kind} ${failures[0]!.library}`,
-      describe: (problems) => wordsFor(problems.flatMap(({ failures }) => failures)),
+    describe({ failures }) {
+      const users = distinct(failures.map(({ file }) => quote(baseName(file.path))));
+      return describe(failures, listOf(users, 5), users.length > 1);
     },
   };
 }
@@ -88,7 +82,6 @@ export function isGone(name: string, { file, old, onBase }: Judged, { base, head
 }
 
 export const goneLibraries = perLibrary(
-  'gone',
   { change: 'other' },
   function* (scene) {
     const sides = sidesOf(scene);
@@ -112,7 +105,6 @@ export const goneLibraries = perLibrary(
 
 /** The library is shipped, but the link by which the loader would find it is broken. This needs no base. */
 export const danglingLinks = perLibrary(
-  'dangling',
   {},
   function* ({ build }) {
     const loader = loaderOf(build);
@@ -133,7 +125,6 @@ export const danglingLinks = perLibrary(
 
 /** A top-level file reached a library or a symbol on base. The head still ships it, and the file does not reach it. */
 export const unreachedLibraries = perLibrary(
-  'unreached',
   { cause: 'library-path', change: 'other' },
   function* (scene) {
     const sides = sidesOf(scene);

@@ -104,6 +104,6 @@ export const lostTarget: Rule = {
   needsBase: true,
   findsLosses: true,
   remark: 'lost',
-  headline: (findings) => gapHeadline(findings, ['lost', 'lost'], 'lost'),
+  headline: gapHeadline(['lost', 'lost']),
   checks: [lostKernels, lostUnfollowed, lostByBuild],
 };

@@ -126,7 +126,15 @@ function* lostToNonBinaries({ files, components }: Diff, policyFor: GuardFor): G
           : 'Check the step that builds, downloads or copies it.',
     });
     for (const { target, severity } of new Map(losses.map((loss) => [loss.target, loss])).values())
-      yield { path: file.path, component: own[0]!.head, target, severity, change: 'loss', describe };
+      yield {
+        path: file.path,
+        component: own[0]!.head,
+        target,
+        severity,
+        change: 'loss',
+        gist: file.placeholder ?? 'unknown',
+        describe,
+      };
   }
 }
 

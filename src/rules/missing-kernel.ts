@@ -116,9 +116,9 @@ export const missingKernel: Rule = {
   severity: 'error',
   findsLosses: true,
   remark: 'kernels missing',
-  headline: (findings) =>
+  headline: (findings, libraries) =>
     findings.every(({ target, targets }) => target ?? targets)
-      ? gapHeadline(findings, ['lacks kernels for', 'lack kernels for'], 'lack kernels')
+      ? gapHeadline(['lacks kernels for', 'lack kernels for'])(findings, libraries)
       : 'kernels with no code',
   checks: [absentKernels, unlinkedKernels, hollowKernels, fromStores('missing-kernel')],
 };

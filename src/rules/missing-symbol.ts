@@ -67,7 +67,6 @@ const compilerSymbols: Check<Problem & { items: string[]; outside: string[] }> =
 
 /** A file of base defined an imported symbol, and no shipped file does now. */
 export const lostSymbols = perLibrary(
-  'symbols',
   { change: 'other' },
   function* (scene) {
     const sides = sidesOf(scene);
@@ -132,7 +131,6 @@ function mayHaveTakenOver(strongDefiners: FileRecord[], { file, old }: Judged, {
 
 /** A shipped library lacks a symbol version that a file asks of it. The loader checks this before any symbol. */
 const lostVersions = perLibrary(
-  'versions',
   { change: 'other' },
   function* (scene) {
     const sides = sidesOf(scene);

@@ -74,6 +74,6 @@ export const missingTarget: Rule = {
   title: 'missing target',
   severity: 'error',
   remark: 'missing',
-  headline: (findings) => gapHeadline(findings, ['has no code for', 'have no code for'], 'missing'),
+  headline: gapHeadline(['has no code for', 'have no code for']),
   checks: [lackingUnits, absentVendor, fromStores('missing-target')],
 };

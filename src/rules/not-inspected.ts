@@ -52,7 +52,7 @@ export const passedOver: Check<Problem & { reason: Reason; count: number; hadCod
       const { file, reason, hadCode, isWarning } = group[0]!;
       const change = isWarning && diff ? 'other' : undefined;
       const severity = isWarning ? 'warning' : 'notice';
-      yield { path: file.path, severity, change, reason, hadCode, count: group.length };
+      yield { path: file.path, severity, change, gist: reason.what, reason, hadCode, count: group.length };
     }
   },
   describe({ reason: { what, help }, count, hadCode }) {

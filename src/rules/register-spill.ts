@@ -10,7 +10,7 @@ import { type Resource, TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';
 import { groupBy, maxBy, once } from '../util/collections.js';
 import { formatCount, plural, quote } from '../util/words.js';
-import { type Check, type Rule, withFurtherGpus } from './rule.js';
+import type { Check, Rule } from './rule.js';
 
 const SPILLS = [
   ['vgprSpills', 'VGPR'],
@@ -48,6 +48,7 @@ interface Worse {
 }
 
 const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }> = {
+  isToldByWorst: true,
   *detect({ diff }) {
     if (!diff) return;
     const onBase = once(() => new Set(diff.base.components.flatMap((each) => [...each.kernels().names()])));
@@ -62,8 +63,8 @@ const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }
       for (const kernels of groupBy(optimised, (each) => `${each.after.target} ${kindOf(each)}`).values()) {
         const worst = maxBy(kernels, ({ cost }) => cost)!;
         const fresh = kernels.filter(({ before }) => !before).length;
-        const { target } = worst.after;
-        yield { path: head.path, component: head, target, change: 'other', units: kernels.length, worst, fresh };
+        const place = { path: head.path, component: head, target: worst.after.target };
+        yield { ...place, change: 'other', units: kernels.length, weight: worst.cost, worst, fresh };
       }
     }
   },
@@ -79,7 +80,7 @@ export const registerSpill: Rule = {
   title: 'more register spills',
   severity: 'notice',
   needsBase: true,
-  checks: [withFurtherGpus(moreSpills, ({ worst }) => kindOf(worst))],
+  checks: [moreSpills],
 };
 
 function kindOf({ before, after }: Worse): keyof typeof WORDS {

@@ -4,9 +4,7 @@ import type { Diff } from '../compare/types.js';
 import type { Severity } from '../names/rules.js';
 import type { Finding } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
-import { type GpuNames, namesOfGpus } from '../targets/products.js';
-import { byTarget } from '../targets/target.js';
-import { distinct, maxBy } from '../util/collections.js';
+import type { GpuNames } from '../targets/products.js';
 import type { GuardFor } from './guard.js';
 
 export interface Rule {
@@ -19,8 +17,8 @@ export interface Rule {
   needsBase?: boolean;
   /** The rule finds what base had and the head lacks. Only such rules compare with the report of a much older release. */
   findsLosses?: boolean;
-  /** Sums up the rule's findings for the comment's headline. Default: the title. */
-  headline?(findings: Finding[]): string;
+  /** Sums up the rule's findings for the comment's headline. `libraries` has every component's path. Default: the title. */
+  headline?(findings: Finding[], libraries: string[]): string;
   /** The text in the table of targets for a GPU with such a finding, if the count of source files does not show it. */
   remark?: string;
   checks: Check<Problem>[];
@@ -35,19 +33,8 @@ export interface Check<P extends Problem> {
   describe(problem: P, gpus: GpuNames): Words;
   /** Picks the problems that base had too, given those that this check finds there. Default: by `items` or `weight`. */
   oldAmong?(problems: P[], earlier: P[], diff: Diff): P[];
-  /** Groups problems by a key, and writes one message for a group. By default, problems that differ only in their GPU group. */
-  story?: { keyOf(problem: P): string | undefined; describe(problems: P[]): Words };
-}
-
-/** Gives the problems of one kind at one path one message: that of the largest, and a sentence that names the other GPUs. */
-export function withFurtherGpus<P extends Problem>(check: Check<P>, kindOf?: (problem: P) => string): Check<P> {
-  const describe = (problems: P[]): Words => {
-    const worst = maxBy(problems, ({ units = 0 }) => units)!;
-    const others = distinct(problems.flatMap(({ target }) => (target === worst.target ? [] : target!))).sort(byTarget);
-    const { message, help } = check.describe(worst, namesOfGpus([worst.target!]));
-    return { message: `${message} The same happens on ${namesOfGpus(others).ids}.`, help };
-  };
-  return { ...check, story: { keyOf: (problem) => `${problem.path} ${kindOf?.(problem)}`, describe } };
+  /** The figures differ from GPU to GPU, so a reader is shown the problem with the greatest `weight` or `units`. */
+  isToldByWorst?: boolean;
 }
 
 /** All that a check gets to look at. */

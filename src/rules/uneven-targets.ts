@@ -73,7 +73,7 @@ export const unevenTargets: Rule = {
   title: 'uneven targets',
   severity: 'warning',
   remark: 'incomplete',
-  headline: (findings) => gapHeadline(findings, ['lacks', 'lack'], 'absent'),
+  headline: gapHeadline(['lacks', 'lack']),
   checks: [unevenUnits, narrowLibrary, fromStores('uneven-targets')],
 };
 

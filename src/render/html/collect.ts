@@ -75,17 +75,21 @@ function remarkOn({ head }: ComponentSides): string | undefined {
 }
 
 function storyData(story: Story, named: (path: string) => Path): StoryData {
-  const { rule, severity, status, message, help, waived, onBase } = story;
-  const all = story.paths.filter((path) => path !== WHOLE_SCAN);
-  const paths = all.slice(0, MAX_PATHS).map(named);
-  return { rule, severity, status, message, help, waived, onBase, paths, morePaths: all.length - paths.length };
+  const { path, otherPaths } = story;
+  const others = otherPaths.slice(0, MAX_PATHS).map(named);
+  return {
+    ...story,
+    file: path === WHOLE_SCAN ? undefined : named(path),
+    otherPaths: others,
+    morePaths: otherPaths.length - others.length,
+  };
 }
 
 function notesOf(outcome: Outcome, leftOut: Story[]): string[] {
   const { report, isUnchecked } = outcome;
   const advice =
     'With no target list and no base, a lost target would pass. `fatcheck init` writes a list for this build.';
-  const more = sum(leftOut, ({ findings }) => findings.length);
+  const more = leftOut.length;
   return [
     ...(isUnchecked && report.passed ? [advice] : []),
     ...(report.comparison?.loosened ?? []),

@@ -22,11 +22,9 @@ export interface PageData {
   details: { [Name in keyof Details]: Packed };
 }
 
-export interface StoryData extends Pick<
-  JudgedFinding,
-  'rule' | 'severity' | 'status' | 'message' | 'help' | 'waived' | 'onBase'
-> {
-  paths: Path[];
+export interface StoryData extends JudgedFinding {
+  file?: Path;
+  otherPaths: Path[];
   morePaths: number;
 }
 

@@ -12,13 +12,15 @@ const ICONS = { error: '❌', warning: '⚠️', notice: 'ℹ️' };
  * are left out. A finding that needs no action is not bold, and gets no advice.
  */
 export function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUrl?: string): string {
-  const { rule, severity, paths, message, help, waived, onBase } = story;
+  const { rule, severity, path, otherPaths, message, help, waived, onBase } = story;
   const [first = '', ...rest] = sentencesOf(message);
-  const where = nameFiles(paths, shortPath, 3);
-  const lead = inline(paths[0] === WHOLE_SCAN || first.startsWith(where) ? first : `${where}: ${first}`).trim();
+  const where = nameFiles([path], shortPath);
+  const lead = inline(path === WHOLE_SCAN || first.startsWith(where) ? first : `${where}: ${first}`).trim();
   const footnote = `<sub>${ruleLink(rule, docsUrl)}${onBase ? ' · already on base' : ''}</sub>`;
   const isOpen = needsAttention(story);
-  const sentences = room.unsaid(isOpen ? [...rest, ...sentencesOf(help)] : rest);
+  const sentences = room.unsaid(rest);
+  if (otherPaths.length > 0) sentences.push(`The same goes for ${nameFiles(otherPaths, shortPath, 3)}.`);
+  if (isOpen) sentences.push(...room.unsaid(sentencesOf(help)));
   if (waived !== undefined) sentences.push(`Waived: ${waived}`);
   const opening = waived === undefined ? `${ICONS[severity]} ${lead}` : lead;
   return [isOpen ? `**${opening}**` : opening, ...sentences.map(inline), footnote].join(' ');

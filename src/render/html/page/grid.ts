@@ -3,7 +3,7 @@ import { formatSize, plural } from '../../../util/words.js';
 import type { Cell, ComponentData, Link, PageData, TargetData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, type Child, el, paged } from './dom.js';
-import { MARKS } from './summary.js';
+import { drawPath, MARKS } from './summary.js';
 import { changeOf } from './zoom.js';
 
 /** Shows a component, a target or both in the map. */
@@ -23,7 +23,7 @@ export function drawCoverage(data: PageData, open: Open): HTMLElement {
     el(
       'p.quiet',
       'Whether each target is served, and its unpacked code in ',
-      only ? Object.assign(el('code', only.shortPath), { title: only.path }) : plural(components.length, 'component'),
+      only ? drawPath(only) : plural(components.length, 'component'),
       only?.remark ? ` (${only.remark}).` : '.',
     ),
     el('ul.cards', ...cards),

@@ -1,12 +1,11 @@
 import type { Change } from '../../../report/report.js';
 import { formatCount, formatSize } from '../../../util/words.js';
 import type { Explanation } from '../../causes.js';
-import type { Link, PageData, StoryData } from '../page-data.js';
+import type { Link, PageData, Path, StoryData } from '../page-data.js';
 import { drawChange } from './change.js';
-import { button, type Child, el, marked, paged } from './dom.js';
+import { button, el, marked, paged } from './dom.js';
 
 export const MARKS = { failed: '✗', warning: '!', passed: '✓' };
-const PATHS_IN_LEAD = 2;
 
 /** The verdict, the totals and the findings. */
 export function drawSummary({ verdict, totals, findings, notes, hasBase }: PageData): HTMLElement {
@@ -30,17 +29,26 @@ export function drawSummary({ verdict, totals, findings, notes, hasBase }: PageD
   );
 }
 
-function drawStory({ rule, severity, paths, morePaths, message, help, waived, onBase }: StoryData): HTMLElement {
-  const names = paths.map(({ path, shortPath }) => Object.assign(el('code', shortPath), { title: path }));
-  const listed = (own: HTMLElement[]): Child[] => own.flatMap((name, index) => [index > 0 && ', ', name]);
-  const others = names.slice(PATHS_IN_LEAD);
+function drawStory({
+  rule,
+  severity,
+  file,
+  otherPaths,
+  morePaths,
+  message,
+  help,
+  waived,
+  onBase,
+}: StoryData): HTMLElement {
+  const others = otherPaths.flatMap((each, index) => [index > 0 && ', ', drawPath(each)]);
   return el(
     'li',
     waived === undefined ? el(`span.severity.${severity}`, severity) : el('span.severity', 'waived'),
     el(
       'div',
-      el('p', ...listed(names.slice(0, PATHS_IN_LEAD)), names.length > 0 && ': ', ...marked(message)),
-      others.length > 0 && el('p', 'Also ', ...listed(others), morePaths > 0 && ` and ${formatCount(morePaths)} more`),
+      el('p', file && drawPath(file), file && ': ', ...marked(message)),
+      others.length > 0 &&
+        el('p', 'The same goes for ', ...others, morePaths > 0 && ` and ${formatCount(morePaths)} more`, '.'),
       el(
         'p.quiet',
         ...(waived === undefined ? marked(help) : [`Waived: ${waived}`]),
@@ -48,6 +56,10 @@ function drawStory({ rule, severity, paths, morePaths, message, help, waived, on
       ),
     ),
   );
+}
+
+export function drawPath({ path, shortPath }: Path): HTMLElement {
+  return Object.assign(el('code', shortPath), { title: path });
 }
 
 export function drawCauses(
