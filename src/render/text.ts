@@ -15,7 +15,7 @@ import { targetTable } from './tables/targets.js';
 import { type Paint, paragraphs, renderTable } from './text-table.js';
 import { tally, verdictOf } from './verdict.js';
 
-const MAX_OTHER_PATHS = 10;
+const MAX_PATHS_OF_NOTICE = 3;
 const MARKS = { passed: '✓', warning: '!', failed: '✗' };
 const HOW_TO_ACCEPT =
   'If this is intended, "fatcheck accept" edits the config. Give it this run\'s JSON report, or the base and the head.';
@@ -62,11 +62,12 @@ export function renderText(leg: Leg, color = false): string {
 
 export function renderFinding(finding: Finding & Partial<Story>, paint: Paint = (_, text) => text): string[] {
   const { rule, severity, path, otherPaths = [], message, help, waived, onBase } = finding;
+  const others = listOf(otherPaths, severity === 'notice' ? MAX_PATHS_OF_NOTICE : Infinity);
   const label = waived === undefined ? paint(['bold', COLOURS[severity]], severity) : paint('dim', 'waived');
   return [
     `${label} ${logText(`[${rule}]${path === WHOLE_SCAN ? '' : ` ${path}`}${onBase ? ' (already on base)' : ''}`)}`,
     logText(`  ${message}`),
-    ...(otherPaths.length > 0 ? [logText(`  The same goes for ${listOf(otherPaths, MAX_OTHER_PATHS)}.`)] : []),
+    ...(otherPaths.length > 0 ? [logText(`  The same goes for ${others}.`)] : []),
     paint('dim', logText(waived === undefined ? `  → ${help}` : `  Waived: ${waived}`)),
   ];
 }

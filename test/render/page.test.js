@@ -100,10 +100,8 @@ describe('findings', () => {
     expect(findings.filter(({ rule }) => rule === 'missing-target')).toMatchObject([
       {
         message: expect.stringMatching(/gfx942.*gfx1100/),
-        paths: [
-          { path: 'usr/lib/a.so', shortPath: 'a.so' },
-          { path: 'usr/lib/b.so', shortPath: 'b.so' },
-        ],
+        file: { path: 'usr/lib/a.so', shortPath: 'a.so' },
+        otherPaths: [{ path: 'usr/lib/b.so', shortPath: 'b.so' }],
       },
     ]);
   });
