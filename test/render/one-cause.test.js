@@ -13,7 +13,7 @@ describe('one cause is one finding', () => {
   const withDebugInfo = libraries((name, index) => library([unit(TWO, [name], { debug: (index + 1) * KiB })]));
 
   test('`-g` in libraries of different sizes, while the report keeps one for each', async () => {
-    const plain = libraries((name) => libraryOf({ [name]: TWO }));
+    const plain = libraries((name) => library([unit(TWO, [name])]));
     const folder = sides(plain, withDebugInfo);
     expect(findingsIn(await commentOn(plain, withDebugInfo))).toEqual([expect.stringMatching(/and 4 more files/)]);
     expect((await run(folder, DIFF)).stdout.match(/\[debug-info\]/g)).toHaveLength(1);
