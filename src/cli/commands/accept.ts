@@ -38,7 +38,7 @@ export async function accept(invocation: Invocation, terminal: Terminal): Promis
       : (await compare({ ...invocation, settings: given }, terminal)).outcome;
   const damage = storiesOf(outcome).filter((story) => isDamage(story.rule) && needsEdit(story));
   if (damage.length > 0) {
-    const findings = damage.map((story) => renderFinding(story, undefined, story.paths));
+    const findings = damage.map((story) => renderFinding(story));
     await print(terminal, [paragraphs([...findings, ['Nothing was written, because damage cannot be accepted.']])]);
     return false;
   }
