@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
-import { GitHub } from '@actions/github/lib/utils';
 import { causeOf, messageOf, UserError } from '../util/errors.js';
 import { shorten } from '../util/words.js';
 import { Service, TimeoutError } from './deadline.js';
@@ -9,7 +8,6 @@ import { info } from './log.js';
 export type Api = ReturnType<typeof getOctokit>;
 export type Permission = 'actions: read' | 'contents: read' | 'pull-requests: write';
 
-const API_VERSION = '2022-11-28';
 const ATTEMPTS = 4;
 /** For the whole step. A limit that lasts longer is reported: waiting it out would hold a runner for up to an hour. */
 const MAX_WAIT_SECONDS = 150;
@@ -26,12 +24,11 @@ interface HttpError extends Error {
 
 export class NoTokenError extends UserError {}
 
-/** A client that retries whatever is safe to repeat. */
+/**
+ * Returns a client that retries each call that is safe to repeat. It names no version of the REST API, because every
+ * version is switched off in the end, and GitHub answers a request without one in the oldest version that it still has.
+ */
 export function connect(token: string): Api {
-  // As a plugin, this also reaches the client that @actions/artifact makes for itself.
-  GitHub.plugins.push((octokit) => {
-    octokit.hook.before('request', ({ headers }) => void (headers['x-github-api-version'] = API_VERSION));
-  });
   // A secret is empty on a fork's PR. The check must still run, so only the calls fail.
   const api = getOctokit(token || 'unused');
   api.hook.wrap('request', (request, options) => {
@@ -79,8 +76,9 @@ function secondsToWait(error: unknown, attempt: number): number {
   const headers = (isHttpError(error) && error.response?.headers) || {};
   if (/^\d+$/.test(headers['retry-after'] ?? '')) return Number(headers['retry-after']);
   if (!isRateLimit(error)) return 2 ** (attempt - 1);
-  const reset = headers['x-ratelimit-remaining'] === '0' ? Number(headers['x-ratelimit-reset']) : NaN;
-  return Number.isNaN(reset) ? 60 : Math.max(1, Math.ceil(reset - Date.now() / 1000));
+  // The time of the reply comes from its `date` header, because a runner's clock can be minutes off.
+  const untilReset = Number(headers['x-ratelimit-reset']) - Date.parse(headers.date ?? '') / 1000;
+  return headers['x-ratelimit-remaining'] === '0' && !Number.isNaN(untilReset) ? Math.max(1, untilReset) : 60;
 }
 
 /** Why a call failed and what to do about it, in sentences. */

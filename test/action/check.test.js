@@ -35,7 +35,9 @@ test('on first use it comments that coverage is not checked, and says where base
   const step = await github.scan(github.pullRun(), 'packed');
   expect(step).toMatchObject({ code: 0, warnings: [], outputs: { passed: 'true', 'size-delta': '' } });
   expect(verdict(github.comment)).toMatch(/⚠️.*coverage not checked/);
-  expect(github.comment).toMatch(/no baseline.*push to `main` or start `ci\.yml`/);
+  expect(github.comment).toMatch(
+    /no baseline.*push to `main` or start `ci\.yml`.*update the PR.*A re-run keeps its old base/,
+  );
 });
 
 test('a corrupt bundle fails with no base, and the report is stored all the same', async ({ github }) => {

@@ -146,6 +146,15 @@ describe('trouble at GitHub', () => {
     expect(github.comment).toContain(`against \`${short(push)}\``);
   });
 
+  test("a rate limit is waited out by GitHub's clock, and not by the runner's", async ({ github }) => {
+    const now = new Date(Date.now() + 3_600_000);
+    const reset = String(Math.floor(now.getTime() / 1000) + 1);
+    const headers = { date: now.toUTCString(), 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': reset };
+    github.intercept('git/get-commit', refusal(403, 'API rate limit exceeded', headers));
+    const step = await github.scan(github.pullRun(), 'packed');
+    expect(step).toMatchObject({ code: 0, warnings: [], log: expect.stringContaining('Trying again in 1 s') });
+  });
+
   test.for([
     ['a limit of an hour', refusal(403, 'API rate limit exceeded', { 'retry-after': '3600' }), /rate limit/, 1],
     ['an outage', unavailable, /did not answer properly \(503\)/, 4],

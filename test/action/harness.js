@@ -98,10 +98,9 @@ async function withScene(use) {
     rmSync(scene.scratch, { recursive: true });
   }
   expect(scene.faults).toEqual([]);
-  expect([...scene.apiVersions].filter((version) => version !== '2022-11-28')).toEqual([]);
 }
 
-/** Every test also fails if a REST request or reply departs from GitHub's OpenAPI description, or names no version. */
+/** Every test also fails if a REST request or reply departs from GitHub's OpenAPI description, or pins a version of it. */
 export const test = plainTest.extend({
   // oxlint-disable-next-line no-empty-pattern -- vitest reads what a fixture depends on from this pattern
   github: ({}, use) => withScene(use),

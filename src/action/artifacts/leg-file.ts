@@ -18,6 +18,8 @@ const legFile = z.object({
   pull: z.optional(z.int()),
   /** The id of the job that stored it. */
   job: z.optional(z.int()),
+  /** When the step began to store it, in milliseconds by the runner's clock. */
+  storedAt: z.optional(z.int()),
   /** Where the search for a baseline began. */
   search: z.optional(z.object({ commit, workflow: text, branch: z.optional(text) })),
   base: z.optional(z.object({ commit: z.optional(commit), ref: z.optional(text), file: z.optional(text) })),

@@ -60,7 +60,7 @@ export function hasDeviceCode({ findings }: Report): boolean {
 
 async function uploadReport(step: Step, path: string, leg: LegFile): Promise<void> {
   const legPath = join(dirname(path), LEG_FILE);
-  writeFileSync(legPath, JSON.stringify(leg));
+  writeFileSync(legPath, JSON.stringify({ ...leg, storedAt: Date.now() }));
   const name = { kind: 'report', key: legKey(step.inputs.name), attempt: step.run.attempt } as const;
   await uploadUnderFreeName(step, (spare) => ({ name: formatName(name, spare), files: [path, legPath] }));
 }

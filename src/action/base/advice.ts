@@ -53,7 +53,7 @@ export function noteOnUnreadable(search: Search): string {
 }
 
 function renewal({ workflow, branch }: Search): string {
-  return `To store one, push${branch ? ` to ${quote(branch)}` : ''} or start ${quote(workflow)} there by hand (\`workflow_dispatch\`), and then update the PR or re-run this job.`;
+  return `To store one, push${branch ? ` to ${quote(branch)}` : ''} or start ${quote(workflow)} there by hand (\`workflow_dispatch\`), and then update the PR from that branch. A re-run keeps its old base.`;
 }
 
 /** For a PR whose base branch has stored nothing, and is not the default one. */

@@ -71,7 +71,7 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
       const { report, ...file } = await readWithin(usage, step, artifact, path);
       file.lacksBaseline = lacksBaseline(step, file, report);
       const leg = legOf(file, reopen(report), mapUrlOf(step, own, artifact));
-      read.push({ file, leg, path, job: file.job, created: artifact.created, passed: leg.report.passed });
+      read.push({ file, leg, path, job: file.job, storedAt: file.storedAt, passed: leg.report.passed });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const name = legiblePart(key);

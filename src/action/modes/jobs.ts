@@ -7,8 +7,7 @@ import type { Step } from '../step.js';
 export interface Reported {
   /** The id of the job that stored it, if the runner told. */
   job?: number;
-  /** Milliseconds. */
-  created: number;
+  storedAt?: number;
   passed: boolean;
 }
 
@@ -108,12 +107,12 @@ function owing<T extends Reported>(
   };
 }
 
-/** A step can have any name, so it is also known by having run while the report was stored. */
+/** Returns the steps that stored a job's reports. A step can have any name, so it is found by the runner's clock. */
 function checkStepsOf({ steps = [], reports }: Execution<Reported>): JobStep[] {
   const timeOf = (text?: string | null): number => Date.parse(text ?? '');
   return reports.flatMap(
-    ({ created }) =>
-      steps.find((step) => timeOf(step.started_at) < created && created < timeOf(step.completed_at) + 1000) ??
+    ({ storedAt = NaN }) =>
+      steps.find((step) => timeOf(step.started_at) < storedAt && storedAt < timeOf(step.completed_at) + 1000) ??
       steps.filter(({ name }) => /fatcheck/i.test(name)),
   );
 }

@@ -121,7 +121,10 @@ export class Repository {
     return run;
   }
 
-  /** `steps` maps the name of each step to its conclusion. A null one is running, and `endJob` gives it its own. */
+  /**
+   * `steps` maps the name of each step to its conclusion. A null one is running, and `endJob` gives it its own.
+   * The times of steps come from the runner's clock, which is the real one and so is far from the stand-in's.
+   */
   startJob(run, name, steps = {}) {
     const started_at = this.#now();
     const job = { id: 70_000 + this.#ticks, name, run_attempt: run.attempt, started_at, conclusion: null };
@@ -129,17 +132,17 @@ export class Repository {
       name: step,
       number: index + 1,
       conclusion,
-      started_at,
-      completed_at: conclusion && started_at,
+      started_at: runnerTime(conclusion ? -60 : 0),
+      completed_at: conclusion && runnerTime(-2),
     }));
     run.jobs.push(job);
     return job;
   }
 
   endJob(job, conclusion) {
-    const ended = { conclusion, completed_at: this.#now() };
-    for (const step of job.steps) if (step.conclusion === null) Object.assign(step, ended);
-    return Object.assign(job, ended);
+    for (const step of job.steps)
+      if (step.conclusion === null) Object.assign(step, { conclusion, completed_at: runnerTime(0) });
+    return Object.assign(job, { conclusion, completed_at: this.#now() });
   }
 
   /** Ids fall as time passes, since GitHub's do not rise with it. */
@@ -180,6 +183,11 @@ export class Repository {
   #now() {
     return new Date(Date.UTC(2026, 0, 1, 0, this.#ticks++)).toISOString();
   }
+}
+
+/** GitHub gives the times of steps in whole seconds. */
+function runnerTime(secondsFromNow) {
+  return new Date(1000 * (Math.floor(Date.now() / 1000) + secondsFromNow)).toISOString();
 }
 
 export function describeRun(run) {

@@ -12,8 +12,6 @@ export class GitHub extends Repository {
   calls = [];
   /** Requests and replies that GitHub's description does not allow. */
   faults = [];
-  /** The `X-GitHub-Api-Version` of each REST request. */
-  apiVersions = new Set();
   /** Told of each request that is left hanging. */
   onHang;
   #tokens = new Map();
@@ -85,7 +83,7 @@ export class GitHub extends Repository {
     const operation = route(method, url.pathname);
     if (!operation) throw new Error('The extract of the OpenAPI description has no such operation.');
     request.params = operation.params;
-    this.apiVersions.add(headers['x-github-api-version']);
+    if (headers['x-github-api-version']) this.faults.push(`${operation.id} pins a version, which will be switched off`);
     this.faults.push(...requestFaults(operation.id, request.query, request.body));
     return as(operation.id, () => this.#answerChecked(request));
   }
