@@ -22,7 +22,7 @@ inputs:
   baseline:
     description: What to compare with, instead of the automatic base. It is a report, or the files, folders and packages of another build, one glob a line.
   require-baseline:
-    description: '"auto" fails a PR with no targets if its baseline could not be looked for or read. "true" fails any PR without a baseline, and "false" none.'
+    description: '"auto" fails a PR if its baseline could not be looked for or read. "true" fails any PR without a baseline, and "false" none.'
     default: auto
   base-ref:
     description: A branch, tag or commit to compare with, instead of the automatic base. "merge-base" suits a build of the PR head.

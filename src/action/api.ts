@@ -93,6 +93,15 @@ export function explain(error: unknown, needs: Permission): string {
   return isHttpError(error) ? `GitHub answered ${error.status}: ${message}.` : `${message}.`;
 }
 
+/** Returns a handler for `catch`, which throws a UserError: the sentence `what`, and then the cause and its remedy. */
+export function failWith(what: string, needs: Permission): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof UserError && !(error instanceof NoTokenError)
+      ? error
+      : new UserError(`${what} ${explain(error, needs)}`);
+  };
+}
+
 function firstLine(error: unknown): string {
   return shorten(causeOf(error).split('\n')[0]!, 300).replace(/\.$/, '');
 }

@@ -2,12 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { context } from '@actions/github';
 import { distinct } from '../util/collections.js';
+import { UserError } from '../util/errors.js';
+import { failWith, unlessGone } from './api.js';
 import { MERGE_BASE } from './inputs.js';
 import { isOutside } from './paths.js';
 import type { Pull } from './run.js';
 import type { Step } from './step.js';
 
-export const PULL_NOT_BUILT =
+const PULL_NOT_BUILT =
   'Nothing shows that this PR was built, so the result says nothing about it. On ' +
   '`pull_request_target`, actions/checkout takes the default branch. Build on `pull_request`, and comment on forks ' +
   'through `workflow_run`. If another job did build the head of the PR, set `base-ref: merge-base`.';
@@ -15,8 +17,11 @@ export const PULL_NOT_BUILT =
 /** Each lookup is a call, and other repositories may be checked out too. */
 const MAX_LOOKUPS = 3;
 
-/** The commit of a PR that was built, if any. GITHUB_SHA does not follow a custom checkout. */
-export async function builtCommitOf(step: Step, pull: Pull, scanned: string[]): Promise<string | undefined> {
+/**
+ * Returns the commit of a PR that was built, which is its head or a test merge. GITHUB_SHA does not follow a custom
+ * checkout. Throws a UserError if nothing shows that the PR was built.
+ */
+export async function builtCommitOf(step: Step, pull: Pull, scanned: string[]): Promise<string> {
   const { inputs, run } = step;
   const commits = checkedOutCommits(scanned);
   if (run.event !== 'pull_request_target') {
@@ -30,14 +35,22 @@ export async function builtCommitOf(step: Step, pull: Pull, scanned: string[]): 
   }
   // A job that scans an artifact checks out the default branch only for the config file.
   const builtHere = scanned.length > 0 && commits.includes(run.sha);
-  return inputs.baseRef === MERGE_BASE && !builtHere ? pull.head : undefined;
+  if (inputs.baseRef === MERGE_BASE && !builtHere) return pull.head;
+  throw new UserError(PULL_NOT_BUILT);
 }
 
-function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<boolean> {
-  return api.rest.git.getCommit({ ...context.repo, commit_sha: commit }).then(
-    ({ data }) => data.parents[1]?.sha === pull.head,
-    () => false,
-  );
+/** GitHub does not know the commit if the checkout is of another repository. */
+async function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<boolean> {
+  const reply = await api.rest.git
+    .getCommit({ ...context.repo, commit_sha: commit })
+    .catch(unlessGone)
+    .catch(
+      failWith(
+        'The checked-out commit could not be looked up, so nothing shows that this PR was built.',
+        'contents: read',
+      ),
+    );
+  return reply?.data.parents[1]?.sha === pull.head;
 }
 
 /** Likeliest first: the checkouts around the scanned files, the workspace's, and those up to two folders below it. */

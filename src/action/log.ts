@@ -5,6 +5,8 @@ import { logText } from '../render/escape.js';
 /** The runner shows this many annotations of each severity for a step, and drops the rest. */
 const ANNOTATIONS_PER_STEP = 10;
 
+const MAX_REASONS = 5;
+
 const WRITERS = { error: core.error, warning: core.warning, notice: core.notice };
 const written: Record<Severity, number> = { error: 0, warning: 0, notice: 0 };
 
@@ -20,8 +22,8 @@ export function warn(text: string): void {
   annotate('warning', 'fatcheck', [text]);
 }
 
-export function fail(text: string): void {
-  annotate('error', 'fatcheck', text.split('\n'));
+export function fail(reasons: string[]): void {
+  annotate('error', 'fatcheck', reasons.slice(0, MAX_REASONS));
   core.setOutput('passed', false);
   process.exitCode = 1;
 }

@@ -2,18 +2,18 @@ import { setFlagsFromString } from 'node:v8';
 import { getInput } from '@actions/core';
 import { messageOf, shortageOf, UserError } from '../util/errors.js';
 import { connect } from './api.js';
-import { commentName, readInputs } from './inputs.js';
+import { readInputs } from './inputs.js';
 import { debug, fail } from './log.js';
 import { reportMode } from './modes/report.js';
 import { scanMode } from './modes/scan.js';
-import { withdrawComments } from './publish/withdraw.js';
+import { withdrawOwnComment } from './publish/comment.js';
 import { currentRun } from './run.js';
 
 // By default V8 lets the heap grow to several times what is in use. With two large builds that is gigabytes.
 setFlagsFromString('--heap-growing-percent=10');
 
 const api = connect(getInput('github-token'));
-const run = await currentRun(api);
+const run = currentRun();
 try {
   process.chdir(process.env.GITHUB_WORKSPACE ?? '.');
   const inputs = readInputs();
@@ -25,10 +25,9 @@ try {
       ? error.message
       : (shortageOf(error) ??
         `fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`);
-  fail(reason);
+  fail([reason]);
   if (error instanceof Error) debug(error.stack ?? '');
-  const name = commentName();
-  if (run.pull && name) await withdrawComments({ api, run }, run.pull, { name }, reason);
+  await withdrawOwnComment({ api, run }, reason);
 }
 // On Windows, an exit soon after a request can crash Node. So the process ends by itself, unless the sockets of a
 // transfer that stalled keep it alive.

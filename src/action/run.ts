@@ -1,5 +1,4 @@
 import { context } from '@actions/github';
-import type { Api } from './api.js';
 
 export interface Run {
   id: number;
@@ -39,13 +38,14 @@ interface Payload {
   repository?: { default_branch?: string };
 }
 
-export async function currentRun(api: Api): Promise<Run> {
+export function currentRun(): Run {
   const { pull_request: pull, merge_group: group, before = '', repository } = context.payload as Payload;
   return {
     id: context.runId,
     number: context.runNumber || 0,
     attempt: context.runAttempt || 1,
-    workflow: await currentWorkflow(api),
+    // act sets no GITHUB_WORKFLOW_REF.
+    workflow: workflowFile(process.env.GITHUB_WORKFLOW_REF || context.workflow),
     event: context.eventName,
     sha: context.sha,
     branch: pull ? undefined : /^refs\/heads\/(.+)/.exec(group?.base_ref ?? context.ref)?.[1],
@@ -56,25 +56,9 @@ export async function currentRun(api: Api): Promise<Run> {
   };
 }
 
-/** Whether the build is of a change that is not merged yet. */
-export function isProposal({ pull, event }: { pull?: Pull | number; event: string }): boolean {
-  return pull !== undefined || event === 'merge_group';
-}
-
-/** act sets no GITHUB_WORKFLOW_REF. If GitHub does not know the run either, the workflow's name must do. */
-async function currentWorkflow(api: Api): Promise<string> {
-  const name = process.env.GITHUB_WORKFLOW || 'unnamed';
-  const known = workflowFile(process.env.GITHUB_WORKFLOW_REF ?? '') ?? workflowFile(name);
-  if (known) return known;
-  return api.rest.actions.getWorkflowRun({ ...context.repo, run_id: context.runId }).then(
-    ({ data }) => workflowFile(data.path) ?? name,
-    () => name,
-  );
-}
-
 /** `ci.yml`, from a path that may have a repository before it and `@ref` after it. */
-export function workflowFile(path: string): string | undefined {
-  return /([^/]+?\.ya?ml)(@|$)/.exec(path)?.[1];
+export function workflowFile(path: string): string {
+  return /([^/]+?\.ya?ml)(@|$)/.exec(path)?.[1] ?? path;
 }
 
 export function pullOf({ number, head, base }: PullPayload): Pull {

@@ -7,6 +7,8 @@ export interface Leg extends Outcome {
   name?: string;
   /** What the report was compared with: a commit and its branch, or a file. */
   base?: { commit?: string; ref?: string; file?: string };
+  /** A phrase for the headline, such as `no baseline`, which keeps the verdict from being ✅. */
+  caveat?: string;
   /** Why the Action fails the leg, apart from its findings. */
   failure?: string;
   /** Plain sentences with names in backticks: why there is no base, that an ancestor was used, what to do. */

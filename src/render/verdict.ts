@@ -7,7 +7,7 @@ import type { Growth } from '../settings/settings.js';
 import { overlap } from '../targets/serves.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
 import { formatChange, formatCount, formatSize, listOf, plural } from '../util/words.js';
-import type { CommentOptions } from './leg.js';
+import type { CommentOptions, Leg } from './leg.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
@@ -21,7 +21,7 @@ export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
 const MAX_PHRASES = 2;
 
 /** One verdict for one report, or for all the legs of a matrix. A change of size below `threshold` is no news. */
-export function verdictOf(outcomes: readonly Outcome[], options: CommentOptions = {}): Verdict {
+export function verdictOf(outcomes: readonly Leg[], options: CommentOptions = {}): Verdict {
   const { absentLegs = [], mayLackLegs, threshold } = options;
   const comparisons = outcomes.flatMap(({ report }) => report.comparison ?? []);
   const open = outcomes.flatMap(({ findings }) => findings.filter(needsAttention));
@@ -32,10 +32,7 @@ export function verdictOf(outcomes: readonly Outcome[], options: CommentOptions 
       open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning')),
       outcomes,
     ),
-    // The Action fails a leg with no finding when it must have a baseline and has none.
-    ...(outcomes.some(({ report, findings }) => !report.passed && !findings.some(({ status }) => status === 'failing'))
-      ? ['no baseline']
-      : []),
+    ...(hasError ? [] : distinct(outcomes.flatMap(({ caveat }) => caveat ?? []))),
     ...(absentLegs.length > 0 ? [`${plural(absentLegs.length, 'leg')} not reported`] : []),
     ...(mayLackLegs ? ['legs may be missing'] : []),
     ...(comparisons.some(({ loosened }) => loosened.length > 0) ? ['settings changed'] : []),

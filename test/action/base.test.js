@@ -77,7 +77,7 @@ describe('the base commit', () => {
     expect(step).toMatchObject({ code: 1, warnings: [expect.stringContaining('`mian`, which is no branch')] });
   });
 
-  test('falls back to `base.sha` without `contents: read`, and says so', async ({ github }) => {
+  test('falls back to `base.sha` without `contents: read`, and fails since that may be too old', async ({ github }) => {
     const base = await github.stored();
     const step = await github.scan(
       github.pullRun(),
@@ -85,7 +85,7 @@ describe('the base commit', () => {
       {},
       { permissions: ['actions: read', 'pull-requests: write'] },
     );
-    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('lacks `contents: read`')] });
+    expect(step).toMatchObject({ code: 1, warnings: [expect.stringContaining('lacks `contents: read`')] });
     expect(github.comment).toContain(against(base));
   });
 });
@@ -138,9 +138,12 @@ describe('a baseline', () => {
     expect(github.comment).toContain(against(push));
   });
 
-  test('is absent, with a warning, when `base-workflow` names nothing', async ({ github }) => {
-    const step = await github.scan(github.pullRun(), 'packed', { 'base-workflow': 'mian.yml' });
-    expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('no workflow `mian.yml`')] });
+  test('cannot be looked for when `base-workflow` names nothing, unless the PR adds that file', async ({ github }) => {
+    const misspelt = await github.scan(github.pullRun(), 'packed', { 'base-workflow': 'mian.yml' });
+    expect(misspelt).toMatchObject({ code: 1, warnings: [expect.stringContaining('no workflow `mian.yml`')] });
+    const files = { '.github/workflows/main.yml': 'on: push' };
+    const added = await github.scan(github.pullRun(), 'packed', { 'base-workflow': 'main.yml' }, { files });
+    expect(added).toMatchObject({ code: 0, warnings: [] });
   });
 
   test('that has expired is not fetched, and the comment says how to get a new one', async ({ github }) => {
@@ -181,7 +184,7 @@ describe('a baseline', () => {
       (artifact) => editJson(artifact, 'report.json', (report) => ({ ...report, schemaVersion: 2 })),
       /newer/,
     ],
-  ])('that %s is reported, and fails a PR with no `targets`', async ([, damage, cause], { github }) => {
+  ])('that %s is reported, and fails the PR', async ([, damage, cause], { github }) => {
     await damage(await github.seed(github.push()));
     const step = await github.scan(github.pullRun(), 'uneven');
     expect(step).toMatchObject({ code: 1, outputs: { 'size-delta': '' } });
@@ -206,8 +209,8 @@ describe('a baseline', () => {
 test("a push's summary does not speak of a PR", async ({ github }) => {
   await github.stored();
   const { summary } = await github.scan(github.push(), 'grown');
-  expect(summary).toMatch(/\| Now +\|/);
-  expect(summary).not.toMatch(/\| PR +\|/);
+  expect(summary).toMatch(/\| Now\b/);
+  expect(summary).not.toMatch(/\| PR\b/);
 });
 
 describe('the `baseline` file', () => {

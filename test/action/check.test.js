@@ -116,6 +116,7 @@ test('a size map that is refused costs only its link', async ({ github }) => {
 });
 
 test('a full artifact store is a warning, and the comment is still posted', async ({ github }) => {
+  await github.stored();
   github.intercept('CreateArtifact', () => ({ status: 403, body: { msg: 'insufficient usage to create artifact' } }));
   const step = await github.scan(github.pullRun(), 'packed', { targets: 'gfx942;gfx1100' });
   expect(step).toMatchObject({ code: 0, warnings: [expect.stringMatching(/could not be stored.*quota/)] });

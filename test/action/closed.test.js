@@ -5,7 +5,7 @@ import { fixture } from '../support/fixtures.js';
 import { libraryOf } from '../support/samples.js';
 import { against, reportOf, rulesOf, short, test, verdict } from './harness.js';
 
-const LISTED = { targets: 'gfx942' };
+const LISTED = { targets: 'gfx942;gfx1100' };
 const LOST = { code: 1, outputs: { 'missing-targets': 'gfx1100' } };
 const refusal = (status, message, wait) => () => ({ status, headers: { 'retry-after': wait }, body: { message } });
 const outage = refusal(503, 'Service Unavailable', '0');
@@ -43,15 +43,26 @@ describe('a baseline that is out of reach', () => {
   test.for([
     ['a queue build', 1, 'queueRun', {}],
     ['a push', 0, 'push', {}],
-    ['a PR with `targets`', 0, 'pullRun', LISTED],
-    ['a PR with `targets` and `fail-on: new`', 1, 'pullRun', { ...LISTED, 'fail-on': 'new' }],
+    ['a PR with `targets`', 1, 'pullRun', LISTED],
+    ['a PR with `fail-on: new`', 1, 'pullRun', { 'fail-on': 'new' }],
     ['a PR with `fail-on: never`', 0, 'pullRun', { 'fail-on': 'never' }],
     ['a PR with `require-baseline: false`', 0, 'pullRun', { 'require-baseline': false }],
-    ['a PR with `targets` and `require-baseline: true`', 1, 'pullRun', { ...LISTED, 'require-baseline': true }],
-  ])('gives %s exit %i', async ([, code, start, inputs], { github }) => {
+    ['a PR with `require-baseline: true`', 1, 'pullRun', { 'require-baseline': true }],
+  ])('gives %s exit %i, and no ✅', async ([, code, start, inputs], { github }) => {
     await github.stored();
     failRest(github, rateLimit);
-    expect((await github.scan(github[start](), 'packed', inputs)).code).toBe(code);
+    const step = await github.scan(github[start](), 'packed', inputs);
+    expect(step.code).toBe(code);
+    expect(verdict(step.summary)).toContain(code === 0 ? '⚠️' : '❌');
+  });
+
+  test('fails the PR although an older one was read, or with `false` makes it ⚠️', async ({ github }) => {
+    const older = await github.stored();
+    (await github.seed(github.push())).size = 2 ** 31;
+    expect((await github.scan(github.pullRun(), 'packed', { comment: 'never' })).code).toBe(1);
+    expect((await github.scan(github.pullRun(), 'packed', { 'require-baseline': false })).code).toBe(0);
+    expect(verdict(github.comment)).toMatch(/⚠️.*baseline in doubt/);
+    expect(github.comment).toContain(against(older));
   });
 
   test('fails the merge of that leg, unless the merging step says `false`', async ({ github }) => {
@@ -61,7 +72,7 @@ describe('a baseline that is out of reach', () => {
     expect((await github.scan(run, 'packed', { mode: 'scan' })).code).toBe(1);
     expect((await github.report(run)).code).toBe(1);
     expect((await github.report(run, { 'require-baseline': false })).code).toBe(0);
-    expect(verdict(github.comment)).toContain('⚠️');
+    expect(verdict(github.comment)).toMatch(/⚠️ GPU code: no baseline/);
   });
 
   test('is also a `baseline` build that is an error page', async ({ github }) => {
@@ -79,11 +90,20 @@ describe('a baseline that does not exist yet', () => {
     expect((await github.scan(github.queueRun(), 'packed', { 'require-baseline': true })).code).toBe(1);
   });
 
-  test('is also one that expires between the list and the download', async ({ github }) => {
+  test('passes a PR with `targets`, whose comment is ⚠️ in either step', async ({ github }) => {
+    const run = github.pullRun();
+    for (const step of [await github.scan(run, 'packed', LISTED), await github.report(run)]) {
+      expect(step).toMatchObject({ code: 0, warnings: [] });
+      expect(verdict(step.summary)).toMatch(/⚠️.*no baseline/);
+    }
+    expect(verdict(github.comment)).toMatch(/⚠️.*no baseline/);
+  });
+
+  test('is also one of a history that has since been replaced', async ({ github }) => {
     await github.stored();
-    github.intercept('actions/download-artifact', () => ({ status: 410, body: { message: 'Artifact has expired' } }));
+    github.commits.set(github.commit(), []);
     expect(await github.scan(github.pullRun(), 'packed')).toMatchObject({ code: 0, warnings: [] });
-    expect(github.comment).toContain('has expired');
+    expect(github.count('repos/compare-commits')).toBe(1);
   });
 });
 
@@ -192,6 +212,7 @@ describe('a base with a damaged file', () => {
 
 describe('a step with nothing to judge', () => {
   async function greenPull(github, inputs = {}, options = {}) {
+    if (github.runs.length === 0) await github.seed(github.push(), 'packed', inputs.name);
     const pull = github.openPull(options);
     const run = github.pullRun(pull);
     await github.scan(run, 'packed', { ...LISTED, ...inputs });
@@ -213,6 +234,7 @@ describe('a step with nothing to judge', () => {
   });
 
   test('leaves the comments of other checks, and of a newer commit', async ({ github }) => {
+    await github.stored();
     const pull = github.openPull();
     const older = github.pullRun(pull);
     await github.scan(github.updatePull(pull), 'packed', LISTED);
@@ -244,6 +266,8 @@ describe('a step with nothing to judge', () => {
   });
 
   test('that is one leg of two has its comment replaced by the second workflow', async ({ github }) => {
+    const push = github.push();
+    for (const name of ['cdna', 'rdna']) await github.seed(push, 'packed', name);
     const pull = await greenPull(github, { name: 'rdna' });
     const run = github.updatePull(pull);
     await github.scan(run, 'packed', { ...LISTED, name: 'cdna' });

@@ -7,6 +7,8 @@ const refusal = (status, message, headers) => () => ({ status, headers, body: { 
 const unavailable = refusal(503, 'Service Unavailable', { 'retry-after': '0' });
 
 describe('the one comment', () => {
+  test.beforeEach(({ github }) => github.stored().then(() => undefined));
+
   test.for([BOT, 'gpu-app[bot]', 'maintainer'])(
     'of %s is found by marker and author on any page',
     async (login, { github }) => {
@@ -100,7 +102,6 @@ describe('the one comment', () => {
   });
 
   test('with `comment: changes` waits for news, and is kept current from then on', async ({ github }) => {
-    await github.seed(github.push());
     const pull = github.openPull();
     await github.scan(github.pullRun(pull), 'packed', { comment: 'changes' });
     expect(github.comments).toEqual([]);
@@ -111,7 +112,6 @@ describe('the one comment', () => {
   });
 
   test('with `comment-threshold` calls a smaller change no news, in the second workflow too', async ({ github }) => {
-    await github.stored();
     const run = github.pullRun();
     await github.scan(run, 'grown', { comment: 'changes', 'comment-threshold': '1 MiB' });
     await github.report(github.runAfter(run));

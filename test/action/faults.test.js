@@ -22,6 +22,7 @@ describe('one passing fault', () => {
     ['FinalizeArtifact', 'a reset before it took effect', () => 'drop'],
     ['FinalizeArtifact', 'a reset after it took effect', thenDrop],
   ])('in %s, %s, loses no leg', async ([call, , fault], { github }) => {
+    await github.stored();
     const run = github.pullRun();
     github.intercept(call, fault);
     expect(await github.scan(run, 'packed', { ...LISTED, mode: 'scan' })).toMatchObject(CLEAN);
@@ -39,12 +40,12 @@ describe('one passing fault', () => {
     expect(github.comment).toContain(against(push));
   });
 
-  test('in each call that reads the legs fails no merge, and needs no permission', async ({ github }) => {
+  test('in each call that reads the legs fails no merge', async ({ github }) => {
     const run = github.pullRun();
     const leg = await github.seed(run);
     for (const call of ['ListArtifacts', 'GetSignedArtifactURL']) github.intercept(call, () => 'drop');
     github.intercept('blob', (answer) => ({ ...answer(), body: flip(leg.bytes, 50) }));
-    const step = await github.report(run, { comment: 'never' }, { permissions: [] });
+    const step = await github.report(run, { comment: 'never', 'require-baseline': false }, { permissions: [] });
     expect(step).toMatchObject({ code: 0, errors: [] });
   });
 
@@ -113,7 +114,7 @@ describe('a service that hangs', () => {
     const step = await github.scan(github.pullRun(), 'packed', LISTED);
     expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('upload timed out after 90 s')] });
     expect(github.count('CreateArtifact')).toBe(1);
-    expect(verdict(github.comment)).toContain('✅');
+    expect(github.comments).toHaveLength(1);
   });
 
   test('is waited for as long as ACTIONS_ARTIFACT_UPLOAD_TIMEOUT_MS says', async ({ github }) => {

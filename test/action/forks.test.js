@@ -128,7 +128,7 @@ test('a token from a secret that a fork does not get still leaves the gate', asy
 
 test('a second workflow that may not read PRs names the permission', async ({ github }) => {
   const step = await github.report(github.runAfter(forkRun(github)), {}, { permissions: ['actions: read'] });
-  expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('lacks `pull-requests: write`')] });
+  expect(step).toMatchObject({ code: 1, errors: [expect.stringContaining('lacks `pull-requests: write`')] });
   expect(step.log).not.toContain('No open PR');
 });
 

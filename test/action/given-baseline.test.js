@@ -47,5 +47,5 @@ test('a build with no device code is no baseline, which `require-baseline` fails
     { baseline: 'release', 'require-baseline': true },
     { files },
   );
-  expect(step).toMatchObject({ code: 1, warnings: [expect.stringMatching(/`release` is not used.*no device code/)] });
+  expect(step).toMatchObject({ code: 1, warnings: [expect.stringMatching(/`release` is not used.*no GPU code/)] });
 });

@@ -4,7 +4,7 @@ import { STEP_NAME } from '../support/github/runner.js';
 import { libraryOf } from '../support/samples.js';
 import { test, verdict } from './harness.js';
 
-const leg = (name) => ({ mode: 'scan', name, targets: 'gfx942' });
+const leg = (name) => ({ mode: 'scan', name });
 const refuseUpload = (github) => github.intercept('CreateArtifact', () => ({ status: 403, body: { msg: 'quota' } }));
 
 /** A job in which fatcheck does not run. */
@@ -23,52 +23,56 @@ const MERGERS = [
   ],
 ];
 
+/** Stores a baseline for the legs `cdna` and `rdna`, and starts a PR's run. */
+async function runWithBase(github) {
+  const push = github.push();
+  for (const name of ['cdna', 'rdna']) await github.seed(push, 'packed', name);
+  return github.pullRun();
+}
+
 describe.for(MERGERS)('%s', ([, merge]) => {
-  async function expectMissing(github, run, name) {
-    expect((await merge(github, run)).code).toBe(0);
+  async function expectMissing(github, run, name, code) {
+    const step = await merge(github, run);
+    expect(step.code).toBe(code);
     expect(verdict(github.comment)).toMatch(/⚠️.*1 leg not reported/);
     expect(github.comment).toContain(`\`${name}\` | ⚠️ not reported`);
+    return step;
   }
 
   test.for([
-    ['fails to build', (github, run) => otherJob(github, run, 'build (rdna)', 'failure')],
-    ['is cancelled in the queue', (github, run) => otherJob(github, run, 'build (rdna)', 'cancelled', {})],
-    ['finds nothing to scan', (github, run) => github.step(run, { ...leg('rdna'), path: 'absent' })],
-    ['cannot upload', (github, run) => (refuseUpload(github), github.scan(run, 'packed', leg('rdna')))],
-  ])('names a leg that %s, in the first attempt and in a later one', async ([, go], { github }) => {
-    const run = github.pullRun();
+    ['fails to build', 0, (github, run) => otherJob(github, run, 'build (rdna)', 'failure')],
+    ['is cancelled in the queue', 0, (github, run) => otherJob(github, run, 'build (rdna)', 'cancelled', {})],
+    ['finds nothing to scan', 1, (github, run) => github.step(run, { ...leg('rdna'), path: 'absent' })],
+    ['cannot upload', 0, (github, run) => (refuseUpload(github), github.scan(run, 'packed', leg('rdna')))],
+  ])('names a leg that %s once, exits %i and counts its GPUs as changed', async ([, code, go], { github }) => {
+    const run = await runWithBase(github);
     await github.scan(run, 'packed', leg('cdna'));
     await go(github, run);
-    await expectMissing(github, run, 'build (rdna)');
+    const first = await expectMissing(github, run, 'build (rdna)', code);
+    expect(first.outputs['changed-targets']).toBe('gfx1100;gfx942');
 
     run.attempt++;
     await github.scan(run, 'packed', leg('rdna'));
-    await merge(github, run);
+    expect((await merge(github, run)).outputs['changed-targets']).toBe('');
     expect(verdict(github.comment)).toContain('✅');
 
     run.attempt++;
     await go(github, run);
-    await expectMissing(github, run, 'build (rdna)');
+    const later = await expectMissing(github, run, 'build (rdna)', code);
+    expect(later.outputs['changed-targets']).toBe('gfx1100;gfx942');
   });
 
-  test('names a leg once if the base had it too', async ({ github }) => {
-    const push = github.push();
-    for (const name of ['cdna', 'rdna']) await github.seed(push, 'packed', name);
-    const run = github.pullRun();
-    await github.scan(run, 'packed', leg('cdna'));
-    otherJob(github, run, 'build (rdna)', 'failure');
-    await expectMissing(github, run, 'build (rdna)');
-  });
-
-  test('knows the step under any name, in a job of any name', async ({ github }) => {
+  test('knows the step under any name, and fails if the GPUs of its job are unknown', async ({ github }) => {
+    await github.seed(github.push(), 'packed', 'cdna');
     const run = github.pullRun();
     await github.scan(run, 'packed', leg('cdna'), { jobName: 'Linux', stepName: 'GPU check' });
     otherJob(github, run, 'Windows', 'failure', { Build: 'failure', 'GPU check': 'skipped' });
-    await expectMissing(github, run, 'Windows');
+    const { errors } = await expectMissing(github, run, 'Windows', 1);
+    expect(errors).toEqual([expect.stringMatching(/`Windows` stored no report.*`changed-targets`/)]);
   });
 
   test('takes no notice of other jobs, or of a leg that passed and skipped the step', async ({ github }) => {
-    const run = github.pullRun();
+    const run = await runWithBase(github);
     otherJob(github, run, 'lint', 'failure', { 'Set up job': 'success', 'Run ./lint.sh': 'failure' });
     otherJob(github, run, 'build (cpu)', 'success');
     for (const name of ['cdna', 'rdna']) await github.scan(run, 'packed', leg(name), { jobName: 'build' });
@@ -80,13 +84,24 @@ describe.for(MERGERS)('%s', ([, merge]) => {
     expect(github.comment).toContain('cdna');
   });
 
-  test('warns if the jobs cannot be listed', async ({ github }) => {
+  test('fails if the jobs cannot be listed', async ({ github }) => {
     const run = github.pullRun();
     await github.scan(run, 'packed', leg('cdna'));
     github.intercept('actions/list-jobs-for-workflow-run', () => ({ status: 404, body: { message: 'No' } }), Infinity);
-    expect(await merge(github, run)).toMatchObject({ code: 0, warnings: [expect.stringContaining('jobs could not')] });
+    expect(await merge(github, run)).toMatchObject({ code: 1, errors: [expect.stringContaining('jobs could not')] });
     expect(verdict(github.comment)).toMatch(/⚠️.*legs may be missing/);
   });
+});
+
+test.for([
+  ['`require-baseline: false`', {}, { 'require-baseline': false }],
+  ['`fail-on: never` in the legs', { 'fail-on': 'never' }, {}],
+])('with %s, a merge that cannot list the jobs only warns', async ([, ofLeg, ofMerge], { github }) => {
+  const run = github.pullRun();
+  await github.scan(run, 'packed', { ...leg('cdna'), ...ofLeg });
+  github.intercept('actions/list-jobs-for-workflow-run', () => ({ status: 404, body: { message: 'No' } }));
+  const warnings = [expect.stringContaining('jobs could not')];
+  expect(await github.report(run, ofMerge)).toMatchObject({ code: 0, warnings });
 });
 
 test('twenty legs with ten long errors each are all named, each with an error', async ({ github }) => {

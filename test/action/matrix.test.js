@@ -41,6 +41,7 @@ test('a leg that only the base had is a warning, and no saving', async ({ github
   await github.scan(run, 'packed', { mode: 'scan', name: 'cdna' });
   const step = await github.report(run, { targets: 'gfx1201' });
   expect(step).toMatchObject({ code: 0, outputs: { passed: 'true', 'size-delta': '0', 'missing-targets': '' } });
+  expect(step.outputs['changed-targets']).toBe('gfx1100;gfx942');
   expect(step.warnings).toEqual([
     expect.stringContaining('ignores `targets`'),
     expect.stringContaining(`\`${XNACK}\``),
@@ -112,6 +113,7 @@ test('in mode all, each name and each workflow keeps a comment of its own', asyn
 });
 
 test('a re-run replaces its report, and the merge keeps the legs that did not run again', async ({ github }) => {
+  await pushWithLegs(github, 'steady', 'flaky');
   const run = github.pullRun();
   const inputs = { mode: 'scan', targets: 'gfx942;gfx1100' };
   await github.scan(run, 'packed', { ...inputs, name: 'steady' });

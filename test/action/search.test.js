@@ -148,7 +148,7 @@ describe('a base branch with no reports', () => {
     // In a native stack, the test merge builds on the lower PR's.
     github.branches.set(lower.head.ref, lowerRun.sha);
     await expectBaseline(github, push, github.openPull({ base: lower.head.ref }));
-    expect(github.comment).toMatch(/stacked on `topic-1`.*until it is merged/);
+    expect(github.comment).toMatch(/`topic-1` has no baselines.*stacked.*until it is merged/);
   });
 });
 
@@ -165,14 +165,14 @@ describe('`require-baseline`', () => {
     const run = github.pullRun();
     expect(await github.scan(run, 'packed', { ...inputs, comment: 'changes' })).toMatchObject(failure);
     expect(verdict(github.comment)).toContain('❌');
-    expect(github.comment).toMatch(/`require-baseline`[^]*There is no baseline/);
+    expect(github.comment).toMatch(/`require-baseline: false`[^]*There is no baseline/);
     expect(await github.report(run)).toMatchObject(failure);
   });
 
   test('on the report job fails a leg whose baseline could not be read', async ({ github }) => {
     (await github.seed(github.push())).size = 2 ** 31;
     const run = github.pullRun();
-    expect((await github.scan(run, 'packed', { mode: 'scan', targets: 'gfx942' })).code).toBe(0);
+    expect((await github.scan(run, 'packed', { mode: 'scan', 'require-baseline': false })).code).toBe(0);
     expect(await github.report(run, { 'require-baseline': true })).toMatchObject(failure);
     expect(github.comment).toContain('could not be read');
   });

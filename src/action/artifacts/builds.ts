@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
-import { explain } from '../api.js';
+import { failWith } from '../api.js';
 import type { Step } from '../step.js';
 import { download } from './download.js';
 import { isMarker, parseName } from './names.js';
@@ -17,12 +17,16 @@ export async function downloadBuilds(step: Step, folder: string): Promise<{ path
       '`artifact` does not work on GitHub Enterprise Server. Download it in an earlier step, and set `path`.',
     );
   }
-  const available = await listCurrentArtifacts(step).catch(failure("This run's artifacts could not be listed"));
+  const available = await listCurrentArtifacts(step).catch(
+    failWith("This run's artifacts could not be listed.", 'actions: read'),
+  );
   const builds = [];
   for (const artifact of choose(step.inputs.artifacts, available)) {
     const path = join(folder, String(artifact.id));
     const subject = `The artifact ${quote(artifact.name)}`;
-    const intact = await download(step, artifact, path, true).catch(failure(`${subject} could not be downloaded`));
+    const intact = await download(step, artifact, path, true).catch(
+      failWith(`${subject} could not be downloaded.`, 'actions: read'),
+    );
     if (!intact) throw new UserError(`${subject} does not match its digest. Re-run the job.`);
     builds.push({ path, name: `${artifact.name}!` });
   }
@@ -55,10 +59,4 @@ function choose(lines: string[], newestFirst: Artifact[]): Artifact[] {
   const kept = distinct(chosen).filter((name) => !leftOut.has(name));
   if (kept.length === 0) throw new UserError('The `!` lines of `artifact` leave out all that it matches. Narrow them.');
   return kept.map((name) => builds.get(name)!);
-}
-
-function failure(what: string): (error: unknown) => never {
-  return (error) => {
-    throw new UserError(`${what}. ${explain(error, 'actions: read')}`);
-  };
 }

@@ -24,6 +24,8 @@ const legFile = z.object({
   search: z.optional(z.object({ commit, workflow: text, branch: z.optional(text) })),
   base: z.optional(z.object({ commit: z.optional(commit), ref: z.optional(text), file: z.optional(text) })),
   notes: z.array(text).check(z.maxLength(20)),
+  /** The right baseline could not be looked for or read. An older one may have been used. */
+  isOutOfReach: z.optional(z.boolean()),
   /** `require-baseline` failed the leg. */
   lacksBaseline: z.optional(z.boolean()),
   /** If this build has damaged files: the nearest commits at which they were whole. */

@@ -8,7 +8,7 @@ import type { Report } from '../../report/report.js';
 import { causeOf, UserError } from '../../util/errors.js';
 import { readTextFile } from '../../util/text-file.js';
 import { formatSize } from '../../util/words.js';
-import { explain, statusOf } from '../api.js';
+import { failWith } from '../api.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';
 import { download } from './download.js';
@@ -20,8 +20,6 @@ import type { OwnArtifact } from './service.js';
 const MAX_ARTIFACT_BYTES = 2 * MAX_ZIPPED_BYTES;
 const MAX_FILE_BYTES: Record<string, number> = { [REPORT_FILE]: MAX_REPORT_BYTES, [LEG_FILE]: 2 ** 20 };
 const MAX_ENTRIES = 16;
-
-export class ExpiredError extends UserError {}
 
 export interface StoredLeg extends LegFile {
   report: Report;
@@ -37,7 +35,7 @@ export function readStoredLeg(
   keep?: (path: string) => Promise<void>,
 ): Promise<StoredLeg> {
   return withScratchFolder(async (folder) => {
-    const leg = await unpack(step, artifact, folder, [REPORT_FILE, LEG_FILE]);
+    const leg = await unpack(step, artifact, folder);
     const path = join(folder, REPORT_FILE);
     const report = await readReport(createReadStream(path, { highWaterMark: 2 ** 18 }), REPORT_FILE);
     await keep?.(path);
@@ -45,23 +43,16 @@ export function readStoredLeg(
   });
 }
 
-/** The same, without the report. */
-export function readLegFile(step: Step, artifact: OwnArtifact): Promise<LegFile> {
-  return withScratchFolder((folder) => unpack(step, artifact, folder, [LEG_FILE]));
-}
-
-async function unpack(step: Step, artifact: OwnArtifact, folder: string, names: string[]): Promise<LegFile> {
+async function unpack(step: Step, artifact: OwnArtifact, folder: string): Promise<LegFile> {
   if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('It', artifact.size, MAX_ARTIFACT_BYTES);
   const downloaded = join(folder, 'download');
-  const intact = await download(step, artifact, downloaded, false).catch((error: unknown) => {
-    throw statusOf(error) === 410
-      ? new ExpiredError('It has expired.')
-      : new UserError(explain(error, 'actions: read'));
-  });
+  const intact = await download(step, artifact, downloaded, false).catch(
+    failWith('The download failed.', 'actions: read'),
+  );
   if (!intact) throw new UserError('It does not match its digest.');
 
   const [zip = ''] = await readdir(downloaded);
-  await unzip(join(downloaded, zip), folder, names).catch((error: unknown) => {
+  await unzip(join(downloaded, zip), folder).catch((error: unknown) => {
     if (error instanceof UserError) throw error;
     const isOfDisk = error instanceof Error && 'syscall' in error;
     throw new UserError(isOfDisk ? `It cannot be unpacked: ${causeOf(error)}.` : 'It is not an intact zip file.');
@@ -71,12 +62,12 @@ async function unpack(step: Step, artifact: OwnArtifact, folder: string, names: 
   return leg;
 }
 
-/** Only the files `names` are written, and yauzl stops a stream that outgrows the size that its entry declares. */
-async function unzip(path: string, folder: string, names: string[]): Promise<void> {
+/** Only the two known files are written, and yauzl stops a stream that outgrows the size that its entry declares. */
+async function unzip(path: string, folder: string): Promise<void> {
   const zip = await openPromise(path, { autoClose: false });
   try {
     if (zip.entryCount > MAX_ENTRIES) throw new UserError('It holds more files than a report has.');
-    const wanted = new Set(names);
+    const wanted = new Set([REPORT_FILE, LEG_FILE]);
     for await (const entry of zip.eachEntry()) {
       const { fileName: name, uncompressedSize: size } = entry;
       if (!wanted.delete(name)) continue;

@@ -80,6 +80,5 @@ function withinDeadline<T>(call: () => Promise<T>): Promise<T> {
 
 async function findStored(step: Step, names: string[]): Promise<Artifact | undefined> {
   if (names.length === 0) return undefined;
-  const artifacts = await listCurrentArtifacts(step).catch(() => []);
-  return artifacts.find(({ name }) => names.includes(name));
+  return (await listCurrentArtifacts(step)).find(({ name }) => names.includes(name));
 }

@@ -1,6 +1,7 @@
 import { context } from '@actions/github';
 import { entryOf } from '../../util/collections.js';
-import { type Api, unlessGone } from '../api.js';
+import { messageOf } from '../../util/errors.js';
+import type { Api } from '../api.js';
 import type { Problems } from './problems.js';
 
 const MAX_COMPARISONS = 16;
@@ -70,13 +71,17 @@ export class Ancestry {
   #compare(commit: string): Promise<Comparison | undefined> {
     return entryOf(this.#comparisons, commit, async () => {
       const query = { ...context.repo, basehead: `${commit}...${this.start}`, per_page: 1 };
-      const reply = await this.#ask(() => this.api.rest.repos.compareCommitsWithBasehead(query));
+      const reply = await this.#ask(() => this.api.rest.repos.compareCommitsWithBasehead(query).catch(unlessUnrelated));
       return reply && { mergeBase: reply.data.merge_base_commit.sha, distance: reply.data.ahead_by };
     });
   }
 
-  /** A commit from before a force-push may be gone. */
   #ask<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.problems.around('The commits before the base', 'contents: read', () => call().catch(unlessGone));
+    return this.problems.around('The commits before the base', 'contents: read', call);
   }
+}
+
+/** GitHub answers with an error where two commits share no history, as after a rewrite of the whole branch. */
+function unlessUnrelated(error: unknown): undefined {
+  if (!/no common ancestor/i.test(messageOf(error))) throw error;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import { isDamaged, mend } from '../../compare/mend.js';
 import type { Inventory } from '../../inventory/inventory.js';
@@ -9,19 +10,17 @@ import type { LegFile } from '../artifacts/leg-file.js';
 import { hasArtifactService } from '../artifacts/service.js';
 import { warn } from '../log.js';
 import type { Step } from '../step.js';
-import { noteOnStandIn, noteOnUnknownWorkflow, noteOnUnreadable, notesOnAbsence, notesOnFound } from './advice.js';
+import { noteOnStandIn, notesOnAbsence, notesOnFound } from './advice.js';
 import { type BaseCommit, chooseBaseCommit } from './commit.js';
 import { type Head, readGivenBaseline } from './given.js';
 import { NoneYet } from './problems.js';
 import { StoredBuilds } from './stored.js';
 
-export interface Baseline extends Pick<LegFile, 'search' | 'history' | 'wholeAt'> {
+export interface Baseline extends Pick<LegFile, 'search' | 'history' | 'wholeAt' | 'isOutOfReach'> {
   build?: Inventory | Report;
   /** Earlier builds in which files were whole that are damaged in `build`, nearest first. */
   standIns?: Report[];
   source?: Leg['base'];
-  /** What a loss would be judged against may exist, but could not be looked for or read. */
-  isOutOfReach?: boolean;
   /** Why there is no baseline, or what a reader should know about this one. */
   notes: string[];
 }
@@ -57,22 +56,25 @@ async function storedBaseline(step: Step, base: BaseCommit, head: Head): Promise
   const search = { commit: base.commit, workflow: step.inputs.baseWorkflow ?? step.run.workflow, branch: base.ref };
   const builds = new StoredBuilds(step, search);
   const nearest = await builds.next();
-  const { standIns = [], isWhole = false } = nearest ? await builds.standInsFor(nearest) : {};
+  const standIns = nearest ? await builds.standInsFor(nearest) : [];
 
-  // A call that failed is no news once another way has led to the base's own report.
-  const failures = isWhole && nearest?.candidate.distance === 0 ? [] : builds.problems.messages.slice(0, 1);
-  const notes = warned([...(base.caveat ? [base.caveat] : []), ...builds.passedOver, ...failures]);
-  const isOutOfReach = !isWhole && (failures.length > 0 || builds.hasUnreadable);
-
-  if (!nearest) {
-    if (builds.hasUnreadable) notes.push(noteOnUnreadable(search));
-    else if (builds.search.runs.isUnknown) notes.push(...warned([noteOnUnknownWorkflow(search)]));
-    else if (!isOutOfReach) notes.push(...(await notesOnAbsence(step, search)));
-    return { search, isOutOfReach: isOutOfReach || base.caveat !== undefined, notes };
-  }
+  // A failed call does not matter once another route has led to the base's own, undamaged report.
+  const isBest = nearest && builds.search.isBest(nearest.candidate) && !nearest.report.files.some(isDamaged);
+  const doubts = [base.caveat, isBest ? undefined : builds.problems.messages[0]].filter((doubt) => doubt !== undefined);
+  const { baseWorkflow } = step.inputs;
+  // GitHub learns of a workflow at its first run, so one that the PR itself adds is not misspelt.
+  if (!nearest && builds.search.runs.isUnknown && baseWorkflow && !existsSync(`.github/workflows/${baseWorkflow}`))
+    doubts.push(
+      `GitHub knows no workflow ${quote(baseWorkflow)}. Set \`base-workflow\` to the file that runs fatcheck on pushes.`,
+    );
+  const isOutOfReach = doubts.length > 0;
+  const notes = warned([...doubts, ...builds.passedOver]);
+  if (!nearest)
+    return { search, isOutOfReach, notes: isOutOfReach ? notes : [...notes, ...notesOnAbsence(step, search)] };
 
   const { report, history, trimmed, candidate } = nearest;
-  notes.push(...(await notesOnFound(step, search, candidate)), ...standIns.map(noteOnStandIn));
+  notes.push(...notesOnFound(step, search, candidate));
+  for (const { paths, build } of standIns) notes.push(noteOnStandIn(paths, build.candidate));
   if (trimmed) notes.push('The baseline was too large to store with its kernels, so kernels are not compared.');
   const wholeAt = [nearest, ...standIns.map(({ build }) => build)]
     .filter((build) => mend(head.inventory, build.report).paths.length > 0)

@@ -1,7 +1,7 @@
 import { context } from '@actions/github';
 import { UserError } from '../../util/errors.js';
 import { quote } from '../../util/words.js';
-import { explain, statusOf } from '../api.js';
+import { explain, failWith, statusOf } from '../api.js';
 import { MERGE_BASE } from '../inputs.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
@@ -15,18 +15,17 @@ export interface BaseCommit {
 }
 
 /** The commit that this build differs from by its own change alone. Throws a UserError that says why there is none. */
-export async function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
+export function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
+  return lookUpBase(step, built).catch(failWith('The base commit could not be looked up.', 'contents: read'));
+}
+
+async function lookUpBase(step: Step, built: string): Promise<BaseCommit> {
   const { inputs, run } = step;
-  try {
-    if (inputs.baseRef && inputs.baseRef !== MERGE_BASE) return await resolveRef(step, inputs.baseRef);
-    if (run.pull) return await baseOfPull(step, run.pull, built);
-    if (run.before) return { commit: run.before, ref: run.branch };
-    // A new branch starts from another one.
-    return { commit: await firstParent(step, built), ref: run.event === 'push' ? undefined : run.branch };
-  } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(`The base commit could not be looked up. ${explain(error, 'contents: read')}`);
-  }
+  if (inputs.baseRef && inputs.baseRef !== MERGE_BASE) return resolveRef(step, inputs.baseRef);
+  if (run.pull) return baseOfPull(step, run.pull, built);
+  if (run.before) return { commit: run.before, ref: run.branch };
+  // A new branch starts from another one.
+  return { commit: await firstParent(step, built), ref: run.event === 'push' ? undefined : run.branch };
 }
 
 async function resolveRef({ api }: Step, ref: string): Promise<BaseCommit> {

@@ -45,7 +45,7 @@ export async function readGivenBaseline(lines: string[], head: Head): Promise<In
     const unread = inventory.files.find((file) => isDamaged(file) || mayHideCode(file));
     if (unread) throw new UserError(`${quote(unread.path)} could not be read.`);
   }
-  throw new NoneYet('That build has no device code.');
+  throw new NoneYet('That build has no GPU code.');
 }
 
 /** actions/download-artifact unpacks a stored report into a folder. */

@@ -73,7 +73,7 @@ export class PastRuns {
   async byId(lead: Lead): Promise<PastRun | undefined> {
     if (!this.knows(lead)) {
       const query = { ...context.repo, run_id: lead.id };
-      const reply = await this.#ask(() => this.step.api.rest.actions.getWorkflowRun(query).catch(unlessGone));
+      const reply = await this.#ask(() => this.step.api.rest.actions.getWorkflowRun(query));
       if (reply && workflowFile(reply.data.path) === this.workflow) this.#note(reply.data);
       else if (reply) this.#byId.set(lead.id, null);
       else await this.matching({ head_sha: lead.commit });
@@ -82,7 +82,7 @@ export class PastRuns {
   }
 
   artifactsOf({ id }: Lead): Promise<Artifact[] | undefined> {
-    return this.#ask(async () => (await listRunArtifacts(this.step, id).catch(unlessGone)) ?? []);
+    return this.#ask(() => listRunArtifacts(this.step, id));
   }
 
   async isBranch(name: string): Promise<boolean> {

@@ -56,7 +56,7 @@ export class BaselineSearch {
     this.#opened = new Set([step.run.id]);
   }
 
-  async *candidates(): AsyncGenerator<Candidate> {
+  async *candidates(): AsyncGenerator<Candidate, undefined> {
     const { commit, branch } = this.search;
     const { defaultBranch } = this.step.run;
     const ranks: Rank[] = [
@@ -70,6 +70,11 @@ export class BaselineSearch {
       yield* this.#follow(rank, await this.#marked(rank), Infinity);
       yield* this.#follow(rank, await this.#unmarked(rank), MAX_MISSES);
     }
+  }
+
+  /** Whether a candidate is the base commit's own push build, so that no failed call can have hidden a better one. */
+  isBest({ distance, trigger, branch }: Candidate): boolean {
+    return distance === 0 && trigger === 'push' && branch === (this.search.branch ?? branch);
   }
 
   async #marked({ branches, trigger }: Rank): Promise<Lead[]> {

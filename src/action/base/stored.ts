@@ -4,9 +4,10 @@ import type { Inventory } from '../../inventory/inventory.js';
 import { UserError } from '../../util/errors.js';
 import { shortCommit } from '../../util/words.js';
 import { legKey } from '../artifacts/names.js';
-import { ExpiredError, readStoredLeg, type StoredLeg } from '../artifacts/read.js';
+import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { hasDeviceCode } from '../artifacts/store.js';
 import type { Step } from '../step.js';
+import { howToStore } from './advice.js';
 import { Problems } from './problems.js';
 import { BaselineSearch, type Candidate, type Search } from './search.js';
 
@@ -25,9 +26,8 @@ export interface StandIn {
 
 export class StoredBuilds {
   readonly problems = new Problems();
-  /** Why each report that was passed over is not used. */
+  /** A note for each build that was passed over because it had no GPU code. */
   readonly passedOver: string[] = [];
-  hasUnreadable = false;
   readonly search: BaselineSearch;
   readonly #builds: AsyncGenerator<StoredBuild, undefined>;
   #downloads = 0;
@@ -45,8 +45,8 @@ export class StoredBuilds {
     return (await this.#builds.next()).value;
   }
 
-  /** The nearest builds in which the damaged files of `nearest` were whole, and whether that covers them all. */
-  async standInsFor(nearest: StoredBuild): Promise<{ standIns: StandIn[]; isWhole: boolean }> {
+  /** Returns the nearest builds in which the damaged files of `nearest` were whole. */
+  async standInsFor(nearest: StoredBuild): Promise<StandIn[]> {
     const standIns: StandIn[] = [];
     // Where it noted them itself, they are found at once, however long the damage has lasted.
     const noted = nearest.wholeAt && [...nearest.wholeAt];
@@ -60,7 +60,7 @@ export class StoredBuilds {
       // What a sound build lacks was damaged from the start.
       if (!build.report.files.some(isDamaged)) break;
     }
-    return { standIns, isWhole: !inventory.files.some(isDamaged) };
+    return standIns;
   }
 
   #searchFrom(commit: string): BaselineSearch {
@@ -71,16 +71,15 @@ export class StoredBuilds {
     for await (const candidate of search.candidates()) {
       for (const artifact of candidate.reports.filter(({ key }) => key === legKey(this.step.inputs.name))) {
         if (this.#downloads++ >= MAX_DOWNLOADS) return;
-        const notUsed = `The report of ${shortCommit(candidate.commit)} is not used.`;
+        const commit = shortCommit(candidate.commit);
         try {
           const leg = await readStoredLeg(this.step, artifact);
           if (hasDeviceCode(leg.report)) yield { ...leg, candidate };
-          else this.passedOver.push(`${notUsed} That build had no device code.`);
+          else this.passedOver.push(`The report of ${commit} is not used, because that build had no GPU code.`);
         } catch (error) {
           if (!(error instanceof UserError)) throw error;
-          if (error instanceof ExpiredError) continue;
-          this.hasUnreadable = true;
-          this.passedOver.push(`${notUsed} ${error.message}`);
+          const advice = `If a re-run does not help, a new baseline is needed. ${howToStore(this.start)}`;
+          this.problems.messages.push(`The report of ${commit} could not be read. ${error.message} ${advice}`);
         }
       }
     }

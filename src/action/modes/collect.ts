@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { reopen } from '../../assess.js';
 import type { Leg } from '../../render/leg.js';
 import { renderJson } from '../../report/json.js';
-import type { Report } from '../../report/report.js';
 import { withoutKernels } from '../../report/without-kernels.js';
 import { byText, groupBy, sum } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
@@ -13,11 +12,12 @@ import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
-import { legOf } from '../publish/verdict.js';
-import { isProposal } from '../run.js';
+import type { AbsentLeg } from '../base/absent-legs.js';
+import { allTargetsOf } from '../publish/results.js';
+import { failsForBaseline, legOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import { jobFolder } from '../temp.js';
-import { findGaps, type Reported } from './jobs.js';
+import { findGaps, type Reported, type SilentJob } from './jobs.js';
 
 /** The most jobs that a matrix can have. */
 const MAX_LEGS = 256;
@@ -30,8 +30,8 @@ export interface Collected {
   /** Sorted by name. */
   legs: { file: LegFile; leg: Leg }[];
   /** Legs whose report is from an earlier attempt of a job that has run again since. */
-  stale: LegFile[];
-  silentJobs: string[];
+  stale: AbsentLeg[];
+  silentJobs: SilentJob[];
   /** Why the jobs could not be listed. */
   jobsProblem?: string;
   unreadable: { name: string; problem: string }[];
@@ -69,15 +69,19 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
       const artifact = latestOf(attempts);
       const path = join(folder, `${key}.json`);
       const { report, ...file } = await readWithin(usage, step, artifact, path);
-      file.lacksBaseline = lacksBaseline(step, file, report);
+      const passed = report.passed && !file.lacksBaseline;
+      if (step.inputs.requireBaseline !== 'auto') file.lacksBaseline = failsForBaseline(step, file, report);
       const leg = legOf(file, reopen(report), mapUrlOf(step, own, artifact));
-      read.push({ file, leg, path, job: file.job, storedAt: file.storedAt, passed: leg.report.passed });
+      read.push({ file, leg, path, job: file.job, storedAt: file.storedAt, passed });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const name = legiblePart(key);
       unreadable.push({ name, problem: `The report of ${quote(name)} cannot be read. ${error.message}` });
     }
   }
+
+  // A report that could not be read may hold a failure.
+  if (read.length === 0 && unreadable.length > 0) throw new UserError(unreadable[0]!.problem);
 
   let jobsProblem: string | undefined;
   const gaps = await (read.length > 0 ? findGaps(step, read) : undefined)?.catch((error: unknown) => {
@@ -86,22 +90,8 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
   const { stale = [], silent: silentJobs = [] } = gaps ?? {};
   for (const { path } of stale) await rm(path);
   const legs = read.filter((each) => !stale.includes(each)).sort((a, b) => byText(a.file.name, b.file.name));
-  const keys = new Set(byLeg.keys());
-  return { legs, stale: stale.map(({ file }) => file), silentJobs, jobsProblem, unreadable, keys, folder };
-}
-
-/** A report that could not be read fails the step, since what it holds may be a failure. Empty if there is none. */
-export function whyUnread({ unreadable }: Collected): string {
-  return unreadable
-    .slice(0, 5)
-    .map(({ problem }) => problem)
-    .join('\n');
-}
-
-function lacksBaseline({ inputs, run }: Step, file: LegFile, { comparison }: Report): boolean | undefined {
-  if (inputs.requireBaseline === 'auto') return file.lacksBaseline;
-  const isProposed = isProposal({ pull: file.pull, event: run.event });
-  return inputs.requireBaseline && (file.lacksBaseline || (isProposed && !comparison));
+  const absent = stale.map(({ file, leg }) => ({ name: file.name, targets: allTargetsOf(leg) }));
+  return { legs, stale: absent, silentJobs, jobsProblem, unreadable, keys: new Set(byLeg.keys()), folder };
 }
 
 /** Two steps with one `name` that upload at the same moment can both succeed, one under a spare name. */

@@ -14,8 +14,14 @@ export interface Reported {
 export interface Gaps<T> {
   /** Reports whose job was run again and did not replace them. */
   stale: T[];
-  /** The jobs that should have stored a report in their latest attempt. */
-  silent: string[];
+  silent: SilentJob[];
+}
+
+/** A job that should have stored a report in its latest attempt, and did not. */
+export interface SilentJob {
+  name: string;
+  hasFailedCheck: boolean;
+  hasEarlierReport: boolean;
 }
 
 interface JobStep {
@@ -58,11 +64,17 @@ export async function findGaps<T extends Reported>({ api, run, inputs }: Step, r
   );
 
   const own = executions.find(({ ids }) => inputs.job !== undefined && ids.includes(inputs.job));
-  const owesReport = owing(executions, reports, own);
+  const isCheck = checkStepTest(executions);
+  const owesReport = owing(executions, reports, own, isCheck);
   const silent = executions.filter((job) => rerunsOf(job).length === 0 && job.name !== own?.name && owesReport(job));
+  const failed = silent.filter(({ steps }) => steps?.some((step) => isCheck(step) && step.conclusion === 'failure'));
   return {
     stale: outdated.flatMap((job) => job.reports),
-    silent: distinct([...outdated, ...silent].map(({ name }) => name)),
+    silent: distinct([...outdated, ...silent].map(({ name }) => name)).map((name) => ({
+      name,
+      hasFailedCheck: failed.some((job) => job.name === name),
+      hasEarlierReport: outdated.some((job) => job.name === name),
+    })),
   };
 }
 
@@ -80,12 +92,11 @@ function owing<T extends Reported>(
   executions: Execution<T>[],
   reports: T[],
   own: Execution<T> | undefined,
+  isCheck: (step: JobStep) => boolean,
 ): (job: Execution<T>) => boolean {
   const legs = executions.filter((job) => job.reports.length > 0);
-  const stepNames = new Set(legs.flatMap(checkStepsOf).map(({ name }) => name));
-  const isCheck = ({ name }: JobStep): boolean => stepNames.has(name) || /^Run \S+\/fatcheck@/.test(name);
   const matrices = new Set(legs.map(matrixOf));
-  const isEveryReportPlaced = legs.flatMap((job) => job.reports).length === reports.length;
+  const unplaced = reports.filter((report) => !legs.some((job) => job.reports.includes(report)));
 
   /** The job that merges has the same step, and stores nothing. It has nothing to build, and waits for the legs. */
   const mayMerge = (job: Job, check: JobStep): boolean => {
@@ -97,14 +108,21 @@ function owing<T extends Reported>(
     const checks = job.steps?.filter(isCheck) ?? [];
     const ran = checks.filter(({ conclusion }) => conclusion !== 'skipped' && conclusion !== null);
     if (job.conclusion === null || job.conclusion === 'skipped') return false;
-    if (job.reports.length > 0)
-      return ran.some(({ conclusion }) => conclusion !== 'success') && job.reports.every(({ passed }) => passed);
+    const hasPassed = ran.every(({ conclusion }) => conclusion === 'success');
+    if (job.reports.length > 0) return !hasPassed && job.reports.every(({ passed }) => passed);
     // A job that was cancelled in the queue, or lost its runner, lists no steps.
     const isSibling = matrices.has(matrixOf(job));
     if (ran.length === 0)
       return job.conclusion !== 'success' && (checks.length > 0 || (isSibling && !job.steps?.length));
-    return isEveryReportPlaced && (isSibling || !mayMerge(job, ran[0]!));
+    // A report from an old runner names no job, so it may be this job's if it has the same verdict.
+    return !unplaced.some(({ passed }) => passed === hasPassed) && (isSibling || !mayMerge(job, ran[0]!));
   };
+}
+
+/** Returns a test of whether a step runs fatcheck, by GitHub's default name for one or by the name of one that did. */
+function checkStepTest(executions: Execution<Reported>[]): (step: JobStep) => boolean {
+  const names = new Set(executions.flatMap(checkStepsOf).map(({ name }) => name));
+  return ({ name }) => names.has(name) || /^Run \S+\/fatcheck@/.test(name);
 }
 
 /** Returns the steps that stored a job's reports. A step can have any name, so it is found by the runner's clock. */

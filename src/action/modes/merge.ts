@@ -1,51 +1,58 @@
 import { byText } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
-import { hasArtifactService } from '../artifacts/service.js';
-import { findAbsentLegs } from '../base/absent-legs.js';
+import { type AbsentLeg, findAbsentLegs } from '../base/absent-legs.js';
 import { warn } from '../log.js';
 import { type Verdict, verdictOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import type { Collected } from './collect.js';
+import type { SilentJob } from './jobs.js';
 
-export function requireArtifactService(): void {
-  if (hasArtifactService()) return;
-  throw new UserError(
-    '`mode: report` needs stored reports, and GitHub Enterprise Server has none. Use `mode: all` in each leg.',
-  );
-}
-
-/** One verdict for all legs, in which those without a current, readable report show as not reported. */
+/** Returns one verdict for all legs. A leg without a current, readable report is shown as not reported. */
 export async function mergeLegs(step: Step, collected: Collected): Promise<Verdict> {
-  const { legs, unreadable, keys, silentJobs, jobsProblem } = collected;
-  const ofBase = await findAbsentLegs(
-    step,
-    legs.map(({ file }) => file),
-    keys,
-  );
-  const named = [...unreadable.map(({ name }) => name), ...collected.stale.map(({ name }) => name), ...ofBase.names];
-  // A job's name tells more, and mostly holds the leg's.
-  const unnamed = named.filter((name) => !silentJobs.some((job) => wordsOf(job).includes(wordsOf(name))));
-  const absentLegs = [...silentJobs, ...unnamed].sort(byText);
+  const { unreadable, keys, silentJobs, jobsProblem } = collected;
+  const legs = collected.legs.map(({ leg }) => leg);
+  const files = collected.legs.map(({ file }) => file);
+  const absent = [...collected.stale];
+  let outage = jobsProblem;
+  try {
+    absent.push(...(await findAbsentLegs(step, files, keys)));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    outage ??= error.message;
+  }
 
-  const problems = [
-    ...(jobsProblem ? [`A leg that failed or stored nothing would not be noticed. ${jobsProblem}`] : []),
-    ...(ofBase.problem ? [`A leg that only the base had would not be noticed. ${ofBase.problem}`] : []),
-  ];
-  for (const problem of problems) warn(problem);
+  // A job's name says more than a leg's, and usually contains it.
+  const jobless = [...unreadable, ...absent].filter((leg) => !silentJobs.some((job) => isJobOf(job, leg)));
+  const absentLegs = [...silentJobs, ...jobless].map(({ name }) => name).sort(byText);
   if (absentLegs.length > 0)
     warn(`Not reported: ${listOf(absentLegs.map(quote), 10)}. Check why those jobs stored no report.`);
-  return verdictOf(
-    step,
-    legs.map(({ leg }) => leg),
-    {
-      absentLegs,
-      mayLackLegs: Boolean(jobsProblem),
-      notes: [...unreadable.map(({ problem }) => problem), ...problems],
-    },
-  );
+
+  const failures = [
+    ...unreadable.map(({ problem }) => problem),
+    ...silentJobs.flatMap((job) => whyFailing(job, absent)),
+  ];
+  const notes = [...failures];
+  if (outage) {
+    const note = `A missing leg would go unnoticed. ${outage}`;
+    notes.push(note);
+    const isAllowed =
+      step.inputs.requireBaseline === false || legs.every(({ report }) => report.settings.failOn === 'never');
+    if (isAllowed) warn(note);
+    else failures.push(`${note} To pass in an outage, set \`require-baseline: false\` on this step.`);
+  }
+  const verdict = verdictOf(step, legs, { absentLegs, mayLackLegs: outage !== undefined, notes });
+  return { ...verdict, failures, unreportedTargets: absent.flatMap(({ targets }) => targets) };
 }
 
-function wordsOf(name: string): string {
-  return ` ${name.replace(/[\s(),/]+/g, ' ').trim()} `;
+function whyFailing(job: SilentJob, absent: AbsentLeg[]): string | never[] {
+  const subject = `The job ${quote(job.name)}`;
+  if (job.hasFailedCheck) return `${subject} failed its check and stored no report. Its log says why.`;
+  if (job.hasEarlierReport || absent.some((leg) => isJobOf(job, leg))) return [];
+  return `${subject} stored no report, and the base has none that its name fits, so \`changed-targets\` would lack its GPUs. Re-run that job.`;
+}
+
+function isJobOf(job: SilentJob, leg: { name: string }): boolean {
+  const wordsOf = (name: string): string => ` ${name.replace(/[\s(),/]+/g, ' ').trim()} `;
+  return wordsOf(job.name).includes(wordsOf(leg.name));
 }

@@ -7,27 +7,23 @@ import type { Outcome } from '../../judge/outcome.js';
 import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import type { Settings } from '../../settings/settings.js';
+import { messageOf } from '../../util/errors.js';
 import { quote } from '../../util/words.js';
 import { downloadBuilds } from '../artifacts/builds.js';
 import { fitReport, TOO_LARGE, writeReport } from '../artifacts/fit.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { hasArtifactService } from '../artifacts/service.js';
 import { store, type Stored } from '../artifacts/store.js';
-import { type Baseline, findBaseline } from '../base/baseline.js';
+import { findBaseline } from '../base/baseline.js';
 import type { Named } from '../base/given.js';
-import { builtCommitOf, PULL_NOT_BUILT } from '../checkout.js';
-import { commentName } from '../inputs.js';
+import { builtCommitOf } from '../checkout.js';
 import { fail, info, warn } from '../log.js';
 import { exclusionsOf, expandPaths, reportedName } from '../paths.js';
 import { annotateFindings } from '../publish/annotations.js';
-import { postComment } from '../publish/comment.js';
-import { gate } from '../publish/gate.js';
+import { postComment, withdrawOwnComment } from '../publish/comment.js';
 import { extendHistory } from '../publish/history.js';
-import { setOutputs } from '../publish/outputs.js';
-import { writeSummary } from '../publish/summary.js';
-import { legOf, verdictOf } from '../publish/verdict.js';
-import { withdrawComments } from '../publish/withdraw.js';
-import { isProposal } from '../run.js';
+import { gate, publishResults } from '../publish/results.js';
+import { failsForBaseline, legOf, verdictOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';
 
@@ -45,10 +41,9 @@ export async function scanMode(step: Step): Promise<void> {
   const problems = nameTaken
     ? [sharedName(inputs.name)]
     : await postComment(step, verdict, inputs.name, legFile.comment);
-  await writeSummary(verdict, problems);
-  await setOutputs(verdict, reportPath);
+  await publishResults(verdict, problems, reportPath);
   annotateFindings(outcome.findings);
-  if (nameTaken) fail(sharedName(inputs.name));
+  if (nameTaken) fail(problems);
   else gate([leg]);
 }
 
@@ -58,14 +53,17 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
   const exclude = [...(inputs.settings.exclude ?? []), ...exclusionsOf(inputs.negatedPaths, paths)];
   const { settings, config } = await loadSettings({ ...inputs.settings, exclude }, process.cwd());
 
-  const builtOfPull = run.pull && (await builtCommitOf(step, run.pull, paths));
-  const notes = run.pull && !builtOfPull ? [PULL_NOT_BUILT] : [];
-  for (const note of notes) warn(note);
-  if (run.pull && !builtOfPull) {
-    if (commentName()) await withdrawComments(step, run.pull, { name: inputs.name }, PULL_NOT_BUILT);
+  const notes = [];
+  let built = run.sha;
+  try {
+    if (run.pull) built = await builtCommitOf(step, run.pull, paths);
+  } catch (error) {
+    if (settings.failOn !== 'never') throw error;
+    notes.push(messageOf(error));
+    warn(messageOf(error));
+    await withdrawOwnComment(step, messageOf(error));
     run.pull = undefined;
   }
-  const built = builtOfPull ?? run.sha;
 
   const { head, baseline } = await withScratchFolder(async (folder) => {
     const named = [
@@ -92,20 +90,12 @@ async function check(step: Step): Promise<{ outcome: Outcome; legFile: LegFile }
     search: baseline.search,
     base: baseline.source,
     notes: [...notes, ...baseline.notes],
-    lacksBaseline: lacksBaseline(step, baseline, settings) || undefined,
+    isOutOfReach: baseline.isOutOfReach,
     wholeAt: baseline.wholeAt,
     history: extendHistory(baseline, outcome, built),
   };
+  legFile.lacksBaseline = failsForBaseline(step, legFile, outcome.report);
   return { outcome, legFile };
-}
-
-/** A push is never failed for this, since the first one has to store the first baseline. */
-function lacksBaseline({ inputs, run }: Step, { build, isOutOfReach }: Baseline, settings: Settings): boolean {
-  if (!isProposal(run)) return false;
-  // With no base, `fail-on: new` lets every gap in the list pass.
-  const isGuardedByList = settings.targets && settings.failOn !== 'new';
-  const isNeeded = Boolean(isOutOfReach) && !isGuardedByList && settings.failOn !== 'never';
-  return inputs.requireBaseline === 'auto' ? isNeeded : inputs.requireBaseline && (!build || Boolean(isOutOfReach));
 }
 
 async function scan(inputs: Named[], { exclude, kernels }: Settings): Promise<Inventory> {

@@ -1,10 +1,10 @@
-import { isNews, renderComment } from '../../render/markdown/comment.js';
+import { isNews, renderComment, renderUnchecked } from '../../render/markdown/comment.js';
 import { explain, isRefusal, NoTokenError } from '../api.js';
-import type { CommentPolicy } from '../inputs.js';
+import { commentName, type CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
-import { type Author, keepComment, type Posted } from './sticky-comment.js';
+import { type Author, keepComment, type Posted, replaceComments, type Selection } from './sticky-comment.js';
 import type { Verdict } from './verdict.js';
 
 const OUTCOMES: Record<Posted, string> = {
@@ -12,10 +12,6 @@ const OUTCOMES: Record<Posted, string> = {
   silent: 'Nothing changed, so there is no comment.',
   superseded: 'The comment is left to a newer run of this PR.',
 };
-
-export function commentText({ legs, options }: Verdict): string {
-  return renderComment(legs, options);
-}
 
 /** Resolves to what went wrong, if anything did. A refused comment does not fail the step. */
 export async function postComment(
@@ -28,7 +24,7 @@ export async function postComment(
   if (!pull || policy === 'never') return [];
   const draft = {
     name,
-    markdown: commentText(verdict),
+    markdown: renderComment(verdict.legs, verdict.options),
     create: policy === 'always' || isNews(verdict.legs, verdict.options),
   };
   try {
@@ -41,7 +37,22 @@ export async function postComment(
   }
 }
 
-export function whyNotPosted({ run }: Author, pull: Pull, error: unknown): string {
+/** Replaces the verdicts on earlier commits with "not checked". It starts no comment where there is none. */
+export async function withdrawComments(author: Author, pull: Pull, which: Selection, reason: string): Promise<void> {
+  try {
+    if (await replaceComments(author, pull, which, renderUnchecked(pull.head, reason)))
+      info('The comment now says that this commit was not checked.');
+  } catch (error) {
+    warn(`An earlier comment may no longer hold, and could not be replaced. ${whyNotPosted(author, pull, error)}`);
+  }
+}
+
+export async function withdrawOwnComment(author: Author, reason: string): Promise<void> {
+  const name = commentName();
+  if (author.run.pull && name) await withdrawComments(author, author.run.pull, { name }, reason);
+}
+
+function whyNotPosted({ run }: Author, pull: Pull, error: unknown): string {
   if (!pull.fromFork || run.event !== 'pull_request' || !(isRefusal(error) || error instanceof NoTokenError))
     return explain(error, 'pull-requests: write');
   return (

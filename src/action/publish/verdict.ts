@@ -1,6 +1,7 @@
 import { context } from '@actions/github';
 import type { CommentOptions, Leg } from '../../render/leg.js';
 import type { Outcome } from '../../judge/outcome.js';
+import type { Report } from '../../report/report.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../step.js';
@@ -10,11 +11,26 @@ import { chartOf } from './history.js';
 export interface Verdict {
   legs: Leg[];
   options: CommentOptions;
+  /** The targets of the legs that stored no report. */
+  unreportedTargets?: string[];
+  /** Why a merge of legs fails, apart from the legs' own verdicts. */
+  failures?: string[];
+}
+
+/** Whether `require-baseline` fails a leg. It never fails a push, which has to store the first baseline. */
+export function failsForBaseline(
+  { inputs, run }: Step,
+  { pull, isOutOfReach = false }: LegFile,
+  report: Report,
+): boolean {
+  if (pull === undefined && run.event !== 'merge_group') return false;
+  if (inputs.requireBaseline === 'auto') return isOutOfReach && report.settings.failOn !== 'never';
+  return inputs.requireBaseline && (isOutOfReach || !report.comparison);
 }
 
 /** The step that scans and the jobs that report both come through here, so they write the same comment. */
 export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefined): Leg {
-  const { name, base, notes, history, lacksBaseline } = file;
+  const { name, base, notes, history, isOutOfReach, lacksBaseline } = file;
   const leg = {
     ...outcome,
     name: name === DEFAULT_NAME ? undefined : name,
@@ -22,10 +38,12 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
     notes,
     mapUrl,
     chart: chartOf(history),
+    caveat: outcome.report.comparison ? undefined : 'no baseline',
   };
+  if (isOutOfReach || lacksBaseline) leg.caveat ??= 'baseline in doubt';
   if (!lacksBaseline) return leg;
   const failure =
-    'The baseline is missing or could not be read, so a lost target would pass. `require-baseline` fails the check for that.';
+    'The check fails because its baseline is missing or could not be read, so a lost GPU or library would go unseen. To pass without it, as in an outage, set `require-baseline: false`.';
   return { ...leg, report: { ...leg.report, passed: false }, failure };
 }
 

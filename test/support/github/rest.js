@@ -56,10 +56,9 @@ function compareCommits(github, { params }) {
   const [base, head] = [resolve(github, params.base), resolve(github, params.head)];
   if (!base || !head) return NOT_FOUND;
   const [ofBase, ofHead] = [new Set(github.ancestors(base)), github.ancestors(head)];
-  const shared = describeCommit(
-    github,
-    ofHead.find((commit) => ofBase.has(commit)),
-  );
+  const mergeBase = ofHead.find((commit) => ofBase.has(commit));
+  if (!mergeBase) return { status: 404, body: { message: `No common ancestor between ${base} and ${head}.` } };
+  const shared = describeCommit(github, mergeBase);
   const ahead = ofHead.filter((commit) => !ofBase.has(commit)).length;
   return { body: { base_commit: describeCommit(github, base), merge_base_commit: shared, ahead_by: ahead } };
 }

@@ -37,12 +37,14 @@ export class GitHub extends Repository {
   }
 
   /**
-   * Hands the next `times` calls of an operation, or of any for `*`, to `intercept(answer)`, which returns the reply.
+   * Hands the next `times` calls of an operation, or of any for `*`, to `intercept(answer, id)`, which returns the reply.
    * `answer()` does what GitHub would. The reply `'drop'` cuts the connection, `'cut'` does so in the body, and
-   * `'hang'` never comes.
+   * `'hang'` never comes. Returns a function that ends the interception.
    */
   intercept(id, intercept, times = 1) {
-    this.#interceptors.push({ id, intercept, times });
+    const interceptor = { id, intercept, times };
+    this.#interceptors.push(interceptor);
+    return () => (interceptor.times = 0);
   }
 
   count(id) {
@@ -55,7 +57,7 @@ export class GitHub extends Repository {
       this.calls.push(request.id);
       const interceptor = this.#interceptors.find(({ id, times }) => [request.id, '*'].includes(id) && times > 0);
       if (interceptor) interceptor.times--;
-      const reply = interceptor ? await interceptor.intercept(answer) : answer();
+      const reply = interceptor ? await interceptor.intercept(answer, request.id) : answer();
       if (reply === 'hang') this.onHang();
       else send(response, reply);
     } catch (error) {
