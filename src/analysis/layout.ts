@@ -1,7 +1,7 @@
 import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
 import { tagOf, withoutTags } from '../targets/tags.js';
 import { distinct, groupBy, memoised, once } from '../util/collections.js';
-import { baseName, containerOf, containersOf, TOP_FOLDER } from '../util/paths.js';
+import { baseName, containerOf, containersOf, innerPath, TOP_FOLDER } from '../util/paths.js';
 import { hidesCode } from './damage.js';
 import { Units } from './unit.js';
 
@@ -41,16 +41,10 @@ export class Layout {
   placeOf(path: string): Place {
     const outer = containerOf(path);
     const name = baseName(path);
-    if (
-      outer !== undefined &&
-      /\.(gz|xz|zstd?|bz2)$/.test(outer) &&
-      path === `${outer}!/${baseName(outer).replace(/\.\w+$/, '')}`
-    )
-      return { ...this.placeOf(outer), name };
-    const folders = path
-      .slice(outer === undefined ? 0 : outer.length + 2)
-      .split('/')
-      .slice(0, -1);
+    const unpackedPath =
+      outer && /\.(gz|xz|zstd?|bz2)$/.test(outer) && `${outer}!/${baseName(outer).replace(/\.\w+$/, '')}`;
+    if (outer && path === unpackedPath) return { ...this.placeOf(outer), name };
+    const folders = innerPath(path).split('/').slice(0, -1);
     return { container: outer, root: outer === undefined ? '' : (this.roots.get(outer) ?? outer), folders, name };
   }
 

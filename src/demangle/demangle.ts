@@ -20,7 +20,7 @@ export function familyOf(name: string): string {
 function outlineOf(name: string): string {
   const outline: string[] = [];
   try {
-    if (name.startsWith('_Z')) new Parser(name).name(outline);
+    new Parser(name).name(outline);
   } catch {
     // What was read up to the fault still groups the instances.
   }

@@ -3,7 +3,6 @@ import { Cursor, type Encoding } from '../bytes/cursor.js';
 import { cString, hasMagic } from '../bytes/fields.js';
 import { corrupt } from '../bytes/format-error.js';
 import type { ByteSource } from '../bytes/source.js';
-import { memoised } from '../util/collections.js';
 
 export const ELF_MAGIC = '\x7fELF';
 export const ET_REL = 1;
@@ -36,7 +35,6 @@ const PT_NULL = 0;
 const SHT_PROCESSOR = 0x70000000;
 const RECORDS_PER_READ = 8192;
 const MAX_SECTION_NAME = 4096;
-const MAX_KEPT_NAMES = 1024;
 
 /** The bytes in each kind of record, by the file's class. */
 const CLASSES = new Map([
@@ -50,16 +48,13 @@ interface Header {
   type: number;
   machine: number;
   version: number;
-  entry: number;
   segmentsOffset: number;
   sectionsOffset: number;
   flags: number;
-  headerSize: number;
-  segmentSize: number;
   segmentCount: number;
   sectionSize: number;
   sectionCount: number;
-  /** The section that holds the names of all. */
+  /** The index of the section that holds the sections' names. */
   namesIndex: number;
 }
 
@@ -83,7 +78,6 @@ export interface ElfSegment {
   flags: number;
   offset: number;
   address: number;
-  physicalAddress: number;
   /** The bytes that the file holds of it. */
   size: number;
 }
@@ -133,7 +127,8 @@ export class Elf implements Encoding {
     this.sizes = sizes;
     this.wordSize = sizes.word;
     this.bigEndian = ident.byteOrder === BIG_ENDIAN;
-    this.header = { ...ident, ...readHeader(this.cursor(0, sizes.header, 'the ELF header').seek(IDENT_SIZE)) };
+    const fields = this.cursor(0, sizes.header, 'the ELF header').seek(IDENT_SIZE);
+    this.header = { ...ident, ...readHeader(fields, sizes.word) };
     this.sections = this.readSections();
   }
 
@@ -149,7 +144,7 @@ export class Elf implements Encoding {
     return section.stored ? this.source.read(section.offset, section.size) : Buffer.alloc(0);
   }
 
-  /** For a section that may be too large to read whole. */
+  /** Returns a window on a section that may be too large to read whole. */
   window({ stored, offset, size }: ElfSection): ByteSource {
     return stored ? this.source.slice(offset, size) : this.source.slice(0, 0);
   }
@@ -259,11 +254,10 @@ export class Elf implements Encoding {
     if (nameTable?.type !== SHT.strtab) throw corrupt('its section names are missing');
     const names = this.contents(nameTable);
     if (names[0] !== 0 || names.at(-1) !== 0) throw corrupt('its section names are not where it says');
-    const nameAt = sectionNamesIn(names);
     for (const section of sections) {
       if (section.nameOffset > names.length)
         throw corrupt(`the name of section ${section.index} is outside the name table`);
-      section.name = nameAt(section.nameOffset);
+      section.name = cString(names, section.nameOffset, MAX_SECTION_NAME);
     }
     return sections;
   }
@@ -293,13 +287,10 @@ export class Elf implements Encoding {
     const type = cursor.u32();
     // The flags come second in the 64-bit class, and after the size in memory in the 32-bit class.
     const flags = this.wordSize === 8 ? cursor.u32() : undefined;
-    const place = {
-      offset: cursor.word(),
-      address: cursor.word(),
-      physicalAddress: cursor.word(),
-      size: cursor.word(),
-    };
-    return { type, flags: flags ?? cursor.skip(4).u32(), ...place };
+    const offset = cursor.word();
+    const address = cursor.word();
+    const size = cursor.skip(this.wordSize).word();
+    return { type, offset, address, size, flags: flags ?? cursor.skip(4).u32() };
   }
 
   // 64-bit:  name:u32  info:u8  other:u8  section:u16  value:u64  size:u64
@@ -320,35 +311,21 @@ export class Elf implements Encoding {
   }
 }
 
-let lastNames: { table: Buffer; nameAt: (offset: number) => string } | undefined;
-
-/** The images of a library nearly all have the same table, so the names in the last one are kept. */
-function sectionNamesIn(names: Buffer): (offset: number) => string {
-  if (names.length > MAX_KEPT_NAMES) return (offset) => cString(names, offset, MAX_SECTION_NAME);
-  if (!lastNames?.table.equals(names)) {
-    const table = Buffer.from(names);
-    lastNames = { table, nameAt: memoised((offset) => cString(table, offset, MAX_SECTION_NAME)) };
-  }
-  return lastNames.nameAt;
-}
-
 function readIdent(head: Buffer): Ident {
   const [fileClass = 0, byteOrder = 0, , osAbi = 0, abiVersion = 0] = head.subarray(ELF_MAGIC.length);
   return { fileClass, byteOrder, osAbi, abiVersion };
 }
 
-function readHeader(cursor: Cursor): Header {
+/** Skips e_entry, e_ehsize and e_phentsize. */
+function readHeader(cursor: Cursor, wordSize: number): Header {
   return {
     type: cursor.u16(),
     machine: cursor.u16(),
     version: cursor.u32(),
-    entry: cursor.word(),
-    segmentsOffset: cursor.word(),
+    segmentsOffset: cursor.skip(wordSize).word(),
     sectionsOffset: cursor.word(),
     flags: cursor.u32(),
-    headerSize: cursor.u16(),
-    segmentSize: cursor.u16(),
-    segmentCount: cursor.u16(),
+    segmentCount: cursor.skip(4).u16(),
     sectionSize: cursor.u16(),
     sectionCount: cursor.u16(),
     namesIndex: cursor.u16(),

@@ -12,12 +12,8 @@ const unoptimised: Check<Problem & { count: number; isNvidia: boolean }> = {
       const found = [...kernels.names()].flatMap(
         (name) => kernels.get(name).find(({ traits }) => traits & TRAITS.unoptimised) ?? [],
       );
-      const problem = {
-        path: component.path,
-        component,
-        count: found.length,
-        isNvidia: vendorOf(found[0]!.target) === 'nvidia',
-      };
+      const isNvidia = vendorOf(found[0]!.target) === 'nvidia';
+      const problem = { path: component.path, component, count: found.length, isNvidia };
       const change = diff?.changeOf(component);
       // Before version 5, a code object may not show that it was built with `-O0`.
       const isNew =

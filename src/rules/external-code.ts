@@ -47,13 +47,8 @@ const withoutFolder: Check<External> = {
 /** GPU code outside the scan is an error if base had that code, or if `targets` lists an AMD GPU. */
 function externalIn(file: FileRecord, wasThere: boolean, { policyFor }: Scene): External {
   const isRequired = policyFor(file).targets?.some((target) => vendorOf(target) === 'amd');
-  return {
-    path: file.path,
-    file,
-    wasThere,
-    severity: wasThere || isRequired ? 'error' : 'notice',
-    change: wasThere ? 'loss' : undefined,
-  };
+  const severity = wasThere || isRequired ? 'error' : 'notice';
+  return { path: file.path, file, wasThere, severity, change: wasThere ? 'loss' : undefined };
 }
 
 export const externalCode: Rule = {

@@ -2,7 +2,6 @@
 //   magic[4]  version:u16  method:u16  totalSize  uncompressedSize  hash[8]  data
 // Sizes are u32 up to version 2 and u64 in version 3. Version 1 has no totalSize.
 // The hash is the start of the MD5 of the unpacked bundle, and the only integrity check that there is.
-import { inflateSync, type Zlib } from 'node:zlib';
 import { Cursor } from '../../bytes/cursor.js';
 import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
 import { LIMITS } from '../../bytes/limits.js';
@@ -10,7 +9,7 @@ import { occurrences } from '../../bytes/search.js';
 import { ByteSource } from '../../bytes/source.js';
 import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { drain, exactly } from '../../bytes/stream.js';
-import { chunkOption, inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
+import { inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
 import { fitsAtOnce, isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
@@ -24,9 +23,8 @@ const MAGIC = 'CCOB';
 const HEADER_SIZES = [undefined, 20, 24, 32];
 const SIZES_OFFSET = 8;
 const HASH_SIZE = 8;
-/** A zlib stream that is still going after this many bytes is believed. */
+/** A zlib stream that unpacks to more than this is taken to be as large as its header claims. */
 const MAX_ZLIB_TRIAL = 2 ** 31;
-const MAX_SMALL_ZLIB = 65_536;
 const METHODS = ['zlib', 'zstd'] as const;
 
 interface Header {
@@ -118,22 +116,7 @@ async function zlibLength(source: ByteSource, uncompressedSize: bigint): Promise
       if ((unpacked += length) > MAX_ZLIB_TRIAL) checkLimit('bundle', size);
     }
   }
-  return smallZlibLength(source, size) ?? measureZlib(source, size, 'uncompressedSize');
-}
-
-/** Setting up a stream takes ten times as long as inflating a small bundle. Undefined if it takes a stream to tell. */
-function smallZlibLength(source: ByteSource, size: number): number | undefined {
-  if (size > MAX_SMALL_ZLIB) return undefined;
-  try {
-    const options = { info: true, maxOutputLength: size, ...chunkOption(size) };
-    const { buffer, engine } = inflateSync(source.peek(0, size + 256), options) as unknown as {
-      buffer: Buffer;
-      engine: Zlib;
-    };
-    return buffer.length === size ? engine.bytesWritten : undefined;
-  } catch {
-    return undefined;
-  }
+  return measureZlib(source, size, 'uncompressedSize');
 }
 
 async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stream): Promise<Opened> {
@@ -160,15 +143,12 @@ async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stre
   }
 }
 
-/** A size that the stream contradicts is damage. Only one that holds together can pass a limit. */
+/** Throws if the stream contradicts the declared size, so that a damaged size is not reported as an exceeded limit. */
 function checkClaim(declared: bigint, bound: number, isExact: boolean): void {
   if (isExact ? Number(declared) !== bound : declared > bound) {
     const holds = isExact ? 'holds' : 'can hold at most';
-    throw corrupt(
-      `uncompressedSize is ${declared}, but the data ${holds} ${bound} bytes`,
-      declared,
-      isExact ? bound : undefined,
-    );
+    const message = `uncompressedSize is ${declared}, but the data ${holds} ${bound} bytes`;
+    throw corrupt(message, declared, isExact ? bound : undefined);
   }
 }
 

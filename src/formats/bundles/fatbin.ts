@@ -34,7 +34,7 @@ interface FatbinEntry {
   kind: number;
   sm: number;
   flags: number;
-  /** Of its payload. */
+  /** Where the payload starts. */
   offset: number;
   headerSize: number;
   /** For PTX, the version of its ISA. */
@@ -82,10 +82,7 @@ export async function addFatbin(contents: Contents, source: ByteSource): Promise
     let payload: Opened | undefined;
     try {
       const kind = KINDS.get(entry.kind);
-      if (!kind)
-        throw unsupported(
-          `fatbin entry kind ${entry.kind}; 1 (PTX), 2 (cubin), 8 (LTO-IR) and 128 (Tile IR) are known`,
-        );
+      if (!kind) throw unsupported(`fatbin entry kind ${entry.kind}; PTX, cubins, LTO-IR and Tile IR are known`);
       if (entry.sm < 10 || entry.sm > 999) throw corrupt(`an entry names no processor: its SM number is ${entry.sm}`);
       if (entry.flags & FLAGS.obfuscated && kind.type !== 'lto-ir') throw unsupported('an obfuscated fatbin entry');
       const stored = source.slice(entry.offset, entry.payloadSize);
@@ -157,9 +154,8 @@ function readEntry(source: ByteSource, at: number): FatbinEntry {
   const kind = start.u16();
   const headerSize = start.skip(ENTRY_MARK_SIZE).u32();
   if (headerSize < MIN_ENTRY_HEADER) throw corrupt(`an entry's header size is ${headerSize}`, headerSize);
-  const cursor = new Cursor(source.read(at, Math.min(headerSize, FULL_ENTRY_HEADER), 'an entry header')).seek(
-    start.offset,
-  );
+  const header = source.read(at, Math.min(headerSize, FULL_ENTRY_HEADER), 'an entry header');
+  const cursor = new Cursor(header).seek(start.offset);
   const { nameOffset, nameLength, ...fields } = {
     payloadSize: cursor.u64(),
     compressedSize: cursor.u32(),
@@ -174,13 +170,8 @@ function readEntry(source: ByteSource, at: number): FatbinEntry {
     uncompressedSize: headerSize >= FULL_ENTRY_HEADER ? cursor.skip(8).u64() : 0,
   };
   const hasName = nameLength > 0 && nameOffset + nameLength <= Math.min(headerSize, source.size - at);
-  return {
-    ...fields,
-    kind,
-    headerSize,
-    offset: at + headerSize,
-    name: hasName ? source.slice(at + nameOffset, nameLength) : undefined,
-  };
+  const name = hasName ? source.slice(at + nameOffset, nameLength) : undefined;
+  return { ...fields, kind, headerSize, offset: at + headerSize, name };
 }
 
 function compressionOf({ flags }: FatbinEntry): 'zstd' | 'lz4' | undefined {

@@ -97,13 +97,8 @@ async function readUnit(
   const { data, compressed } = archive;
   const [, library = key, index = '0'] = /^(.*)#(\d{1,9})$/s.exec(key) ?? [];
   const compression = compressed ? 'zstd' : undefined;
-  const placement: Placement = {
-    format: 'kpack',
-    offset: 0,
-    storedSize: 0,
-    compression,
-    owner: { library, index: Number(index) },
-  };
+  const owner = { library, index: Number(index) };
+  const placement: Placement = { format: 'kpack', offset: 0, storedSize: 0, compression, owner };
   let entries: KpackUnit['entries'];
   try {
     entries = entriesOf(key, targets, archive);
@@ -113,12 +108,8 @@ async function readUnit(
   const offset = Math.min(data.size, ...entries.map((entry) => entry.offset));
   const end = Math.max(offset, ...entries.map((entry) => entry.offset + entry.size));
   const args = { compressed, entries: entries.map((entry) => ({ ...entry, offset: entry.offset - offset })) };
-  const decoded = await file.run(
-    kpackTask,
-    data.slice(offset, end - offset),
-    args,
-    sum(entries, (entry) => entry.originalSize),
-  );
+  const cost = sum(entries, (entry) => entry.originalSize);
+  const decoded = await file.run(kpackTask, data.slice(offset, end - offset), args, cost);
   return [{ ...placement, offset, storedSize: sum(entries, ({ size }) => size) }, decoded];
 }
 

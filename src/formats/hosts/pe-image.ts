@@ -35,11 +35,9 @@ export function readOptionalHeader(bytes: Buffer): OptionalHeader | undefined {
   if (bytes.length < OPTIONAL.imageBase + 8 || cursor.u16() !== PE32_PLUS) return undefined;
   const imageBase = cursor.seek(OPTIONAL.imageBase).u64();
   const count = cursor.seek(OPTIONAL.directoryCount).remaining >= 4 ? Math.min(cursor.u32(), MAX_DIRECTORIES) : 0;
+  // Each directory is  address:u32  size:u32.
   const directories: number[] = [];
-  while (directories.length < count && cursor.remaining >= 8) {
-    const directory = { address: cursor.u32(), size: cursor.u32() };
-    directories.push(directory.address);
-  }
+  for (; directories.length < count && cursor.remaining >= 8; cursor.skip(4)) directories.push(cursor.u32());
   return { imageBase, directories };
 }
 

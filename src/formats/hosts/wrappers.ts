@@ -78,25 +78,15 @@ export function readKpackMarker(host: Host, splitIndexes: number[]): KpackMarker
   if (!source) throw corrupt('kpack has split it, but its marker section is gone');
   const marker = decodeMsgpack(source.read(0, source.size), 'its kpack marker');
   const { kernel_name: library, kpack_search_paths: searchPaths } = isRecord(marker) ? marker : {};
-  if (
-    typeof library !== 'string' ||
-    !Array.isArray(searchPaths) ||
-    !searchPaths.every((path) => typeof path === 'string')
-  ) {
-    throw corrupt('its kpack marker names no library or no archives');
-  }
+  const arePaths = Array.isArray(searchPaths) && searchPaths.every((path) => typeof path === 'string');
+  if (typeof library !== 'string' || !arePaths) throw corrupt('its kpack marker names no library or no archives');
   // With -fgpu-rdc and the old driver, all wrappers share one bundle and one handle, and only the first is registered.
   const sharesHandle = host.sections.some(({ name }) => RDC_HANDLE_SECTIONS.includes(name));
   return { library, searchPaths, indexes: sharesHandle ? [0] : distinct(splitIndexes).sort((a, b) => a - b) };
 }
 
-function readRecord(cursor: Cursor): Record<'magic' | 'version' | 'pointer' | 'index', number> {
-  return {
-    magic: cursor.u32(),
-    version: cursor.u32(),
-    pointer: cursor.u64(),
-    index: Number(cursor.exactU64() & 0xffffffffn),
-  };
+function readRecord(cursor: Cursor): Record<'magic' | 'version' | 'index', number> {
+  return { magic: cursor.u32(), version: cursor.u32(), index: Number(cursor.skip(8).exactU64() & 0xffffffffn) };
 }
 
 function wrappersAt(host: Host, section: Section, starts: number[]): Wrapper[] {

@@ -26,7 +26,7 @@ export class DebugSections {
     return this.open(name).size;
   }
 
-  /** On at most `length` bytes from `offset`. */
+  /** Returns a cursor over up to `length` bytes of the named section. */
   cursor(name: string, offset: number, length: number): Cursor {
     return new Cursor(this.open(name).peek(offset, length), this.elf);
   }

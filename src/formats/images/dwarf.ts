@@ -60,18 +60,11 @@ function readUnit(cursor: Cursor): DwarfUnit {
   const size = cursor.offset + length;
   const version = cursor.u16();
   if (version < 2 || version > 5) throw corrupt('its DWARF version is unknown');
-  if (version < 5) {
-    return {
-      size,
-      offsetSize,
-      abbreviationsOffset: number(cursor, offsetSize),
-      addressSize: cursor.u8(),
-      entry: cursor,
-    };
-  }
-  const type = cursor.u8();
-  const unit = { size, offsetSize, addressSize: cursor.u8(), abbreviationsOffset: number(cursor, offsetSize) };
-  return type === UNIT_COMPILE ? { ...unit, entry: cursor } : unit;
+  const type = version < 5 ? UNIT_COMPILE : cursor.u8();
+  const earlyAddressSize = version < 5 ? undefined : cursor.u8();
+  const abbreviationsOffset = number(cursor, offsetSize);
+  const addressSize = earlyAddressSize ?? cursor.u8();
+  return { size, offsetSize, addressSize, abbreviationsOffset, entry: type === UNIT_COMPILE ? cursor : undefined };
 }
 
 function readEntry(unit: DwarfUnit, cursor: Cursor, sections: DebugSections): Map<number, Value> {

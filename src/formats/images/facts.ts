@@ -53,16 +53,11 @@ const [SGPRS, VGPRS, LDS, OCCUPANCY] = (['sgprs', 'vgprs', 'lds', 'occupancy'] a
 
 export function addOccupancy(kernels: KernelFacts[], target = ''): void {
   const occupancyOf = occupancyOn(target);
-  for (const { resources, threads, waveSize } of occupancyOf ? kernels : []) {
+  if (!occupancyOf) return;
+  for (const { resources, threads, waveSize } of kernels) {
     const vgprs = resources[VGPRS!];
-    if (vgprs)
-      resources[OCCUPANCY!] = occupancyOf!({
-        vgprs,
-        sgprs: resources[SGPRS!] ?? 0,
-        lds: resources[LDS!] ?? 0,
-        threads,
-        waveSize,
-      });
+    const sgprs = resources[SGPRS!] ?? 0;
+    if (vgprs) resources[OCCUPANCY!] = occupancyOf({ vgprs, sgprs, lds: resources[LDS!] ?? 0, threads, waveSize });
   }
 }
 

@@ -77,34 +77,25 @@ function readHeader(source: ByteSource, start: number): RpmHeader {
 function listedFilesOf(header: RpmHeader): ListedFiles {
   const all = once((): CpioHeader[] => {
     const [folders, folderIndexes] = [header.strings(TAGS.folders), header.numbers(TAGS.folderIndexes, 4)];
-    const [modes, devices, inodes] = [
-      header.numbers(TAGS.modes, 2),
-      header.numbers(TAGS.devices, 4),
-      header.numbers(TAGS.inodes, 4),
-    ];
+    const modes = header.numbers(TAGS.modes, 2);
+    const devices = header.numbers(TAGS.devices, 4);
+    const inodes = header.numbers(TAGS.inodes, 4);
     const sizes = [...header.numbers(TAGS.longSizes, 8), ...header.numbers(TAGS.sizes, 4)];
     const files = header.strings(TAGS.names).map((name, at) => {
       const [folder, mode, size] = [folders[folderIndexes[at] ?? -1], modes[at], sizes[at]];
       if (folder === undefined || mode === undefined || size === undefined)
         throw corrupt('its list of files is incomplete');
       const type = mode >> 12;
-      return {
-        name: folder + name,
-        type,
-        size: type === FILE || type === SYMBOLIC_LINK ? size : 0,
-        inode: `${devices[at]} ${inodes[at] ?? -at}`,
-      };
+      const hasData = type === FILE || type === SYMBOLIC_LINK;
+      const inode = type === FILE ? `${devices[at]} ${inodes[at] ?? -at}` : at;
+      return { name: folder + name, type, size: hasData ? size : 0, inode };
     });
     // Of several hard links, only the last has the data.
-    const byInode = groupBy(
-      files.filter(({ type }) => type === FILE),
-      ({ inode }) => inode,
-    );
+    const byInode = groupBy(files, ({ inode }) => inode);
     return files.map((each) => {
-      const links = each.type === FILE ? byInode.get(each.inode)! : [];
-      return links.length > 1
-        ? { ...each, sharedInode: each.inode, size: each === links.at(-1) ? each.size : 0 }
-        : each;
+      const links = byInode.get(each.inode)!;
+      if (links.length === 1) return each;
+      return { ...each, sharedInode: String(each.inode), size: each === links.at(-1) ? each.size : 0 };
     });
   });
   return (index) => {
