@@ -8,7 +8,7 @@ import { Layout } from './layout.js';
 import { rollup, type SizeRow } from './size-rows.js';
 import type { Store } from './store.js';
 
-/** One side of a check, analysed once. Comparing, rules and renderers take this, and work nothing out again. */
+/** The base or the head, with its components and sizes. It is made once, for the comparison, the rules and the renderers. */
 export interface Build {
   /** The scanned files, without the excluded ones. */
   inventory: Inventory;

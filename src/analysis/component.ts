@@ -9,7 +9,7 @@ import { type SizeRow, sizeRowsOf } from './size-rows.js';
 import type { Claim, Defect } from './store.js';
 import type { Unit } from './unit.js';
 
-/** What findings name: a library, a folder of kernels, a split library with its archives. */
+/** A library, a folder of kernels, or a split library with its archives. Findings name components. */
 export interface Component extends Claim {
   /**
    * `damaged`: part of the component could not be read, so what it lacks is unknown.

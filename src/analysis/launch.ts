@@ -48,7 +48,7 @@ export function rowsOf({ bundles }: Unit, image: Image): Map<string, number> | u
 
 const knownUnregistered = new WeakMap<Unit, Set<string>>();
 
-/** False for a kernel that the host is known never to ask for. */
+/** Whether the host code may launch this kernel. The answer is no only if the kernel is known not to be registered. */
 export function isRegistered(unit: Unit, kernel: string): boolean {
   const namesOf = ({ unregistered = [], kernelNames = [] }: Bundle): string[] =>
     unregistered.map((index) => stableName(kernelNames[index] ?? ''));

@@ -28,7 +28,7 @@ export interface Library {
   /** The path of the file or link. */
   path: string;
   isSoname?: boolean;
-  /** Absent for a link that leaves its package. */
+  /** The library's file. Absent for a link that leaves its package. */
   file?: FileRecord;
 }
 
@@ -64,7 +64,7 @@ export function withoutVersion(symbol: string): string {
 
 export class Loader {
   readonly linked: LinkedFile[];
-  /** False for a stored report that lacks SONAMEs, symbol versions, copy relocations and the stack's permissions. */
+  /** Whether the build records SONAMEs, symbol versions, copy relocations and stack permissions. Older reports do not. */
   readonly isComplete: boolean;
   private readonly files: Map<string, FileRecord>;
   private readonly links: Map<string, string | undefined>;

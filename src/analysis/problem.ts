@@ -21,7 +21,7 @@ export interface Problem {
   items?: string[];
   /** How large the problem is. Without `items`, it is old if base had the same problem at least as large. Default: `units`. */
   weight?: number;
-  /** What tells this fault from others of the same check. Problems with the same are shown as one, whatever their files. */
+  /** A key that tells this fault from others of the same check. Problems with equal keys are shown as one, whatever their files. */
   gist?: string;
   /** The limits that would allow the problem, and the glob of the override that holds them, if one does. */
   raised?: Limits & { override?: string };
@@ -36,7 +36,7 @@ export interface Words {
   message: string;
   /** What to do next. */
   help: string;
-  /** What a headline calls the thing at fault. */
+  /** The name of the thing at fault, for the headline. */
   subject?: string;
   offset?: number;
   declared?: string;

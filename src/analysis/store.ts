@@ -7,7 +7,7 @@ import type { Layout } from './layout.js';
 import type { Problem, Words } from './problem.js';
 import type { Unit } from './unit.js';
 
-/** One way of shipping GPU code. It knows which files belong together, and what their loader does with them. */
+/** A store is one way of shipping GPU code. It knows which files belong together, and what their loader does with them. */
 export interface Store {
   /** Picks this store's files out of `files`, and groups them into components. Later stores do not see those files. */
   claim(files: FileRecord[], layout: Layout): Claim[];

@@ -41,7 +41,7 @@ const WORDS: Record<'vector' | 'scalar' | 'scratch' | 'stack', { verbs: string[]
 /** A kernel that got worse on one target. */
 interface Worse {
   name: string;
-  /** Absent for a new kernel. */
+  /** The kernel on base. Absent for a new kernel. */
   before?: Kernel;
   after: Kernel;
   cost: number;

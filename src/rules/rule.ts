@@ -40,10 +40,10 @@ export interface Check<P extends Problem> {
 /** All that a check gets to look at. */
 export interface Scene {
   build: Build;
-  /** Absent with no base. */
+  /** The comparison with base, if there is a base. */
   diff?: Diff;
-  /** What the user asks of the whole build. */
+  /** The settings for the whole build. */
   asked: Omit<Settings, 'rules' | 'waivers' | 'failOn'>;
-  /** What the user asks of one component, after overrides. */
+  /** Returns the settings for one component, after overrides. */
   policyFor: GuardFor;
 }

@@ -21,11 +21,6 @@ const MAX_STRINGS = 256;
 // HIP changed from 3 to 4 with no new version.
 const OFFLOAD_KINDS: Record<number, string> = { 1: 'openmp', 2: 'cuda', 3: 'hip', 4: 'hip', 8: 'sycl', 16: 'openacc' };
 
-type ImageRecord = Record<
-  'imageKind' | 'offloadKind' | 'flags' | 'stringsOffset' | 'stringCount' | 'offset' | 'size',
-  number
->;
-
 interface Structure {
   version: number;
   entries: { label: Label; isPtx: boolean; offset: number; size: number }[];
@@ -71,19 +66,6 @@ function readHeader(bytes: Buffer): { version: number; totalSize: bigint; tableO
   return { version: cursor.u32(), totalSize: cursor.exactU64(), tableOffset: cursor.u64(), entryCount: cursor.u64() };
 }
 
-function readEntry(bytes: Buffer): ImageRecord {
-  const cursor = new Cursor(bytes);
-  return {
-    imageKind: cursor.u16(),
-    offloadKind: cursor.u16(),
-    flags: cursor.u32(),
-    stringsOffset: cursor.u64(),
-    stringCount: cursor.u64(),
-    offset: cursor.u64(),
-    size: cursor.u64(),
-  };
-}
-
 function readLayout(source: ByteSource): Structure {
   const { version, tableOffset, entryCount } = readHeader(source.read(0, HEADER_SIZE, 'its header'));
   if (version !== 1 && version !== 2) throw unsupported(`OffloadBinary version ${version}; 1 and 2 are known`);
@@ -103,8 +85,12 @@ function readLayout(source: ByteSource): Structure {
   claim(tableOffset, count * ENTRY_SIZE, 'its entry table');
   checkLimit('entries', count);
   for (let index = 0; index < count; index++) {
-    const entry = readEntry(source.read(tableOffset + index * ENTRY_SIZE, ENTRY_SIZE));
-    const { stringsOffset, stringCount, offset, size } = entry;
+    const cursor = new Cursor(source.read(tableOffset + index * ENTRY_SIZE, ENTRY_SIZE));
+    const entry = { imageKind: cursor.u16(), offloadKind: cursor.u16(), flags: cursor.u32() };
+    const stringsOffset = cursor.u64();
+    const stringCount = cursor.u64();
+    const offset = cursor.u64();
+    const size = cursor.u64();
     claim(stringsOffset, stringCount * stride, 'its string table');
     const strings = new Map<string, string>();
     const records = new Cursor(source.peek(stringsOffset, Math.min(stringCount, MAX_STRINGS) * stride));
