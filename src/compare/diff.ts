@@ -85,7 +85,7 @@ function cannotBeRead(file: FileRecord): boolean {
   return (file.skipped ?? file.unread ?? file.placeholder) !== undefined || hidesCode(file);
 }
 
-/** Returns a component's files on the side where they form no component: a CPU build, or a bundle for one target. */
+/** Makes a component of the other side's versions of these files, where they form none, as in a CPU build. */
 function otherSideOf(
   component: Component,
   partnerOf: (file: FileRecord) => FileRecord | undefined,
@@ -100,7 +100,7 @@ function otherSideOf(
   const remaining = traits.isFolder
     ? [{ ...units.of(bundles), isFolder: true }]
     : bundles.map((bundle) => units.of([bundle]));
-  // Its bytes are those that the build counts, so that the causes add up.
+  // The component takes its files' size rows, so that the causes of a change in size add up.
   return componentOf(
     { path, traits, files, units: remaining },
     files.flatMap((file) => rows.get(file.path) ?? []),

@@ -15,17 +15,17 @@ import type { NameChanges } from './kernels.js';
 import type { IsTemplate } from './templates.js';
 import type { Home, Trail } from './types.js';
 
-/** A unit of base, on its way to the head. */
+/** A unit of base whose kernels are being followed. */
 interface Source extends Home {
-  /** What its component has become. */
+  /** The head's version of its component. */
   head?: Component;
-  /** Where the unit itself is now. */
+  /** The head's version of the unit. */
   successor?: Home;
   /** Each kernel's name on base and now. */
   kernels: Trail['kernels'];
-  /** Returns the homes of a kernel that stayed. */
+  /** Returns the units that still have a kernel which stayed. It is empty for a kernel that left. */
   keptIn: (name: string) => Home[];
-  /** Whether even a kernel that stayed needs further homes, since the successor serves fewer GPUs. */
+  /** Whether the unit lost a target. It may have been split by GPU, so even kernels that stayed are looked for. */
   isNarrowed: boolean;
 }
 
@@ -50,14 +50,12 @@ export function follow(changes: NameChanges[], isTemplate: IsTemplate, pathNow: 
       if (!homes || !isSeeking(source, name) || isTemplate(name)) return [];
       // Where several copies of a kernel moved, each went to the place in its own package.
       const nearest = (seekers.get(name)! > 1 && byPlace(homes).get(placeOf(path))) || homes;
-      // A kernel that stayed can share its GPUs with another library. One that has it for all of them is a sibling.
-      const isSibling = (home: Home): boolean =>
+      // A library that has this kernel for all its GPUs is a copy and not half of a split, so it excuses no loss.
+      const isCopy = (home: Home): boolean =>
         home.component !== head &&
         source.keptIn(name).length > 0 &&
         unit.targets.every((each) => home.unit.serves(each));
-      return nearest.filter(
-        (home) => !areAlternatives(variant(path), variant(home.component.path)) && !isSibling(home),
-      );
+      return nearest.filter((home) => !areAlternatives(variant(path), variant(home.component.path)) && !isCopy(home));
     };
     return trailsOf(source, movedTo, (name) => arrivals.get(name) ?? []);
   });
@@ -65,7 +63,7 @@ export function follow(changes: NameChanges[], isTemplate: IsTemplate, pathNow: 
 
 function sourcesOf({ pair: { base, head, units }, newNames }: NameChanges): Source[] {
   if (!base) return [];
-  // In a set of libraries for one GPU each, a kernel is at home in all of them.
+  // Where each GPU has its own library, a kernel has stayed if any of those libraries has it.
   const isSet = (base.members ?? head?.members) !== undefined;
   const inSet = once(() => holdersIn(head?.units.map((unit) => [{ component: head, unit }, unit.kernelNames()]) ?? []));
 

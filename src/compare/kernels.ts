@@ -14,7 +14,7 @@ export interface NameChanges {
   /** The names that only base lists, and those that only the head lists. */
   gone: string[];
   fresh: string[];
-  /** The names that both list, with a difference. */
+  /** The names that both list, where the kernel's code, targets or resources differ. */
   differing: string[];
   /** Maps the old name of each renamed kernel to its new name. */
   newNames: Map<string, string>;
@@ -26,7 +26,7 @@ const NO_KERNELS = new KernelIndex([]);
 /** Looks for renames within each component, and then once among what is left of all of them. */
 export function compareNames(pairs: PairedComponents[]): NameChanges[] {
   const all = pairs.map(namesOf);
-  // A name that left one component and came to another has moved, and needs no other explanation.
+  // A name that left one component and came to another has moved, so it is no candidate for a rename.
   const goneNames = new Set(all.flatMap(({ gone }) => gone));
   const freshNames = new Set(all.flatMap(({ fresh }) => fresh));
   const left = { gone: new Map() as Unmatched, fresh: new Map() as Unmatched };
@@ -103,7 +103,7 @@ export function kernelChangesOf(names: NameChanges, trailsAt: (unit: Unit) => Tr
   };
 }
 
-/** Whether a kernel that the component does not list is known to be absent. */
+/** Whether the component was read whole and lists its kernels, so that any other kernel is known to be absent. */
 export function listsAllKernels({ listsKernels, state }: Component): boolean {
   return listsKernels && state === 'read';
 }

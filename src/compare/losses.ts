@@ -1,4 +1,5 @@
-// Asks what was lost on every GPU and mode that base had code for, and gives the answers under the fewest target names.
+// Checks every GPU and mode that base had code for, and names the losses briefly: if both xnack modes of gfx90a go,
+// the loss is reported as gfx90a.
 import { GENERIC_MEMBERS, NVIDIA_GPUS, PROCESSORS, WITHOUT_XNACK_MODES } from '../targets/processors.js';
 import { serves } from '../targets/serves.js';
 import { formatTarget, parseTarget, processorOf, vendorOf } from '../targets/target.js';
@@ -8,7 +9,7 @@ const FUTURE_SM = 'sm_999';
 
 /** Says on which GPUs a loss counts. */
 export interface Guard {
-  /** The listed GPUs. A loss on one of them goes by its listed name. */
+  /** The listed GPUs. A loss on one of them is reported under the name in the list. */
   targets?: readonly string[];
   /** How grave a loss on an unlisted GPU is. Undefined if the list gives that GPU up. */
   severityOfLoss(gpu: string): 'error' | 'warning' | undefined;
@@ -24,7 +25,7 @@ export interface Loss<T> {
 type LostOn<T> = (gpu: string) => T[];
 type Answers<T> = [target: string, lost: T[]][];
 
-/** `held` are base's targets. */
+/** Returns the losses on the listed GPUs, and on the GPUs that run base's targets, which are `held`. */
 export function lossesOf<T>(held: readonly string[], guard: Guard, lostOn: LostOn<T>): Loss<T>[] {
   const ask = memoised(lostOn);
   const listed = new Set<string>();

@@ -66,7 +66,7 @@ export function lostLaunches({ trails }: Diff, why: WhyLost, guardOf: (component
   );
 }
 
-/** Returns the homes that count for a GPU. Of libraries for one GPU each, it loads only its own. */
+/** Returns the units in which a GPU can find a trail's kernels. A GPU with its own library loads only that one. */
 export function homesFor({ to }: Trail, gpu: string): Home[] {
   return to.filter(({ unit }) => !unit.member || unit.needs(gpu));
 }

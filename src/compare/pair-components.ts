@@ -23,7 +23,7 @@ export function pairComponents(base: Component[], head: Component[], files: Pair
   return pairs;
 }
 
-/** Returns the files that make the component what it is. Archives that several libraries share are not among them. */
+/** Returns the files that identify a component. kpack archives that several libraries share are left out. */
 export function ownFilesOf({ own, members, sharedFiles, files }: Component): FileRecord[] {
   if (own) return [own];
   return members?.flatMap(ownFilesOf) ?? (sharedFiles ? [] : files);
@@ -43,7 +43,7 @@ export function pairUnits(before: Component, after: Component, isTemplate: IsTem
   return match(readableUnits(before), head, [unchanged, same, most], targetFit);
 }
 
-/** The units with the most targets come first, so that thousands with the same kernels pair well in order. */
+/** Returns the readable units, those with most targets first. `match` pairs thousands of equal units in this order. */
 function readableUnits({ units }: Component): Unit[] {
   return units.filter(({ unreadable }) => !unreadable).sort((a, b) => b.targets.length - a.targets.length);
 }

@@ -79,10 +79,10 @@ function pairByKernels(
 ): void {
   const kernelsOf = memoised(({ bundles }: FileRecord) => distinct(bundles.flatMap(stableNames)).sort(byText));
   const [same, most] = kernelKeys(kernelsOf, isTemplate);
-  // A few kernels in common do not make a library that was left out the same as a new one.
+  // Two files pair only if about half of the kernels of one of them are in the other.
   const accepts: Key<FileRecord>['accepts'] = (from, to, shared) =>
     2 * shared >= most.valuesOf(from).length || 2 * shared > most.valuesOf(to).length;
-  // A ROCm and a CUDA build have the same kernels, and so have the plugins for different GPUs.
+  // Files pair only within one vendor and GPU tag, since a ROCm and a CUDA build have the same kernels.
   const kindOf = ({ bundles, path }: FileRecord): string => {
     const vendors = distinct(bundles.flatMap(({ images }) => images.map(({ target }) => vendorOf(target) ?? '')));
     return `${vendors.sort(byText).join('')} ${tagOf(path)}`;
@@ -93,7 +93,7 @@ function pairByKernels(
     match(files, after.get(kind) ?? [], [same, { ...most, accepts }], (a, b) => likeness(a.path, b.path), pairs);
 }
 
-/** In a folder of code objects each GPU's file has the same kernels, so only names tell those apart. */
+/** Whether a file's kernels identify it. In a folder of code objects they do not: each GPU's file has the same. */
 function canPairByKernels(file: FileRecord): boolean {
   return file.kind !== 'kpack' && !isSingleTarget(file) && namesKernels(file);
 }
@@ -115,7 +115,7 @@ function isSame(base: FileRecord, head: FileRecord): boolean {
 function pairWithNonBinaries(base: Inventory, head: Inventory, pairs: Pairing<FileRecord>): void {
   const gone = base.files.filter((file) => !pairs.next(file) && (file.kind === 'package' || hasGpuCode(file)));
   if (gone.length === 0) return;
-  // What base had beside the file, such as a linker script, has not taken its place.
+  // A non-binary that base had too, such as a linker script, has not replaced the file.
   const old = new Set(nonBinariesOf(base).map(({ path }) => path));
   const fresh = nonBinariesOf(head).filter(({ path }) => !old.has(path));
   pairByPath(gone, fresh, { pairs, isSame: () => false });

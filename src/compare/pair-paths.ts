@@ -8,7 +8,7 @@ export interface PathOptions<T> {
   pathOf?: (item: T) => string;
   /** Compares the contents of two items whose paths are only somewhat alike. */
   isSame?: (base: T, head: T) => boolean;
-  /** Asks `isSame` even where the paths differ only by version. */
+  /** Whether `isSame` must agree even where the paths differ only by version. */
   isStrict?: boolean;
 }
 
@@ -54,7 +54,7 @@ export function newestFirst<T extends { path: string }>(items: readonly T[]): T[
   return items.toSorted((a, b) => byText(padded(b), padded(a)));
 }
 
-/** Counts the words that agree, from the end of two paths. So `h_64.so.1` is more like `h_64.so.2` than `h_256.so.2`. */
+/** Counts the words that agree at the end of two paths. `h_64.so.1` is more like `h_64.so.2` than `h_256.so.2`. */
 export function likeness(a: string, b: string): number {
   const wordsOf = (path: string): string[] => path.split(/[^a-z\d]+/i).reverse();
   const others = wordsOf(b);

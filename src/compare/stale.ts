@@ -1,4 +1,4 @@
-// Last week's wheel may still lie beside the new one. It would pair with base's, and leave the new one unchecked.
+// Finds stale files, such as last week's wheel beside the new one. It would pair with base's, and hide the new one.
 import { outermostOf } from '../analysis/build.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { stableNames } from '../inventory/kernel-names.js';
@@ -9,14 +9,14 @@ import { newestFirst } from './pair-paths.js';
 
 /** Returns the head's packages and libraries that base had too, and that a new version of them has joined. */
 export function staleFiles(base: Inventory, head: Inventory): FileRecord[] {
-  // By name alone, since base's report may be of a folder with another name.
+  // Files are matched by name alone, since base's report may be of a folder with another name.
   const onBase = groupBy(outermostOf(base.files), ({ path, kind }) => productOf(baseName(path), kind));
   const contents = once(() => groupBy(head.files, ({ path }) => outerPath(path)));
   const kernelsIn = ({ path }: FileRecord): string[] =>
     contents()
       .get(path)!
       .flatMap(({ bundles }) => bundles.flatMap(stableNames));
-  // `part-2.zip` with other kernels is no version of `part-1.zip`. One with no kernels may have fallen back to the CPU.
+  // Two versions share a kernel, unlike `part-1.zip` and `part-2.zip`. A file with none may be a CPU build.
   const mayBeVersionOf = (old: FileRecord, fresh: FileRecord): boolean => {
     const [before, after] = [new Set(kernelsIn(old)), kernelsIn(fresh)];
     return before.size === 0 || after.length === 0 || after.some((name) => before.has(name));

@@ -14,7 +14,10 @@ export function hasOldCodeObjects(side: { bundles: Bundle[] } | undefined): bool
   return side?.bundles.some(({ images }) => images.some(({ codeObjectVersion = 5 }) => codeObjectVersion < 5)) ?? false;
 }
 
-/** `counts` picks the kernels of the head to look at. A new kernel counts only if its component had none with the trait. */
+/**
+ * Returns the kernels that have gained a trait, among those that `counts` picks. A new kernel is returned only if no
+ * kernel of its component had the trait on base.
+ */
 export function kernelsGaining(
   trait: number,
   change: ComponentChange,
@@ -38,7 +41,7 @@ export function kernelsGaining(
         .get(name)
         .some(({ traits }) => traits & trait),
     );
-  // The first GPU code of a build has nothing to be worse than.
+  // A base with no GPU code gives new kernels nothing to be compared with.
   const added = wasWithout && diff.base.components.length > 0 ? change.kernels().added : [];
   return [
     ...changed.map(({ name }) => name),
@@ -46,7 +49,7 @@ export function kernelsGaining(
   ];
 }
 
-/** Whether a kernel that the build does not list is known to be absent. What could not be read may hold any. */
+/** Whether all of a build's kernels are listed. A file that could not be read may hold any kernel. */
 export function isKnownWhole({ inventory, components }: Build): boolean {
   return !inventory.files.some(({ faults }) => faults) && components.every(listsAllKernels);
 }

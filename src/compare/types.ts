@@ -67,17 +67,18 @@ export interface ChangedKernel {
   head: Kernel[];
 }
 
+/** A unit, with the component that it is in. */
 export interface Home {
   component: Component;
   unit: Unit;
 }
 
-/** Those kernels of one unit of base that are now in the same place. */
+/** The kernels of one unit of base that all went to the same units of the head. */
 export interface Trail {
   from: Home;
-  /** Several where the kernels were split by GPU. A GPU keeps them if any of these serves it. */
+  /** The units that have them now: several if they were split by GPU. A GPU keeps them if any of these serves it. */
   to: Home[];
-  /** Whether they left the component. */
+  /** Whether the kernels are now in another component. */
   hasLeft: boolean;
   /** Each kernel's name on base and now. Empty for a folder, which is followed as a whole. */
   kernels: [was: string, is: string][];

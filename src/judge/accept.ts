@@ -37,7 +37,7 @@ export interface Accepted {
   unbuilt: string[];
 }
 
-/** Undefined if the build is damaged, which is never intended. */
+/** Returns the settings under which the change passes, or undefined for a damaged build, which is never intended. */
 export function accept(given: Settings, change: Change): Accepted | undefined {
   const { build, base, judgeWith, reason } = change;
   const isGone = (gpu: string): boolean => !hasCodeFor(build, given.cubins?.includes(gpu) ? gpu + REAL : gpu);

@@ -1,4 +1,4 @@
-// What every output says of each target, worked out once from the build and the findings.
+// Works out the Coverage column of the table of targets, from the build and the findings.
 import type { Build } from '../analysis/build.js';
 import type { Coverage } from '../analysis/component.js';
 import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
@@ -13,7 +13,7 @@ import { GIVEN_UP } from '../rules/not-built.js';
 import { policies } from '../rules/policy.js';
 import { ruleOf } from '../rules/registry.js';
 
-/** The rules whose findings a count of units shows. */
+/** The rules whose findings are shown as a count of units, such as `63 of 64`. */
 const COUNTED = ['missing-target', 'lost-target', 'uneven-targets'];
 
 export function coverageByTarget(
@@ -34,7 +34,8 @@ export function coverageByTarget(
     .map((target): TargetCoverage => {
       const named = relevant.filter((finding) => concerns(finding, target));
       const counted = coverageOf(target, named);
-      const [served, total] = [sum(counted, (each) => each.served), sum(counted, (each) => each.total)];
+      const served = sum(counted, (each) => each.served);
+      const total = sum(counted, (each) => each.total);
       const share = served > 0 && served < total ? `${formatCount(served)} of ${formatCount(total)}` : '';
 
       // Where some units have lost a generic target or PTX, the findings name the GPUs that ran on it.
@@ -56,7 +57,7 @@ export function coverageByTarget(
     });
 }
 
-/** An error that names no GPU may concern any, while a warning of that kind is no news of a single one. */
+/** Whether a finding marks a target's row. An error that names no GPU marks every row, and such a warning none. */
 function concerns(finding: JudgedFinding, target: string): boolean {
   const targets = targetsOf(finding);
   return targets.length > 0
@@ -64,7 +65,7 @@ function concerns(finding: JudgedFinding, target: string): boolean {
     : finding.severity === 'error' && !finding.targets;
 }
 
-/** A component counts where the target is asked of it or it has some, so that one that is exempt is no gap. */
+/** Returns a function that lists each component's coverage of a target, except where the target is not needed. */
 function counter(build: Build, settings: Settings): (target: string, findings: JudgedFinding[]) => Coverage[] {
   const policyFor = policies(settings);
   const components = build.components.filter(({ traits }) => traits.demand === 'listed');
@@ -87,7 +88,7 @@ function flagged(target: string, { rule, severity, status }: JudgedFinding, shar
   };
 }
 
-/** `through gfx11-generic`. A store's own words, which are several, stand as they are. */
+/** Returns remarks such as `through gfx11-generic`. A kernel store gives a whole phrase, which is kept as it is. */
 function standInsOf(counted: Coverage[]): string[] {
   return distinct(counted.flatMap(({ through }) => through ?? [])).map((through) => {
     if (through.includes(' ')) return through;

@@ -15,7 +15,7 @@ export interface Detected {
   isOld?: boolean;
 }
 
-/** With `isForLossesOnly`, only the checks that find losses see the base. */
+/** Returns every problem. With `isForLossesOnly`, only the checks that find losses are given the base. */
 export function detect(scene: Scene, { rules }: Settings, isForLossesOnly = false): Detected[] {
   return RULE_IDS.filter((rule) => rules?.[rule] !== 'off').flatMap((rule) =>
     RULES[rule].checks.flatMap((check) => {

@@ -10,7 +10,7 @@ import { createHash } from '../util/hash.js';
 import { listOf } from '../util/words.js';
 import { accept, type Change } from './accept.js';
 
-/** Undefined if nothing needs to change, or the build is damaged. */
+/** Returns the edit, or undefined if nothing needs to change or the build is damaged. */
 export function editFor(before: Settings, config: ConfigFile, change: Change): ConfigEdit | undefined {
   const { name: file, text, overruled } = config;
   const accepted = accept(before, { ...change, isListGiven: overruled.includes('targets') });

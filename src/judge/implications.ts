@@ -16,20 +16,20 @@ import { passedOver } from '../rules/not-inspected.js';
 import { removedComponents, removedPieces } from '../rules/removed-file.js';
 import type { Check } from '../rules/rule.js';
 
-/** A rule's id stands for all of its checks. */
+/** One check, or a rule's id for all the checks of that rule. */
 type Checks = RuleId | Check<Problem>;
 
 interface Implication {
   /** The problems of the checks in `of` are explained by those of the checks in `by`. */
   of: Checks[];
   by: Checks[];
-  /** Whether a problem anywhere explains them. By default it must be at the same path or in the same component. */
+  /** Whether the explaining problem may be anywhere. By default it must be in the same file or component. */
   anywhere?: boolean;
-  /** Whether the explaining problem must be about their GPUs. */
+  /** Whether the explaining problem must be about the same GPUs. */
   sameGpu?: boolean;
 }
 
-/** The rules that say that something could not be read. Any code may be in it. */
+/** The rules that report an unreadable file or bundle. Code that seems to be missing may be in there. */
 const UNREAD = FAULT_RULES.filter(isHiding);
 
 /** This table must have no cycle, or two problems would hide each other. */
@@ -64,7 +64,7 @@ export function coveringProblems<T extends Detected>(all: T[]): (detected: T) =>
       const candidates = by.flatMap((checks) =>
         (anywhere ? [''] : placesOf(problem)).flatMap((place) => byPlace(checks).get(place) ?? []),
       );
-      return candidates.filter((other) => other.check !== check && (!sameGpu || takesIn(other.problem, problem)));
+      return candidates.filter((other) => other.check !== check && (!sameGpu || coversGpusOf(other.problem, problem)));
     });
 }
 
@@ -72,7 +72,7 @@ function placesOf({ path, component }: Problem): string[] {
   return distinct([path, component?.path ?? path]);
 }
 
-function takesIn(wider: Problem, problem: Problem): boolean {
+function coversGpusOf(wider: Problem, problem: Problem): boolean {
   const targets = targetsOf(problem);
   return targets.length > 0 && targets.every((target) => targetsOf(wider).some((each) => isFor(each, target)));
 }

@@ -20,7 +20,7 @@ export function loosenedSettings(base: Settings, head: Settings, diff: Diff): st
   });
 }
 
-/** PTX and SPIR-V are left out, since they are for no GPU in particular. */
+/** Returns the GPUs that a build has code for. PTX and SPIR-V are left out, since they are for no GPU in particular. */
 function gpusOf({ components }: Build): string[] {
   const held = components.flatMap(({ targets, traits }) => (traits.demand === 'none' ? [] : targets));
   return distinct(held.filter((target) => /^(gfx|sm_)/.test(target))).sort(byTarget);

@@ -15,7 +15,10 @@ export function markOld(detected: Detected[], onBase: Detected[], diff: Diff): v
   }
 }
 
-/** A problem is old if base had each of its `items` in the same component, or else as much of it at the same path. */
+/**
+ * Returns the problems that base had too. One with `items` is old if base had each item in that component. Any other
+ * is old if base had that problem at the same path, with at least the same weight.
+ */
 function oldByPlace(current: Problem[], earlier: Problem[], { pathNow }: Diff): Problem[] {
   const itemKey = (place: string, item: string): string => `${place}\0${item}`;
   const placeOf = ({ component, path }: Problem): string => component?.path ?? path;

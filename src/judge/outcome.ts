@@ -4,26 +4,26 @@ import type { Diff } from '../compare/types.js';
 import type { JudgedFinding } from '../report/finding.js';
 import type { Report } from '../report/report.js';
 
-/** A report with what was worked out to make it. Renderers take this, and work nothing out again. */
+/** A report, with the analysis that it was made from. Renderers take this, so that they need not analyse again. */
 export interface Outcome {
   report: Report;
-  /** The report's findings, in its order. */
+  /** The report's findings, each with its status. */
   findings: JudgedFinding[];
   build: Build;
-  /** Absent with no base, with a base for losses alone, and for a report that was read back. */
+  /** The comparison. It is absent with no base, with a base for losses alone, and for a report that was read back. */
   diff?: Diff;
-  /** One for each target that is built, listed, on base or named by a finding, in the order for people. */
+  /** A row for each target that is built, listed, on base or named by a finding, sorted by GPU generation. */
   coverage: TargetCoverage[];
-  /** The same for one component, or for one that is gone, given the findings about it. */
+  /** Returns those rows for one component, given the findings about it. `component` is undefined if it was removed. */
   coverageOf: (component: Component | undefined, findings: JudgedFinding[]) => TargetCoverage[];
-  /** With neither a list nor a base that has GPU code, a lost target would pass unseen. */
+  /** Whether a lost target would pass unseen, because there is neither a list nor a base with GPU code. */
   isUnchecked: boolean;
 }
 
 export interface TargetCoverage {
   target: string;
-  /** Absent where nothing was checked. */
+  /** The row's mark. It is absent if the target was not checked. */
   level?: 'passed' | 'warning' | 'failed';
-  /** `63 of 64`, `file missing`, `through gfx11-generic`. Empty if all is as it should be. */
+  /** The words beside the mark, such as `63 of 64` or `through gfx11-generic`. Empty if there is nothing to say. */
   remark: string;
 }

@@ -60,7 +60,7 @@ export function withOverrides(settings: Settings, build: Build, errors: Decided[
   return { ...settings, overrides: overridesFor(wanted, settings) };
 }
 
-/** An override cannot be empty, so a library for none of the listed GPUs names its own. */
+/** Returns a library's own GPUs. Its override names these if it has no listed one, since a list cannot be empty. */
 function unlistedGpusOf({ targets }: Component): string[] {
   return distinct(targets.map(processorOf).filter(expand)).sort(byTarget);
 }

@@ -10,7 +10,7 @@ import { judge } from './judge.js';
 
 const REASON = 'It was so when the check was set up.';
 
-/** Undefined if no code needs a target, or the build is damaged. */
+/** Returns the settings, or undefined if the build has no kernels or is damaged. */
 export function starterSettings(build: Build, settings: Settings): Settings | undefined {
   const held = distinct(listedComponents(build).flatMap(({ targets }) => targets));
   const targets = gpusFor(held).filter((gpu) => hasCodeFor(build, gpu));
@@ -19,7 +19,7 @@ export function starterSettings(build: Build, settings: Settings): Settings | un
   return accept({ ...settings, targets }, { build, judgeWith, reason: REASON })?.settings;
 }
 
-/** The GPUs that code for these targets may serve. PTX reaches all later ones, but a Jetson only counts by name. */
+/** Returns the GPUs that these targets may run on. Every NVIDIA GPU is a candidate, but a Jetson only if named. */
 function gpusFor(held: string[]): string[] {
   const named = held
     .filter((name) => expand(name) && !name.startsWith('compute_'))

@@ -5,9 +5,10 @@ import { processorOf } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 import { globIndex } from '../util/globs.js';
 
-/** Gives the waivers that cover a problem, in their order. */
+/** Returns a function that lists the waivers which cover a problem, in the config's order. */
 export function waiverIndex(waivers: Waiver[]): (rule: RuleId, problem: Problem) => Waiver[] {
-  const [withPath, anywhere] = [waivers.filter(({ path }) => path), waivers.filter(({ path }) => !path)];
+  const withPath = waivers.filter(({ path }) => path);
+  const anywhere = waivers.filter(({ path }) => !path);
   const at = globIndex(withPath, ({ path }) => path!);
   const order = new Map(waivers.map((waiver, index) => [waiver, index]));
   return (id, problem) =>
@@ -21,7 +22,7 @@ export function waiverIndex(waivers: Waiver[]): (rule: RuleId, problem: Problem)
       .sort((a, b) => order.get(a)! - order.get(b)!);
 }
 
-/** Its own path, the one that it had on base, and those of the libraries that it stands for. */
+/** Returns the paths that a waiver may name: the problem's own, its path on base, and its per-GPU libraries'. */
 function pathsOf({ path, formerPath = path, component }: Problem): string[] {
   const members = path === component?.path ? (component.members ?? []) : [];
   return distinct([path, formerPath, ...members.map((member) => member.path)]);

@@ -17,7 +17,7 @@ export interface GuardedPolicy extends Policy, Guard {
 
 export type GuardFor = (component: Pick<Component, 'path' | 'places'>) => GuardedPolicy;
 
-/** `stored` are the settings in base's report. With no base, a list gives up every GPU that it leaves out. */
+/** Returns each component's guard, given base's `stored` settings. With no base, only listed GPUs are guarded. */
 export function guards(settings: Settings, diff?: Diff, stored?: Settings): GuardFor {
   const policyFor = policies(settings);
   const storedPolicyFor = stored && policies(stored);
@@ -52,7 +52,7 @@ export function guards(settings: Settings, diff?: Diff, stored?: Settings): Guar
   });
 }
 
-/** Returns the targets that the list no longer names, with their PTX. Base's code stands in for a list that it lacks. */
+/** Returns the targets that left the list, with their PTX. If base has no list, its `held` targets count as one. */
 function droppedFrom(before: string[] | undefined, held: string[], listed: string[] | undefined): string[] {
   if (!listed) return [];
   const gpuOf = (target: string): string => target.replace('compute_', 'sm_');

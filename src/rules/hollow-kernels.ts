@@ -54,7 +54,7 @@ export const hollowKernels: Check<Problem & { worst: Hollow; count: number }> = 
       `${quote(nameOfKernel(name))} went from ${formatSize(before)} to ${formatSize(after)}, and ${isEmpty ? 'only traps or returns' : 'may trap or do nothing'} on ${gpus.products}.`,
     help: isLoss
       ? 'Build for the target with its `a` or `f` suffix again, since the kernel needs those instructions.'
-      : 'Look for an `#if` on the architecture inside the kernel. If the kernel is never launched on that GPU, waive this.',
+      : 'Look for an `#if` on the architecture inside the kernel. Nothing fails if the kernel is never launched on that GPU.',
   }),
 };
 

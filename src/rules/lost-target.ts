@@ -22,7 +22,7 @@ interface LostKernels extends LostUnits {
   goneFrom?: Component;
 }
 
-/** Kernels that stayed or moved are in units that no longer have code for a GPU. */
+/** Finds kernels that stayed or moved, and whose units no longer have code for a GPU. */
 export const lostKernels: Check<LostKernels> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
@@ -52,7 +52,7 @@ function describeGoneMember({ path, traits }: Component, gpus: GpuNames): Words 
   };
 }
 
-/** Deleting code is no loss by itself, unless it was the last code for a GPU. Each Python or toolkit is judged alone. */
+/** Finds GPUs whose last code was deleted. The packages for each Python or toolkit are judged alone. */
 export const lostByBuild: Check<Problem> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;

@@ -77,7 +77,7 @@ function lostByUnits(change: KeptChange, diff: Diff, guard: Guard): Described[] 
     if (count > 0)
       return count === after.filter(lacks).length ? after.filter(lacks) : before.filter(has).slice(0, count);
 
-    // The library has no code for the GPU, and none of its old code is left to ask about.
+    // A library with no code for the GPU has lost it, unless a followed kernel reports that already.
     if (head.state !== 'read' || head.coverage(gpu).served > 0) return [];
     const served = base.units.filter(has);
     const isAnswered = (base.members ? served : base.units).some(isFollowed);
@@ -92,7 +92,7 @@ function lostByUnits(change: KeptChange, diff: Diff, guard: Guard): Described[] 
   });
 }
 
-/** Some files of a folder must hold every GPU of that folder. Such a file lacks a GPU that it had on base. */
+/** Finds a file that must have code for every GPU of its folder, and that lacks a GPU which it had on base. */
 function lostInOneFile({ base, head }: KeptChange, { files }: Diff, policy: GuardedPolicy): Described[] {
   const gaps = defectsOf(head, policy).filter(({ rule }) => rule === 'uneven-targets' || rule === 'missing-target');
   if (gaps.length === 0) return [];
@@ -104,7 +104,7 @@ function lostInOneFile({ base, head }: KeptChange, { files }: Diff, policy: Guar
     .map((gap) => ({ ...gap, component: head, change: 'loss', describe: (gpus) => gap.describe(gpus, true) }));
 }
 
-/** A file or package that had GPU code is now empty, a Git LFS pointer or unrecognisable. */
+/** Finds a file or package that had GPU code and is now empty, a Git LFS pointer or unrecognisable. */
 function* lostToNonBinaries({ files, components }: Diff, policyFor: GuardFor): Generator<Described> {
   const replaced = new Map([...files].filter(([, to]) => isNoBinary(to)).map(([from, to]) => [from.path, to]));
   if (replaced.size === 0) return;
@@ -146,7 +146,7 @@ function targetsIn({ bundles, pack = [] }: FileRecord): string[] {
   return distinct([...bundles.flatMap(({ images }) => images), ...pack].map(({ target }) => target));
 }
 
-/** A folder of optional kernels is gone. The library that loads it gives no error, so no other rule would tell. */
+/** Reports the GPUs of a removed folder of optional kernels. Its library loads without it, so no other rule tells. */
 function lostWithFolder(component: Component, guard: Guard): Described[] {
   const { path, targets, traits } = component;
   const describe = (gpus: GpuNames): Words => ({

@@ -22,7 +22,7 @@ interface Absence extends Problem {
   kernels: string[];
 }
 
-/** A GPU's image lacks kernels: an error for those that it could launch on base, and else a warning. */
+/** Finds kernels that a GPU's image lacks: an error if the GPU could launch them on base, and otherwise a warning. */
 const absentKernels: Check<Absence> = {
   *detect({ build, diff, policyFor }) {
     const losses = diff ? lostLaunches(diff, 'absent', policyFor).filter(({ severity }) => severity === 'error') : [];
@@ -50,15 +50,16 @@ const absentKernels: Check<Absence> = {
     const { kernels, holders, change, target } = absence;
     const rdc = vendorOf(target) === 'nvidia' ? '`-rdc`' : '`-fgpu-rdc`';
     const sources = sourcesOf(holders);
-    const [count, verb] = [plural(kernels.length, 'kernel'), kernels.length === 1 ? 'is' : 'are'];
+    const count = plural(kernels.length, 'kernel');
+    const [verb, them] = kernels.length === 1 ? ['is', 'it'] : ['are', 'them'];
     const where = sources.length > 0 ? ` in ${listOf(sources.map(quote), 2)}` : '';
     const lead = change
-      ? `${count}${where} ${verb} gone for ${gpus.ids}, while other targets keep ${kernels.length === 1 ? 'it' : 'them'}.`
-      : `For ${gpus.ids}, ${count}${where} ${verb} absent that some other target has.`;
+      ? `${count}${where} ${verb} gone for ${gpus.ids}, while other targets keep ${them}.`
+      : `${count}${where} ${verb} missing for ${gpus.ids}, while other targets have ${them}.`;
     return {
       subject: shorten(sources.length === 1 ? sources[0]! : familyOf(kernels[0]!), 80),
       message: `${lead}${movedFrom(absence)} On ${gpus.products}, a launch of ${kernelList(kernels)} would abort.`,
-      help: `Look for an architecture guard around it, or a source file that is compiled for fewer targets under ${rdc}. If it is never launched there, waive this.`,
+      help: `Look for an \`#if\` on the architecture around the kernel, or a source file that is compiled for fewer targets under ${rdc}. Nothing fails if the kernel is never launched on that GPU.`,
     };
   },
 };
@@ -68,7 +69,7 @@ function absenceOf(component: Component, target: string, holders: Unit[], kernel
   return { path, component, target, units: holders.length, holders, kernels, gist: kernels.join() };
 }
 
-/** The kernels that one image of a unit lacks and another of the same vendor has. */
+/** Returns the kernels that one image of a unit lacks and another of the same vendor has. */
 function gapsIn(unit: Unit): { unit: Unit; target: string; kernel: string }[] {
   if (!unit.isUniform || unit.unreadable || isComplete(unit)) return [];
   const held = [...groupBy(unit.images, ({ target }) => target)].flatMap(([target, images]) => {
@@ -85,13 +86,14 @@ function gapsIn(unit: Unit): { unit: Unit; target: string; kernel: string }[] {
   });
 }
 
-/** The host registers kernels that no image holds. */
+/** Finds kernels that the host code registers and that no image holds. */
 export const unlinkedKernels: Check<Problem & { items: string[]; hasImages: boolean }> = {
   *detect({ build, diff }) {
     const onBase = once(() => new Set(diff?.base.components.flatMap((each) => [...each.kernels().names()])));
     for (const file of build.inventory.files) {
       const { path, bundles, unlinkedKernels: registered = [], unheldNames } = file;
-      const [old, hasImages] = [diff?.files.previous(file), bundles.some(({ images }) => images.length > 0)];
+      const old = diff?.files.previous(file);
+      const hasImages = bundles.some(({ images }) => images.length > 0);
       const wasUnlinked = new Set(old?.unlinkedKernels?.map(stableName));
       const isLost = (name: string): boolean => !wasUnlinked.has(stableName(name)) && onBase().has(stableName(name));
       const unheld = new Set(old ? hashesIn(unheldNames) : []);
@@ -104,9 +106,9 @@ export const unlinkedKernels: Check<Problem & { items: string[]; hasImages: bool
   },
   describe: ({ path, items, hasImages, change }) => ({
     subject: baseName(path),
-    message: `It registers ${plural(items.length, 'kernel')} that it has no code for${change ? ' any more' : ''}. Launching ${kernelList(items)} aborts on every GPU.`,
+    message: `The file registers ${plural(items.length, 'kernel')} that it has no code for${change ? ' any more' : ''}. Launching ${kernelList(items)} aborts on every GPU.`,
     help: hasImages
-      ? 'Look for a guard that hides it from the device compiler, or an object built with `-fgpu-rdc` that missed the device link.'
+      ? 'Look for an `#if` that hides the kernel from the device compiler, or an object built with `-fgpu-rdc` that missed the device link.'
       : 'Objects built with `-fgpu-rdc` need the device link. Link with the HIP compiler and `-fgpu-rdc --hip-link`.',
   }),
 };

@@ -18,14 +18,14 @@ const HELP =
   'If it should still ship, check the build and install rules. Otherwise nothing is needed: the warning ends with the merge.';
 const MAX_SEPARATE = 5;
 
-/** A component is gone, and its kernels did not move. It is an error if users lose a library, package or Tensile folder. */
+/** Finds components that are gone, with kernels that did not move. A library, package or Tensile folder is an error. */
 export const removedComponents: Check<Problem & { component: Component; fate: Fate }> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
     const removed = diff.components.flatMap(({ state, base }) =>
       state === 'removed' ? { component: base, fate: fateOf(base, diff, policyFor(base)) } : [],
     );
-    // A package lives on if it has a successor, or if some of its code does.
+    // A package is not gone if the head has a version of it, or has some of its code.
     const livingOn = new Set([
       ...[...diff.files].map(([from]) => from.path),
       ...keptIn(diff).flatMap(({ base }) => containersOf(base.path)),
@@ -56,7 +56,7 @@ export const removedComponents: Check<Problem & { component: Component; fate: Fa
   },
 };
 
-/** A split library's archives count as that library. */
+/** Whether a component is a library, and not a program, object or folder. kpack archives count as their library. */
 function isLibrary({ members, own, traits }: Component): boolean {
   if (members) return members.some(isLibrary);
   if (!own) return !traits.isFolder;
@@ -65,7 +65,7 @@ function isLibrary({ members, own, traits }: Component): boolean {
   );
 }
 
-/** Files for single GPUs that a component has lost while it is still there. */
+/** Finds files for single GPUs that are gone from a component which is still there, such as a folder's code object. */
 export const removedPieces: Check<Problem & { files: FileRecord[]; effect?: string }> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;

@@ -2,6 +2,7 @@
 // file keeps its comments and spellings, a second run changes nothing, and the edits of a matrix's legs add up.
 import { diffArrays } from 'diff';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, visit, YAMLMap, YAMLSeq } from 'yaml';
+import { byTarget } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
 import { documentOf, parseConfig } from './config-file.js';
@@ -68,7 +69,7 @@ class Editor {
     } else {
       // Where an input gave this build's list, the rest of the file's list is for other matrix legs.
       const others = this.file.targets?.filter((gpu) => !this.before.targets?.includes(gpu)) ?? [];
-      map.set('targets', [...now.targets, ...others].join(';'));
+      map.set('targets', [...now.targets, ...others].sort(byTarget).join(';'));
     }
   }
 

@@ -1,4 +1,4 @@
-// Edits a list of GPUs in a config, and keeps the way it is spelt: `gfx942;gfx1100`, `[MI300X, RX 7900]` or `8.0 9.0+PTX`.
+// Edits a list of GPUs in a config, and keeps its spelling: `gfx942;gfx1100`, `[MI300X, RX 7900]` or `8.0 9.0+PTX`.
 import { type Document, isScalar, isSeq, type Node } from 'yaml';
 import { expand, wordsOfList } from '../targets/list.js';
 import { REAL } from '../targets/serves.js';

@@ -249,7 +249,7 @@ describe('in a matrix', () => {
   test("an override keeps the other legs' GPUs", async () => {
     const repo = await repository(ALL, BOTH, libraries({ gemm: TWO, rope: CDNA }), '--targets', TWO.join());
     await repo.accept();
-    expect(repo.config()).toBe(`${ALL}overrides:\n  - path: '**/librope.so*'\n    targets: gfx942;gfx90a\n`);
+    expect(repo.config()).toBe(`${ALL}overrides:\n  - path: '**/librope.so*'\n    targets: gfx90a;gfx942\n`);
   });
 
   test('a GPU that neither build has stays', async () => {
