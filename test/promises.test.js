@@ -38,11 +38,11 @@ test('the exports', () => {
 
 test('the commands and flags', async () => {
   const { stdout } = await run(folderWith(), ['--help']);
-  expectKept(stdout.match(/(?<=^ {2}fatcheck )\w+/gm), 'init scan diff explain extract');
+  expectKept(stdout.match(/(?<=^ {2}fatcheck )\w+/gm), 'init scan diff accept explain extract');
   expectKept(
     stdout.match(/--[a-z-]+/g),
     `--base --target --kernel --out --targets --exclude --fail-on --no-kernels --max-size --max-growth --max-file-size
-    --min-rocm --min-cuda --config --jobs --format --output --help --version`,
+    --min-rocm --min-cuda --config --jobs --format --output --reason --help --version`,
   );
 });
 
