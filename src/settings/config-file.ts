@@ -1,5 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { UserError } from '../util/errors.js';
+import { withAliases } from './resolve.js';
 import { describeIssue, settingsSchema } from './schema.js';
 import type { Settings } from './settings.js';
 
@@ -22,8 +23,9 @@ export function parseConfig(text: string, name: string): Partial<Settings> {
     },
   });
 
-  const { data, error: invalid } = settingsSchema('file').safeParse(document.toJS({ maxAliasCount: -1 }));
-  if (data) return data;
+  const given = document.toJS({ maxAliasCount: -1 }) as object;
+  const { data, error: invalid } = settingsSchema('file').safeParse(given);
+  if (data) return withAliases(data, given);
   // A misspelt key explains a required one that is missing.
   const issue = invalid.issues.find(({ code }) => code === 'unrecognized_keys') ?? invalid.issues[0]!;
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]!] : issue.path;

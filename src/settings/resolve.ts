@@ -1,3 +1,4 @@
+import { aliasesIn } from '../targets/list.js';
 import { REAL } from '../targets/serves.js';
 import { byText, distinct } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
@@ -8,17 +9,25 @@ import type { Requirements, Settings, Waiver } from './settings.js';
 export function checkSettings(given: object): Partial<Settings> {
   const { data, error } = settingsSchema('program').safeParse(given);
   if (error) throw new UserError(describeIssue(error.issues[0]!, 'the settings'));
-  return data;
+  return withAliases(data, given);
+}
+
+/** Parsing turns each name in `targets` into processors. This keeps the names as they were given. */
+export function withAliases(parsed: Partial<Settings>, given: object): Partial<Settings> {
+  const aliases = parsed.targets?.length && 'targets' in given ? aliasesIn([given.targets].flat().join('\n')) : [];
+  return aliases.length > 0 ? { ...parsed, aliases } : parsed;
 }
 
 /** Lays settings over each other and over the defaults. A later layer wins, except that exclusions add up. */
 export function resolveSettings(...layers: Partial<Settings>[]): Settings {
   const merged = Object.assign({ targets: undefined }, DEFAULTS, ...layers) as Settings;
-  const { targets, cubins } = requirementsOf(layers.findLast((layer) => layer.targets) ?? {});
+  const listing = layers.findLast((layer) => layer.targets) ?? {};
+  const { targets, cubins } = requirementsOf(listing);
   return {
     ...merged,
     targets,
     cubins,
+    aliases: listing.aliases,
     exclude: distinct(layers.flatMap(({ exclude = [] }) => exclude)),
     overrides: merged.overrides.map((override) => ({ ...override, ...requirementsOf(override) })),
     waivers: merged.waivers.flatMap(onePerTarget),

@@ -3,7 +3,7 @@ import { UserError } from '../util/errors.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
 import { FAMILIES } from './families.js';
 import { PROCESSORS } from './processors.js';
-import { TARGET_BY_MODEL, withModelsAsWords } from './product-names.js';
+import { takeProducts, TARGET_BY_MODEL, withModelsAsWords } from './product-names.js';
 import { REAL } from './serves.js';
 import { formatTarget, parseTarget } from './target.js';
 
@@ -27,6 +27,14 @@ export function wordsOfList(text: string): string[] {
   return withModelsAsWords(text.replace(/#.*/g, ''))
     .split(/[\s;,"'`‘’“”[\]\\]+/)
     .filter(Boolean);
+}
+
+/** Returns the entries of a valid list that are not their target's own name, such as `RX 7900 XTX` or `gfx94X-dcgpu`. */
+export function aliasesIn(text: string): { name: string; targets: string[] }[] {
+  const { products, rest } = takeProducts(text.replace(/#.*/g, ''));
+  return distinct([...products, ...wordsOfList(rest)])
+    .map((name) => ({ name, targets: parseTargetList(name) }))
+    .filter(({ name, targets }) => targets.join() !== name);
 }
 
 /** Undefined for a word that names no GPU. */

@@ -82,8 +82,14 @@ const PRODUCT = new RegExp(`(?<![\\w:.+-])${BRANDS}(${MODEL})${VARIANTS}(?![\\w.
 
 /** Makes one word of each product's name, which may have several: `Radeon RX 7900 XTX` becomes `rx7900`. */
 export function withModelsAsWords(text: string): string {
-  return text
-    .replace(/[™®]/g, '')
-    .replace(/[^\S\n]+/g, ' ')
-    .replace(PRODUCT, (_, model: string) => model.replace(/[ _-]|sff/gi, '').replace(/^\d{4}$/, 'rx$&'));
+  return tidy(text).replace(PRODUCT, (_, model: string) => model.replace(/[ _-]|sff/gi, '').replace(/^\d{4}$/, 'rx$&'));
+}
+
+/** Returns the products' names as they are written, and the text without them. */
+export function takeProducts(text: string): { products: string[]; rest: string } {
+  return { products: tidy(text).match(PRODUCT) ?? [], rest: tidy(text).replace(PRODUCT, ' ') };
+}
+
+function tidy(text: string): string {
+  return text.replace(/[™®]/g, '').replace(/[^\S\n]+/g, ' ');
 }
