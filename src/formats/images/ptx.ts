@@ -13,8 +13,8 @@ import type { NameTable } from './name-table.js';
 const START =
   /^\s*(?:\.(?:visible|extern|weak|common)\s+)*\.(entry|func|global|const|shared|local|section)\b\s*([^\s({;]*)/;
 const [NEWLINE, QUOTE, SLASH, OPEN, CLOSE] = [0x0a, 0x22, 0x2f, 0x7b, 0x7d];
-/** How the hashes start that nvcc puts into names. They come from the source's path. */
-const HASH_MARKS = ['_INTERNAL_', '_GLOBAL__N__', '__nv_static_'];
+/** What comes before the hashes of the source's path that nvcc puts into names. A leading `_` would slow the search. */
+const HASH_MARKS = ['INTERNAL_', 'GLOBAL__N__', 'nv_static_'];
 const IS_NAME_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/\w/.test(String.fromCharCode(byte))));
 const MAX_HOLLOW_BODY = 1024;
 const IDLE = /^\s*(\.|\/\/|[{}]|ret\b|trap\b|exit\b|ld\.param|\$|$)/;
@@ -92,17 +92,14 @@ function partOf(directive: string, name: string, hasBody: boolean): PartName {
   return directive === 'entry' ? 'kernels' : 'shared';
 }
 
-function depthChangeIn(line: string): number {
-  return countOf('{', line) - countOf('}', line);
-}
-
 class Lines {
   /** Where the line that was read last ends. */
   end = 0;
-  private nextOpen = -1;
-  private nextClose = -1;
+  private readonly view: DataView;
 
-  constructor(private readonly text: Buffer) {}
+  constructor(private readonly text: Buffer) {
+    this.view = viewOf(text);
+  }
 
   /** Without its strings and its comment. */
   at(start: number): string {
@@ -118,34 +115,37 @@ class Lines {
     for (; !line.includes('{'); line = this.at((start = this.end))) {
       if (this.end >= this.text.length || (line.includes(';') && !/^\s*\.pragma/.test(line))) return undefined;
     }
-    this.skipBody(depthChangeIn(line));
+    this.skipBody(countOf('{', line) - countOf('}', line));
     return start;
   }
 
-  /** Nearly all of PTX is bodies, so this goes from one line with a brace to the next. */
+  /** Reads on to the end of the line that closes the body. */
   private skipBody(open: number): void {
-    const { text } = this;
-    for (let depth = open; depth > 0 && this.end < text.length;) {
-      if (this.nextOpen < this.end) this.nextOpen = text.indexOf(OPEN, this.end) >>> 0;
-      if (this.nextClose < this.end) this.nextClose = text.indexOf(CLOSE, this.end) >>> 0;
-      const brace = Math.min(this.nextOpen, this.nextClose, text.length - 1);
-      let start = brace;
-      while (text[start - 1] !== NEWLINE) start--;
-      depth += this.depthChangeAt(start);
+    const { text, view } = this;
+    let at = this.end;
+    for (let depth = open; depth > 0 && (at = nextMark(view, at)) < text.length; at++) {
+      const byte = text[at];
+      if (byte === OPEN) depth++;
+      else if (byte === CLOSE) depth--;
+      else if (byte === QUOTE || (byte === SLASH && text[at + 1] === SLASH)) {
+        const last = byte === QUOTE ? QUOTE : NEWLINE;
+        do at++;
+        while (at < text.length && text[at] !== last && text[at] !== NEWLINE);
+      }
     }
+    this.end = text.indexOf(NEWLINE, at - 1) + 1 || text.length;
   }
+}
 
-  /** Every vector operand has braces, so only a line with a string or a comment is made into text. */
-  private depthChangeAt(start: number): number {
-    const { text } = this;
-    let [at, change] = [start, 0];
-    while (at < text.length) {
-      const byte = text[at++];
-      if (byte === NEWLINE) break;
-      if (byte === QUOTE || byte === SLASH) return depthChangeIn(this.at(start));
-      change += byte === OPEN ? 1 : byte === CLOSE ? -1 : 0;
-    }
-    this.end = at;
-    return change;
+/** Skips to a byte that may be a brace, a slash or a quote. Nearly all of PTX passes here, so it tests four at a time. */
+function nextMark(view: DataView, start: number): number {
+  let at = start;
+  for (const last = view.byteLength - 4; at <= last; at += 4) {
+    const word = view.getInt32(at, true);
+    // Each term sets a byte's top bit: for 0x7b and above, for 0x2f, and for 0x22.
+    const found =
+      ((word + 0x05050505) | ((word ^ 0x2f2f2f2f) - 0x01010101) | ((word ^ 0x22222222) - 0x01010101)) & 0x80808080;
+    if (found) return at + ((31 - Math.clz32(found & -found)) >> 3);
   }
+  return at;
 }
