@@ -2,6 +2,7 @@ import { closeSync, ftruncateSync, openSync, unlinkSync, write } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { sum } from '../util/collections.js';
 import { causeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { checkLimit } from './format-error.js';
 import { isZero } from './search.js';
@@ -18,17 +19,42 @@ export interface Opened {
   close(): void;
 }
 
-/** Makes a stream readable by offset: in memory while that is cheap, else in a temporary file. */
+/** Makes a stream readable by offset: in memory while that is cheap, and otherwise in a temporary file. */
 export async function spool(chunks: Chunks, expectedSize = 0): Promise<Opened> {
   checkLimit('spooled', expectedSize);
-  const target = new Spool(expectedSize);
+  const held: Buffer[] = [];
+  let [size, heldSize] = [0, 0];
+  let fd: number | undefined;
+  // Each chunk is written on another thread, while this one unpacks and hashes the next.
+  let writing = Promise.resolve();
+  const hold = (bytes: number): void => {
+    memoryInUse += bytes - heldSize;
+    heldSize = bytes;
+  };
+  const close = (): void => {
+    hold(0);
+    if (fd !== undefined) closeSync(fd);
+  };
   try {
-    for await (const chunk of chunks) await target.append(chunk);
-    await target.writing;
-    return { source: target.finish(), close: () => target.close() };
+    for await (const chunk of chunks) {
+      checkLimit('spooled', size + chunk.length);
+      if (memoryInUse + Math.max(chunk.length, expectedSize - size) > MEMORY_BUDGET) fd ??= onDisk(openTemporaryFile);
+      held.push(chunk);
+      size += chunk.length;
+      hold(fd === undefined ? size : 0);
+      if (fd === undefined) continue;
+      await writing;
+      writing = writeUpTo(size, fd, held.splice(0));
+      // Its failure is thrown where it is awaited.
+      writing.catch(() => {});
+    }
+    await writing;
+    if (fd === undefined) return { source: ByteSource.ofBytes(Buffer.concat(held.splice(0))), close };
+    onDisk(() => ftruncateSync(fd!, size));
+    return { source: ByteSource.ofFile(fd, size, 'a temporary file'), close };
   } catch (error) {
-    await target.writing.catch(() => {});
-    target.close();
+    await writing.catch(() => {});
+    close();
     throw error;
   }
 }
@@ -41,82 +67,15 @@ export function openTemporaryFile(): number {
   return fd;
 }
 
-class Spool {
-  /** The last chunk is written on another thread, while this one unpacks and hashes the next. */
-  writing: Promise<void> = Promise.resolve();
-  private held: Buffer[] = [];
-  private starts: number[] = [];
-  private heldSize = 0;
-  private size = 0;
-  private fd: number | undefined;
-
-  constructor(private readonly expectedSize: number) {}
-
-  async append(chunk: Buffer): Promise<void> {
-    checkLimit('spooled', this.size + chunk.length);
-    const needed = Math.max(chunk.length, this.expectedSize - this.size);
-    if (this.fd === undefined && memoryInUse + needed > MEMORY_BUDGET) await this.moveToDisk();
-    if (this.fd === undefined) {
-      this.held.push(chunk);
-      this.starts.push(this.size);
-      this.heldSize += chunk.length;
-      memoryInUse += chunk.length;
-    } else {
-      await this.writing;
-      this.writing = writeAt(this.fd, chunk, this.size);
-      // Its failure is thrown where it is awaited.
-      this.writing.catch(() => {});
-    }
-    this.size += chunk.length;
-  }
-
-  finish(): ByteSource {
-    const { fd, size } = this;
-    if (fd === undefined) return new ByteSource({ reached: 0, read: (at, length) => this.read(at, length) }, 0, size);
-    onDisk(() => ftruncateSync(fd, size));
-    return ByteSource.ofFile(fd, size, 'a temporary file');
-  }
-
-  close(): void {
-    this.release();
-    if (this.fd !== undefined) closeSync(this.fd);
-    this.fd = undefined;
-  }
-
-  private read(position: number, length: number): Buffer {
-    let index = 0;
-    for (let high = this.starts.length; high - index > 1;) {
-      const middle = (index + high) >> 1;
-      if (this.starts[middle]! <= position) index = middle;
-      else high = middle;
-    }
-    const parts: Buffer[] = [];
-    for (const end = position + length; index < this.held.length && this.starts[index]! < end; index++) {
-      const start = this.starts[index]!;
-      parts.push(this.held[index]!.subarray(Math.max(0, position - start), end - start));
-    }
-    return parts.length === 1 ? parts[0]! : Buffer.concat(parts);
-  }
-
-  private async moveToDisk(): Promise<void> {
-    const fd = (this.fd = onDisk(openTemporaryFile));
-    for (const [index, chunk] of this.held.entries()) await writeAt(fd, chunk, this.starts[index]!);
-    this.release();
-  }
-
-  private release(): void {
-    memoryInUse -= this.heldSize;
-    this.heldSize = 0;
-    this.held = [];
-    this.starts = [];
-  }
-}
-
-async function writeAt(fd: number, chunk: Buffer, position: number): Promise<void> {
-  // A hole reads as zeros and takes no space.
-  if (isZero(chunk)) return;
-  for (let done = 0; done < chunk.length;) {
-    done += (await promisify(write)(fd, chunk, done, chunk.length - done, position + done).catch(refuse)).bytesWritten;
+/** Writes chunks that end at `end`. */
+async function writeUpTo(end: number, fd: number, chunks: Buffer[]): Promise<void> {
+  let position = end - sum(chunks, ({ length }) => length);
+  for (const chunk of chunks) {
+    // A hole reads as zeros and takes no space.
+    for (let done = isZero(chunk) ? chunk.length : 0; done < chunk.length;)
+      done += (await promisify(write)(fd, chunk, done, chunk.length - done, position + done).catch(refuse))
+        .bytesWritten;
+    position += chunk.length;
   }
 }
 

@@ -1,12 +1,10 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { codeOf, UserError } from '../util/errors.js';
-import { corrupt } from './format-error.js';
+import { checkLimit, corrupt } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
-import { drain, exactly } from './stream.js';
+import { exactly } from './stream.js';
 
-/** No deflate stream grows by more than this factor. */
-export const MAX_DEFLATE_RATIO = 1032;
 const SAMPLE_SIZE = 16_384;
 const QUICK_BROTLI = { [zlib.constants.BROTLI_PARAM_QUALITY]: 1, [zlib.constants.BROTLI_PARAM_LGWIN]: 16 };
 
@@ -31,10 +29,14 @@ export function inflateRawStart(source: ByteSource): Buffer {
   }
 }
 
-/** The length of the zlib stream at the start of `source`. Only inflating it tells. */
+/** Returns the length of the zlib stream at the start of `source`, which only inflating it can tell. */
 export async function measureZlib(source: ByteSource, unpackedSize: number, field: string): Promise<number> {
   const decoder = zlib.createInflate(chunkOption(unpackedSize));
-  await drain(exactly(decodeWith(decoder, source, 'zlib'), unpackedSize, field));
+  let size = 0;
+  for await (const { length } of exactly(decodeWith(decoder, source, 'zlib'), unpackedSize, field)) {
+    // A size past the limit may be false. It is believed once the stream has given 2 GiB.
+    if ((size += length) > 2 ** 31) checkLimit('bundle', unpackedSize);
+  }
   return decoder.bytesWritten;
 }
 

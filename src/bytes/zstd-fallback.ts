@@ -2,7 +2,7 @@
 import { decompress, Decompress } from 'fzstd';
 import xxhash from 'xxhash-wasm';
 import { corrupt } from './format-error.js';
-import { asBuffer, type ByteSource, CHUNK_SIZE } from './source.js';
+import { ByteSource } from './source.js';
 import { breathe } from './stream.js';
 import { type Frame, narrowedHeader } from './zstd-frames.js';
 
@@ -16,25 +16,15 @@ export async function* unpackInScript(data: ByteSource, frame: Frame): AsyncGene
   const hash = frame.checksum ? (await hashing).create64() : undefined;
   const onePiece = Math.min(ONE_PIECE_WINDOWS * frame.window, MAX_ONE_PIECE);
   const isSmall = frame.contentSize !== undefined && frame.contentSize <= onePiece && data.size < MAX_ONE_PIECE / 2;
-  // As node:zlib does, this keeps the last chunk back from a frame that fails its checksum.
-  let last: Buffer | undefined;
-  for (const piece of isSmall ? inOnePiece(data) : inBlocks(data, frame)) {
-    for (let at = 0; at < piece.length; at += CHUNK_SIZE) {
-      if (last) yield last;
-      last = asBuffer(piece.subarray(at, at + CHUNK_SIZE));
-      hash?.update(last);
+  const bytes = isSmall && data.read(0, data.size);
+  for (const piece of bytes ? [guarded(() => decompress(bytes))] : inBlocks(data, frame)) {
+    for (const chunk of ByteSource.ofBytes(piece).chunks()) {
+      hash?.update(chunk);
+      yield chunk;
     }
     await breathe();
   }
-  if (hash && Number(hash.digest() & 0xffffffffn) !== data.read(data.size - 4, 4).readUInt32LE(0)) {
-    throw undecodable();
-  }
-  if (last) yield last;
-}
-
-function inOnePiece(data: ByteSource): Uint8Array[] {
-  const bytes = data.read(0, data.size);
-  return [guarded(() => decompress(bytes))];
+  if (hash && Number(hash.digest() & 0xffffffffn) !== data.read(data.size - 4, 4).readUInt32LE(0)) throw undecodable();
 }
 
 function* inBlocks(data: ByteSource, frame: Frame): Generator<Uint8Array> {

@@ -3,16 +3,13 @@
 // Sizes are u32 up to version 2 and u64 in version 3. Version 1 has no totalSize.
 // The hash is the start of the MD5 of the unpacked bundle, and the only integrity check that there is.
 import { Cursor } from '../../bytes/cursor.js';
-import { checkLimit, corrupt, FormatError, unsupported } from '../../bytes/format-error.js';
-import { LIMITS } from '../../bytes/limits.js';
+import { corrupt, unsupported } from '../../bytes/format-error.js';
 import { occurrences } from '../../bytes/search.js';
-import { ByteSource } from '../../bytes/source.js';
+import type { ByteSource } from '../../bytes/source.js';
 import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
-import { drain, exactly } from '../../bytes/stream.js';
-import { inflate, MAX_DEFLATE_RATIO, measureZlib } from '../../bytes/zlib.js';
+import { inflate, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
-import { fitsAtOnce, isDoubtful, needsNewerNode, unpackFrames, unpackWhole } from '../../bytes/zstd.js';
-import { sum } from '../../util/collections.js';
+import { spoolZstd } from '../../bytes/zstd.js';
 import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
@@ -23,8 +20,7 @@ const MAGIC = 'CCOB';
 const HEADER_SIZES = [undefined, 20, 24, 32];
 const SIZES_OFFSET = 8;
 const HASH_SIZE = 8;
-/** A zlib stream that unpacks to more than this is taken to be as large as its header claims. */
-const MAX_ZLIB_TRIAL = 2 ** 31;
+const SIZE_FIELD = 'uncompressedSize';
 const METHODS = ['zlib', 'zstd'] as const;
 
 interface Header {
@@ -35,12 +31,8 @@ interface Header {
   headerSize: number;
 }
 
-interface Stream {
-  uncompressedSize: bigint;
-  hash: string;
-  /** Absent for zlib. */
-  frames?: Frame[];
-}
+/** `frames` is absent for zlib. */
+type Stream = Header & { frames?: Frame[] };
 
 export const ccob: BundleReader = {
   format: 'ccob',
@@ -50,34 +42,34 @@ export const ccob: BundleReader = {
     return version === 1 ? undefined : readSize(new Cursor(head).seek(SIZES_OFFSET), version);
   },
   async measure(source) {
-    const { version, compression, headerSize, uncompressedSize, hash } = readHeader(source);
+    const header = readHeader(source);
+    const { version, compression, headerSize } = header;
     const rest = source.slice(headerSize);
-    const { frames, length } =
-      compression === 'zstd'
-        ? measureZstd(rest)
-        : { frames: undefined, length: await zlibLength(rest, uncompressedSize) };
-    const stream = { uncompressedSize, hash, frames };
+    const size = Number(header.uncompressedSize);
+    const zstd = compression === 'zstd' ? measureZstd(rest) : undefined;
+    const data = rest.slice(0, zstd?.length ?? (await measureZlib(rest, size, SIZE_FIELD)));
+    const stream = { ...header, frames: zstd?.frames };
     return {
-      size: headerSize + length,
+      size: headerSize + data.size,
       version,
       compression,
-      decode: (file) => file.run(ccobTask, rest.slice(0, length), stream, Number(uncompressedSize)),
+      decode: (file) => file.run(ccobTask, data, stream, size),
     };
   },
 };
 
 export const ccobTask: Task<Stream, Decoded> = {
   name: 'ccob',
-  async run(stored, stream, options) {
+  async run(data, { uncompressedSize, hash, frames }, options) {
     let unpacked: Opened | undefined;
     try {
-      // What is unpacked in one call is read once for both uses.
-      const data =
-        stream.frames && fitsAtOnce(stream.frames)
-          ? ByteSource.ofBytes(stored.transient().read(0, stored.size))
-          : stored;
       const magicInStream = !occurrences(data.recycling(), [MAGIC]).next().done || undefined;
-      unpacked = await unpack(data, stream);
+      const verify = (chunks: Chunks): Chunks => verified(chunks, hash);
+      const size = Number(uncompressedSize);
+      // Measuring a zlib stream has already checked its size.
+      unpacked = frames
+        ? await spoolZstd(data, uncompressedSize, SIZE_FIELD, frames, verify)
+        : await spool(verify(inflate(data, size)), size);
       return { ...readUnpackedBundle(unpacked.source, options).finish({ magicInStream }), isWhole: true };
     } catch (error) {
       return { ...undecodable(error), isWhole: unpacked !== undefined };
@@ -104,52 +96,6 @@ function readHeader(source: ByteSource): Header {
 /** An unknown version most likely keeps the fields of version 3, which helps to find the next bundle. */
 function readSize(cursor: Cursor, version: number): bigint {
   return version === 1 || version === 2 ? BigInt(cursor.u32()) : cursor.exactU64();
-}
-
-async function zlibLength(source: ByteSource, uncompressedSize: bigint): Promise<number> {
-  const size = Number(uncompressedSize);
-  checkClaim(uncompressedSize, MAX_DEFLATE_RATIO * source.size, false);
-  // A zlib stream does not state its size, so only its end can show that a size past the limit is false.
-  if (size > LIMITS.bundle.max) {
-    let unpacked = 0;
-    for await (const { length } of exactly(inflate(source, size), size, 'uncompressedSize')) {
-      if ((unpacked += length) > MAX_ZLIB_TRIAL) checkLimit('bundle', size);
-    }
-  }
-  return measureZlib(source, size, 'uncompressedSize');
-}
-
-async function unpack(data: ByteSource, { uncompressedSize, hash, frames }: Stream): Promise<Opened> {
-  const size = Number(uncompressedSize);
-  if (frames) {
-    const isExact = frames.every(({ contentSize }) => contentSize !== undefined);
-    checkClaim(
-      uncompressedSize,
-      sum(frames, ({ maxSize }) => maxSize),
-      isExact,
-    );
-    checkLimit('bundle', size);
-  }
-  const checked = (chunks: Chunks): Chunks => verified(exactly(chunks, size, 'uncompressedSize'), hash);
-  let whole: Opened | undefined;
-  try {
-    whole = frames && unpackWhole(data, frames);
-    if (!whole) return await spool(checked(frames ? unpackFrames(data, frames) : inflate(data, size)), size);
-    await drain(checked(whole.source.chunks()));
-    return whole;
-  } catch (error) {
-    whole?.close();
-    throw error instanceof FormatError && frames?.some(isDoubtful) ? needsNewerNode() : error;
-  }
-}
-
-/** Throws if the stream contradicts the declared size, so that a damaged size is not reported as an exceeded limit. */
-function checkClaim(declared: bigint, bound: number, isExact: boolean): void {
-  if (isExact ? Number(declared) !== bound : declared > bound) {
-    const holds = isExact ? 'holds' : 'can hold at most';
-    const message = `uncompressedSize is ${declared}, but the data ${holds} ${bound} bytes`;
-    throw corrupt(message, declared, isExact ? bound : undefined);
-  }
 }
 
 async function* verified(chunks: Chunks, declared: string): AsyncGenerator<Buffer> {

@@ -6,7 +6,7 @@ import { corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { type Chunks, spool } from '../../bytes/spool.js';
 import { drain, exactly, StreamReader } from '../../bytes/stream.js';
-import { inflateRaw, inflateRawStart, MAX_DEFLATE_RATIO } from '../../bytes/zlib.js';
+import { inflateRaw, inflateRawStart } from '../../bytes/zlib.js';
 import { type FileContext, HEAD_SIZE, type Member } from '../format.js';
 import { bunzip } from './compressed.js';
 
@@ -15,9 +15,10 @@ const LOCAL_HEADER_SIZE = 30;
 const ENCRYPTED = 1;
 const [STORED, DEFLATED, BZIP2] = [0, 8, 12];
 
+/** `maxRatio` is the most that a method can expand its data by. */
 const METHODS = new Map<number, { maxRatio: number; unpack(data: ByteSource, size: number): Chunks }>([
   [STORED, { maxRatio: 1, unpack: (data) => data.chunks() }],
-  [DEFLATED, { maxRatio: MAX_DEFLATE_RATIO, unpack: inflateRaw }],
+  [DEFLATED, { maxRatio: 1032, unpack: inflateRaw }],
   [BZIP2, { maxRatio: 2 ** 21, unpack: bunzip }],
 ]);
 
