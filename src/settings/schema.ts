@@ -61,7 +61,7 @@ function declarations(source: Source): Declarations<Settings> {
       },
     },
     cubins,
-    aliases: { type: z.array(z.object({ name: z.string(), targets: z.array(z.string()) })), loosens: () => [] },
+    aliases: { type: z.array(z.string()), loosens: () => [] },
     exclude: {
       type: kind.lines,
       default: [],

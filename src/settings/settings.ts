@@ -3,7 +3,7 @@ import type { FailOn, Severity } from '../names/rules.js';
 /** What a report is judged with: flags or inputs laid over the config file. */
 export interface Settings extends Budget, Requirements {
   /** The other names by which the list gave `targets`, such as `MI300X`. The Action's `changed-targets` repeats them. */
-  aliases?: { name: string; targets: string[] }[];
+  aliases?: string[];
   exclude: string[];
   failOn: FailOn;
   kernels: boolean;

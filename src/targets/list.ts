@@ -29,12 +29,15 @@ export function wordsOfList(text: string): string[] {
     .filter(Boolean);
 }
 
-/** Returns the entries of a valid list that are not their target's own name, such as `RX 7900 XTX` or `gfx94X-dcgpu`. */
-export function aliasesIn(text: string): { name: string; targets: string[] }[] {
+/** Returns the entries of a list that are not their target's own name, such as `RX 7900 XTX` or `gfx94X-dcgpu`. */
+export function aliasesIn(text: string): string[] {
   const { products, rest } = takeProducts(text.replace(/#.*/g, ''));
-  return distinct([...products, ...wordsOfList(rest)])
-    .map((name) => ({ name, targets: parseTargetList(name) }))
-    .filter(({ name, targets }) => targets.join() !== name);
+  return distinct([...products, ...wordsOfList(rest)]).filter((name) => targetsNamed(name).join() !== name.toLowerCase());
+}
+
+/** Returns the targets that one entry of a list stands for, or none if it is no entry. */
+export function targetsNamed(entry: string): string[] {
+  return expand(withModelsAsWords(entry).toLowerCase())?.map((name) => name.replace(REAL, '')) ?? [];
 }
 
 /** Undefined for a word that names no GPU. */

@@ -192,6 +192,17 @@ test.for([
   expect(github.calls).toEqual(['graphql', 'issues/list-comments']);
 });
 
+test.for([
+  ['MI300X', 'MI300X;gfx942'],
+  ['gfx94X-dcgpu', 'gfx942;gfx94X-dcgpu'],
+  ['Radeon RX 7900 XTX, gfx942:xnack-', 'Radeon RX 7900 XTX;gfx1100;gfx942;gfx942:xnack-'],
+])('with the list "%s", `changed-targets` gives its own names too', async ([targets, expected], { github }) => {
+  const changedBy = async (run, build) => (await github.scan(run, build, { targets })).outputs['changed-targets'];
+  expect(await changedBy(github.push(), 'packed')).toBe(expected);
+  expect(await changedBy(github.pullRun(), 'plain')).toBe('');
+  expect(await changedBy(github.pullRun(), 'grown')).toBe(expected);
+});
+
 test('`changed-targets` is every target with no base, and then those whose code differs', async ({ github }) => {
   const changedBy = async (run, build, inputs) => (await github.scan(run, build, inputs)).outputs['changed-targets'];
   const { outputs } = await github.scan(github.push(), 'packed');

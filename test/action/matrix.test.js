@@ -51,6 +51,15 @@ test('a leg that only the base had is a warning, and no saving', async ({ github
   expect(github.comment).toContain(XNACK);
 });
 
+test('a leg that stored nothing has changed, under the names in its list', async ({ github }) => {
+  const legs = { cdna: 'MI300X', rdna: 'RX 7900' };
+  const push = github.push();
+  for (const [name, targets] of Object.entries(legs)) await github.scan(push, 'packed', { mode: 'scan', name, targets });
+  const run = github.pullRun();
+  await github.scan(run, 'packed', { mode: 'scan', name: 'rdna', targets: legs.rdna });
+  expect((await github.report(run)).outputs['changed-targets']).toBe('MI300X;gfx942');
+});
+
 test('a renamed leg shows the old one as not reported', async ({ github }) => {
   await pushWithLegs(github, 'cdna');
   const run = github.pullRun();

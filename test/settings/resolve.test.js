@@ -36,6 +36,7 @@ test('the file, the flags and check() give the same settings', async () => {
   const expected = {
     targets: ['gfx942', 'sm_89'],
     cubins: ['sm_89'],
+    aliases: ['MI300X', '89-real'],
     maxSize: 50_000,
     maxFileSize: 1500,
     minRocm: '7.10',

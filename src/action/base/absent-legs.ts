@@ -5,7 +5,7 @@ import type { LegFile } from '../artifacts/leg-file.js';
 import { legiblePart, legKey } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { MERGE_BASE } from '../inputs.js';
-import { allTargetsOf } from '../publish/results.js';
+import { changedTargetsOf } from '../publish/results.js';
 import type { Step } from '../step.js';
 import { chooseBaseCommit } from './commit.js';
 import { Problems } from './problems.js';
@@ -44,7 +44,7 @@ export async function findAbsentLegs(step: Step, files: LegFile[], present: Set<
         `The base's report of ${quote(legiblePart(artifact.key))} could not be read. ${error.message}`,
       );
     });
-    legs.set(artifact.key, { name, targets: allTargetsOf(reopen(report)) });
+    legs.set(artifact.key, { name, targets: changedTargetsOf(reopen(report)) });
   }
   return [...legs.values()];
 }

@@ -13,7 +13,7 @@ import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import type { AbsentLeg } from '../base/absent-legs.js';
-import { allTargetsOf } from '../publish/results.js';
+import { changedTargetsOf } from '../publish/results.js';
 import { failsForBaseline, legOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import { jobFolder } from '../temp.js';
@@ -90,7 +90,7 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
   const { stale = [], silent: silentJobs = [] } = gaps ?? {};
   for (const { path } of stale) await rm(path);
   const legs = read.filter((each) => !stale.includes(each)).sort((a, b) => byText(a.file.name, b.file.name));
-  const absent = stale.map(({ file, leg }) => ({ name: file.name, targets: allTargetsOf(leg) }));
+  const absent = stale.map(({ file, leg }) => ({ name: file.name, targets: changedTargetsOf(leg) }));
   return { legs, stale: absent, silentJobs, jobsProblem, unreadable, keys: new Set(byLeg.keys()), folder };
 }
 

@@ -6,6 +6,8 @@ import type { Outcome } from '../../judge/outcome.js';
 import type { Leg } from '../../render/leg.js';
 import { renderComment, renderSummary } from '../../render/markdown/comment.js';
 import { type Finding, targetsOf } from '../../report/finding.js';
+import { targetsNamed } from '../../targets/list.js';
+import { processorOf } from '../../targets/target.js';
 import { byText, distinct, sum } from '../../util/collections.js';
 import { causeOf } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
@@ -23,7 +25,7 @@ export async function publishResults(verdict: Verdict, problems: string[], repor
   const markdownPath = join(await jobFolder(), 'comment.md');
   await writeFile(markdownPath, renderComment(legs, options));
   const changes = legs.flatMap(({ report }) => report.comparison?.size ?? []);
-  const changed = legs.flatMap((leg) => leg.report.comparison?.changedTargets ?? allTargetsOf(leg));
+  const changed = legs.flatMap((leg) => changedTargetsOf(leg, leg.report.comparison?.changedTargets));
   const missing = legs.flatMap(({ report }) => report.findings).filter(leavesGpuWithoutCode);
   const outputs = {
     'report-path': reportPath,
@@ -47,9 +49,13 @@ export function gate(legs: Leg[]): void {
   fail([`The GPU code check failed${where}: ${listOf(causes)}. The job summary says what to do.`]);
 }
 
-/** Returns every target of a leg, as `changed-targets` names them. All count as changed where code was not compared. */
-export function allTargetsOf({ report, build }: Outcome): string[] {
-  return report.settings.targets ?? [...build.targets.keys()];
+/** Returns the names that `changed-targets` gives for a leg. All its targets count as changed where code was not compared. */
+export function changedTargetsOf({ report, build }: Outcome, changed?: string[]): string[] {
+  const { targets, aliases = [] } = report.settings;
+  if (!targets) return changed ?? [...build.targets.keys()];
+  const gpus = changed ?? targets;
+  const named = aliases.filter((name) => targetsNamed(name).some((target) => gpus.includes(target)));
+  return [...gpus, ...gpus.map(processorOf), ...named];
 }
 
 function causesOfFailure({ findings, failure }: Leg): string[] {
@@ -65,7 +71,7 @@ function leavesGpuWithoutCode({ rule, severity, waived }: Finding): boolean {
 
 /** Joins targets for an output. Odd characters are replaced, because a name comes from a scanned file and may end up in a script. */
 function targetList(targets: string[]): string {
-  return distinct(targets.map((target) => target.replace(/[^\w.:+-]/g, '_')))
+  return distinct(targets.map((name) => (targetsNamed(name).length > 0 ? name : name.replace(/[^\w.:+-]/g, '_'))))
     .sort(byText)
     .join(';');
 }
