@@ -23,7 +23,7 @@ import type { ConfigFile } from './settings/load.js';
 import type { Settings } from './settings/settings.js';
 import { STORES } from './stores/registry.js';
 import { isOlder } from './targets/releases.js';
-import { memoised } from './util/collections.js';
+import { memoised, once } from './util/collections.js';
 
 /** The release whose reports name no tool. */
 const FIRST_RELEASE = '1.0.0';
@@ -64,7 +64,7 @@ export function assess(head: Inventory | Report, settings: Settings, options: As
     ...(!isOlder(scannerOf(head), RECORDS_NEEDS) && summaryOfNeeds(build, settings)),
     notes: notesOn(build, settings, unusedWaivers, base),
     comparison: base && comparisonFor(base, settings),
-    edit: config && editFor(settings, config, { build, base, judgeWith, reason: offeredReason(build, commit, pull) }),
+    edit: config && editFor(settings, config, { build, base, judgeWith, reason: once(() => offeredReason(build, commit, pull)) }),
     links,
     otherFiles,
     files,

@@ -25,8 +25,8 @@ export interface Change {
   base?: Base;
   /** Judges the change under other settings. It is asked for the same ones repeatedly, so it must be memoised. */
   judgeWith: (settings: Settings) => Judgement;
-  /** The reason for any new waiver. */
-  reason: string;
+  /** Returns the reason for any new waiver. Most builds need none, and making one may load node:crypto. */
+  reason: () => string;
   /** A flag or an input gives `targets`, so the config's own list is not the one in use. */
   isListGiven?: boolean;
 }
@@ -125,7 +125,7 @@ function oldWaivers(before: Judgement, { unusedWaivers }: Judgement, build: Buil
 }
 
 /** Returns the narrowest waivers that cover these errors. */
-function waiversFor(errors: Decided[], build: Build, reason: string): Waiver[] {
+function waiversFor(errors: Decided[], build: Build, reason: () => string): Waiver[] {
   if (errors.length === 0) return [];
   const globFor = lastingGlobs(
     distinct([...build.components, ...errors.map(({ problem }) => problem)].map(({ path }) => path)),
@@ -137,7 +137,7 @@ function waiversFor(errors: Decided[], build: Build, reason: string): Waiver[] {
     // A GPU that has left the whole build takes one waiver, and not one for each library.
     const isEverywhere = rule === 'lost-target' && target && !held.some((each) => isFor(each, target));
     const path = isEverywhere || problem.path === WHOLE_SCAN ? undefined : globFor(problem.path);
-    return { rule, ...(path && { path }), ...(target && { target }), ...(cause && { cause }), reason };
+    return { rule, ...(path && { path }), ...(target && { target }), ...(cause && { cause }), reason: reason() };
   });
   return [...groupBy(waivers, (waiver) => JSON.stringify(waiver)).values()].map(([first]) => first!);
 }

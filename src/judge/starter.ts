@@ -16,7 +16,7 @@ export function starterSettings(build: Build, settings: Settings): Settings | un
   const targets = gpusFor(held).filter((gpu) => hasCodeFor(build, gpu));
   if (targets.length === 0) return undefined;
   const judgeWith = memoised((each: Settings) => judge(build, each));
-  return accept({ ...settings, targets }, { build, judgeWith, reason: REASON })?.settings;
+  return accept({ ...settings, targets }, { build, judgeWith, reason: () => REASON })?.settings;
 }
 
 /** Returns the GPUs that these targets may run on. Every NVIDIA GPU is a candidate, but a Jetson only if named. */

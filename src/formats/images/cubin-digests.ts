@@ -31,12 +31,13 @@ export function eachAttribute(view: DataView, visit: (id: number, value: number,
 }
 
 /** Returns a digest for each function and each section of the whole image, by the index of its section. */
-export function digestsBySection(elf: Elf): Map<number, number> {
-  const digests = new Map<number, number>();
-  const ownerOf = memoised((index: number) => findOwner(elf, index));
+export function digestsBySection(elf: Elf): (number | undefined)[] {
+  const digests = elf.sections.map((): number | undefined => undefined);
+  const owners = elf.sections.map(({ index }) => findOwner(elf, index));
+  // A symbol in no section, such as an absolute one, counts for section 0.
+  const ownerOf = (section: number): number => owners[section] ?? 0;
   const add = (section: number, digest: number): void => {
-    const owner = ownerOf(section);
-    digests.set(owner, addUnordered(digests.get(owner) ?? 0, digest));
+    digests[ownerOf(section)] = addUnordered(digests[ownerOf(section)] ?? 0, digest);
   };
   const tableAt = memoised((index: number) => new SymbolTable(elf, elf.sections[index]));
   const digestOfKind = memoised(checksumOfText);
@@ -51,7 +52,7 @@ export function digestsBySection(elf: Elf): Map<number, number> {
     if (name === '.symtab') {
       tableAt(index).symbols.forEach(({ type, section: home, value, size, binding, other }, number) => {
         if (type === STT_SECTION || type === STT.file || home === SHN_UNDEF) return;
-        if ((elf.sections[ownerOf(home)]?.flags ?? 0) & SHF.code) return;
+        if (elf.sections[ownerOf(home)]!.flags & SHF.code) return;
         add(home, [type, value, size, binding, other].reduce(mix, tableAt(index).nameOf(number)));
       });
     } else if (name.startsWith('.rel.') || name.startsWith('.rela.')) {
@@ -61,7 +62,7 @@ export function digestsBySection(elf: Elf): Map<number, number> {
         const { section: home = 0, value = 0 } = table.symbols[symbol] ?? {};
         // A kernel refers to itself and to its own variables, and is the same under another name.
         const target = isOfFunction && ownerOf(home) === ownerOf(index) ? value : table.nameOf(symbol);
-        add(index, [at, type, addend, target].reduce(mix, kind));
+        add(index, mix(mix(mix(mix(kind, at), type), addend), target));
       });
     } else if (name.startsWith('.nv.info')) {
       const table = tableAt(section.link);

@@ -91,7 +91,7 @@ function readCode(
   const bySection = digestsBySection(elf);
   let damage: string | undefined;
   for (const { kernel, section } of kernels) {
-    kernel.digest = bySection.get(section) ?? 0;
+    kernel.digest = bySection[section] ?? 0;
     const code = elf.sections[section];
     if (!code?.stored) continue;
     const start = elf.window(code).peek(0, MAX_HOLLOW_SIZE + 1);
@@ -99,10 +99,10 @@ function readCode(
     if (start[0] === 0 && isZero(elf.contents(code)))
       damage ??= `the code of its kernel ${quote(names.textOf(kernel.name))} is all zeros`;
   }
-  for (const { section } of kernels) bySection.delete(section);
+  for (const { section } of kernels) bySection[section] = undefined;
   // Code calls a function by its name.
-  const others = [...bySection].map(([index, digest]) =>
-    digestOfName(elf.sections[index]?.name.replace(/^\.text\./, '') ?? '', digest),
+  const others = bySection.flatMap((digest, index) =>
+    digest === undefined ? [] : digestOfName(elf.sections[index]!.name.replace(/^\.text\./, ''), digest),
   );
   const { osAbi, abiVersion, flags } = elf.header;
   return { digests: [mix(mix(osAbi, abiVersion << 8), flags), ...others], damage };
@@ -122,7 +122,7 @@ function kernelsOf(elf: Elf, names: NameTable | false): Located[] {
   const strings = source.read(0, source.size);
   // A kernel's further sections name its code section in their `info`.
   const sectionsOf = (prefix: string): Map<number, ElfSection> =>
-    new Map(names ? elf.sections.flatMap((each) => (each.name.startsWith(prefix) ? [[each.info, each]] : [])) : []);
+    new Map(elf.sections.filter(({ name }) => names && name.startsWith(prefix)).map((each) => [each.info, each]));
   const [shared, attributes] = [sectionsOf('.nv.shared.'), sectionsOf('.nv.info.')];
   const kernels = new Map<number, Located>();
   elf.eachSymbol(table, [STT.func], (symbol, index) => {
