@@ -15,7 +15,7 @@ export async function* bunzip(source: ByteSource): AsyncGenerator<Buffer> {
       const decoder = new Bunzip(input, output);
       while (decoder._init_block()) {
         decoder._read_bunzip();
-        yield* output.take();
+        yield output.take();
         await breathe();
       }
       if (decoder.reader.read(32) >>> 0 !== decoder.streamCRC) throw damaged();
@@ -63,23 +63,17 @@ class Input {
 
 /** Holds one block, which is at most 46 MB. */
 class Output {
-  private static readonly PIECE = 65_536;
-  private full: Buffer[] = [];
-  private piece = Buffer.allocUnsafe(Output.PIECE);
+  private bytes = Buffer.allocUnsafe(65_536);
   private length = 0;
 
   writeByte(byte: number): void {
-    this.piece[this.length++] = byte;
-    if (this.length === Output.PIECE) this.startPiece();
+    if (this.length === this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * this.length);
+    this.bytes[this.length++] = byte;
   }
 
-  take(): Buffer[] {
-    if (this.length > 0) this.startPiece();
-    return this.full.splice(0);
-  }
-
-  private startPiece(): void {
-    this.full.push(Buffer.from(this.piece.subarray(0, this.length)));
+  take(): Buffer {
+    const block = Buffer.from(this.bytes.subarray(0, this.length));
     this.length = 0;
+    return block;
   }
 }

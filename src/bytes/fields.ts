@@ -1,11 +1,3 @@
-/**
- * A 64-bit field as a number. Values past 2^53 lose their low bits, which is harmless:
- * they are far outside any source, so the range check that follows refuses them.
- */
-export function u64(bytes: Buffer, offset: number): number {
-  return bytes.readUInt32LE(offset) + bytes.readUInt32LE(offset + 4) * 2 ** 32;
-}
-
 /** Uses arithmetic, since `&` wraps at 32 bits. */
 export function alignUp(value: number, alignment: number): number {
   return Math.ceil(value / alignment) * alignment;

@@ -3,9 +3,10 @@
 // parallel and lets us take over the SHA-256 check that the decoder lacks.
 import wasm from 'inline:xz-wasm';
 import { createHash } from '../util/hash.js';
+import { Cursor } from './cursor.js';
 import { checkLimit, corrupt, FormatError, unsupported } from './format-error.js';
 import { type ByteSource, CHUNK_SIZE } from './source.js';
-import { CHECKS, NumberReader, streamEnd, streamHeader, withCrc, type XzBlock } from './xz-index.js';
+import { CHECKS, streamEnd, streamHeader, withCrc, type XzBlock } from './xz-index.js';
 
 const LZMA2 = 0x21;
 const SHA256_SIZE = 32;
@@ -51,10 +52,10 @@ export function readBlockHeader(data: ByteSource, block: XzBlock): Buffer {
   const header = Buffer.from(stored.subarray(0, -4));
   if (header.length === 0 || !withCrc(header).equals(stored)) throw corrupt('its xz data has a damaged block header');
   const flags = header[1]!;
-  const numbers = new NumberReader(header, 2);
-  for (const optionalSize of [0x40, 0x80]) if (flags & optionalSize) numbers.next();
-  if ((flags & 3) !== 0 || numbers.next() !== LZMA2) throw unsupported('an xz filter other than LZMA2, such as BCJ');
-  numbers.next();
+  const numbers = new Cursor(header).seek(2);
+  for (const optionalSize of [0x40, 0x80]) if (flags & optionalSize) numbers.uleb128();
+  if ((flags & 3) !== 0 || numbers.uleb128() !== LZMA2) throw unsupported('an xz filter other than LZMA2, such as BCJ');
+  numbers.uleb128();
 
   const dictionarySize = (code: number): number => (2 + (code % 2)) * 2 ** (Math.floor(code / 2) + 11);
   let code = header[numbers.offset] ?? 0;

@@ -2,6 +2,7 @@
 //   header[12]: magic[6] flags[2] crc32    blocks    index    footer[12]: crc32 backwardSize:u32 flags[2] "YZ"
 // The index lists each block's unpadded and unpacked size. Streams may follow each other, with zero padding between.
 import { crc32 } from 'node:zlib';
+import { Cursor } from './cursor.js';
 import { alignUp, hasMagic } from './fields.js';
 import { checkLimit, corrupt, unsupported } from './format-error.js';
 import { isZero } from './search.js';
@@ -61,34 +62,16 @@ export function withCrc(bytes: Buffer): Buffer {
   return result;
 }
 
-/** Reads xz's numbers: seven bits a byte, lowest first. */
-export class NumberReader {
-  constructor(
-    private readonly bytes: Buffer,
-    public offset: number,
-  ) {}
-
-  next(): number {
-    let value = 0;
-    for (let shift = 0; shift < 63 && this.offset < this.bytes.length; shift += 7) {
-      const byte = this.bytes[this.offset++]!;
-      value += (byte & 0x7f) * 2 ** shift;
-      if (byte < 0x80) return value;
-    }
-    throw damaged('number');
-  }
-}
-
 function readIndex(index: Buffer, check: number): XzBlock[] {
   if (index[0] !== 0 || !withCrc(index.subarray(0, -4)).equals(index)) throw damaged('index');
-  const numbers = new NumberReader(index, 1);
-  const count = numbers.next();
+  const numbers = new Cursor(index).seek(1);
+  const count = numbers.uleb128();
   if (count > index.length / 2) throw damaged('index');
   checkLimit('members', count);
   return Array.from({ length: count }, () => ({
     offset: 0,
-    unpaddedSize: numbers.next(),
-    size: numbers.next(),
+    unpaddedSize: numbers.uleb128(),
+    size: numbers.uleb128(),
     check,
   }));
 }

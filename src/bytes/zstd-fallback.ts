@@ -17,14 +17,18 @@ export async function* unpackInScript(data: ByteSource, frame: Frame): AsyncGene
   const onePiece = Math.min(ONE_PIECE_WINDOWS * frame.window, MAX_ONE_PIECE);
   const isSmall = frame.contentSize !== undefined && frame.contentSize <= onePiece && data.size < MAX_ONE_PIECE / 2;
   const bytes = isSmall && data.read(0, data.size);
+  // The last chunk is kept back from a frame that fails its checksum, as node:zlib does.
+  let last: Buffer | undefined;
   for (const piece of bytes ? [guarded(() => decompress(bytes))] : inBlocks(data, frame)) {
     for (const chunk of ByteSource.ofBytes(piece).chunks()) {
+      if (last) yield last;
+      last = chunk;
       hash?.update(chunk);
-      yield chunk;
     }
     await breathe();
   }
   if (hash && Number(hash.digest() & 0xffffffffn) !== data.read(data.size - 4, 4).readUInt32LE(0)) throw undecodable();
+  if (last) yield last;
 }
 
 function* inBlocks(data: ByteSource, frame: Frame): Generator<Uint8Array> {

@@ -2,7 +2,6 @@
 //   magic[4]  descriptor  window?  dictionaryId[0..4]  contentSize[0..8]  blocks  checksum[4]?
 // Each block starts with 24 bits: last:1 type:2 size:21. Type 1 stores one byte and repeats it.
 // A skippable frame is a magic from 0x184D2A50 to 5F, a u32 length, and that many bytes.
-import { u64 } from './fields.js';
 import { corrupt } from './format-error.js';
 import type { ByteSource } from './source.js';
 
@@ -76,7 +75,7 @@ function measureFrame(source: ByteSource, offset: number): Frame {
 
   const sizeField = bytesAt(source, at, sizeWidth);
   let contentSize: number | undefined;
-  if (sizeWidth === 8) contentSize = u64(sizeField, 0);
+  if (sizeWidth === 8) contentSize = Number(sizeField.readBigUInt64LE());
   else if (sizeWidth > 0) contentSize = sizeField.readUIntLE(0, sizeWidth) + (sizeWidth === 2 ? 256 : 0);
   at += sizeWidth;
 

@@ -3,6 +3,7 @@
 //   `docker save`: manifest.json is a list of images, each with `RepoTags` and the paths of its `Layers`
 import * as z from 'zod/mini';
 import { checkLimit, corrupt, unsupported } from '../bytes/format-error.js';
+import { groupBy } from '../util/collections.js';
 import { quote } from '../util/words.js';
 import type { FileEntry } from './entries.js';
 
@@ -105,12 +106,7 @@ function ociImages(layout: ImageLayout, hasOthers: boolean): ImageManifest[] {
 
 /** One image may be listed under several tags. */
 function distinct(images: ImageManifest[]): ImageManifest[] {
-  const byLayers = new Map<string, ImageManifest>();
-  for (const image of images) {
-    const key = JSON.stringify(image.layers);
-    if (!byLayers.has(key)) byLayers.set(key, image);
-  }
-  return [...byLayers.values()];
+  return [...groupBy(images, ({ layers }) => JSON.stringify(layers)).values()].map(([first]) => first!);
 }
 
 function blobPath({ digest }: Descriptor): string {

@@ -12,7 +12,6 @@ const COST_FOR_WORKERS = 128 * 2 ** 20;
 const MIN_COST_TO_SEND = 32 * 1024;
 /** A worker with less than this to do may be given its next task already. */
 const SHORT_COST = 2 ** 20;
-const MAX_REQUESTS = 64;
 /**
  * Little of what a task allocates outlives it, and its code is small. V8's far larger defaults would only take memory,
  * and address space that `ulimit -v` may not leave.
@@ -102,7 +101,7 @@ export class Pool {
     const [lane] = this.lanes.toSorted((a, b) => loadOf(a) - loadOf(b));
     if (lane?.jobs.size === 0) return lane;
     if (this.lanes.length + Number(this.isBusy) < this.jobs) return this.addLane();
-    return lane && lane.jobs.size < MAX_REQUESTS && loadOf(lane) < SHORT_COST ? lane : undefined;
+    return lane && loadOf(lane) < SHORT_COST ? lane : undefined;
   }
 
   private send(job: Job): boolean {

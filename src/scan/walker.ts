@@ -202,7 +202,8 @@ type OpenMember = Opened & { format: Format | undefined };
 async function open(member: Member, path: string): Promise<OpenMember | undefined> {
   const head = await headOf(member);
   const format = identify(head, path);
-  if (format?.headOnly && member.sequential) return { source: onlyHead(head, member.size), format, close() {} };
+  if (format?.headOnly && member.sequential)
+    return { source: new ByteSource(ByteSource.ofBytes(head).store, 0, member.size), format, close() {} };
   // Damage to a library's first bytes would make it look like data. Its checksum tells.
   const isSuspect = !member.sequential && LIBRARY_NAME.test(path);
   if (!format && !isSuspect && !mayBeManifest(head, path, member.size)) return undefined;
@@ -216,14 +217,6 @@ function nameOf({ name, type }: { name: string; type: TreeEntry['type'] }): stri
 
 async function headOf(member: Member): Promise<Buffer> {
   return (await member.head()).subarray(0, HEAD_SIZE);
-}
-
-function onlyHead(head: Buffer, size: number): ByteSource {
-  const read = (at: number, length: number): Buffer => {
-    if (at + length > head.length) throw new Error('A format that needs only the head has read past it');
-    return head.subarray(at, at + length);
-  };
-  return new ByteSource({ reached: 0, read }, 0, size);
 }
 
 /** What is refused is not counted, so that one absurd member does not use up what the others may have. */

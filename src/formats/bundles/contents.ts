@@ -135,7 +135,6 @@ export class Contents {
     for (const { kernels } of this.images) kernels?.forEach(({ name }) => (isKernel[name] = 1));
     const named: { id: number; text: string }[] = [];
     isKernel.forEach((is, id) => is && named.push({ id, text: names.textOf(id) }));
-    names.close();
     const kernelNames: string[] = [];
     const indexes = new Int32Array(isKernel.length);
     for (const { id, text } of named.sort((a, b) => byText(a.text, b.text))) {

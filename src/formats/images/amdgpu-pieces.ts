@@ -131,13 +131,8 @@ export function dataPieces(
       const end = Math.min(upTo, cuts[nextCut] ?? Infinity);
       // In a stripped image, the zeros may be a variable that lost its symbol.
       const tail = isStripped ? 0 : Math.min(MAX_PADDING, end - reached);
-      const padding =
-        tail -
-        (bytesAt(end - tail, tail)
-          .peek(0, tail)
-          .findLastIndex(Boolean) +
-          1);
-      const countedSize = end - reached - padding;
+      const last = bytesAt(end - tail, tail).peek(0, tail);
+      const countedSize = end - tail - reached + last.findLastIndex(Boolean) + 1;
       addPiece(end, countedSize, 0).kind = countedSize > 0 ? 'data' : 'padding';
     }
   };

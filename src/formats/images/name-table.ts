@@ -1,17 +1,13 @@
 import { cStringEnd, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
 
-const MAX_KEPT = 16 * 2 ** 20;
-
-let spare: Buffer | undefined;
-
 /**
  * Numbers the names of one bundle's kernels and functions by their bytes.
  * Each name is hundreds of bytes long and occurs twice in every image, so making and hashing a string each time would
  * be a third of the work of reading a code object. Here a name becomes a string once, and only if it is a kernel's.
  */
 export class NameTable {
-  private pool = spare ?? Buffer.allocUnsafe(1024);
+  private pool = Buffer.allocUnsafe(1024);
   private poolView = viewOf(this.pool);
   /** Where each name starts in the pool, and then where the last one ends. */
   private readonly starts = [0];
@@ -22,10 +18,6 @@ export class NameTable {
   private inputView = this.poolView;
   /** Notes and symbols list their names in one order in every image, so the next is nearly always known. */
   private expected = 0;
-
-  constructor() {
-    spare = undefined;
-  }
 
   get count(): number {
     return this.starts.length - 1;
@@ -59,11 +51,6 @@ export class NameTable {
 
   textOf(id: number): string {
     return this.pool.toString('utf8', this.starts[id], this.starts[id + 1]);
-  }
-
-  /** Lets the next table have its memory. This one must not be used again. */
-  close(): void {
-    if (this.pool.length <= MAX_KEPT) spare = this.pool;
   }
 
   private isExpected(bytes: Buffer, start: number, end: number): boolean {

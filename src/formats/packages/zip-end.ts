@@ -1,7 +1,7 @@
 // A zip is found from its end (APPNOTE.TXT 4.3.14 to 4.3.16), little-endian:
 //   zip64 record[56]?   zip64 locator[20]?: magic[4] disk:u32 recordOffset:u64 disks:u32
 //   end record: magic[4] disks[4] counts[4] directorySize:u32 directoryOffset:u32 commentLength:u16   comment
-import { hasMagic, u64 } from '../../bytes/fields.js';
+import { hasMagic } from '../../bytes/fields.js';
 import { isZero } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
 
@@ -42,7 +42,7 @@ function startOf(source: ByteSource, endRecord: number): number | undefined {
   const record64 = endRecord - LOCATOR.size - RECORD_64.size;
   if (record64 >= 0 && hasMagic(source.read(record64, 4), RECORD_64.magic)) {
     const locator = source.read(endRecord - LOCATOR.size, LOCATOR.size);
-    const start = record64 - u64(locator, LOCATOR.recordOffset);
+    const start = record64 - Number(locator.readBigUInt64LE(LOCATOR.recordOffset));
     return hasMagic(locator, LOCATOR.magic) && start >= 0 ? start : undefined;
   }
   const record = source.read(endRecord, END.size);
