@@ -64,7 +64,9 @@ export function assess(head: Inventory | Report, settings: Settings, options: As
     ...(!isOlder(scannerOf(head), RECORDS_NEEDS) && summaryOfNeeds(build, settings)),
     notes: notesOn(build, settings, unusedWaivers, base),
     comparison: base && comparisonFor(base, settings),
-    edit: config && editFor(settings, config, { build, base, judgeWith, reason: once(() => offeredReason(build, commit, pull)) }),
+    edit:
+      config &&
+      editFor(settings, config, { build, base, judgeWith, reason: once(() => offeredReason(build, commit, pull)) }),
     links,
     otherFiles,
     files,

@@ -32,7 +32,9 @@ export function wordsOfList(text: string): string[] {
 /** Returns the entries of a list that are not their target's own name, such as `RX 7900 XTX` or `gfx94X-dcgpu`. */
 export function aliasesIn(text: string): string[] {
   const { products, rest } = takeProducts(text.replace(/#.*/g, ''));
-  return distinct([...products, ...wordsOfList(rest)]).filter((name) => targetsNamed(name).join() !== name.toLowerCase());
+  return distinct([...products, ...wordsOfList(rest)]).filter(
+    (name) => targetsNamed(name).join() !== name.toLowerCase(),
+  );
 }
 
 /** Returns the targets that one entry of a list stands for, or none if it is no entry. */

@@ -54,7 +54,8 @@ test('a leg that only the base had is a warning, and no saving', async ({ github
 test('a leg that stored nothing has changed, under the names in its list', async ({ github }) => {
   const legs = { cdna: 'MI300X', rdna: 'RX 7900' };
   const push = github.push();
-  for (const [name, targets] of Object.entries(legs)) await github.scan(push, 'packed', { mode: 'scan', name, targets });
+  for (const [name, targets] of Object.entries(legs))
+    await github.scan(push, 'packed', { mode: 'scan', name, targets });
   const run = github.pullRun();
   await github.scan(run, 'packed', { mode: 'scan', name: 'rdna', targets: legs.rdna });
   expect((await github.report(run)).outputs['changed-targets']).toBe('MI300X;gfx942');
