@@ -6,5 +6,5 @@ import { kpack } from './kpack/kpack.js';
 import { library } from './library/library.js';
 import { tensile } from './tensile/tensile.js';
 
-/** Each is offered the files that those before it have left, so the most particular come first. */
+/** Each store is offered the files that the earlier ones have left, so the most specific come first. */
 export const STORES: readonly Store[] = [kpack, tensile, aotriton, database, library, folder];

@@ -55,7 +55,7 @@ function claimOf(packs: FileRecord[], layout: Layout): Claim {
   };
 }
 
-/** Up to `aotriton.images`. Packs that lie elsewhere belong to the folder above `amd-gfx…`, or to their own. */
+/** Returns a pack's path up to `aotriton.images`, or else the folder above `amd-gfx…`, or else the pack's own folder. */
 function folderOf(path: string): string {
   const match = FOLDER.exec(path);
   if (match) return path.slice(0, match.index + match[0].length) || './';

@@ -52,7 +52,7 @@ function miopenClaim(files: FileRecord[], layout: Layout): Claim {
   };
 }
 
-/** The count of compute units may follow with no separator, as in `gfx90a68`. */
+/** Returns the processor in a database's name. The count of compute units may follow it directly, as in `gfx90a68`. */
 function targetOf({ path }: FileRecord): string | undefined {
   const name = baseName(path);
   return [name.slice(0, 7), name.slice(0, 6)].find((start) => PROCESSORS.has(start));

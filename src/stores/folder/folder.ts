@@ -43,7 +43,7 @@ export const folder: Store = {
   },
 };
 
-/** A damaged or misnamed file has a finding of its own, so its name's target is not also called missing. */
+/** Makes one unit of a folder's files. A damaged or misnamed file counts for the target in its name, as it has its own finding. */
 export function folderUnit(files: FileRecord[], { units }: Layout): Unit {
   const atFault = files.filter(isAtFault);
   const bundles = files.flatMap((file) => file.bundles);
@@ -57,7 +57,7 @@ export function folderUnit(files: FileRecord[], { units }: Layout): Unit {
   return { ...units.of(bundles, images, vouched), unreadable, isUniform: false, isFolder: true };
 }
 
-/** A subfolder that is named after a target, or is one of a Triton cache, is folded into its parent with all that is below it. */
+/** Returns a file's folders up to the first that is named after a target or is in a Triton cache. Those form one component. */
 function folded({ folders }: Place): string[] {
   const end = folders.findIndex((name) => isTagFolder(name) || CACHE_KEY.test(name));
   return end < 0 ? folders : folders.slice(0, end);

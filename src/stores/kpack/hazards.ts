@@ -6,7 +6,7 @@ import { baseName } from '../../util/paths.js';
 import { formatCount, listOf, plural, quote } from '../../util/words.js';
 import type { Search } from './search.js';
 
-/** Archives that hold a library's code, but from which its loader may not get it. */
+/** Reports the archives that hold a library's code, but from which the loader may not get it. */
 export function hazardsOf(host: FileRecord, archives: FileRecord[], search: Search, layout: Layout): Defect[] {
   return [...outOfReach(host, archives, search, layout), ...partialOverlays(host, archives)];
 }
@@ -14,7 +14,7 @@ export function hazardsOf(host: FileRecord, archives: FileRecord[], search: Sear
 function outOfReach(host: FileRecord, archives: FileRecord[], search: Search, layout: Layout): Defect[] {
   const containerOf = ({ path }: FileRecord): string | undefined => layout.placeOf(path).container;
   const linked = new Set(layout.links.filter(({ path }) => search.isInPlace({ ...host, path })).map(({ to }) => to));
-  // Another package may be installed anywhere.
+  // The place of an archive in another package is not judged, since that package may be installed anywhere.
   const astray = archives.filter(
     (archive) =>
       !search.isOpened(archive) ||
@@ -31,14 +31,14 @@ function outOfReach(host: FileRecord, archives: FileRecord[], search: Search, la
       path: host.path,
       items: astray.map(({ path }) => `kpack-path ${baseName(path)}`),
       describe: () => ({
-        message: `Its GPU code is not where it looks, so none of its kernels will launch. It looks for ${places}, with the GPU's target filled in, and the code is in ${paths}.`,
+        message: `The library will not find its kpack archives, so none of its kernels will launch. It looks for ${places}, with the GPU's target filled in, and the code is in ${paths}.`,
         help: 'Install the archives at that place and under that name, or split the library again with the right search path.',
       }),
     },
   ];
 }
 
-/** The loader tries the archive for a mode before the one for the bare processor. */
+/** Reports an incomplete archive for an xnack mode. The loader tries it before the one for the bare processor. */
 function partialOverlays(host: FileRecord, archives: FileRecord[]): Defect[] {
   const { library, indexes } = host.kpack!;
   const targetOf = ({ path }: FileRecord): string => targetInName(baseName(path)) ?? '';
@@ -56,7 +56,7 @@ function partialOverlays(host: FileRecord, archives: FileRecord[]): Defect[] {
         target,
         items: [`kpack-overlay ${target}`],
         describe: (gpus) => ({
-          message: `${quote(baseName(archive.path))} holds only ${formatCount(count)} of its ${plural(indexes.length, 'unit')}. Loaders from before August 2026 stop at that archive, so the other units' kernels will not launch on ${gpus.products}${target.includes('xnack+') ? '' : ' in that mode'}.`,
+          message: `${quote(baseName(archive.path))} holds only ${formatCount(count)} of the library's ${plural(indexes.length, 'source file')}. Loaders from before August 2026 stop at that archive, so the other kernels will not launch on ${gpus.products}${target.includes('xnack+') ? '' : ' in that mode'}.`,
           help: 'Build every source file for the same xnack modes, or require a newer runtime.',
         }),
       },

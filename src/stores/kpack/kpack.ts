@@ -1,4 +1,4 @@
-// A library whose device code rocm-kpack has moved into archives, one for each GPU.
+// A library whose GPU code rocm-kpack has moved into archives, one for each GPU.
 import { posix } from 'node:path';
 import type { Layout } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
@@ -28,8 +28,8 @@ const CODE_OBJECT = /\.(co|hsaco|cubin|bin|o)$/;
 
 export const kpack: Store = {
   /**
-   * The archives are often in another package, so one that does not lie where any library looks is matched by its
-   * file name. What is left forms components of its own.
+   * Joins each library with its archives. They are often in another package, so an archive that does not lie where
+   * any library looks is matched by its file name. Archives without a library form components of their own.
    */
   claim(files, layout) {
     const entries = groupBy(
@@ -57,16 +57,14 @@ export const kpack: Store = {
       );
       for (const entry of found) joined.add(entry);
       const damaged = unread.filter((archive) => search.isNamed(archive));
-      if (found.length === 0 && damaged.length === 0) return withoutArchives(file);
+      const claim: Claim = { path: file.path, traits, own: file, files: [file], units: [], vendors: ['amd'] };
+      if (found.length === 0 && damaged.length === 0) return { ...claim, state: 'elsewhere' };
       const sharedFiles = [...archivesOf(found), ...damaged];
       return {
-        path: file.path,
-        traits,
-        own: file,
+        ...claim,
         files: [file, ...sharedFiles],
         sharedFiles,
         units: unitsOf(found, file.kpack!.indexes, damaged, layout),
-        vendors: ['amd'],
         follow: () => hazardsOf(file, archivesOf(found), search, layout),
       };
     });
@@ -91,22 +89,10 @@ export const kpack: Store = {
   }),
 };
 
-function withoutArchives(file: FileRecord): Claim {
-  return {
-    path: file.path,
-    traits,
-    own: file,
-    files: [file],
-    units: [],
-    state: 'elsewhere',
-    vendors: ['amd'],
-  };
-}
-
-/** A damaged archive has a finding of its own, so the target in its name is not also called missing. */
+/** Makes a unit of each of a library's entries. A damaged archive counts for the target in its name, as it has its own finding. */
 function unitsOf(entries: ArchivedUnit[], indexes: number[], unread: FileRecord[], { units }: Layout): Unit[] {
   const byIndex = groupBy(entries, indexOf);
-  // An entry that no wrapper asks for is never loaded, but it is still shipped.
+  // An entry that the library never asks for gets a unit too, because its size counts.
   return distinct([...indexes, ...byIndex.keys()]).map((index) => {
     const own = byIndex.get(index) ?? [];
     const damaged = [...unread, ...archivesOf(own.filter(({ bundle }) => bundle.unreadable))];

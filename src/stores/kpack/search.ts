@@ -7,11 +7,11 @@ const PLACEHOLDER = '@GFXARCH@';
 
 /** Where a split library looks for its archives. */
 export interface Search {
-  /** It lies where the library looks. */
+  /** Whether an archive lies where the library looks. */
   isInPlace(archive: FileRecord): boolean;
-  /** It has a name that the library looks for, wherever it lies. */
+  /** Whether an archive has a name that the library looks for, wherever it lies. */
   isNamed(archive: FileRecord): boolean;
-  /** Its name is one that the loader makes, in which a target stands for the placeholder and a family never does. */
+  /** Whether the loader would try an archive's name. It fills the placeholder with a target, and never with a family. */
   isOpened(archive: FileRecord): boolean;
 }
 
@@ -37,7 +37,7 @@ export function searchOf({ path, kpack }: FileRecord, layout: Layout): Search {
   };
 }
 
-/** What stands for the placeholder in `path`, if it fits the pattern. */
+/** Returns the text that stands for the placeholder in `path`, if the path fits the pattern. */
 function fill(pattern: string, path: string): string | undefined {
   const [start = '', ...rest] = pattern.split(PLACEHOLDER);
   if (rest.length === 0) return path === pattern ? '' : undefined;

@@ -33,18 +33,12 @@ export const library: Store = {
       else for (const file of group) if (!isLoose(file)) claims.push(fileClaim(file, layout));
     }
     const withCode = claims.filter(({ units, own }) => units.length > 0 || own?.unlinkedKernels);
-    return joinPerGpu(withCode.map(withoutIdleUnits), layout);
+    return joinPerGpu(withCode.map(excuseEmptyUnits), layout);
   },
 };
 
 function fileClaim(file: FileRecord, layout: Layout): Claim {
-  return {
-    path: file.path,
-    traits,
-    own: file,
-    files: [file],
-    units: unitsOf(file, layout),
-  };
+  return { path: file.path, traits, own: file, files: [file], units: unitsOf(file, layout) };
 }
 
 function archiveClaim(archive: FileRecord, members: FileRecord[], layout: Layout): Claim {
@@ -62,13 +56,13 @@ function unitsOf({ bundles, faults }: FileRecord, { units }: Layout): Unit[] {
   const others = bundles.filter(({ format }) => format !== 'offload-binary').map((bundle) => units.of([bundle]));
   if (binaries.length === 0) return others;
   const unit = units.of(binaries);
-  // Stray bytes or an unknown magic may be one of them.
+  // A corrupt bundle in the file may have been one of the OffloadBinaries.
   unit.unreadable ||= faults?.some(({ rule }) => rule === 'corrupt-bundle') === true;
   return [...others, unit];
 }
 
-/** A bundle with no entries at all is a gap in a library that has AMD code, and nothing by itself. */
-function withoutIdleUnits(claim: Claim): Claim {
+/** Asks nothing of an empty bundle, unless the library has other AMD code, in which it is a gap. */
+function excuseEmptyUnits(claim: Claim): Claim {
   if (claim.units.some(({ targets }) => targets.some((target) => vendorOf(target) === 'amd'))) return claim;
   const units = claim.units.map((unit) => (unit.targets.length === 0 ? { ...unit, needs: () => false } : unit));
   return { ...claim, units };

@@ -18,8 +18,8 @@ export function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
 
 function join(members: Claim[]): Claim {
   const named = new Map(members.map((member) => [member, targetsOfTag(tagOf(member.path)!)]));
-  /** The members that are named for a GPU answer for it, else those that have it, else all. */
-  const answering = memoised((target: string): Claim[] => {
+  /** Returns the libraries that must have code for a GPU: those named after it, or else those that have some, or else all. */
+  const responsibleFor = memoised((target: string): Claim[] => {
     const gpu = target.replace(/-real$/, '');
     const choices = [
       members.filter((member) => named.get(member)!.includes(gpu)),
@@ -45,11 +45,11 @@ function join(members: Claim[]): Claim {
       member.units.map((unit) => ({
         ...unit,
         member: member.own,
-        needs: (target: string) => unit.needs(target) && answering(target).includes(member),
+        needs: (target: string) => unit.needs(target) && responsibleFor(target).includes(member),
       })),
     ),
     pieces: members.flatMap((member) => {
-      // One that is called `generic` stands for whatever it holds.
+      // A library that is named `generic` counts for the targets that it holds.
       const targets =
         named.get(member)!.length > 0 ? named.get(member)! : distinct(member.units.flatMap((unit) => unit.targets));
       return targets.map((target) => ({ role: '', target, file: member.own! }));

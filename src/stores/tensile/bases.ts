@@ -1,11 +1,11 @@
-// For which GPUs and modes a Tensile folder is followed, and from which directory.
+// Chooses the GPUs and modes for which a Tensile folder is checked, and the directory that the loader uses for each.
 import { serves } from '../../targets/serves.js';
 import { formatTarget, parseTarget, processorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import type { Directory, FolderFile, Folder } from './folder.js';
 
 /**
- * A bare processor stands for its usual mode, and for `xnack+` too where some of its files have that.
+ * Returns the GPUs to check: the listed ones, or else all that have files. `xnack+` is added where some files have it.
  * `own` has the files of each processor, and `served` the targets that the folder offers.
  */
 export function gpusToFollow(served: string[], own: Map<string, FolderFile[]>, listed?: readonly string[]): string[] {
@@ -23,8 +23,8 @@ export function gpusToFollow(served: string[], own: Map<string, FolderFile[]>, l
 }
 
 /**
- * The directories that a loader would take for a GPU, each with a file of that GPU's as if it lay there.
- * A subfolder for the GPU replaces the flat folder altogether. One for an early revision is a base of its own.
+ * Returns the directories that the loader would use for a GPU, each with one of that GPU's files placed in it.
+ * A subfolder for the GPU replaces the flat folder. A subfolder for an early revision, such as `gfx1250v0`, is checked too.
  */
 export function basesOf({ directories }: Folder, own: FolderFile[], gpu: string): [Directory, FolderFile][] {
   const processor = processorOf(gpu);

@@ -1,4 +1,4 @@
-// Puts what the loader ran into in words: the file, what asks for it, the GPUs, what a user would see, the next step.
+// Describes what the loader would run into: the file, what asks for it, the GPUs, the effect and the next step.
 import { placeholderIn } from '../../analysis/damage.js';
 import { folderPath, type Layout, pathIn } from '../../analysis/layout.js';
 import type { Defect } from '../../analysis/store.js';
@@ -12,10 +12,10 @@ import type { Role, Trouble } from './loader.js';
 
 type Of<Kind> = Extract<Trouble, { kind: Kind }>;
 
-/** More findings of one kind than this, for the same GPUs, become one. */
+/** If more files than this have the same fault for the same GPUs, they are reported as one finding. */
 const MAX_SEPARATE = 5;
 const REBUILD =
-  'Package the whole folder from one build. To ship fewer GPUs, build for fewer: pruning by name breaks it.';
+  'Package the whole folder from one build. To ship fewer GPUs, build for fewer, because deleting files by name breaks the folder.';
 
 export function effectOf(role: Role, library: Folder['library']): string {
   const isLite = library !== 'rocBLAS';
@@ -81,7 +81,7 @@ function missingFile(same: Of<'absent'>[], { library, isPartial }: Folder): Defe
       return {
         subject: name,
         message: `${lead}${asker} ${effectOf(role, library)}.`,
-        help: isShared ? 'It may be in the package that all GPUs share. Add that package to the scan.' : REBUILD,
+        help: isShared ? 'The file may be in the package that all GPUs share. Add that package to the scan.' : REBUILD,
       };
     },
   };
@@ -97,7 +97,7 @@ function missingKernels(same: Of<'no-kernels'>[], { library }: Folder): Defect {
     items: names.map((name) => `${entry.place.name} ${name}`),
     describe: ({ full }) => ({
       subject: entry.place.name,
-      message: `It lacks ${plural(names.length, 'kernel')} that ${quote(askedBy.place.name)} names for ${full}. ${names.length === 1 ? 'That is' : 'One is'} ${quote(names[0]!)}. ${effectOf(role, library)}.`,
+      message: `${quote(entry.place.name)} lacks ${plural(names.length, 'kernel')} that ${quote(askedBy.place.name)} names for ${full}. ${names.length === 1 ? 'That is' : 'One is'} ${quote(names[0]!)}. ${effectOf(role, library)}.`,
       help: 'The index and the code object are from different builds. Build the folder again from clean, and package all of it.',
     }),
   };
@@ -111,8 +111,8 @@ function unusable(same: Of<'unusable'>[], { library }: Folder): Defect {
     targets: gpusOf(same),
     items: [entry.place.name],
     describe: ({ full }) => ({
-      message: `${why ? `The index is damaged: ${why}` : `It is ${placeholderIn(entry.file!)}, and no code object`}. ${effectOf(role, library)} on ${full}.`,
-      help: 'Build or download it again, and check for a full disk or a packaging step that rewrites it.',
+      message: `${why ? `The index is damaged: ${why}` : `The file is ${placeholderIn(entry.file!)}, and not a code object`}. ${effectOf(role, library)} on ${full}.`,
+      help: 'Build or download the file again, and check for a full disk or a packaging step that rewrites it.',
     }),
   };
 }
@@ -132,10 +132,10 @@ function noEntry(same: Of<'no-entry'>[], { library }: Folder, isListed: boolean)
       const others = has.length > 0 ? ` It has only ${listOf(distinct(has).sort(byTarget), 12)}.` : '';
       return {
         subject: entry.place.name,
-        message: `${wasServed ? 'It lost its' : 'No'} ${what} for ${full}.${others} ${effect} there.`,
+        message: `${quote(entry.place.name)} ${wasServed ? 'lost its' : 'has no'} ${what} for ${full}.${others} ${effect} on that GPU.`,
         help: entry.target
           ? 'Generate this file again, and check the step that copies or renames it.'
-          : 'This one file must hold every target. Check that the build does not write it once for each GPU, over the last.',
+          : 'This one file must hold every target. Check that the build does not overwrite it for each GPU.',
       };
     },
   };
@@ -150,7 +150,7 @@ function unfollowed(same: Of<'unfollowed'>[]): Defect {
     path: entries[0]!.path,
     items: ['unfollowed'],
     describe: () => ({
-      message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing unseen.`,
+      message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing.`,
       help: reason
         ? 'To have it checked, ship it as a plain MessagePack file (`Tensile_LIBRARY_FORMAT=msgpack`), or upgrade fatcheck for a newer format.'
         : 'Scan the build again.',
@@ -176,7 +176,7 @@ function oddNames({ entries, path }: Folder): Defect[] {
   ];
 }
 
-/** One defect for each file, or one for the folder where many files are at fault for the same GPUs. */
+/** Returns one defect for each file, or one for the folder where many files are at fault for the same GPUs. */
 function grouped<T extends Trouble>(
   files: T[][],
   defectOf: (same: T[], folder: Folder) => Defect,
@@ -212,7 +212,7 @@ function absentPath({ near, name }: { near: FolderFile; name: string }): string 
   return pathIn(folderPath(near.place), name);
 }
 
-/** One name for each processor: the first mode that was tried, which is the usual one if that is hit. */
+/** Returns one target for each affected processor, in the first mode that failed. The usual mode is tried first. */
 function gpusOf(same: Trouble[]): string[] {
   return [...groupBy(same, ({ gpu }) => processorOf(gpu)).values()].map(([first]) => first!.gpu).sort(byTarget);
 }

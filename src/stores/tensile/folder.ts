@@ -9,7 +9,7 @@ import { distinct, entryOf, groupBy } from '../../util/collections.js';
 export interface FolderFile {
   path: string;
   place: Place;
-  /** Absent for a link that leads to what was excluded. */
+  /** The file, which is absent for a link to an excluded path. */
   file?: FileRecord;
   /** The target in its name, if it is one of Tensile's own files. */
   target?: string;
@@ -17,33 +17,33 @@ export interface FolderFile {
 
 /** One directory that a loader may take as its base. */
 export interface Directory {
-  /** The same for a flat folder and its subfolders. */
+  /** The path of the flat folder, which its subfolders share. */
   tree: string;
-  /** Its name, if it is the subfolder for one GPU. */
+  /** The directory's name, if it is the subfolder for one GPU. */
   subfolder?: string;
-  /** Several packages may each bring a file of one name. */
+  /** The files by name. Several packages may each have a file of one name. */
   entries: Map<string, FolderFile[]>;
 }
 
 /** A Tensile folder with its subfolders, and its parts in other packages. */
 export interface Folder {
   path: string;
-  /** Its path in each package or tree that has files for some GPU. */
+  /** The folder's path in each package or tree that has files for some GPU. */
   places: string[];
   library: (typeof TENSILE_LIBRARIES)[number];
-  /** What its files suggest. An index that is absent is named by these. */
+  /** The layout and the ending that the folder's files suggest. They give the name of a missing index. */
   layout: 'lazy' | 'separate' | 'merged';
   indexEnding: string;
   directories: Directory[];
   entries: FolderFile[];
-  /** All of it is in packages that are named after GPUs, so what they share may be in yet another. */
+  /** Whether all the files are in packages that are named after GPUs, so that shared files may be in another package. */
   isPartial: boolean;
 }
 
 const INDEX = /^(Tensile|hipblaslt|hipsparselt)\w*Library.*\.(dat|yaml)(\.\w+)?$/;
 const CODE = /^(TensileLibrary|Kernels\.so-|extop_|hipblasltTransform).*\.(co|hsaco)$/;
 
-/** A folder is Tensile's if it holds an index, or holds its code objects and it or its parent is named `library`. */
+/** Finds the folders that hold a Tensile index, or that hold Tensile's code objects in or just below `library`. */
 export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
   const links = layout.links.flatMap(({ path, to }) => {
     const file = to === undefined ? undefined : (layout.fileAt(to) ?? unreadMember(to, layout));
@@ -57,29 +57,29 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
       const isOwn = INDEX.test(place.name) || CODE.test(place.name);
       return { path, place, file, target: isOwn ? targetInName(place.name) : undefined };
     });
-  const isProof = ({ place: { name, folders } }: FolderFile): boolean =>
+  const isTensileFile = ({ place: { name, folders } }: FolderFile): boolean =>
     INDEX.test(name) || (CODE.test(name) && folders.slice(-2).includes('library'));
   // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
   const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
-  return lendSharedFiles(withoutContentStores([...groups.values()].filter((group) => group.some(isProof))), layout)
+  return lendSharedFiles(withoutLinkTargets([...groups.values()].filter((group) => group.some(isTensileFile))), layout)
     .filter((group) => !group.every(isStrayYaml))
     .map((group) => folderOf(group, layout));
 }
 
-/** A build may leave one lying about. With no code beside it, no loader is pointed at it. */
+/** Whether a file is a YAML index with no target. A folder of only these is left over from a build, and is never loaded. */
 function isStrayYaml({ place, target }: FolderFile): boolean {
   return !target && /\.yaml(\.\w+)?$/.test(place.name);
 }
 
-/** An index is known by its name, so in a package one that only a link gives that name has not been read. */
+/** Makes a record for an index that only a link names as one. The scan goes by names, so it did not read that file. */
 function unreadMember(path: string, layout: Layout): FileRecord | undefined {
   const size = layout.sizeOfOtherMember(path);
   const tensile = size === 0 ? { damage: 'it is empty' } : { unfollowed: 'it is a link to a file of another name' };
   return size === undefined ? undefined : { path, size, kind: 'index', bundles: [], tensile };
 }
 
-/** A folder that only holds what the links of another lead to is opened by no loader. */
-function withoutContentStores(groups: FolderFile[][]): FolderFile[][] {
+/** Drops each folder whose files are all targets of another folder's links, since no loader opens it directly. */
+function withoutLinkTargets(groups: FolderFile[][]): FolderFile[][] {
   const linkers = new Map(
     groups.flatMap((group) => group.filter(({ path, file }) => path !== file?.path).map(({ file }) => [file, group])),
   );
@@ -88,7 +88,7 @@ function withoutContentStores(groups: FolderFile[][]): FolderFile[][] {
   return groups.filter((group) => treeOf(group[0]!.place).at(-1) === 'library' || !isLinkedTo(group));
 }
 
-/** A package with only what all GPUs share is no folder by itself, where device packages of another name need it. */
+/** Adds the files of a package that holds only what all GPUs share to the folders of the per-GPU packages. */
 function lendSharedFiles(groups: FolderFile[][], layout: Layout): FolderFile[][] {
   const inside = ([first]: FolderFile[]): string => treeOf(first!.place).join('/');
   const isShared = (group: FolderFile[]): boolean =>
@@ -96,7 +96,7 @@ function lendSharedFiles(groups: FolderFile[][], layout: Layout): FolderFile[][]
   const lent = new Set<FolderFile[]>();
   const joined = groups.map((group) => {
     const lenders =
-      isShared(group) || !isTagged(group, layout)
+      isShared(group) || !isInPerGpuPackages(group, layout)
         ? []
         : groups.filter((other) => isShared(other) && inside(other) === inside(group));
     for (const lender of lenders) lent.add(lender);
@@ -126,11 +126,11 @@ function folderOf(entries: FolderFile[], layout: Layout): Folder {
     indexEnding: names.map((name) => endings.exec(name)?.[1]).find(Boolean) ?? '.dat',
     directories: [...directories.values()],
     entries,
-    isPartial: isTagged(entries, layout),
+    isPartial: isInPerGpuPackages(entries, layout),
   };
 }
 
-/** Without the subfolder for one GPU. A family's name is one only under `library`, and elsewhere just a place. */
+/** Returns a file's folders without the subfolder for one GPU. A family's name counts as one only under `library`. */
 function treeOf({ folders }: Place): string[] {
   const name = folders.at(-1) ?? '';
   const isSubfolder =
@@ -138,7 +138,7 @@ function treeOf({ folders }: Place): string[] {
   return isSubfolder ? folders.slice(0, -1) : folders;
 }
 
-function isTagged(entries: FolderFile[], layout: Layout): boolean {
+function isInPerGpuPackages(entries: FolderFile[], layout: Layout): boolean {
   return distinct(entries.map(({ place }) => place.container)).every((container) => layout.isDevicePackage(container));
 }
 
@@ -153,7 +153,7 @@ function layoutOf(names: string[]): Folder['layout'] {
   return has(/^TensileLibrary_gfx\w+\.co$/) ? 'merged' : 'lazy';
 }
 
-/** By the folder's place, or else by the files that only TensileLite writes. */
+/** Tells which library loads a folder, by its path or else by the files that only TensileLite writes. */
 function libraryOf(folders: string[], names: string[]): Folder['library'] {
   for (const folder of folders.slice(-3).reverse()) {
     const library = TENSILE_LIBRARIES.find((name) => name.toLowerCase() === folder.toLowerCase());

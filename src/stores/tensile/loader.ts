@@ -1,4 +1,4 @@
-// What rocBLAS, hipBLASLt and hipSPARSELt open for one GPU in one mode (their tensile_host.cpp, and Tensile's
+// A model of what rocBLAS, hipBLASLt and hipSPARSELt open for one GPU in one mode (their tensile_host.cpp, and Tensile's
 // HipSolutionAdapter.cpp and PlaceholderLibrary.hpp). Names are matched exactly: there is no step to a generic.
 import { isAtFault } from '../../analysis/damage.js';
 import { loadableImages, loadsAs } from '../../analysis/unit.js';
@@ -7,9 +7,9 @@ import { processorOf } from '../../targets/target.js';
 import { memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
-import type { Directory, FolderFile, Folder } from './folder.js';
+import type { FolderFile, Folder } from './folder.js';
 import { isEmpty, isForOthers, kernelsFor, processorsOf, routesFor } from './routes.js';
-import { View } from './view.js';
+import type { View } from './view.js';
 
 /** The job that a file does, which decides what its loss means. */
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
@@ -29,31 +29,19 @@ export type Trouble = { role: Role; gpu: string } & (
   | { kind: 'no-kernels'; entry: FolderFile; askedBy: FolderFile; names: string[] }
 );
 
-export interface Trace {
-  troubles: Trouble[];
-  opened: Set<FolderFile>;
-  /** The master has no tables that were tuned for this GPU. */
-  isFallbackOnly: boolean;
-  /** The files that not every build has. */
-  extras: { role: Role; entry: FolderFile }[];
-}
-
-/** No real shard names another. */
+/** The limit on shards that name further shards. No released library has any. */
 const MAX_SHARD_DEPTH = 8;
 const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 
-/** `home` is a file of this GPU's own. */
-export function trace(folder: Folder, directory: Directory, home: FolderFile, gpu: string): Trace {
-  const loader = new Loader(folder, new View(directory, home, gpu, folder.library !== 'rocBLAS'), gpu);
-  loader.load();
-  return loader;
-}
-
-class Loader implements Trace {
+/** Follows the loader through one directory for one GPU, and records what it opens and what goes wrong. */
+export class Trace {
   readonly troubles: Trouble[] = [];
   readonly opened = new Set<FolderFile>();
-  readonly extras: Trace['extras'] = [];
+  /** The files that were opened and that not every build has. */
+  readonly optionalFiles: { role: Role; entry: FolderFile }[] = [];
+  /** Whether the master has no tables that were tuned for this GPU. */
   isFallbackOnly = false;
+  private readonly gpu: string;
   private readonly processor: string;
   /** Whether this processor's files with that ending come in xnack modes. */
   private readonly hasModes = memoised((ending: string) =>
@@ -63,13 +51,9 @@ class Loader implements Trace {
   constructor(
     private readonly folder: Folder,
     private readonly view: View,
-    private readonly gpu: string,
   ) {
-    this.processor = processorOf(gpu);
-  }
-
-  load(): void {
-    const { processor } = this;
+    this.gpu = view.gpu;
+    const processor = (this.processor = processorOf(view.gpu));
     const stems = {
       lazy: `TensileLibrary_lazy_${processor}`,
       separate: `TensileLibrary_${processor}`,
@@ -92,7 +76,7 @@ class Loader implements Trace {
     const routes = routesFor(index, this.processor);
     const own = routes.filter((route) => route.processor !== undefined);
     const has = processorsOf(index);
-    // A fallback row would hide that this is another GPU's master under this one's name.
+    // Another GPU's master under this GPU's name is a fault, even though its fallback row would run.
     const isAnothers = master.target !== undefined && isForOthers(index, this.processor);
     if ((routes.every(isEmpty) && !index.unfollowed) || isAnothers)
       return void this.troubles.push({ kind: 'no-entry', role: 'master', gpu: this.gpu, entry: master, has });
@@ -106,7 +90,7 @@ class Loader implements Trace {
     if (routes.some(({ assembly, source }) => assembly ?? source)) this.loadAllCode(master, index, helpers);
   }
 
-  /** `askers` are the indexes that led to it, the master first. */
+  /** Opens a shard and its code objects. `askers` are the indexes that led to the shard, the master first. */
   private loadShard(prefix: string, askers: FolderFile[]): void {
     const shard = this.view.findIndex(prefix);
     if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, askers.at(-1));
@@ -130,7 +114,7 @@ class Loader implements Trace {
     }
   }
 
-  /** Without shards, every code object that has the GPU in its name is loaded, and a kernel may be in any of them. */
+  /** Opens every code object with the GPU in its name, as the loader does without shards. A kernel may be in any of them. */
   private loadAllCode(master: FolderFile, index: TensileIndex, helpers: FolderFile | undefined): void {
     const candidates = this.view
       .names()
@@ -159,7 +143,7 @@ class Loader implements Trace {
     const entry = this.view.findIndex(othersHaveTheirs ? stem : 'TensileLiteLibrary_lazy_Mapping');
     if (entry) this.read('mapping', entry);
     else if (othersHaveTheirs) this.absent('mapping', stem + this.folder.indexEnding);
-    if (entry) this.extras.push({ role: 'mapping', entry });
+    if (entry) this.optionalFiles.push({ role: 'mapping', entry });
   }
 
   private loadOperations(): void {
@@ -169,7 +153,7 @@ class Loader implements Trace {
     const all = this.read('operations', entry)?.operations;
     const own = all?.filter(({ processor }) => processor === this.processor);
     const isLeftOut = own?.length === 0 && !this.view.find(`extop_${this.processor}.co`);
-    if (!isLeftOut) this.extras.push({ role: 'operations', entry });
+    if (!isLeftOut) this.optionalFiles.push({ role: 'operations', entry });
     if (own?.length === 0 && !isLeftOut) {
       const has = all!.map(({ processor }) => processor);
       this.troubles.push({ kind: 'no-entry', role: 'operations', gpu: this.gpu, entry, has });
@@ -186,7 +170,7 @@ class Loader implements Trace {
       this.view.find(`hipblasltTransform_${this.processor}.hsaco`) ?? this.view.find('hipblasltTransform.hsaco');
     if (!entry) return;
     this.opened.add(entry);
-    this.extras.push({ role: 'transform', entry });
+    this.optionalFiles.push({ role: 'transform', entry });
     const { file } = entry;
     if (!file || isAtFault(file) || this.view.imagesFor(entry).length > 0) return;
     const has = file.bundles.flatMap(loadableImages).map(loadsAs);
@@ -196,7 +180,7 @@ class Loader implements Trace {
     );
   }
 
-  /** Tries the name with each xnack suffix until HIP accepts one. Undefined if there is none whose kernels are known. */
+  /** Tries the name with each xnack suffix until HIP accepts one. Returns that file, if its kernels are known. */
   private openCode(role: Role, stem: string, ending: string, askedBy?: FolderFile): FolderFile | undefined {
     const tried = XNACK_TRIES.flatMap((suffix) => this.view.find(stem + suffix + ending) ?? []);
     const accepted = tried.find((entry) => this.view.imagesFor(entry).length > 0);
@@ -235,7 +219,7 @@ class Loader implements Trace {
     return file.tensile;
   }
 
-  /** Where the folder has no master to go by, any name that the loader tries may be the one that was excluded. */
+  /** Records a missing master. If no other master shows the folder's naming, each name that the loader tries is listed. */
   private absentMaster(stems: Record<Folder['layout'], string>): void {
     const { entries, layout, indexEnding } = this.folder;
     const has = (pattern: RegExp): boolean => entries.some(({ place }) => pattern.test(place.name));

@@ -1,18 +1,18 @@
-// Where the tables of a master or shard lead for one processor.
+// Reads the routes of a master or shard. A route lists the shards and kernels that the tables name for one processor.
 import type { TensileIndex, TensileRoute } from '../../inventory/store-files.js';
 
-/** Its own route, and the one that every GPU takes. */
+/** Returns the processor's own route, and the one that every GPU takes. */
 export function routesFor({ routes = [] }: TensileIndex, processor: string): TensileRoute[] {
   return routes.filter((route) => route.processor === undefined || route.processor === processor);
 }
 
-/** Undefined where the scan did not list kernels. */
+/** Returns the kernels that an index names for a processor, or undefined if the scan did not list kernels. */
 export function kernelsFor(index: TensileIndex, processor: string, kind: 'assembly' | 'source'): string[] | undefined {
   const numbers = new Set(routesFor(index, processor).flatMap((route) => route[kind]?.kernels ?? []));
   return index.kernelNames && [...numbers].map((number) => index.kernelNames![number]!);
 }
 
-/** The processors that have tables of their own. */
+/** Returns the processors that have tables of their own. */
 export function processorsOf({ routes = [] }: TensileIndex): string[] {
   return routes.flatMap((route) => (route.processor === undefined || isEmpty(route) ? [] : route.processor));
 }

@@ -12,13 +12,14 @@ import { quote } from '../../util/words.js';
 import { basesOf, gpusToFollow } from './bases.js';
 import { defectsOf, effectOf } from './defects.js';
 import { type FolderFile, findFolders, type Folder } from './folder.js';
-import { type Trace, trace } from './loader.js';
+import { Trace } from './loader.js';
+import { View } from './view.js';
 
 export const tensile: Store = {
   claim(files, layout) {
     const free = new Set(files);
     const folders = findFolders(files, layout);
-    // A file belongs to the folder that it lies in before any that links to it.
+    // Files go first to the folders that they lie in, and only then to folders that link to them.
     const lying = folders.map((folder) =>
       take(
         folder.entries.filter(({ path, file }) => path === file?.path),
@@ -29,7 +30,7 @@ export const tensile: Store = {
   },
 };
 
-/** A bundle of several targets that is not Tensile's own is left to be judged by itself. */
+/** Takes a folder's files out of `free`. It leaves a file for several targets that is not Tensile's, to be judged alone. */
 function take(entries: FolderFile[], free: Set<FileRecord>): FileRecord[] {
   return entries.flatMap(({ file, place }) => {
     const isForeign =
@@ -45,8 +46,8 @@ function claimOf(folder: Folder, files: FileRecord[], layout: Layout): Claim {
   );
   const unit = unitOf(own, files, layout);
   const tracesOf = memoised((gpu: string): Trace[] =>
-    basesOf(folder, own.get(processorOf(gpu)) ?? [], gpu).map(([directory, home]) =>
-      trace(folder, directory, home, gpu),
+    basesOf(folder, own.get(processorOf(gpu)) ?? [], gpu).map(
+      ([directory, home]) => new Trace(folder, new View(directory, home, gpu, folder.library !== 'rocBLAS')),
     ),
   );
   const follow = (listed?: readonly string[]): Trace[] => gpusToFollow(unit.targets, own, listed).flatMap(tracesOf);
@@ -91,7 +92,7 @@ function traitsOf({ library, layout }: Folder): Traits {
   };
 }
 
-/** A processor counts if it has a file of its own. Whether all the others are there is for the loader to tell. */
+/** Makes the folder's one unit, which serves each processor that has a file of its own. `Trace` finds missing files. */
 function unitOf(own: Map<string, FolderFile[]>, files: FileRecord[], layout: Layout): Unit {
   const targets = [...own].flatMap(([processor, entries]) => {
     // Assembly kernels run in any mode and have no suffix, so the source kernels decide which modes are served.
@@ -117,13 +118,13 @@ function unitOf(own: Map<string, FolderFile[]>, files: FileRecord[], layout: Lay
 
 function piecesOf(traces: Trace[], target: string, { library }: Folder): Piece[] {
   return traces
-    .flatMap(({ extras }) => extras)
+    .flatMap(({ optionalFiles }) => optionalFiles)
     .flatMap(({ role, entry: { file } }) =>
       file ? [{ role, target, file, effect: `${effectOf(role, library)}.` }] : [],
     );
 }
 
-/** `Experimental` or the problem type, such as `Type_HH`. */
+/** Returns `Experimental` or the problem type, such as `Type_HH`. */
 function groupOf(name: string): string | undefined {
   return name.includes('Experimental') ? 'Experimental' : /Type_[A-Z\d]+(_HPA)?/.exec(name)?.[0];
 }

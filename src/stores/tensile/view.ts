@@ -8,7 +8,7 @@ export class View {
   constructor(
     private readonly directory: Directory,
     readonly home: FolderFile,
-    private readonly gpu: string,
+    readonly gpu: string,
     readonly isLite: boolean,
   ) {}
 
@@ -16,25 +16,25 @@ export class View {
     return [...this.directory.entries.keys()];
   }
 
-  /** Where several packages bring a file of one name, the GPU's own package counts. */
+  /** Finds a file. If several packages have one of that name, the GPU's own package wins. */
   find(name: string): FolderFile | undefined {
     const entries = this.directory.entries.get(name);
     return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
   }
 
-  /** TensileLite tries `.dat.zlib` and then `.dat`. The other endings are those of YAML builds and patched loaders. */
+  /** Finds an index. TensileLite tries `.dat.zlib` and then `.dat`. YAML builds and patched loaders have the other endings. */
   findIndex(stem: string): FolderFile | undefined {
     const endings = [...(this.isLite ? ['.dat.zlib'] : []), '.dat', '.yaml', '.dat.zst', '.dat.zstd', '.dat.gz'];
     const found = endings.flatMap((ending) => this.find(stem + ending) ?? []);
     return found.find(({ file, path }) => !file?.tensile?.damage && /\.dat(\.zlib)?$/.test(path)) ?? found[0];
   }
 
-  /** Those that HIP accepts. */
+  /** Returns the images of a file that HIP would load on this GPU. */
   imagesFor({ file }: FolderFile): Image[] {
     return (file?.bundles ?? []).flatMap(loadableImages).filter((image) => serves([loadsAs(image)], this.gpu));
   }
 
-  /** The kernels that none of these code objects has. Undefined where the scan did not list kernels. */
+  /** Returns the kernels that none of these code objects has, or undefined if the scan did not list kernels. */
   lacking(names: string[], holders: FolderFile[]): string[] | undefined {
     const held = new Set<string>();
     for (const entry of holders) {
