@@ -9,15 +9,15 @@ inputs:
   path:
     description: Files, folders and packages to scan, one glob a line. A line that matches nothing is an error.
   artifact:
-    description: Names or patterns of this run's artifacts to download and scan, one a line. A line that begins with "!" leaves out.
+    description: Names or patterns of this run's artifacts to download and scan, one a line. A line that begins with "!" excludes what it matches.
   targets:
-    description: The GPU targets that every unit must serve. "auto" takes the config's list, or else judges against the base.
+    description: The GPUs that this build must have code for. "auto" takes the config's list. With no list, only losses against the base fail.
     default: auto
   mode:
     description: '"all" checks, stores and comments. "scan" leaves out the comment. "report" merges stored reports into one comment.'
     default: all
   name:
-    description: Tells matrix legs apart. Any text.
+    description: A name for this check, which must differ for each job of a matrix. Any text.
     default: default
   baseline:
     description: What to compare with, instead of the automatic base. It is a report, or the files, folders and packages of another build, one glob a line.
@@ -29,10 +29,10 @@ inputs:
   base-workflow:
     description: The workflow file that stores the baselines, if it is not this one.
   comment:
-    description: '"always", "changes" or "never".'
+    description: 'When to comment on a PR: "always", "changes" or "never".'
     default: always
   comment-threshold:
-    description: 'The least change of size that "comment: changes" calls news, such as "1 MiB" or "2%".'
+    description: 'With "comment: changes", the least change of size that starts a comment, such as "1 MiB" or "2%".'
   size-map:
     description: 'How the size map is stored: "zip", "page" or "none". A page opens in the browser, but breaks download-artifact before v8.'
     default: zip
@@ -44,13 +44,13 @@ inputs:
   config:
     description: The config file, if it is not .github/fatcheck.yml.
   fail-on:
-    description: '"error", "warning", "new" or "never". Unless the config sets it, "error".'
+    description: 'The findings that fail the check: "error", "warning", "new" or "never". The default is "error", unless the config sets it.'
   max-size:
-    description: The most that the files with device code may total, such as "500 MiB".
+    description: The limit on the total size of the files with GPU code, such as "500 MiB".
   max-growth:
-    description: The most that they may grow against the base, such as "20 MiB" or "5%".
+    description: The limit on how much the files with GPU code grow against the base, such as "20 MiB" or "5%".
   max-file-size:
-    description: The most that any one outermost file may measure, such as "100 MB".
+    description: The limit on the size of each shipped file with GPU code, such as "100 MB".
   min-rocm:
     description: The oldest ROCm release that must load the build, such as "6.2". Put it in quotes, or YAML reads 7.10 as 7.1.
   min-cuda:
@@ -65,19 +65,19 @@ inputs:
 
 outputs:
   passed:
-    description: '"true" or "false".'
+    description: Whether the check passed, as "true" or "false".
   report-path:
-    description: The JSON report. In report mode, a folder with one for each leg.
+    description: The path of the JSON report. In report mode, it is a folder with one report for each leg.
   markdown-path:
     description: A file with the text of the comment.
   size:
-    description: Bytes in the files with device code, as shipped.
+    description: The size in bytes of the files with GPU code, as shipped.
   size-delta:
     description: The change of size against the base, in bytes. Empty with no base.
   targets:
     description: The targets that were found, sorted and separated by ";".
   changed-targets:
-    description: The targets whose device code differs from the base, or is not known to be the same, sorted and separated by ";". With `targets`, the listed GPUs. With no base, all. Host code is not covered.
+    description: The targets whose GPU code differs from the base, or is not known to be the same, sorted and separated by ";". With `targets`, the listed GPUs. With no base, all. Host code is not covered.
   missing-targets:
     description: The targets that are missing or lost, or that lack a file or kernel, unless waived. They are sorted and separated by ";".
 

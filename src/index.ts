@@ -1,7 +1,7 @@
 // The public API. Whatever is exported here is kept for good.
 export type { Finding } from './report/finding.js';
 export type { Inventory } from './inventory/inventory.js';
-export { parseReport } from './report/parse.js';
+export { parseReport } from './report/validate.js';
 export type { Report } from './report/report.js';
 export type { Settings } from './settings/settings.js';
 export { check } from './check.js';

@@ -6,10 +6,16 @@ import { Service, TimeoutError } from './deadline.js';
 import { info } from './log.js';
 
 export type Api = ReturnType<typeof getOctokit>;
+/** The types of GitHub's replies. Events have the same fields, as far as the Action reads them. */
+type Reply<Call extends (...args: never[]) => Promise<{ data: unknown }>> = Awaited<ReturnType<Call>>['data'];
+export type RunReply = Reply<Api['rest']['actions']['getWorkflowRun']>;
+export type JobReply = Reply<Api['rest']['actions']['getJobForWorkflowRun']>;
+export type PullReply = Reply<Api['rest']['pulls']['list']>[number];
+export type CommentReply = Reply<Api['rest']['issues']['getComment']>;
 export type Permission = 'actions: read' | 'contents: read' | 'pull-requests: write';
 
 const ATTEMPTS = 4;
-/** For the whole step. A limit that lasts longer is reported: waiting it out would hold a runner for up to an hour. */
+/** The most that a step waits between tries, in all. Waiting out a rate limit could hold a runner for an hour. */
 const MAX_WAIT_SECONDS = 150;
 let secondsWaited = 0;
 
@@ -22,14 +28,14 @@ interface HttpError extends Error {
   response?: { headers: Record<string, string | undefined> };
 }
 
-export class NoTokenError extends UserError {}
+export class NoTokenError extends Error {}
 
 /**
  * Returns a client that retries each call that is safe to repeat. It names no version of the REST API, because every
  * version is switched off in the end, and GitHub answers a request without one in the oldest version that it still has.
  */
 export function connect(token: string): Api {
-  // A secret is empty on a fork's PR. The check must still run, so only the calls fail.
+  // A token from a secret is empty on a fork's PR. The build must still be checked, so only the calls fail.
   const api = getOctokit(token || 'unused');
   api.hook.wrap('request', (request, options) => {
     if (!token) throw new NoTokenError('`github-token` is empty. Remove that input to use the default token');
@@ -44,14 +50,14 @@ export function connect(token: string): Api {
         if (response.status === 204 || typeof response.data === 'object') return response;
         throw Object.assign(new Error('The reply was cut short'), { status: 502, request: options });
       },
-      // After a 5xx reply or a timeout the thing may have been created all the same.
+      // A POST is repeated only after a rate limit. After a 5xx reply or a timeout it may have worked all the same.
       creates ? isRateLimit : isTransient,
     );
   });
   return api;
 }
 
-/** A call that timed out is repeated once, since each try takes long. */
+/** Repeats a call while it fails in a way that `retries` accepts. A timeout is repeated only once, since it takes long. */
 export async function retrying<T>(call: () => Promise<T>, retries = isTransient): Promise<T> {
   let timeouts = 0;
   for (let attempt = 1; ; attempt++) {
@@ -81,7 +87,7 @@ function secondsToWait(error: unknown, attempt: number): number {
   return headers['x-ratelimit-remaining'] === '0' && !Number.isNaN(untilReset) ? Math.max(1, untilReset) : 60;
 }
 
-/** Why a call failed and what to do about it, in sentences. */
+/** Returns sentences that say why a call failed and what to do about it. */
 export function explain(error: unknown, needs: Permission): string {
   const message = firstLine(error);
   if (error instanceof TimeoutError) return `${message}. Re-run the job.`;
@@ -96,9 +102,7 @@ export function explain(error: unknown, needs: Permission): string {
 /** Returns a handler for `catch`, which throws a UserError: the sentence `what`, and then the cause and its remedy. */
 export function failWith(what: string, needs: Permission): (error: unknown) => never {
   return (error) => {
-    throw error instanceof UserError && !(error instanceof NoTokenError)
-      ? error
-      : new UserError(`${what} ${explain(error, needs)}`);
+    throw error instanceof UserError ? error : new UserError(`${what} ${explain(error, needs)}`);
   };
 }
 
@@ -110,12 +114,12 @@ export function statusOf(error: unknown): number | undefined {
   return isHttpError(error) ? error.status : undefined;
 }
 
-/** For `catch`: what GitHub does not have is no failure. */
+/** A handler for `catch` that turns a 404 into undefined, for calls where "not found" is a valid answer. */
 export function unlessGone(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
-/** A 403 can also be a rate limit, a locked conversation or an archived repository. */
+/** Whether the token lacks a permission. A 403 can also be a rate limit, a locked conversation or an archived repository. */
 export function isRefusal(error: unknown): boolean {
   return statusOf(error) === 403 && !isRateLimit(error) && /not accessible/i.test(messageOf(error));
 }
@@ -124,7 +128,7 @@ export function isServerError(error: unknown): boolean {
   return (statusOf(error) ?? 0) >= 500;
 }
 
-/** The artifact client repeats a call after a 5xx reply, but not after this. It keeps only the code, in its message. */
+/** Whether the connection failed. The artifact client does not retry that, and gives the code only in its message. */
 export function isLostConnection(error: unknown): boolean {
   if (isHttpError(error)) return error.status === 500 && !error.response;
   return /\b(ECONNRESET|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ENOTFOUND|EPIPE)\b/.test(messageOf(error));

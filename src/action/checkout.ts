@@ -14,7 +14,7 @@ const PULL_NOT_BUILT =
   '`pull_request_target`, actions/checkout takes the default branch. Build on `pull_request`, and comment on forks ' +
   'through `workflow_run`. If another job did build the head of the PR, set `base-ref: merge-base`.';
 
-/** Each lookup is a call, and other repositories may be checked out too. */
+/** The most checked-out commits that are looked up. Other repositories may be checked out too. */
 const MAX_LOOKUPS = 3;
 
 /**
@@ -39,7 +39,7 @@ export async function builtCommitOf(step: Step, pull: Pull, scanned: string[]): 
   throw new UserError(PULL_NOT_BUILT);
 }
 
-/** GitHub does not know the commit if the checkout is of another repository. */
+/** Whether a commit is a test merge of the PR. GitHub does not know a commit of another repository. */
 async function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<boolean> {
   const reply = await api.rest.git
     .getCommit({ ...context.repo, commit_sha: commit })
@@ -53,7 +53,7 @@ async function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<b
   return reply?.data.parents[1]?.sha === pull.head;
 }
 
-/** Likeliest first: the checkouts around the scanned files, the workspace's, and those up to two folders below it. */
+/** Lists the commits of the checkouts around the scanned files, of the workspace, and up to two folders below it. */
 function checkedOutCommits(scanned: string[]): string[] {
   const around = [];
   for (const path of scanned) {
@@ -74,7 +74,7 @@ function foldersIn(folder: string): string[] {
   }
 }
 
-/** Read without git, which a container may lack. */
+/** Reads a checkout's commit without git, which a container may lack. */
 function headOf(folder: string): string | undefined {
   const read = (name: string): string => readFileSync(join(folder, '.git', name), 'utf8').trim();
   try {

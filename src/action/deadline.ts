@@ -1,29 +1,26 @@
 export class TimeoutError extends Error {}
 
-/** One of GitHub's services, each of which can hang by itself. */
+/** Puts a time limit on the calls to one of GitHub's services. Each service can hang while the others work. */
 export class Service {
-  readonly #subject: string;
-  readonly #seconds: number;
-  readonly #maxTimeouts: number;
   #timeoutsInARow = 0;
 
-  /** After `maxTimeouts` in a row it is asked no more, so that many calls do not each wait their turn. */
-  constructor(subject: string, seconds: number, maxTimeouts: number) {
-    this.#subject = subject;
-    this.#seconds = seconds;
-    this.#maxTimeouts = maxTimeouts;
-  }
+  /** After `maxTimeouts` in a row, calls fail at once, so that many calls do not each wait out the limit. */
+  constructor(
+    private readonly subject: string,
+    private readonly seconds: number,
+    private readonly maxTimeouts: number,
+  ) {}
 
   /**
    * Rejects once `call` has gone too long without calling `progress`. The artifact client cannot be cancelled, so its
    * work may go on until the process ends.
    */
   async ask<T>(call: (progress: () => void, ended: AbortSignal) => Promise<T>): Promise<T> {
-    if (this.#timeoutsInARow >= this.#maxTimeouts) throw this.timeout();
+    if (this.#timeoutsInARow >= this.maxTimeouts) throw this.timeout();
     const end = new AbortController();
     try {
       const result = await new Promise<T>((resolve, reject) => {
-        const timer = setTimeout(() => reject(this.timeout()), 1000 * this.#seconds);
+        const timer = setTimeout(() => reject(this.timeout()), 1000 * this.seconds);
         end.signal.addEventListener('abort', () => clearTimeout(timer));
         call(() => timer.refresh(), end.signal).then(resolve, reject);
       });
@@ -38,6 +35,6 @@ export class Service {
   }
 
   timeout(): TimeoutError {
-    return new TimeoutError(`${this.#subject} timed out after ${this.#seconds} s without progress`);
+    return new TimeoutError(`${this.subject} timed out after ${this.seconds} s without progress`);
   }
 }

@@ -1,5 +1,5 @@
-// The globs of actions/upload-artifact. Its own library gives up at the first link that leads to itself, and others
-// pass in silence over a folder that they may not read.
+// Expands globs as actions/upload-artifact does. Its own library is not used because it gives up at the first link
+// that leads to itself, and other libraries silently skip a folder that they may not read.
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, parse, resolve, sep } from 'node:path';
@@ -8,7 +8,7 @@ import { codeOf } from '../util/errors.js';
 
 const SYNTAX = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, nocase: sep === '\\' };
 
-/** The files and folders that match. A pipe, a device or a link that leads nowhere is no match. */
+/** Returns the files and folders that match. A pipe, a device or a link that leads nowhere is no match. */
 export function glob(pattern: string): string[] {
   const expanded = withHome(pattern);
   const { root } = parse(expanded);
@@ -22,7 +22,7 @@ export function withHome(pattern: string): string {
 
 /** Tests one name of a path against one segment of a glob. */
 export function segmentMatcher(segment: string): (name: string) => boolean {
-  // picomatch would take these for a regular expression's.
+  // Parentheses and bars are escaped, since picomatch would read them as a regular expression.
   return picomatch(segment.replace(/(?<!\\)[()|]/g, '\\$&'), SYNTAX);
 }
 

@@ -27,13 +27,13 @@ export interface Inputs {
   baseline: string[];
   requireBaseline: boolean | 'auto';
   baseRef?: string;
-  /** A file name, without its folder. */
+  /** The file name of the workflow that stores the baselines, without its folder. */
   baseWorkflow?: string;
   comment: CommentPolicy;
   threshold?: Growth;
   sizeMap: (typeof SIZE_MAPS)[number];
   token: string;
-  /** The id of this step's job. Old runners do not tell it. */
+  /** The id of this step's job. Old runners do not give it. */
   job?: number;
   retentionDays?: number;
 }
@@ -61,11 +61,11 @@ export function readInputs(): Inputs {
     sizeMap: choice('size-map', SIZE_MAPS) ?? 'zip',
     token: getInput('github-token'),
     job: Number(text('job-id')) || undefined,
-    retentionDays: retentionDays(),
+    retentionDays: parsed('retention-days', parseDays),
   };
 
   if (inputs.threshold && inputs.mode === 'all' && inputs.comment === 'always') {
-    warn('`comment-threshold` holds back no comment unless `comment` is `changes`.');
+    warn('`comment-threshold` has no effect unless `comment` is `changes`.');
   }
   if (inputs.mode === 'report') warnOfScanInputs();
   else if (inputs.paths.length + inputs.artifacts.length === 0) {
@@ -78,7 +78,7 @@ export function readInputs(): Inputs {
   return inputs;
 }
 
-/** The name of the comment that this step keeps, if it keeps one. This is known even when other inputs are refused. */
+/** Returns the name of this step's comment, if it keeps one. This works even when other inputs are invalid. */
 export function commentName(): string | undefined {
   const isSilent = /^scan$/i.test(getInput('mode')) || /^never$/i.test(getInput('comment'));
   return isSilent ? undefined : (text('name') ?? DEFAULT_NAME);
@@ -101,7 +101,7 @@ function choice<T extends string>(name: string, known: readonly T[]): T | undefi
   return parsed(name, (typed) => parseChoice(typed, known, name));
 }
 
-/** An empty value is kept, so that it is refused: it is usually an unset variable. */
+/** Reads `targets`. An empty value is kept so that it is refused, because it is usually an unset variable. */
 function targets(): string | undefined {
   const typed = process.env.INPUT_TARGETS?.trim();
   return typed?.toLowerCase() === 'auto' ? undefined : typed;
@@ -116,11 +116,9 @@ function requireBaseline(): Inputs['requireBaseline'] {
   }
 }
 
-function retentionDays(): number | undefined {
-  const typed = text('retention-days');
-  if (typed === undefined) return undefined;
+function parseDays(typed: string, name: string): number {
   if (/^\d{1,4}$/.test(typed)) return Number(typed);
-  throw new UserError(`\`retention-days\` is ${quote(typed)}; it takes a whole number of days, such as 30.`);
+  throw new UserError(`${quote(name)} is ${quote(typed)}; it takes a whole number of days, such as 30.`);
 }
 
 function warnOfScanInputs(): void {

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { getInput } from '@actions/core';
-import { messageOf, shortageOf, UserError } from '../util/errors.js';
+import { describeFailure } from '../util/errors.js';
 import { connect } from './api.js';
 import { readInputs } from './inputs.js';
 import { debug, fail } from './log.js';
@@ -20,15 +20,10 @@ try {
   await (inputs.mode === 'report' ? reportMode : scanMode)({ inputs, run, api });
 } catch (error) {
   // A mode throws only if it has no verdict to give.
-  const reason =
-    error instanceof UserError
-      ? error.message
-      : (shortageOf(error) ??
-        `fatcheck stopped: ${messageOf(error)}. Re-run with debug logging, and report it if it happens again.`);
-  fail([reason]);
+  fail([describeFailure(error)]);
   if (error instanceof Error) debug(error.stack ?? '');
-  await withdrawOwnComment({ api, run }, reason);
+  await withdrawOwnComment({ api, run }, describeFailure(error));
 }
-// On Windows, an exit soon after a request can crash Node. So the process ends by itself, unless the sockets of a
-// transfer that stalled keep it alive.
+// The exit is forced only if the sockets of a stalled transfer keep the process alive. On Windows, an exit soon after a
+// request can crash Node.
 setTimeout(() => process.stdout.write('', () => process.exit()), 1000).unref();

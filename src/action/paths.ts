@@ -9,7 +9,7 @@ import { warn } from './log.js';
 
 const ABSOLUTE_ADVICE = 'Give it relative to the workspace, which is at another path in a container job.';
 
-/** The files and folders that the lines of an input name. A line that matches nothing throws `NoMatch`. */
+/** Returns the files and folders that the lines of an input name. A line that matches nothing throws `NoMatch`. */
 export function expandPaths(lines: string[], input: string, NoMatch = UserError): string[] {
   const paths = lines.flatMap((line) => {
     const subject = `${quote(line)} in \`${input}\``;
@@ -26,7 +26,7 @@ export function expandPaths(lines: string[], input: string, NoMatch = UserError)
 function expand(pattern: string, subject: string): string[] {
   try {
     const matches = new Set(glob(pattern));
-    // `build/**/*` matches every file too, and a loose object that is named outright would count its code twice.
+    // A match inside a matched folder is dropped. A loose object that is named by itself would count its code twice.
     return [...matches].filter((path) => !matches.has(dirname(path)));
   } catch (error) {
     throw new UserError(`${subject} cannot be expanded: ${causeOf(error)}`);
@@ -37,17 +37,18 @@ function expand(pattern: string, subject: string): string[] {
 export function exclusionsOf(lines: string[], scanned: string[]): string[] {
   const roots = distinct([process.cwd(), ...scanned.filter(isOutside).map((path) => dirname(path))]).map(withSlashes);
   return lines.flatMap((line) => {
-    // Outside Windows, a backslash can also take the meaning from a bracket.
+    // A backslash separates folders, except where it escapes a bracket outside Windows.
     const pattern = withHome(line).replace(sep === '/' ? /\\(?![[\](){}?!])/g : /\\/g, '/');
     if (!isAbsolute(pattern) && !pattern.startsWith('../')) return [pattern];
     const absolute = withSlashes(resolve(pattern));
     const globs = roots.flatMap((root) => partBelow(root, absolute) ?? []);
-    if (globs.length === 0) warn(`${quote(`!${line}`)} in \`path\` is outside all that is scanned. ${ABSOLUTE_ADVICE}`);
+    if (globs.length === 0)
+      warn(`${quote(`!${line}`)} in \`path\` is outside everything that is scanned. ${ABSOLUTE_ADVICE}`);
     return globs;
   });
 }
 
-/** What is left of a glob once it has matched its way down to a folder. */
+/** Returns the part of an absolute glob that lies below a folder, if its start matches that folder. */
 function partBelow(folder: string, pattern: string): string | undefined {
   const segments = pattern.split('/');
   for (const name of folder.replace(/\/$/, '').split('/')) {
@@ -58,7 +59,7 @@ function partBelow(folder: string, pattern: string): string | undefined {
   return segments.length > 0 ? segments.join('/') : undefined;
 }
 
-/** The name that a scan gives a path: relative to the workspace, or outside it the path's last part. */
+/** Returns a path as the report has it: relative to the workspace, or just its last part if it lies outside. */
 export function reportedName(path: string): string {
   return pathBelow('.', path) ?? basename(path);
 }

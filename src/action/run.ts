@@ -1,8 +1,9 @@
 import { context } from '@actions/github';
+import type { PullReply } from './api.js';
 
 export interface Run {
   id: number;
-  /** Rises with each new run of the workflow, and stays the same on a re-run. */
+  /** The run's number, which rises with each new run of the workflow, and stays the same on a re-run. */
   number: number;
   attempt: number;
   /** The workflow's file name. */
@@ -13,7 +14,7 @@ export interface Run {
   branch?: string;
   defaultBranch: string;
   pull?: Pull;
-  /** What a push or a merge queue entry builds on. */
+  /** The commit that a push or a merge queue entry builds on. */
   before?: string;
 }
 
@@ -24,15 +25,8 @@ export interface Pull {
   fromFork: boolean;
 }
 
-/** What events and REST replies have in common. */
-export interface PullPayload {
-  number: number;
-  head: { sha: string; repo: { id: number } | null };
-  base: { sha: string; ref: string; repo: { id: number } };
-}
-
 interface Payload {
-  pull_request?: PullPayload;
+  pull_request?: PullReply;
   merge_group?: { base_sha: string; base_ref: string };
   before?: string;
   repository?: { default_branch?: string };
@@ -56,12 +50,12 @@ export function currentRun(): Run {
   };
 }
 
-/** `ci.yml`, from a path that may have a repository before it and `@ref` after it. */
+/** Returns the file name, such as `ci.yml`, from a path that may have a repository before it and `@ref` after it. */
 export function workflowFile(path: string): string {
   return /([^/]+?\.ya?ml)(@|$)/.exec(path)?.[1] ?? path;
 }
 
-export function pullOf({ number, head, base }: PullPayload): Pull {
+export function pullOf({ number, head, base }: PullReply): Pull {
   return {
     number,
     head: head.sha,

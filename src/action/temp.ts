@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** A folder that later steps can read. The runner removes it after the job. */
+/** Makes a folder that later steps can read. The runner removes it after the job. */
 export function jobFolder(): Promise<string> {
   return mkdtemp(join(process.env.RUNNER_TEMP || tmpdir(), 'fatcheck-'));
 }

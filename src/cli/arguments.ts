@@ -56,14 +56,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
   for (const flag of flags.keys()) {
     if (VALUE_FLAGS[flag]?.includes(command) !== false) continue;
     const others = Object.keys(VALUE_FLAGS).filter((each) => VALUE_FLAGS[each]!.includes(command));
-    throw new UserError(
-      `--${flag} is not an option of "${command}".${
-        suggestion(
-          `--${flag}`,
-          others.map((each) => `--${each}`),
-        ) || ` ${SEE_HELP}`
-      }`,
-    );
+    throw new UserError(`--${flag} is not an option of "${command}".${hintFor(`--${flag}`, others)}`);
   }
   if (command === 'diff' && paths.length !== 2)
     throw new UserError(`"diff" needs two paths, the base and the head, but got ${paths.length}.`);
@@ -75,7 +68,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
     throw new UserError('--kernel needs the kernels that --no-kernels leaves out. Give only one of them.');
 
   const last = (flag: string): string | undefined => flags.get(flag)?.at(-1);
-  // Each list is checked by itself, so that an empty one does not hide behind another.
+  // An empty value wins over the flag's other values, so that it is refused. It is usually an unset variable.
   const list = (flag: string): string | undefined =>
     flags.get(flag)?.find((each) => each.trim() === '') ?? flags.get(flag)?.join('\n');
   return {
@@ -99,7 +92,7 @@ export function parseArguments(args: string[]): Invocation | 'help' | 'version' 
   };
 }
 
-/** parseArgs splits the words; its own errors would suggest nothing. */
+/** Splits the arguments into flags and words. parseArgs is not strict here, because its errors suggest no correction. */
 function tokenise(args: string[]): { flags: Map<string, string[]>; words: string[] } {
   const options = {
     ...Object.fromEntries(Object.keys(VALUE_FLAGS).map((flag) => [flag, { type: 'string' as const }])),
@@ -116,14 +109,18 @@ function tokenise(args: string[]): { flags: Map<string, string[]>; words: string
       if (isMissing || (value === '' && !name.startsWith('target')))
         throw new UserError(`${rawName} needs a value. Is a variable unset?`);
     } else if (!SWITCHES.includes(name)) {
-      const known = [...Object.keys(VALUE_FLAGS), ...SWITCHES].map((flag) => `--${flag}`);
-      throw new UserError(`Unknown option ${rawName}.${suggestion(rawName, known) || ` ${SEE_HELP}`}`);
+      throw new UserError(`Unknown option ${rawName}.${hintFor(rawName, [...Object.keys(VALUE_FLAGS), ...SWITCHES])}`);
     } else if (value !== undefined) {
       throw new UserError(`${rawName} takes no value.`);
     }
     flags.set(name, [...(flags.get(name) ?? []), value ?? '']);
   }
   return { flags, words: positionals };
+}
+
+function hintFor(typed: string, flags: string[]): string {
+  const known = flags.map((flag) => `--${flag}`);
+  return suggestion(typed, known) || ` ${SEE_HELP}`;
 }
 
 function parseJobs(text: string | undefined): number | undefined {

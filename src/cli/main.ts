@@ -1,16 +1,16 @@
 import version from 'inline:version';
+import { describeFailure } from '../util/errors.js';
 import { type Invocation, parseArguments } from './arguments.js';
 import { diff, scan } from './commands/check.js';
 import { explain } from './commands/explain.js';
 import { extract } from './commands/extract.js';
-import { describeFailure } from './failure.js';
 import { print } from './output.js';
-import type { Terminal } from './terminal.js';
+import { remark, type Terminal } from './terminal.js';
 import { USAGE } from './usage.js';
 
 const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
-/** Each gives whether it passed. */
+/** Each command resolves to whether it passed. */
 const COMMANDS: Record<Invocation['command'], (invocation: Invocation, terminal: Terminal) => Promise<boolean>> = {
   // These two edit YAML, whose parser most runs do not need to load.
   init: async (...args) => (await import('./commands/init.js')).init(...args),
@@ -21,7 +21,7 @@ const COMMANDS: Record<Invocation['command'], (invocation: Invocation, terminal:
   extract,
 };
 
-/** Does what the command line asks, and gives the exit code. */
+/** Does what the command line asks, and returns the exit code. */
 export async function main(args: string[], terminal: Terminal): Promise<number> {
   try {
     const invocation = parseArguments(args);
@@ -30,7 +30,7 @@ export async function main(args: string[], terminal: Terminal): Promise<number> 
     await print(terminal, [invocation === 'help' ? USAGE : `${version}\n`]);
     return PASSED;
   } catch (error) {
-    terminal.stderr.write(describeFailure(error));
+    remark(terminal, `fatcheck: ${describeFailure(error)}`);
     return COULD_NOT;
   }
 }

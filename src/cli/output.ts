@@ -12,12 +12,13 @@ import {
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { causeOf, codeOf, UserError } from '../util/errors.js';
-import type { Terminal } from './terminal.js';
+import { remark, type Terminal } from './terminal.js';
 
 const BATCH_SIZE = 65_536;
 
-/** Fails now, rather than after a long scan, if the result could not be written. */
-export function prepareOutput({ cwd }: Terminal, name: string): void {
+/** Makes the output's folder and tests that it can be written, so that a mistake shows before a long scan. */
+export function prepareOutput({ cwd }: Terminal, name?: string): void {
+  if (name === undefined) return;
   const path = resolve(cwd, name);
   writing(name, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
@@ -27,10 +28,23 @@ export function prepareOutput({ cwd }: Terminal, name: string): void {
   });
 }
 
-/** An earlier file of that name, which may be the baseline, survives a failed write. */
+/** Prints the result, or writes it to the file `name` and says so after `summary`. */
+export async function deliver(
+  terminal: Terminal,
+  pieces: Iterable<string>,
+  name?: string,
+  summary = '',
+): Promise<void> {
+  if (name === undefined) return print(terminal, pieces);
+  writeOutput(terminal, name, pieces);
+  remark(terminal, `${summary}Wrote ${name}.`);
+}
+
+/** Writes a draft and renames it, so that a failed write leaves the earlier file, which may be the baseline. */
 export function writeOutput({ cwd }: Terminal, name: string, pieces: Iterable<string>): void {
   const path = resolve(cwd, name);
   writing(name, () => {
+    mkdirSync(dirname(path), { recursive: true });
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats && (!stats.isFile() || path.startsWith('/dev/'))) return writeAll(path, pieces);
     // With a listener, a signal waits for this synchronous write, and so leaves no draft behind.

@@ -1,11 +1,11 @@
 import type { Writable } from 'node:stream';
 import { logText } from '../render/escape.js';
-import { progressReporter } from '../render/progress.js';
+import { showingProgress } from '../render/progress.js';
 import type { InspectOptions } from '../scan/options.js';
 import type { Settings } from '../settings/settings.js';
 import type { Invocation } from './arguments.js';
 
-/** What a command has of its process. */
+/** The parts of the process that a command uses. A test passes its own. */
 export interface Terminal {
   /** The folder that paths are relative to. */
   cwd: string;
@@ -14,18 +14,14 @@ export interface Terminal {
   stderr: Writable & { isTTY?: boolean };
 }
 
-export async function withProgress<T>(
+export function withProgress<T>(
   { cwd, env, stderr }: Terminal,
   { jobs }: Invocation,
   { exclude, kernels }: Settings,
   run: (options: InspectOptions) => Promise<T>,
 ): Promise<T> {
-  const progress = progressReporter((text) => stderr.write(text), stderr.isTTY === true && env.TERM !== 'dumb');
-  try {
-    return await run({ root: cwd, exclude, kernels, jobs, onProgress: (each) => progress.update(each) });
-  } finally {
-    progress.finish();
-  }
+  const hasBar = stderr.isTTY === true && env.TERM !== 'dumb';
+  return showingProgress(stderr, hasBar, (onProgress) => run({ root: cwd, exclude, kernels, jobs, onProgress }));
 }
 
 export function wantsColour({ env: { FORCE_COLOR, NO_COLOR, TERM }, stdout }: Terminal): boolean {
@@ -33,7 +29,7 @@ export function wantsColour({ env: { FORCE_COLOR, NO_COLOR, TERM }, stdout }: Te
   return FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : stdout.isTTY === true && TERM !== 'dumb';
 }
 
-/** Writes a line that is no part of the result. */
+/** Writes a line to stderr, where it does not mix with the result. */
 export function remark({ stderr }: Terminal, line: string): void {
   stderr.write(`${logText(line)}\n`);
 }

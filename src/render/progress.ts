@@ -7,30 +7,25 @@ const TERMINAL_DELAY_MS = 500;
 const LOG_INTERVAL_MS = 10_000;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** A bar on a terminal, and an occasional line in a log. A short scan shows neither. */
-export function progressReporter(
-  write: (text: string) => void,
+/** Runs a scan, and shows a bar on a terminal or an occasional line in a log. A short scan shows neither. */
+export function showingProgress<T>(
+  stream: { write(text: string): unknown },
   terminal: boolean,
-): { update(progress: Progress): void; finish(): void } {
+  scan: (onProgress: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
   let due = Date.now() + (terminal ? TERMINAL_DELAY_MS : LOG_INTERVAL_MS);
   let hasBar = false;
-  return {
-    update({ done, total, path }) {
-      if (Date.now() < due) return;
-      const share = Math.min(0.99, done / Math.max(1, total));
-      const text = `${Math.floor(100 * share)}% of ${formatSize(total)}`;
-      if (terminal) {
-        const bar = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
-        write(`${CLEAR_LINE}${bar} ${text} ${shorten(logText(path), 36)}`);
-        hasBar = true;
-      } else {
-        write(`${logText(`Scanning: ${text}, at ${shorten(path, 200)}`)}\n`);
-        due = Date.now() + LOG_INTERVAL_MS;
-      }
-    },
-    finish() {
-      if (hasBar) write(CLEAR_LINE);
-      hasBar = false;
-    },
-  };
+  return scan(({ done, total, path }) => {
+    if (Date.now() < due) return;
+    const share = Math.min(0.99, done / Math.max(1, total));
+    const text = `${Math.floor(100 * share)}% of ${formatSize(total)}`;
+    if (terminal) {
+      const bar = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
+      stream.write(`${CLEAR_LINE}${bar} ${text} ${shorten(logText(path), 36)}`);
+      hasBar = true;
+    } else {
+      stream.write(`${logText(`Scanning: ${text}, at ${shorten(path, 200)}`)}\n`);
+      due = Date.now() + LOG_INTERVAL_MS;
+    }
+  }).finally(() => hasBar && stream.write(CLEAR_LINE));
 }

@@ -12,9 +12,9 @@ export interface Finding {
   message: string;
   /** What to do next. */
   help: string;
-  /** The one GPU that it is about. A waiver's `target` matches this. */
+  /** The one GPU that the finding is about. A waiver's `target` matches this. */
   target?: string;
-  /** Every GPU that it affects, where that may be more than one. */
+  /** Every GPU that the finding affects, where that may be more than one. */
   targets?: string[];
   /** What a headline calls the thing at fault: a source file, a kernel or a file's name. */
   subject?: string;
@@ -25,15 +25,15 @@ export interface Finding {
   offset?: number;
   declared?: string;
   measured?: string;
-  /** The reason of the waiver that covers it. */
+  /** The reason of the waiver that covers the finding. */
   waived?: string;
-  /** Its index in the report's `stories`, if it is one of several findings with one cause. */
+  /** An index into the report's `stories`, shared by findings with one cause. */
   story?: number;
-  /** The base had this too. */
+  /** Whether the base had this finding too. */
   onBase?: boolean;
 }
 
-/** `open` asks for attention and does not fail the check. Notices are `minor`. */
+/** What a finding means for the check. An `open` one needs attention but does not fail it, and a notice is `minor`. */
 export type Status = 'failing' | 'open' | 'on-base' | 'waived' | 'minor';
 
 export interface JudgedFinding extends Finding {

@@ -1,7 +1,7 @@
 import { UserError } from '../util/errors.js';
 import { formatCount } from '../util/words.js';
 
-/** Room for about four million kernels with names of Tensile's length. docs/report.md lists them. */
+/** The limits on a report that is read back. They leave room for about four million kernels with Tensile's long names. */
 export const JSON_LIMITS = {
   text: { max: 2 ** 31, what: 'characters' },
   values: { max: 50_000_000, what: 'values' },
@@ -11,13 +11,10 @@ export const JSON_LIMITS = {
   depth: { max: 16, what: 'levels of nesting' },
 };
 
-export type JsonLimit = keyof typeof JSON_LIMITS;
-
-/** `name` is the report's. */
-export function checkJsonLimit(limit: JsonLimit, value: number, name: string): void {
+export function checkJsonLimit(limit: keyof typeof JSON_LIMITS, value: number, reportName: string): void {
   const { max, what } = JSON_LIMITS[limit];
   if (value <= max) return;
   throw new UserError(
-    `${name} passes the limit of ${formatCount(max)} ${what} for a report. A scan with --no-kernels makes a smaller one.`,
+    `${reportName} is over the limit of ${formatCount(max)} ${what} for a report. A scan with --no-kernels makes a smaller one.`,
   );
 }

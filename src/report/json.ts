@@ -1,7 +1,7 @@
 import { stringifyChunked } from '@discoveryjs/json-ext';
 import type { Report } from './report.js';
 
-/** In pieces, since a large report may not fit in one string. Each bundle takes one line, which keeps it small. */
+/** Yields a report's JSON in pieces, since it may not fit in one string. Each bundle takes one line, to save space. */
 export function* renderJson({ files, ...rest }: Report): Generator<string> {
   yield* unclosed(pieces(rest, 2), '\n}');
   yield ',\n  "files": [';
@@ -18,7 +18,7 @@ export function* renderJson({ files, ...rest }: Report): Generator<string> {
   yield '\n  ]\n}\n';
 }
 
-/** The escape means the same in JSON, and keeps a CI runner from reading a name as a command. */
+/** Escapes `##[`, which a CI runner would read as a command. The JSON still means the same. */
 export function escapeJson(json: string): string {
   return json.replaceAll('##[', '#\\u0023[');
 }
@@ -27,7 +27,7 @@ function* pieces(value: object, indent?: number): Generator<string> {
   for (const piece of stringifyChunked(value, null, indent)) yield escapeJson(piece);
 }
 
-/** An object's text without its `end`, so that more fields can follow. */
+/** Yields an object's text without its `end`, so that more fields can follow. */
 function* unclosed(all: Iterable<string>, end: string): Generator<string> {
   let held = '';
   for (const piece of all) {

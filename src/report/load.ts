@@ -1,6 +1,7 @@
-import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasMagic } from '../bytes/fields.js';
@@ -12,7 +13,7 @@ import type { Report } from './report.js';
 const [GZIP, ZIP] = ['\x1f\x8b', 'PK\x03\x04'];
 const HEAD_SIZE = 2048;
 
-/** Takes JSON, gzipped JSON, or the zip that GitHub hands over, whatever the file is called. */
+/** Loads a report from JSON, gzipped JSON or the zip that GitHub hands over, whatever the file is called. */
 export async function loadReport(name: string, root = '.'): Promise<Report> {
   const path = resolve(root, name);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
@@ -21,16 +22,16 @@ export async function loadReport(name: string, root = '.'): Promise<Report> {
   return (await import('./read.js')).readReport(jsonIn(path, name), name);
 }
 
-/** Undefined for a build. */
-export async function loadIfReport(name: string, root: string): Promise<Report | undefined> {
-  return (await isReport(resolve(root, name))) ? loadReport(name, root) : undefined;
+/** Loads the report if the paths are a single report, and returns undefined if they are a build. */
+export async function loadIfReport([name, ...others]: string[], root: string): Promise<Report | undefined> {
+  return name && others.length === 0 && (await isReport(resolve(root, name))) ? loadReport(name, root) : undefined;
 }
 
-/** By content, or by name for one that is empty or damaged. What cannot be opened is left to the scan to explain. */
+/** Whether a file is a report, by its name or its first bytes. A file that cannot be opened is left for the scan to report. */
 export async function isReport(path: string): Promise<boolean> {
   try {
     if (!statSync(path).isFile()) return false;
-    const head = headOf(path);
+    const head = await buffer(createReadStream(path, { end: HEAD_SIZE - 1 }));
     if (/\.json(\.gz)?$/.test(path)) return true;
     if (hasMagic(head, ZIP)) return await (await import('./zipped.js')).holdsReports(path, head);
     const start = hasMagic(head, GZIP) ? zlib.gunzipSync(head, { finishFlush: zlib.constants.Z_SYNC_FLUSH }) : head;
@@ -40,17 +41,7 @@ export async function isReport(path: string): Promise<boolean> {
   }
 }
 
-function headOf(path: string): Buffer {
-  const fd = openSync(path, 'r');
-  try {
-    const head = Buffer.alloc(HEAD_SIZE);
-    return head.subarray(0, readSync(fd, head));
-  } finally {
-    closeSync(fd);
-  }
-}
-
-/** The file is read once and from the front, since it may be a pipe. */
+/** Yields the JSON in a file. The file is read once and from the front, since it may be a pipe. */
 async function* jsonIn(path: string, name: string): AsyncGenerator<Uint8Array> {
   const file = new StreamReader(createReadStream(path, { highWaterMark: CHUNK_SIZE / 4 }));
   try {

@@ -3,20 +3,19 @@ import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { shareStrings } from '../util/share-strings.js';
 import { countOf } from '../util/words.js';
 import { checkJsonLimit } from './json-limits.js';
-import { notJson } from './refusals.js';
 import type { Report } from './report.js';
-import { validateReport } from './validate.js';
+import { explainSyntaxError, validateReport } from './validate.js';
 
 const LONGEST_BOM = 3;
 
-/** Like `parseReport`, for a report too large for one string. An error of `chunks` is passed on as it is. */
+/** Reads a report from a stream, since it may be too large for one string. An error of the stream is passed on. */
 export async function readReport(chunks: AsyncIterable<Uint8Array>, name: string): Promise<Report> {
   const seen = { text: 0, values: 0, containers: 0, files: 0 };
   const onChunk: OnChunk = (_, chunk, pending, { currentRootValue: root }) => {
     const text = chunk ?? '';
     checkJsonLimit('text', (seen.text += text.length), name);
     checkJsonLimit('value', pending?.length ?? 0, name);
-    // Counting those inside strings too errs on the safe side, and a report has few.
+    // Commas and brackets inside strings are counted too, which errs on the safe side.
     checkJsonLimit('values', (seen.values += countOf(',', text)), name);
     checkJsonLimit('containers', (seen.containers += countOf('[', text) + countOf('{', text)), name);
     checkOpenParts(root, name);
@@ -28,11 +27,11 @@ export async function readReport(chunks: AsyncIterable<Uint8Array>, name: string
     shareStrings(report.files.slice(seen.files));
     return report;
   } catch (error) {
-    throw error instanceof SyntaxError ? notJson(name) : error;
+    throw explainSyntaxError(error, name);
   }
 }
 
-/** The lists and objects that are still being read are the last of each level. Only they can outgrow a chunk. */
+/** Checks the lists and objects that are still being read, the last of each level. Only they can outgrow a chunk. */
 function checkOpenParts(root: unknown, name: string): void {
   for (let part = root, depth = 1; typeof part === 'object' && part !== null; depth++) {
     checkJsonLimit('depth', depth, name);
@@ -42,7 +41,7 @@ function checkOpenParts(root: unknown, name: string): void {
   }
 }
 
-/** UTF-8, or what a byte order mark announces, as PowerShell's `>` writes one. */
+/** Decodes UTF-8, or what a byte order mark announces. PowerShell's `>` writes UTF-16 with one. */
 async function* textOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   let start: Uint8Array = new Uint8Array();
   let decoder: InstanceType<typeof TextDecoder> | undefined;

@@ -8,11 +8,11 @@ export const SCHEMA_VERSION = 1;
 /** A judged scan. It is also the stored baseline, so every later release must read it. */
 export interface Report extends Inventory {
   schemaVersion: typeof SCHEMA_VERSION;
-  /** What wrote it, and what made the scan if that was an older release. Absent in the reports of 1.0.0. */
+  /** The release that wrote the report, and the one that made the scan if that was older. Absent in the reports of 1.0.0. */
   tool?: { name: string; version: string; scannedBy?: string };
   /** The commit that was built. Only the Action knows it. */
   commit?: string;
-  /** No finding is at or above `settings.failOn`. */
+  /** Whether no finding is at or above `settings.failOn`. */
   passed: boolean;
   settings: Settings;
   findings: Finding[];
@@ -45,20 +45,20 @@ export interface Change {
 
 /** How the scan differs from its base. It holds all that a comment needs, so the base need not be at hand. */
 export interface Comparison {
-  /** The files with device code, as shipped. */
+  /** The size of the files with GPU code, as shipped. */
   size: Change;
-  /** The same files with packages unpacked, and bundles as stored. Absent in the reports of 1.0.0, as `causes` is. */
+  /** The size of those files with packages unpacked, and bundles as stored. Absent in the reports of 1.0.0, as `causes` is. */
   installed?: Change;
-  /** Only one side is in packages, so the headline and `max-growth` go by `installed`. */
+  /** Whether only one side is in packages. The headline and `max-growth` then use `installed`. */
   isRepackaged?: boolean;
-  /** Why `installed` changed. They add up exactly: the largest first, and what is left last. */
+  /** The causes of the change of `installed`, largest first. A last one holds the rest, so that they add up exactly. */
   causes?: Cause[];
-  /** Sums of unpacked image sizes. */
+  /** The unpacked size of each target's images. */
   targets: (Change & { target: string })[];
-  /** The targets whose device code differs or is not known to be the same. With a list, the listed GPUs. Absent before 1.2.0. */
+  /** The targets whose GPU code differs or is not known to be the same, or with `targets` the listed GPUs. Absent before 1.2.0. */
   changedTargets?: string[];
   changedCode?: ChangedCode;
-  /** Sums of unpacked image bytes by label. */
+  /** The unpacked size of each kind of content in the images, such as debug information. */
   parts: (Change & { part: PartName })[];
   /** Packages, components, and members that came or went. Largest change first. */
   files: FileChange[];
@@ -84,7 +84,7 @@ export interface Cause {
   /** Plain text, in which backticks mark names. */
   label: string;
   bytes: number;
-  /** For what is left: how many causes that is. */
+  /** The number of causes, in the entry that holds the rest. */
   count?: number;
 }
 
@@ -97,27 +97,27 @@ export interface FileChange {
 }
 
 export interface KernelChange extends Change {
-  /** The component. */
+  /** The path of the library or folder that holds the kernel. */
   path: string;
-  /** Demangled; `name<…>` when several instances of a template changed. */
+  /** The demangled name, or `name<…>` when several instances of a template changed. */
   name: string;
   added: number;
   removed: number;
   resized: number;
   renamed?: number;
-  /** Their code differs, at about the same size. */
+  /** The number of instances whose code differs at about the same size. */
   edited?: number;
 }
 
 export interface ResourceChange {
   path: string;
-  /** Demangled. */
+  /** The kernel's demangled name. */
   name: string;
   target: string;
   changes: Partial<Record<Resource, Change>>;
 }
 
-/** Rebuilding the same source moves sizes by a few bytes, which is not news. */
+/** Whether a change of size is worth showing. Rebuilding the same source moves sizes by a few bytes. */
 export function isNotable({ base, head }: Change): boolean {
   const change = Math.abs(head - base);
   return change >= 2 ** 20 || (change >= 1024 && change >= base / 1000) || (base === 0) !== (head === 0);

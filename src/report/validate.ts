@@ -1,32 +1,54 @@
-// zod's `parse` lists every issue, and a damaged column can have millions. So `validate` goes first, which only accepts
-// or refuses, and zod is asked for its words on the smallest wrong part.
+// Checks a stored report against the schema. zod's `parse` lists every issue, and a damaged table can have millions.
+// So `validate`, which only says yes or no, goes first, and zod describes just the smallest wrong part.
 import * as z from 'zod/mini';
 import { isRecord } from '../bytes/msgpack.js';
 import { fileSchema } from '../inventory/inventory-schema.js';
-import { type Issue, notValid, refuseNewer } from './refusals.js';
-import type { Report } from './report.js';
+import { UserError } from '../util/errors.js';
+import { shorten } from '../util/words.js';
+import { type Report, SCHEMA_VERSION } from './report.js';
 import { reportSchema } from './schema.js';
 
-/** Takes over `data`. The schema copies what it accepts, so files go one at a time, each in the place of its original. */
+const ADVICE = 'Make it again with "fatcheck scan --format json".';
+
+/** Reads a stored report, and refuses one that is damaged or from a later format. `name` is for the error. */
+export function parseReport(json: string, name = 'The report'): Report {
+  try {
+    return validateReport(JSON.parse(json.replace(/^\uFEFF/, '')), name);
+  } catch (error) {
+    throw explainSyntaxError(error, name);
+  }
+}
+
+export function explainSyntaxError(error: unknown, name: string): unknown {
+  if (!(error instanceof SyntaxError)) return error;
+  return new UserError(`${name} is not a fatcheck report: it is not valid JSON, or is cut short. ${ADVICE}`);
+}
+
+/** Returns the report in `data`, whose list of files it reuses. The schema copies a file, so they go one at a time. */
 export function validateReport(data: unknown, name: string): Report {
-  refuseNewer(data, name);
-  const files = isRecord(data) && Array.isArray(data.files) ? data.files : undefined;
-  const report = acceptor(reportSchema, name)(files ? { ...(data as object), files: [] } : data, []);
-  const acceptFile = acceptor(fileSchema, name);
-  report.files = files!;
-  for (const [index, file] of report.files.entries()) report.files[index] = acceptFile(file, ['files', index]);
+  const { schemaVersion, files } = isRecord(data) ? data : {};
+  if (typeof schemaVersion === 'number' && schemaVersion > SCHEMA_VERSION) {
+    throw new UserError(
+      `${name} has schemaVersion ${schemaVersion}, which is newer than this release reads (${SCHEMA_VERSION}). Upgrade fatcheck.`,
+    );
+  }
+  const report = parserOf(reportSchema, name)(Array.isArray(files) ? { ...(data as object), files: [] } : data, []);
+  const parseFile = parserOf(fileSchema, name);
+  report.files = files as Report['files'];
+  for (const [index, file] of report.files.entries()) report.files[index] = parseFile(file, ['files', index]);
   return report;
 }
 
-function acceptor<T>(schema: z.ZodMiniType<T>, name: string): (value: unknown, path: Issue['path']) => T {
+function parserOf<T>(schema: z.ZodMiniType<T>, name: string): (value: unknown, path: PropertyKey[]) => T {
   const compiled = z.compile(schema);
   return (value, path) => {
-    if (!z.validate(compiled, value)) throw notValid(name, firstIssue(schema, value, path));
-    return compiled.parse(value);
+    if (z.validate(compiled, value)) return compiled.parse(value);
+    const issue = shorten(firstIssue(schema, value, path), 200);
+    throw new UserError(`${name} is not a valid fatcheck report: ${issue}. ${ADVICE}`);
   };
 }
 
-function firstIssue(schema: z.ZodMiniType, value: unknown, path: Issue['path']): Issue {
+function firstIssue(schema: z.ZodMiniType, value: unknown, path: PropertyKey[]): string {
   const inner = schema instanceof z.ZodMiniOptional ? schema.def.innerType : schema;
   if (inner instanceof z.ZodMiniArray && Array.isArray(value)) {
     const index = value.findIndex((each) => !z.validate(inner.def.element, each));
@@ -37,5 +59,5 @@ function firstIssue(schema: z.ZodMiniType, value: unknown, path: Issue['path']):
     }
   }
   const issue = schema.safeParse(value).error!.issues[0]!;
-  return { path: [...path, ...issue.path], message: issue.message };
+  return `${[...path, ...issue.path].join('.') || 'its top level'}: ${issue.message}`;
 }

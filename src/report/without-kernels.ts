@@ -4,12 +4,12 @@ import { sum } from '../util/collections.js';
 import { JSON_LIMITS } from './json-limits.js';
 import type { Report } from './report.js';
 
-/** Of a limit, what kernels may take. The rest is for everything else. */
+/** The share of each limit that kernels may take. */
 const SHARE_FOR_KERNELS = 0.9;
-/** More than a number in a kernel table takes as a rule, with its comma. */
+/** A generous estimate for a number in a kernel table, with its comma. */
 const CHARACTERS_PER_NUMBER = 5;
 
-/** The report, or one without kernels if they would make it too large to read back. */
+/** Returns the report, or a copy without kernels if they would make it too large to read back. */
 export function readable(report: Report): Report {
   const bundles = report.files.flatMap((file) => file.bundles);
   const lists = [...bundles, ...report.files.flatMap(({ tensile }) => tensile ?? [])].map(
@@ -30,7 +30,7 @@ export function readable(report: Report): Report {
   return { ...withoutKernels(report), notes: [...report.notes, note] };
 }
 
-/** The findings, the comparison and the verdict stay. */
+/** Returns a copy without the lists of kernels. The findings, the comparison and the verdict stay. */
 export function withoutKernels(report: Report): Report {
   return { ...report, settings: { ...report.settings, kernels: false }, files: report.files.map(fileWithoutKernels) };
 }

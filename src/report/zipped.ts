@@ -1,16 +1,16 @@
-// GitHub hands an artifact over as a zip. The Action's holds report.json beside leg.json; one that a workflow uploads by
-// itself holds a JSON file of any name.
+// Reads a report from the zip in which GitHub hands over an artifact. The Action's own zip holds report.json beside
+// leg.json. A zip that a workflow uploads by itself holds a JSON file of any name.
 import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { UserError } from '../util/errors.js';
 import { listOf } from '../util/words.js';
 import { checkJsonLimit } from './json-limits.js';
 
-/** A zip with more entries is no download of reports. */
+/** A zip with more entries than this is taken for a build. */
 const MAX_ENTRIES = 2000;
 const FIRST_NAME_OFFSET = 30;
 
-/** A wheel may have a report.json among its files, and is a build all the same. `head` is the start of the file. */
+/** Whether a zip holds reports, and is not a build that happens to have a JSON file. `head` is the start of the file. */
 export async function holdsReports(path: string, head: Buffer): Promise<boolean> {
   let zip: ZipFile | undefined;
   try {
@@ -19,7 +19,7 @@ export async function holdsReports(path: string, head: Buffer): Promise<boolean>
     const hasNoBuild = files.every((name) => /\.(json|html|md|txt|xml)$/.test(name));
     return (hasNoBuild && files.some((name) => name.endsWith('.json'))) || storedReports(files).length > 1;
   } catch {
-    // A cut download has lost its directory, but still starts with its first name.
+    // A truncated download has no directory, but still starts with the name of its first file.
     return /^([\w./-]*\/)?(report|leg)\.json/.test(head.toString('latin1', FIRST_NAME_OFFSET));
   } finally {
     zip?.close();
@@ -45,7 +45,7 @@ export async function* unzipReport(path: string, name: string): AsyncGenerator<B
   }
 }
 
-/** Without folders, and without what macOS adds when it zips. */
+/** Lists a zip's files, without what macOS adds when it zips. */
 async function filesIn(zip: ZipFile): Promise<Map<string, Entry>> {
   const files = new Map<string, Entry>();
   for await (const entry of zip.entryCount <= MAX_ENTRIES ? zip.eachEntry() : []) {
@@ -66,7 +66,7 @@ function findReport(files: Map<string, Entry>, path: string): Entry {
   );
 }
 
-/** Each report.json that has a leg.json beside it. */
+/** Returns each report.json that has a leg.json beside it. */
 function storedReports(names: string[]): string[] {
   const all = new Set(names);
   return names.filter((name) => /(^|\/)report\.json$/.test(name) && all.has(name.replace(/report\.json$/, 'leg.json')));

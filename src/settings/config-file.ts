@@ -26,7 +26,7 @@ export function parseConfig(text: string, name: string): Partial<Settings> {
   const given = document.toJS({ maxAliasCount: -1 }) as object;
   const { data, error: invalid } = settingsSchema('file').safeParse(given);
   if (data) return withAliases(data, given);
-  // A misspelt key explains a required one that is missing.
+  // An unknown key is reported first, because it may be a misspelling of a required one.
   const issue = invalid.issues.find(({ code }) => code === 'unrecognized_keys') ?? invalid.issues[0]!;
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]!] : issue.path;
   throw refusal(offsetOf(document.contents, path), describeIssue(issue, 'the file'));
@@ -38,7 +38,7 @@ export function documentOf(file: string, lineCounter?: LineCounter): Document {
   return parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, logLevel: 'error' });
 }
 
-/** Where the key or item at a path is written, or else the nearest thing around it. */
+/** Returns the offset in the file of the key or item at a path, or else of the nearest one around it. */
 function offsetOf(root: unknown, path: PropertyKey[]): number {
   let [node, offset] = [root, 0];
   for (const part of path) {

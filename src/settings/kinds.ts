@@ -39,7 +39,7 @@ export function choice<const T extends string>(choices: readonly T[]): z.ZodMini
   );
 }
 
-/** `missing` is the whole message for text that is blank or left out. */
+/** Text that must not be blank. `missing` is the whole message if it is. */
 export function text(missing: string): z.ZodMiniType<string> {
   return z.string({ error: ({ input }) => (input === undefined ? missing : SINGLE) }).check(z.minLength(1, missing));
 }
@@ -50,12 +50,12 @@ export const lines = read(
   strings,
 );
 
-/** A single value counts as a list of one. */
+/** A list, for which a single value counts as a list of one. */
 export function listOf<T>(item: z.ZodMiniType<T>): z.ZodMiniType<T[]> {
   return prepared((value) => (value === '' ? [] : [value].flat()), z.array(item));
 }
 
-/** Gives undefined for `auto`. */
+/** A list of targets, or undefined for `auto`. */
 export function targets(mayBeEmpty = false): z.ZodMiniType<string[] | undefined> {
   const itemsOf = (value: unknown): string[] | undefined => {
     const items = [value].flat().map(String).filter(Boolean);
@@ -73,7 +73,7 @@ export function targets(mayBeEmpty = false): z.ZodMiniType<string[] | undefined>
   );
 }
 
-/** One target for each member of a family or list, joined by spaces. A program may name any that a finding has, such as `lto_90`. */
+/** A waiver's targets, with families expanded and joined by spaces. `isOpen` allows unknown names too, such as `lto_90`. */
 export function someTargets(isOpen: boolean): z.ZodMiniType<string> {
   const parse = (value: unknown): string => {
     const text = [value].flat().join('\n');
@@ -82,7 +82,7 @@ export function someTargets(isOpen: boolean): z.ZodMiniType<string> {
   return read(z.union([word, z.array(word)], SINGLE), parse, z.string());
 }
 
-/** An editor offers `given`, and a report holds `stored`. */
+/** Joins the schema of what is typed, which an editor offers, to that of what a report stores. */
 function read<In, Out>(
   given: z.ZodMiniType<In>,
   parse: (value: In) => unknown,
@@ -104,7 +104,7 @@ export function prepared<Out>(parse: (value: unknown) => unknown, schema: z.ZodM
   return z.pipe(transform, schema);
 }
 
-/** Any other value comes from a program, and is left for the schema to check. */
+/** Parses a value only if it is text. Any other value comes from a program, and is left for the schema to check. */
 function ifText(parse: (text: string, label: string) => unknown): (value: unknown) => unknown {
   return (value) => (typeof value === 'string' ? parse(value, '') : value);
 }

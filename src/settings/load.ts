@@ -37,7 +37,7 @@ export async function loadSettings(
     return withoutFile(checkSettings(otherwise), flags);
   const { parseConfig } = await import('./config-file.js');
   const text = readTextFile(resolve(root, name), name);
-  // What a saved scan left out is not in it, and must not be taken for missing.
+  // A saved report's exclusions are kept, or the files that it left out would be reported as missing.
   const settings = resolveSettings({ exclude: otherwise.exclude ?? [] }, parseConfig(text, name), flags);
   return { settings, config: { name, text, overruled: overruledBy(flags) } };
 }

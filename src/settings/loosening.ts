@@ -8,7 +8,7 @@ import { listOf, quote } from '../util/words.js';
 import type { Override, Settings, Waiver } from './settings.js';
 import { amongWaivers, describeWaiver } from './waivers.js';
 
-/** What the settings alone do not tell. */
+/** Both sides' settings, and the facts about the builds that some of the tests need. */
 export interface Context {
   base: Settings;
   head: Settings;
@@ -31,7 +31,7 @@ export interface Change<T> {
 /** Returns a sentence for each way in which the change loosens the check. */
 export type Loosening<T> = (change: Change<T>, context: Context) => string[];
 
-/** A lower limit is listed too, since bytes and percent do not compare. */
+/** Lists any change of a limit, even to a lower one, since bytes and percent do not compare. */
 export function limitChanged<T>(format: (limit: T) => string): Loosening<T | undefined> {
   return ({ name, was, now }) => {
     if (was === undefined || JSON.stringify(was) === JSON.stringify(now)) return [];
@@ -43,7 +43,7 @@ export function setTo(value: string | boolean, effect: string): Loosening<unknow
   return ({ name, was, now }) => (was !== value && now === value ? [`${name} is now \`${value}\`, so ${effect}.`] : []);
 }
 
-/** With no such setting, the check warns when the build needs a newer release than the base did. */
+/** Lists a raised minimum release. A first one counts if it is above the base's need, since it silences that warning. */
 export function releaseRaised(platform: Platform): Loosening<string | undefined> {
   return ({ name, was, now }, { baseNeed }) => {
     if (was) return !now || isOlder(was, now) ? [`${name} went from ${was} to ${now ?? 'none'}.`] : [];
@@ -59,7 +59,7 @@ export const targetDropped: Loosening<string[] | undefined> = ({ name, was, now 
   return leftOut.length > 0 ? [`The new ${name} leaves out ${listOf(leftOut, 12)}, which the base has code for.`] : [];
 };
 
-/** An override with no list of its own has the top-level one. */
+/** Lists the targets that an override drops. An override with no list of its own has the top-level one. */
 export const ownTargetDropped: Loosening<string[] | undefined> = ({ name, was, now }, context) => {
   if (!was && !now) return [];
   return targetDropped({ name, was: was ?? context.base.targets, now: now ?? context.head.targets }, context);

@@ -1,9 +1,9 @@
-// Settings as people type them, in a flag, an input or the config file. `label` names the setting in an error.
+// Parses settings as people type them, in a flag, an input or the config file. `label` names the setting in an error.
 import { UserError } from '../util/errors.js';
 import type { Growth } from './settings.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
 
-/** `KiB` and `K` are 1,024 bytes, and `kB` is 1,000. */
+/** Parses a size. `KiB` and `K` are 1,024 bytes, and `kB` is 1,000. */
 export function parseSize(text: string, label: string, orElse = ''): number {
   const [, digits, prefix = '', unit = ''] =
     /^\+?(\d+(?:[,_]\d{3})*(?:\.\d+)?|\.\d+)\s*([kmgt]?)(i?b?|bytes?)$/.exec(withDecimalPoint(text)) ?? [];
@@ -21,14 +21,16 @@ export function parseGrowth(text: string, label: string): Growth {
   const fraction = /^\+?(\d{0,9}\.\d*[1-9]\d*)$/.exec(withDecimalPoint(text))?.[1];
   if (fraction !== undefined) {
     const meant = Number(fraction) < 1 ? Number((100 * Number(fraction)).toFixed(6)) : fraction;
-    throw new UserError(`${label}: "${shorten(text, 80)}" is neither a size nor a share. Did you mean "${meant}%"?`);
+    throw new UserError(
+      `${label}: "${shorten(text, 80)}" is neither a size nor a percentage. Did you mean "${meant}%"?`,
+    );
   }
   return percent === undefined
-    ? { bytes: parseSize(text, label, ', or a share such as "5%"') }
+    ? { bytes: parseSize(text, label, ', or a percentage such as "5%"') }
     : { percent: Number(percent) };
 }
 
-/** It stays text, since 7.10 is not 7.1. */
+/** Parses a release number, which stays text since 7.10 is not 7.1. */
 export function parseRelease(text: string, platform: 'ROCm' | 'CUDA'): string {
   const bare = clean(text).replace(new RegExp(`^(>=\\s*)?(${platform}[\\s-]*)?v?`, 'i'), '');
   const [, release] = /^([1-9]\d?(?:\.\d{1,3}){0,2})(?:\.x|\+)?$/.exec(bare) ?? [];
@@ -45,14 +47,11 @@ export function parseChoice<T extends string>(text: string, choices: readonly T[
 }
 
 export function parseSwitch(text: string, label: string): boolean {
-  const synonyms: Record<string, string> = { yes: 'true', on: 'true', no: 'false', off: 'false' };
-  return (
-    parseChoice(Object.hasOwn(synonyms, clean(text)) ? synonyms[clean(text)]! : text, ['true', 'false'], label) ===
-    'true'
-  );
+  if (['yes', 'on'].includes(clean(text))) return true;
+  return !['no', 'off'].includes(clean(text)) && parseChoice(text, ['true', 'false'], label) === 'true';
 }
 
-/** No count of thousands starts with 0, so there a comma is a decimal point. */
+/** Turns `0,5` into `0.5`. A comma after a leading 0 cannot separate thousands. */
 function withDecimalPoint(text: string): string {
   return clean(text).replace(/^(\+?0),(?=\d)/, '$1.');
 }

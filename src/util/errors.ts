@@ -33,6 +33,12 @@ export function isOutOfDescriptors(error: unknown): boolean {
   return ['EMFILE', 'ENFILE'].includes(codeOf(error) ?? '');
 }
 
+/** Returns what to tell the user about an error that ended the job. */
+export function describeFailure(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  return shortageOf(error) ?? `Unexpected failure: ${messageOf(error)}. Please report it, with the input if you can.`;
+}
+
 /** What to tell the user if the process has run into a limit of the system. Loading code can do that too. */
 export function shortageOf(error: unknown): string | undefined {
   const message = messageOf(error);

@@ -35,5 +35,5 @@ test.each([
   ],
   ['16 levels of nesting', '{"x":', '['],
 ])('an endless stream is refused at %s', async (limit, start, piece) => {
-  await expect(readReport(endless(start, piece), NAME)).rejects.toThrow(`${NAME} passes the limit of ${limit} for`);
+  await expect(readReport(endless(start, piece), NAME)).rejects.toThrow(`${NAME} is over the limit of ${limit} for`);
 });

@@ -49,7 +49,7 @@ test.each([
   [
     'a zip that declares 3 GB',
     overwrite(zip(ARTIFACT), zip(ARTIFACT).indexOf('PK\x01\x02') + 24, u32(3e9)),
-    /passes the limit/,
+    /is over the limit/,
   ],
   ['a zip with leg.json alone', zip({ 'leg.json': '{}' }), /no fatcheck report in it/],
   ['cut gzip', gzip(OLD).subarray(0, -4), /cut short or damaged/],

@@ -23,17 +23,14 @@ export async function downloadBuilds(step: Step, folder: string): Promise<{ path
   const builds = [];
   for (const artifact of choose(step.inputs.artifacts, available)) {
     const path = join(folder, String(artifact.id));
-    const subject = `The artifact ${quote(artifact.name)}`;
-    const intact = await download(step, artifact, path, true).catch(
-      failWith(`${subject} could not be downloaded.`, 'actions: read'),
-    );
-    if (!intact) throw new UserError(`${subject} does not match its digest. Re-run the job.`);
+    const failure = `The artifact ${quote(artifact.name)} could not be downloaded.`;
+    await download(step, artifact, path, true).catch(failWith(failure, 'actions: read'));
     builds.push({ path, name: `${artifact.name}!` });
   }
   return builds;
 }
 
-/** A line that begins with `!` leaves out. With no other line, it leaves out of all. */
+/** Returns the artifacts that the lines match. A line with `!` excludes, and if all lines do, the rest are taken. */
 function choose(lines: string[], newestFirst: Artifact[]): Artifact[] {
   const builds = new Map<string, Artifact>();
   for (const artifact of newestFirst) {

@@ -14,13 +14,13 @@ const POLL_SECONDS = 5;
 
 const downloads = new Service('The download', 60, 2);
 
-/** Makes `folder`, or resolves to false when the bytes do not match the digest that GitHub recorded. */
-export function download(step: Step, artifact: Artifact, folder: string, unzip: boolean): Promise<boolean> {
+/** Downloads an artifact as the new `folder`. Throws if the bytes do not match the digest that GitHub recorded. */
+export function download(step: Step, artifact: Artifact, folder: string, unzip: boolean): Promise<void> {
   const { owner: repositoryOwner, repo: repositoryName } = context.repo;
   const byRest = { findBy: { token: step.inputs.token, workflowRunId: step.run.id, repositoryOwner, repositoryName } };
 
   const fetchOnce = async (route: FindOptions): Promise<boolean> => {
-    // A try that timed out may come back to life, so each writes to a folder of its own.
+    // Each try writes to a folder of its own, because one that timed out may go on writing.
     const path = await mkdtemp(`${folder}-`);
     const options = { ...route, path, expectedHash: artifact.digest, skipDecompress: !unzip };
     const { digestMismatch } = await downloads.ask((progress, ended) => {
@@ -31,11 +31,13 @@ export function download(step: Step, artifact: Artifact, folder: string, unzip: 
     return !digestMismatch;
   };
   // A download can end early with no error, which only the digest shows.
-  const fetchBy = (route: FindOptions): Promise<boolean> =>
-    retrying(async () => (await fetchOnce(route)) || fetchOnce(route));
+  const fetchBy = async (route: FindOptions): Promise<void> => {
+    const isIntact = await retrying(async () => (await fetchOnce(route)) || fetchOnce(route));
+    if (!isIntact) throw new Error('The bytes do not match their digest');
+  };
 
   return group(`Download artifact ${artifact.id}`, async () => {
-    if (artifact.foreign) return fetchBy(byRest);
+    if (artifact.isFromRest) return fetchBy(byRest);
     try {
       return await fetchBy({});
     } catch (error) {
@@ -46,7 +48,7 @@ export function download(step: Step, artifact: Artifact, folder: string, unzip: 
   });
 }
 
-/** The client tells nothing of a download's progress, but what it writes does. */
+/** Calls `progress` while the folder grows. The artifact client does not report a download's progress. */
 function watchGrowth(folder: string, progress: () => void, ended: AbortSignal): void {
   let last = 0;
   const timer = setInterval(() => {

@@ -9,16 +9,16 @@ const commit = z.string().check(z.regex(/^[\da-f]{40,64}$/));
 const size = z.int().check(z.nonnegative());
 const text = z.string().check(z.maxLength(4096));
 
-/** What a later job needs besides the report to write the same comment. A fork can put anything here. */
+/** leg.json holds what a later job needs, besides the report, to write the same comment. A fork can put anything in it. */
 const legFile = z.object({
   name: text.check(z.minLength(1)),
-  /** How the leg itself comments: `never` in scan mode. */
+  /** The leg's own `comment` input, or `never` in `mode: scan`. */
   comment: z.enum(COMMENT_POLICIES),
   threshold: z.optional(z.union([z.object({ bytes: size }), z.object({ percent: z.number().check(z.nonnegative()) })])),
   pull: z.optional(z.int()),
-  /** The id of the job that stored it. */
+  /** The id of the job that stored the report. */
   job: z.optional(z.int()),
-  /** When the step began to store it, in milliseconds by the runner's clock. */
+  /** When the step began to store the report, in milliseconds by the runner's clock. */
   storedAt: z.optional(z.int()),
   /** Where the search for a baseline began. */
   search: z.optional(z.object({ commit, workflow: text, branch: z.optional(text) })),
@@ -28,11 +28,11 @@ const legFile = z.object({
   isOutOfReach: z.optional(z.boolean()),
   /** `require-baseline` failed the leg. */
   lacksBaseline: z.optional(z.boolean()),
-  /** If this build has damaged files: the nearest commits at which they were whole. */
+  /** The nearest commits at which this build's damaged files were whole. */
   wholeAt: z.optional(z.array(commit).check(z.maxLength(20))),
   /** The report was too large, and is stored without its kernels. */
   trimmed: z.optional(z.boolean()),
-  /** The sizes of the baselines that led to this build, and last its own. */
+  /** The sizes of the earlier baselines, oldest first, and then this build's. */
   history: z.optional(z.array(z.object({ commit, size }))),
 });
 
@@ -42,6 +42,6 @@ export function parseLegFile(json: string): LegFile {
   try {
     return legFile.parse(JSON.parse(json));
   } catch {
-    throw new UserError(`Its ${LEG_FILE} is damaged, or from a newer fatcheck.`);
+    throw new UserError(`The artifact's ${LEG_FILE} is damaged, or from a newer fatcheck.`);
   }
 }

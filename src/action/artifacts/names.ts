@@ -1,4 +1,4 @@
-// Stored artifacts outlive a release, so these forms are permanent:
+// The names of the artifacts that the Action stores. Later releases must find them, so these forms are permanent:
 //   fatcheck-report-<leg key>-<attempt>
 //   fatcheck-map-<leg key>-<attempt>.html
 //   fatcheck-baseline-<leg key>-<hash>
@@ -7,9 +7,8 @@ import { createHash } from 'node:crypto';
 
 const MARKER_PREFIX = 'fatcheck-baseline-';
 
-/** The events whose builds can be baselines. Nightly and manual runs often build other targets than pushes do. */
-export const TRIGGERS = { push: ['push', 'merge_group'], occasional: ['schedule', 'workflow_dispatch'] };
-export type Trigger = keyof typeof TRIGGERS;
+/** The kinds of run whose builds can be baselines. Nightly and manual runs often build other targets than pushes do. */
+export type Trigger = 'push' | 'occasional';
 
 export interface OwnName {
   kind: 'report' | 'map';
@@ -17,12 +16,17 @@ export interface OwnName {
   attempt: number;
 }
 
-/** An upload that broke off holds its name for good. The next `spare` name has one more zero before the attempt. */
+export function triggerOf(event: string): Trigger | undefined {
+  if (event === 'push' || event === 'merge_group') return 'push';
+  return event === 'schedule' || event === 'workflow_dispatch' ? 'occasional' : undefined;
+}
+
+/** Each `spare` name has one more zero before the attempt. Spares are needed because a broken upload keeps its name. */
 export function formatName({ kind, key, attempt }: OwnName, spare = 0): string {
   return `fatcheck-${kind}-${key}-${'0'.repeat(spare)}${attempt}${kind === 'map' ? '.html' : ''}`;
 }
 
-/** GitHub lists artifacts across runs only by exact name, so the baselines of one check and branch share a marker. */
+/** Names the marker that all baselines of one check and branch share. GitHub searches across runs only by exact name. */
 export function markerName(key: string, workflow: string, branch: string, trigger: Trigger): string {
   return `${MARKER_PREFIX}${key}-${shortHash(`${workflow}\n${branch}\n${trigger}`)}`;
 }
@@ -36,7 +40,7 @@ export function parseName(name: string): OwnName | undefined {
   return match ? { kind: match[1] as OwnName['kind'], key: match[2]!, attempt: Number(match[3]) } : undefined;
 }
 
-/** A leg's name is any text and an artifact's is not, so the key is a legible part and a hash. */
+/** Turns a leg's name, which may be any text, into a part of an artifact's name: what is legible of it, and a hash. */
 export function legKey(name: string): string {
   const legible = name.replace(/[^\w.-]/g, '_').slice(0, 60);
   return `${legible}-${shortHash(name)}`;

@@ -1,5 +1,5 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { openPromise } from 'yauzl';
@@ -12,11 +12,12 @@ import { failWith } from '../api.js';
 import type { Step } from '../step.js';
 import { withScratchFolder } from '../temp.js';
 import { download } from './download.js';
-import { MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './fit.js';
 import { LEG_FILE, type LegFile, parseLegFile, REPORT_FILE } from './leg-file.js';
 import { legKey } from './names.js';
+import { MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './report-file.js';
 import type { OwnArtifact } from './service.js';
 
+/** Release 1.0.0 stored reports of up to this size. */
 const MAX_ARTIFACT_BYTES = 2 * MAX_ZIPPED_BYTES;
 const MAX_FILE_BYTES: Record<string, number> = { [REPORT_FILE]: MAX_REPORT_BYTES, [LEG_FILE]: 2 ** 20 };
 const MAX_ENTRIES = 16;
@@ -25,56 +26,48 @@ export interface StoredLeg extends LegFile {
   report: Report;
 }
 
-/**
- * Throws a UserError whose message says, in sentences about "it", why the artifact cannot be used.
- * `keep` is given the report's file, before that is removed.
- */
-export function readStoredLeg(
-  step: Step,
-  artifact: OwnArtifact,
-  keep?: (path: string) => Promise<void>,
-): Promise<StoredLeg> {
+/** Downloads and validates a leg's report, and keeps its file at `keepAt`. Throws a UserError that says what is wrong. */
+export function readStoredLeg(step: Step, artifact: OwnArtifact, keepAt?: string): Promise<StoredLeg> {
   return withScratchFolder(async (folder) => {
     const leg = await unpack(step, artifact, folder);
     const path = join(folder, REPORT_FILE);
     const report = await readReport(createReadStream(path, { highWaterMark: 2 ** 18 }), REPORT_FILE);
-    await keep?.(path);
+    if (keepAt) await rename(path, keepAt);
     return { ...leg, report };
   });
 }
 
 async function unpack(step: Step, artifact: OwnArtifact, folder: string): Promise<LegFile> {
-  if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('It', artifact.size, MAX_ARTIFACT_BYTES);
+  if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('The artifact', artifact.size, MAX_ARTIFACT_BYTES);
   const downloaded = join(folder, 'download');
-  const intact = await download(step, artifact, downloaded, false).catch(
-    failWith('The download failed.', 'actions: read'),
-  );
-  if (!intact) throw new UserError('It does not match its digest.');
+  await download(step, artifact, downloaded, false).catch(failWith('The download failed.', 'actions: read'));
 
   const [zip = ''] = await readdir(downloaded);
   await unzip(join(downloaded, zip), folder).catch((error: unknown) => {
     if (error instanceof UserError) throw error;
     const isOfDisk = error instanceof Error && 'syscall' in error;
-    throw new UserError(isOfDisk ? `It cannot be unpacked: ${causeOf(error)}.` : 'It is not an intact zip file.');
+    throw new UserError(
+      isOfDisk ? `The artifact cannot be unpacked: ${causeOf(error)}.` : 'The artifact is not an intact zip file.',
+    );
   });
   const leg = parseLegFile(readTextFile(join(folder, LEG_FILE), LEG_FILE));
-  if (legKey(leg.name) !== artifact.key) throw new UserError('It holds the report of another leg.');
+  if (legKey(leg.name) !== artifact.key) throw new UserError('The artifact holds the report of another leg.');
   return leg;
 }
 
-/** Only the two known files are written, and yauzl stops a stream that outgrows the size that its entry declares. */
+/** Unpacks the two known files and no other. yauzl stops a stream that outgrows the size that its entry declares. */
 async function unzip(path: string, folder: string): Promise<void> {
   const zip = await openPromise(path, { autoClose: false });
   try {
-    if (zip.entryCount > MAX_ENTRIES) throw new UserError('It holds more files than a report has.');
+    if (zip.entryCount > MAX_ENTRIES) throw new UserError('The artifact holds more files than a report has.');
     const wanted = new Set([REPORT_FILE, LEG_FILE]);
     for await (const entry of zip.eachEntry()) {
       const { fileName: name, uncompressedSize: size } = entry;
       if (!wanted.delete(name)) continue;
-      if (size > MAX_FILE_BYTES[name]!) throw tooLarge(`Its ${name}`, size, MAX_FILE_BYTES[name]!);
+      if (size > MAX_FILE_BYTES[name]!) throw tooLarge(`The file ${name}`, size, MAX_FILE_BYTES[name]!);
       await pipeline(await zip.openReadStreamPromise(entry), createWriteStream(join(folder, name)));
     }
-    if (wanted.size > 0) throw new UserError(`It lacks ${[...wanted].join(' and ')}.`);
+    if (wanted.size > 0) throw new UserError(`The artifact lacks ${[...wanted].join(' and ')}.`);
   } finally {
     zip.close();
   }

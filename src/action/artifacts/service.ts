@@ -9,32 +9,23 @@ export interface Artifact {
   id: number;
   name: string;
   size: number;
-  /** Milliseconds. Ids do not rise with time, so only this tells which is newer. */
+  /** The time of upload in milliseconds. Only this tells which artifact is newer, since ids do not rise with time. */
   created: number;
   digest?: string;
-  /** It belongs to another run, and so is fetched with `github-token`. */
-  foreign?: boolean;
+  /** Whether the REST API listed the artifact. It is then downloaded that way too, with `github-token`. */
+  isFromRest?: boolean;
 }
 
 export type OwnArtifact = Artifact & OwnName;
 
-/** The little that the list of all artifacts says of a run. */
-interface Listed {
-  id: number;
-  commit: string;
-  branch: string;
-}
-
-const MAX_PAGES = 10;
-
 const listing = new Service('The list of artifacts', 40, 2);
 
-/** The artifact client's own test. It throws on any other host, after a warning that advises trying again. */
+/** Whether this host stores artifacts. @actions/artifact makes the same test before it throws. */
 export function hasArtifactService(): boolean {
   return /^github\.com$|\.ghe\.com$|\.localhost$/.test(new URL(context.serverUrl).hostname);
 }
 
-/** Newest first. This needs no permission, unless the artifact service fails and the REST API is asked instead. */
+/** Lists this run's artifacts, newest first. That needs no permission, unless it fails and the REST API is asked. */
 export async function listCurrentArtifacts(step: Step): Promise<Artifact[]> {
   try {
     const { artifacts } = await retrying(() => listing.ask(() => client.listArtifacts()));
@@ -44,33 +35,18 @@ export async function listCurrentArtifacts(step: Step): Promise<Artifact[]> {
   }
 }
 
-/** Newest first. */
+/** Lists any run's artifacts, newest first. */
 export async function listRunArtifacts({ api }: Step, runId: number): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
-  for (let page = 1; page <= MAX_PAGES; page++) {
+  for (let page = 1; ; page++) {
     const query = { ...context.repo, run_id: runId, per_page: 100, page };
     const { data } = await api.rest.actions.listWorkflowRunArtifacts(query);
     for (const { id, name, size_in_bytes: size, created_at: createdAt, digest, expired } of data.artifacts) {
       const created = createdAt ? Date.parse(createdAt) : 0;
-      if (!expired) artifacts.push({ id, name, size, created, digest: digest ?? undefined, foreign: true });
+      if (!expired) artifacts.push({ id, name, size, created, digest: digest ?? undefined, isFromRest: true });
     }
-    if (100 * page >= data.total_count) break;
+    if (100 * page >= data.total_count) return newestFirst(artifacts);
   }
-  return newestFirst(artifacts);
-}
-
-/** The runs that stored an artifact of this name, in no promised order. A fork's run is stored in this repository too, and is left out. */
-export async function listByName({ api }: Step, name: string, maxPages = MAX_PAGES): Promise<Listed[]> {
-  const listed: Listed[] = [];
-  for (let page = 1; page <= maxPages; page++) {
-    const { data } = await api.rest.actions.listArtifactsForRepo({ ...context.repo, name, per_page: 100, page });
-    for (const { workflow_run: run, expired } of data.artifacts) {
-      if (!expired && run?.id && run.head_sha && run.head_repository_id === run.repository_id)
-        listed.push({ id: run.id, commit: run.head_sha, branch: run.head_branch ?? '' });
-    }
-    if (100 * page >= data.total_count) break;
-  }
-  return listed;
 }
 
 export function newestFirst<T extends Artifact>(artifacts: T[]): T[] {

@@ -1,60 +1,70 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { group } from '@actions/core';
+import type { Outcome } from '../../judge/outcome.js';
+import { renderHtml } from '../../render/html/page.js';
 import type { Report } from '../../report/report.js';
 import { causeOf } from '../../util/errors.js';
-import { debug, warn } from '../log.js';
+import { formatSize } from '../../util/words.js';
+import { debug, info, warn } from '../log.js';
 import type { Step } from '../step.js';
 import { LEG_FILE, type LegFile } from './leg-file.js';
-import { formatName, legKey, markerName, type Trigger, TRIGGERS } from './names.js';
-import { artifactUrl, listCurrentArtifacts, ownArtifacts } from './service.js';
+import { formatName, legKey, markerName, triggerOf } from './names.js';
+import { fitReport, MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './report-file.js';
+import { artifactUrl, hasArtifactService, listCurrentArtifacts, ownArtifacts } from './service.js';
 import { isConflict, NameTakenError, remove, uploadAs, uploadUnderFreeName } from './upload.js';
 
-export interface ToStore {
-  report: Report;
-  /** The report's file, in a folder that the other files may be written to. */
-  path: string;
-  leg: LegFile;
-  drawMap: () => string;
-}
+const TOO_LARGE = `too large (the limit is ${formatSize(MAX_REPORT_BYTES)}, or ${formatSize(MAX_ZIPPED_BYTES)} zipped)`;
 
-export interface Stored {
+interface Stored {
   /** Another step of this attempt has stored a report under the same name. */
-  nameTaken?: boolean;
+  isNameTaken?: boolean;
   mapUrl?: string;
 }
 
-/** Stores the report and its size map. A failure is a warning, since the verdict does not depend on it. */
-export async function store(step: Step, { report, path, leg, drawMap }: ToStore): Promise<Stored> {
-  const folder = dirname(path);
+/**
+ * Stores the report at `reportPath` and its size map, and notes in `leg` what had to be left out.
+ * A failure is only a warning, since the verdict does not depend on it.
+ */
+export async function store(step: Step, outcome: Outcome, reportPath: string, leg: LegFile): Promise<Stored> {
+  if (!hasArtifactService()) {
+    info('The report is not stored on GitHub Enterprise Server. Keep the file at `report-path` to use as `baseline`.');
+    return {};
+  }
+  const path = await fitReport(outcome.report, reportPath);
+  if (!path) {
+    const problem = `Even without kernels the report is ${TOO_LARGE}, so it is not stored and is no baseline. Split the scan into steps with a \`name\` each.`;
+    warn(problem);
+    leg.notes.push(problem);
+    return {};
+  }
+  leg.trimmed = path !== reportPath;
+  if (leg.trimmed)
+    leg.notes.push(`The report is ${TOO_LARGE}, so it is stored without kernel detail. The verdict is not affected.`);
+
   try {
     await group('Store the report', () => uploadReport(step, path, leg));
   } catch (error) {
-    if (error instanceof NameTakenError) return { nameTaken: true };
+    if (error instanceof NameTakenError) return { isNameTaken: true };
     warn(
-      'The report could not be stored, so it is no baseline and `mode: report` will lack it. ' +
-        `Re-run the job once this is mended: ${causeOf(error)}`,
+      `The report could not be stored, so it is no baseline and \`mode: report\` will lack it. Fix this, and re-run the job: ${causeOf(error)}`,
     );
     return {};
   }
   // Readers take the latest attempt anyway, so a failure here costs only storage.
   await removeEarlierAttempts(step).catch((error: unknown) => debug(causeOf(error)));
-  if (hasDeviceCode(report)) {
-    await markAsBaseline(step, folder).catch((error: unknown) => {
-      warn(`The report is stored, but a PR that is many commits later may not find it: ${causeOf(error)}`);
-    });
-  }
+  if (canBeBaseline(outcome.report)) await markAsBaseline(step, dirname(path));
   if (step.inputs.sizeMap === 'none') return {};
   try {
-    return { mapUrl: await group('Store the size map', () => uploadMap(step, folder, drawMap())) };
+    return { mapUrl: await group('Store the size map', () => uploadMap(step, dirname(path), renderHtml(outcome))) };
   } catch (error) {
     warn(`The size map could not be stored, so the comment has no link to it: ${causeOf(error)}`);
     return {};
   }
 }
 
-/** Against a build that had gone wrong, everything would look new and no loss would show. */
-export function hasDeviceCode({ findings }: Report): boolean {
+/** A build with no GPU code is no baseline, because no loss would show against it. */
+export function canBeBaseline({ findings }: Report): boolean {
   return !findings.some(({ rule }) => rule === 'no-device-code');
 }
 
@@ -79,21 +89,22 @@ async function markAsBaseline(step: Step, folder: string): Promise<void> {
   const name = markerOf(step);
   if (!name) return;
   const file = join(folder, 'README.txt');
-  writeFileSync(file, 'This artifact lets fatcheck find the report that the same run stored.\n');
-  await group('Mark the report as a baseline', () =>
-    uploadAs(step, { name, files: [file] }).catch((error: unknown) => {
-      // An earlier attempt's marker does as well, and a search without one still tries the report's own name.
-      if (!isConflict(error)) throw error;
-    }),
-  );
+  try {
+    writeFileSync(file, 'This artifact lets fatcheck find the report that the same run stored.\n');
+    await group('Mark the report as a baseline', () => uploadAs(step, { name, files: [file] }));
+  } catch (error) {
+    // A conflict means that an earlier attempt stored the marker.
+    if (!isConflict(error))
+      warn(`The report is stored, but a PR that is many commits later may not find it: ${causeOf(error)}`);
+  }
 }
 
 function markerOf({ inputs, run }: Step): string | undefined {
-  const trigger = (Object.keys(TRIGGERS) as Trigger[]).find((each) => TRIGGERS[each].includes(run.event));
+  const trigger = triggerOf(run.event);
   return trigger && run.branch && markerName(legKey(inputs.name), run.workflow, run.branch, trigger);
 }
 
-/** The marker goes too, since it would expire before the new report. */
+/** Removes what this leg stored in earlier attempts, and their marker, which would expire before the new report. */
 async function removeEarlierAttempts(step: Step): Promise<void> {
   const { inputs, run } = step;
   if (run.attempt === 1) return;

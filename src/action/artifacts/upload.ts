@@ -14,7 +14,7 @@ const uploads = new Service('The upload', Number(process.env.ACTIONS_ARTIFACT_UP
 
 export class NameTakenError extends Error {}
 
-/** The files are in one folder. An unzipped artifact is one file, and takes that file's name. */
+/** An artifact to store. Its files are in one folder. An unzipped artifact is a single file, and takes that file's name. */
 export interface Upload {
   name: string;
   files: string[];
@@ -22,8 +22,8 @@ export interface Upload {
 }
 
 /**
- * Resolves to the artifact's id, or throws NameTakenError if another step has stored one of that name.
- * A try whose reply was lost holds the name with no artifact behind it, and `prepare` then gives a spare one.
+ * Uploads an artifact and resolves to its id. Throws NameTakenError if another step has stored one of that name.
+ * A try whose reply was lost keeps the name without an artifact, so `prepare` is then asked for a spare name.
  */
 export async function uploadUnderFreeName(step: Step, prepare: (spare: number) => Upload): Promise<number | undefined> {
   const refused: string[] = [];
@@ -31,7 +31,7 @@ export async function uploadUnderFreeName(step: Step, prepare: (spare: number) =
     const upload = prepare(refused.length);
     try {
       const id = await uploadAs(step, upload);
-      // A name is also held while another step is in the middle of its upload.
+      // A refused name may have been another step's upload in progress, which has now finished.
       if (!(await findStored(step, refused))) return id;
       await remove(upload.name).catch(() => undefined);
     } catch (error) {
@@ -64,12 +64,12 @@ export async function remove(name: string): Promise<void> {
   await withinDeadline(() => client.deleteArtifact(name));
 }
 
-/** The client throws a plain Error. */
+/** Whether an artifact's name is in use. The artifact client gives the status only in its message. */
 export function isConflict(error: unknown): boolean {
   return messageOf(error).includes('(409)');
 }
 
-/** The client tells nothing of an upload's progress, but each block that it sends is answered. */
+/** Runs an upload, and takes each HTTP reply for progress. The artifact client does not report any. */
 function withinDeadline<T>(call: () => Promise<T>): Promise<T> {
   return uploads.ask((progress, ended) => {
     subscribe(ANY_REPLY, progress);

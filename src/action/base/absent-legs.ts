@@ -2,7 +2,7 @@ import { reopen } from '../../assess.js';
 import { UserError } from '../../util/errors.js';
 import { quote } from '../../util/words.js';
 import type { LegFile } from '../artifacts/leg-file.js';
-import { legiblePart, legKey } from '../artifacts/names.js';
+import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { MERGE_BASE } from '../inputs.js';
 import { changedTargetsOf } from '../publish/results.js';
@@ -31,7 +31,7 @@ export async function findAbsentLegs(step: Step, files: LegFile[], present: Set<
     start = { ...start, commit, branch: ref };
   }
   const problems = new Problems();
-  const search = new BaselineSearch(step, start, legKey(guide.name), problems);
+  const search = new BaselineSearch(step, start, guide.name, problems);
   const { value: nearest } = await search.candidates().next();
   if (problems.messages.length > 0 && !(nearest && search.isBest(nearest))) throw new UserError(problems.messages[0]);
 

@@ -1,5 +1,5 @@
 // The notes in the comment that say which baseline was used, or how to get one.
-import { listOf, plural, quote, shortCommit } from '../../util/words.js';
+import { plural, quote, shortCommit } from '../../util/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../step.js';
 import type { Candidate, Search } from './search.js';
@@ -32,10 +32,6 @@ export function notesOnAbsence(step: Step, search: Search): string[] {
     'If another workflow builds pushes, set `base-workflow`.',
   ];
   return [sentences.join(' '), ...adviceOnBranch(step, search)];
-}
-
-export function noteOnStandIn(paths: string[], { commit }: Candidate): string {
-  return `The baseline has damage in ${listOf(paths.map(quote), 3)}, so a loss there is judged against ${shortCommit(commit)}.`;
 }
 
 export function howToStore({ workflow, branch }: Search): string {

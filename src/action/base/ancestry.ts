@@ -8,7 +8,7 @@ const MAX_COMPARISONS = 16;
 
 export interface Ancestor {
   commit: string;
-  /** How many commits before the start it is. */
+  /** The number of commits from the ancestor to the start. */
   distance: number;
 }
 
@@ -17,7 +17,7 @@ interface Comparison {
   distance: number;
 }
 
-/** What came before one commit. Each question is put to GitHub once. */
+/** The ancestors of one commit. Each question is put to GitHub once. */
 export class Ancestry {
   #line?: Promise<Ancestor[]>;
   readonly #comparisons = new Map<string, Promise<Comparison | undefined>>();
@@ -28,14 +28,14 @@ export class Ancestry {
     private readonly problems: Problems,
   ) {}
 
-  /** The start and its first parents, nearest first. One page of commits may hold few, if large branches were merged. */
+  /** Lists the start and its first parents, nearest first, from one page of commits. After large merges that is only a few. */
   line(): Promise<Ancestor[]> {
     return (this.#line ??= this.#listLine());
   }
 
-  /** The ancestors among commits that one branch was at, which are given newest first, however far back they are. */
+  /** Yields those of `commits` that are ancestors, however far back. The commits are of one branch, newest first. */
   async *among(commits: string[]): AsyncGenerator<Ancestor> {
-    // A merge queue entry that failed, or what a force-push dropped, is among them and is no ancestor.
+    // Each is tested, because a failed merge queue entry or a commit that a force-push dropped is no ancestor.
     for (const commit of await this.#withoutLater(commits)) {
       if (this.#comparisons.size >= MAX_COMPARISONS && !this.#comparisons.has(commit)) return;
       const comparison = await this.#compare(commit);
@@ -43,7 +43,7 @@ export class Ancestry {
     }
   }
 
-  /** Those that came after the start branched off are skipped by halving. */
+  /** Drops the commits that came after the start branched off, by binary search. */
   async #withoutLater(commits: string[]): Promise<string[]> {
     let rest = commits;
     let branchPoint: string | undefined;
@@ -77,7 +77,7 @@ export class Ancestry {
   }
 
   #ask<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.problems.around('The commits before the base', 'contents: read', call);
+    return this.problems.attempt('The commits before the base', 'contents: read', call);
   }
 }
 

@@ -5,16 +5,16 @@ import { explain, failWith, statusOf } from '../api.js';
 import { MERGE_BASE } from '../inputs.js';
 import type { Pull } from '../run.js';
 import type { Step } from '../step.js';
-import { NoneYet } from './problems.js';
+import { NoBaselineError } from './problems.js';
 
 export interface BaseCommit {
   commit: string;
   ref?: string;
-  /** Set when the commit is only a guess. */
+  /** Why the commit is only a guess, if it is. */
   caveat?: string;
 }
 
-/** The commit that this build differs from by its own change alone. Throws a UserError that says why there is none. */
+/** Returns the commit that this build differs from by its own change alone. Throws a UserError that says why there is none. */
 export function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
   return lookUpBase(step, built).catch(failWith('The base commit could not be looked up.', 'contents: read'));
 }
@@ -24,7 +24,7 @@ async function lookUpBase(step: Step, built: string): Promise<BaseCommit> {
   if (inputs.baseRef && inputs.baseRef !== MERGE_BASE) return resolveRef(step, inputs.baseRef);
   if (run.pull) return baseOfPull(step, run.pull, built);
   if (run.before) return { commit: run.before, ref: run.branch };
-  // A new branch starts from another one.
+  // A push with no `before` makes a new branch, whose parent is on another branch.
   return { commit: await firstParent(step, built), ref: run.event === 'push' ? undefined : run.branch };
 }
 
@@ -39,7 +39,7 @@ async function resolveRef({ api }: Step, ref: string): Promise<BaseCommit> {
   }
 }
 
-/** The event's `base.sha` can be older than what the test merge was made from, which blames the PR for others' changes. */
+/** Returns the commit that the PR was built on. The event's `base.sha` can be older, and so is only a last resort. */
 async function baseOfPull(step: Step, pull: Pull, built: string): Promise<BaseCommit> {
   try {
     if (built !== pull.head) return { commit: await firstParent(step, built), ref: pull.base.ref };
@@ -55,6 +55,6 @@ async function baseOfPull(step: Step, pull: Pull, built: string): Promise<BaseCo
 
 async function firstParent({ api }: Step, commit: string): Promise<string> {
   const { data } = await api.rest.git.getCommit({ ...context.repo, commit_sha: commit });
-  if (!data.parents[0]) throw new NoneYet('This is the first commit, so it has no base.');
+  if (!data.parents[0]) throw new NoBaselineError('This is the first commit, so it has no base.');
   return data.parents[0].sha;
 }

@@ -1,6 +1,6 @@
-// The `baseline` input.
+// Reads the `baseline` input, which names a report or the files of another build.
 import { existsSync, statSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
+import { basename, dirname, isAbsolute, join, posix } from 'node:path';
 import { mayHideCode } from '../../analysis/damage.js';
 import { isDamaged } from '../../compare/mend.js';
 import { hasGpuCode } from '../../inventory/gpu-code.js';
@@ -9,11 +9,12 @@ import { isReport, loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
 import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
-import { quote } from '../../util/words.js';
+import { listOf, plural, quote, shorten } from '../../util/words.js';
 import { LEG_FILE, REPORT_FILE } from '../artifacts/leg-file.js';
-import { hasDeviceCode } from '../artifacts/store.js';
-import { expandPaths, reportedName } from '../paths.js';
-import { NoneYet } from './problems.js';
+import { canBeBaseline } from '../artifacts/store.js';
+import { expandPaths } from '../paths.js';
+import type { Baseline } from './baseline.js';
+import { NoBaselineError } from './problems.js';
 
 /** A file or folder, and the path that the report has for it. */
 export interface Named {
@@ -28,32 +29,42 @@ export interface Head {
   scan: (inputs: Named[]) => Promise<Inventory>;
 }
 
-/** Throws a UserError that says why the lines give no baseline. */
-export async function readGivenBaseline(lines: string[], head: Head): Promise<Inventory | Report> {
-  const paths = expandPaths(lines, 'baseline', NoneYet).map(reportInDownload);
+/** Reads the baseline that the lines of the input name. Throws a UserError that says why they give none. */
+export async function givenBaseline(lines: string[], head: Head): Promise<Baseline> {
+  const names = lines.map((line) => (isAbsolute(line) ? basename(line) : line));
+  const file = shorten(listOf(names, 3), 300);
+  const build = await read(lines, head).catch((error: unknown) => {
+    if (error instanceof UserError)
+      error.message = `The baseline ${quote(file)} is not used. ${error.message} Set \`baseline\` to a report or a build of the base.`;
+    throw error;
+  });
+  const damaged = build.files.filter(({ faults }) => faults?.length).length;
+  const note = `The baseline has ${plural(damaged, 'file')} that could not be read whole, where a loss may not show.`;
+  return { build, base: { file }, notes: damaged > 0 ? [note] : [] };
+}
+
+async function read(lines: string[], head: Head): Promise<Inventory | Report> {
+  const paths = expandPaths(lines, 'baseline', NoBaselineError).map(reportInDownload);
   if ((await Promise.all(paths.map(isReport))).includes(true)) {
-    if (paths.length > 1) throw new UserError('It names a report and other files.');
-    const [path] = paths as [string];
-    const report = await loadReport(path).catch((error: unknown) => {
-      // The message goes into the comment, where the runner's folders mean nothing.
-      throw error instanceof UserError ? new UserError(error.message.replaceAll(path, reportedName(path))) : error;
-    });
-    if (hasDeviceCode(report)) return report;
+    if (paths.length > 1) throw new UserError('The input names a report and other files.');
+    // An error names the file without its folder, which means nothing to a reader of the comment.
+    const report = await loadReport(basename(paths[0]!), dirname(paths[0]!));
+    if (canBeBaseline(report)) return report;
   } else {
     const inventory = await head.scan(namedLike(head.inputs, paths));
     if (inventory.files.some(hasGpuCode)) return inventory;
     const unread = inventory.files.find((file) => isDamaged(file) || mayHideCode(file));
     if (unread) throw new UserError(`${quote(unread.path)} could not be read.`);
   }
-  throw new NoneYet('That build has no GPU code.');
+  throw new NoBaselineError('That build has no GPU code.');
 }
 
-/** actions/download-artifact unpacks a stored report into a folder. */
+/** Returns the report inside a folder that actions/download-artifact made of a stored one, or else the path itself. */
 function reportInDownload(path: string): string {
   return [REPORT_FILE, LEG_FILE].every((name) => existsSync(join(path, name))) ? join(path, REPORT_FILE) : path;
 }
 
-/** Reports the other build's files where the head has its own, so that exclusions and overrides apply to both. */
+/** Gives the other build's files the paths that the head's have, so that exclusions and overrides apply to both. */
 function namedLike(head: Named[], paths: string[]): Named[] {
   const places = isLoneFolder(head.map(({ path }) => path))
     ? [head[0]!.name]

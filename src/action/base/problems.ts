@@ -1,15 +1,17 @@
 import { UserError } from '../../util/errors.js';
+import { shorten } from '../../util/words.js';
 import { explain, type Permission } from '../api.js';
+import { warn } from '../log.js';
 
-/** With this many failed calls GitHub is down or refuses the token, and further ones would only cost time. */
+/** A search makes no more calls after this many have failed, since GitHub is then down or refuses the token. */
 const MAX_FAILURES = 4;
 
-/** The calls of one search that failed. The search goes on without their answers. */
+/** Collects the failed calls of one search. The search goes on, since another route may lead to the same report. */
 export class Problems {
   readonly messages: string[] = [];
 
-  /** Resolves to undefined if the call fails. `what` begins the sentence that says so. */
-  async around<T>(what: string, needs: Permission, call: () => Promise<T>): Promise<T | undefined> {
+  /** Makes a call, and resolves to undefined if it fails. `what` is the subject of the message for that. */
+  async attempt<T>(what: string, needs: Permission, call: () => Promise<T>): Promise<T | undefined> {
     if (this.messages.length >= MAX_FAILURES) return undefined;
     try {
       return await call();
@@ -20,5 +22,11 @@ export class Problems {
   }
 }
 
-/** There is no baseline, and that is known. Any other error leaves it open. */
-export class NoneYet extends UserError {}
+/** Says that there is known to be no baseline. After any other error, there may be one. */
+export class NoBaselineError extends UserError {}
+
+/** Logs each problem as a warning, and returns them as notes for the comment. */
+export function warned(problems: string[]): string[] {
+  for (const problem of problems) warn(problem);
+  return problems.map((problem) => shorten(problem, 1000));
+}

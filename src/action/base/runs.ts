@@ -1,16 +1,18 @@
 import { context } from '@actions/github';
 import { entryOf } from '../../util/collections.js';
-import { unlessGone } from '../api.js';
-import { type Artifact, listByName, listRunArtifacts } from '../artifacts/service.js';
+import { type RunReply, unlessGone } from '../api.js';
+import { type Artifact, listRunArtifacts } from '../artifacts/service.js';
 import { workflowFile } from '../run.js';
 import type { Step } from '../step.js';
 import type { Problems } from './problems.js';
+
+const MAX_PAGES = 10;
 
 /** A run that may have stored a report. */
 export interface Lead {
   id: number;
   commit: string;
-  /** For a merge queue entry, the branch that it is for. GitHub gives a tag's name here too. */
+  /** The run's branch or tag. For a merge queue entry, it is the branch that the entry is for. */
   branch: string;
 }
 
@@ -18,23 +20,12 @@ export interface PastRun extends Lead {
   event: string;
 }
 
-interface RunReply {
-  id: number;
-  event: string;
-  path: string;
-  head_sha: string;
-  head_branch: string | null;
-  repository: { id: number };
-  head_repository: { id: number } | null;
-}
-
 /** The earlier runs of one workflow in this repository, and what they stored. Each list is asked for once. */
 export class PastRuns {
-  /** GitHub knows no such workflow. */
-  isUnknown = false;
+  isWorkflowUnknown = false;
   readonly #lists = new Map<string, Promise<PastRun[]>>();
   readonly #named = new Map<string, Promise<Lead[]>>();
-  /** Null for a run of a fork or of another workflow. */
+  /** The runs that are known so far. A run of a fork or of another workflow is null. */
   readonly #byId = new Map<number, PastRun | null>();
 
   constructor(
@@ -43,24 +34,33 @@ export class PastRuns {
     private readonly problems: Problems,
   ) {}
 
-  /** The latest hundred. GitHub answers this from a search index, which can lack a run for days. */
+  /** Lists the latest hundred runs that match. GitHub answers this from a search index, which can lack a run for days. */
   matching(filter: { head_sha: string } | { branch: string }): Promise<PastRun[]> {
     return entryOf(this.#lists, JSON.stringify(filter), async () => {
       const query = { ...context.repo, workflow_id: this.workflow, per_page: 100, ...filter };
       const reply = await this.#ask(async () => {
         const known = await this.step.api.rest.actions.listWorkflowRuns(query).catch(unlessGone);
-        this.isUnknown = !known;
+        this.isWorkflowUnknown = !known;
         return known;
       });
       return reply?.data.workflow_runs.flatMap((run) => this.#note(run) ?? []) ?? [];
     });
   }
 
-  /** These may be of any workflow and event. Newest first. */
-  thatStored(name: string, maxPages?: number): Promise<Lead[]> {
+  /** Lists the runs of any workflow and event that stored an artifact of this name, newest first, without forks' runs. */
+  thatStored(name: string, maxPages = MAX_PAGES): Promise<Lead[]> {
     return entryOf(this.#named, name, async () => {
-      const leads = (await this.#ask(() => listByName(this.step, name, maxPages))) ?? [];
-      return leads.map((lead) => ({ ...lead, branch: branchOf(lead.branch) })).sort((a, b) => b.id - a.id);
+      const leads: Lead[] = [];
+      for (let page = 1; page <= maxPages; page++) {
+        const query = { ...context.repo, name, per_page: 100, page };
+        const reply = await this.#ask(() => this.step.api.rest.actions.listArtifactsForRepo(query));
+        for (const { workflow_run: run, expired } of reply?.data.artifacts ?? []) {
+          if (!expired && run?.id && run.head_sha && run.head_repository_id === run.repository_id)
+            leads.push({ id: run.id, commit: run.head_sha, branch: branchOf(run.head_branch) });
+        }
+        if (!reply || 100 * page >= reply.data.total_count) break;
+      }
+      return leads.sort((a, b) => b.id - a.id);
     });
   }
 
@@ -69,7 +69,7 @@ export class PastRuns {
     return this.#byId.has(id);
   }
 
-  /** Undefined unless it is a run of this workflow, in this repository. */
+  /** Looks up a run. Resolves to undefined unless it is of this workflow, in this repository. */
   async byId(lead: Lead): Promise<PastRun | undefined> {
     if (!this.knows(lead)) {
       const query = { ...context.repo, run_id: lead.id };
@@ -88,10 +88,10 @@ export class PastRuns {
   async isBranch(name: string): Promise<boolean> {
     const getRef = (): Promise<unknown> =>
       this.step.api.rest.git.getRef({ ...context.repo, ref: `heads/${name}` }).catch(unlessGone);
-    return Boolean(await this.problems.around('The branch of a report', 'contents: read', getRef));
+    return Boolean(await this.problems.attempt('The branch of a report', 'contents: read', getRef));
   }
 
-  /** A fork's run is stored in this repository too, and may call its branch `main`. */
+  /** Remembers a run, as null if it is a fork's. Those are stored in this repository too, and may call a branch `main`. */
   #note({ id, event, head_sha: commit, head_branch: branch, ...reply }: RunReply): PastRun | null {
     const isOwn = reply.head_repository?.id === reply.repository.id;
     const run = isOwn ? { id, event, commit, branch: branchOf(branch) } : null;
@@ -100,10 +100,10 @@ export class PastRuns {
   }
 
   #ask<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.problems.around("The base's reports", 'actions: read', call);
+    return this.problems.attempt("The base's reports", 'actions: read', call);
   }
 }
 
-function branchOf(headBranch: string | null): string {
+function branchOf(headBranch?: string | null): string {
   return headBranch?.replace(/^gh-readonly-queue\/(.+)\/pr-\d+-\w+$/, '$1') ?? '';
 }

@@ -1,19 +1,19 @@
-// Finds the runs whose reports can be a baseline. All workflows of a repository share 1,000 calls an hour and every
-// matrix leg makes this search, so it takes few calls where the base was built, and about twenty at the most.
+// Finds the runs whose reports can be a baseline. The search takes three calls if the base commit was built, and about
+// twenty at most, because every matrix leg makes it and all workflows of a repository share 1,000 calls an hour.
 import { distinct, groupBy } from '../../util/collections.js';
-import { formatName, isMarker, markerName, type Trigger, TRIGGERS } from '../artifacts/names.js';
+import { formatName, isMarker, legKey, markerName, type Trigger, triggerOf } from '../artifacts/names.js';
 import { newestFirst, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import type { Step } from '../step.js';
 import { type Ancestor, Ancestry } from './ancestry.js';
 import type { Problems } from './problems.js';
 import { type Lead, type PastRun, PastRuns } from './runs.js';
 
-/** The runs of this many commits are opened even if no marker leads to them. */
+/** The runs of this many nearest commits are searched even if no artifact's name leads to them. */
 const NEAR_COMMITS = 3;
-/** PRs store reports under the same name, so that list is long. */
+/** The pages to read of the list of reports by name. That list is long, because PRs use the same name. */
 const REPORT_PAGES = 5;
 const ATTEMPTS = [1, 2, 3];
-/** Runs that are looked up one by one and turn out to be no baseline. */
+/** The most runs without a marker that are looked up one by one and turn out to be no baseline. */
 const MAX_MISSES = 3;
 
 export interface Search {
@@ -26,21 +26,22 @@ export interface Search {
 export interface Candidate extends Ancestor {
   branch: string;
   trigger: Trigger;
-  /** Of every leg, newest first. */
+  /** The commit's reports, of every leg, newest first. */
   reports: OwnArtifact[];
 }
 
-/** Builds that are equally good baselines, apart from their distance. */
+/** A class of builds that are equally good baselines, apart from their distance. */
 interface Rank {
   trigger: Trigger;
-  /** Absent: any branch. */
+  /** The one branch that counts. If absent, any does. */
   only?: string;
-  /** The branches whose builds are sought at any distance. */
+  /** The branches whose builds are searched for however far back they are. */
   branches: string[];
 }
 
-/** The trusted reports of a commit and its ancestors, best first. Those far back are found by the leg's `key`. */
+/** Yields the trusted reports of a commit and its ancestors, best first. Those far back are found by one leg's name. */
 export class BaselineSearch {
+  readonly key: string;
   readonly runs: PastRuns;
   readonly #ancestry: Ancestry;
   readonly #opened: Set<number>;
@@ -48,9 +49,10 @@ export class BaselineSearch {
   constructor(
     private readonly step: Step,
     private readonly search: Search,
-    private readonly key: string,
+    legName: string,
     problems: Problems,
   ) {
+    this.key = legKey(legName);
     this.runs = new PastRuns(step, search.workflow, problems);
     this.#ancestry = new Ancestry(step.api, search.commit, problems);
     this.#opened = new Set([step.run.id]);
@@ -86,20 +88,20 @@ export class BaselineSearch {
     return leads;
   }
 
-  /** Release 1.0.0 stored no markers, and the upload of one can fail. */
+  /** Finds runs by their report's name, because release 1.0.0 stored no markers and the upload of one can fail. */
   async #unmarked({ only, branches }: Rank): Promise<Lead[]> {
     const leads: Lead[] = [];
     for (const attempt of ATTEMPTS) {
       const name = formatName({ kind: 'report', key: this.key, attempt });
       leads.push(...(await this.runs.thatStored(name, attempt === 1 ? REPORT_PAGES : 1)));
     }
-    // One list tells the event and the workflow of many.
+    // One list of a branch's runs saves looking up each run's event and workflow.
     for (const branch of branches)
       if (leads.some((lead) => lead.branch === branch)) await this.runs.matching({ branch });
     return leads.filter(({ branch }) => branch === (only ?? branch)).sort((a, b) => b.id - a.id);
   }
 
-  /** Opens the runs that `leads` point to, nearest first. */
+  /** Yields the reports of the runs that `leads` point to, nearest first. */
   async *#follow(rank: Rank, leads: Lead[], misses: number): AsyncGenerator<Candidate> {
     const byCommit = groupBy(leads, ({ commit }) => commit);
     const confirmed = async (commit: string): Promise<PastRun[]> => {
@@ -134,7 +136,7 @@ export class BaselineSearch {
     }
   }
 
-  /** Anything can store an artifact of any name, so only GitHub's word on the run makes a report trusted. */
+  /** Yields the reports of those runs that GitHub confirms to be of the rank. Any run can store an artifact of any name. */
   async *#open(rank: Rank, ancestor: Ancestor, runs: PastRun[]): AsyncGenerator<Candidate> {
     const trusted = runs.filter((run) => isOfRank(run, rank) && !this.#opened.has(run.id));
     for (const branch of distinct([...rank.branches, ...trusted.map((run) => run.branch)])) {
@@ -153,7 +155,7 @@ export class BaselineSearch {
   }
 }
 
-/** A PR that is opened from `main` has the commit and branch of `main`, but built a merge. */
+/** The event is tested too, because a PR that is opened from `main` has that commit and branch, but built a merge. */
 function isOfRank(run: PastRun | undefined, { trigger, only }: Rank): boolean {
-  return run !== undefined && TRIGGERS[trigger].includes(run.event) && run.branch === (only ?? run.branch);
+  return run !== undefined && triggerOf(run.event) === trigger && run.branch === (only ?? run.branch);
 }

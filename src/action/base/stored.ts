@@ -1,87 +1,105 @@
-// The baseline from the reports that earlier runs stored.
+// Takes the baseline from the reports that earlier runs stored.
+import { existsSync } from 'node:fs';
 import { isDamaged, mend } from '../../compare/mend.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { UserError } from '../../util/errors.js';
-import { shortCommit } from '../../util/words.js';
-import { legKey } from '../artifacts/names.js';
+import { listOf, quote, shortCommit } from '../../util/words.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
-import { hasDeviceCode } from '../artifacts/store.js';
+import { canBeBaseline } from '../artifacts/store.js';
 import type { Step } from '../step.js';
-import { howToStore } from './advice.js';
-import { Problems } from './problems.js';
-import { BaselineSearch, type Candidate, type Search } from './search.js';
+import { howToStore, notesOnAbsence, notesOnFound } from './advice.js';
+import type { Baseline } from './baseline.js';
+import type { BaseCommit } from './commit.js';
+import { Problems, warned } from './problems.js';
+import { BaselineSearch, type Candidate } from './search.js';
 
-/** Reports that are fetched for one baseline. Each takes three calls. */
+/** The most reports that one step downloads. Each takes three calls. */
 const MAX_DOWNLOADS = 6;
 
-export interface StoredBuild extends StoredLeg {
-  candidate: Candidate;
-}
+type StoredBuild = StoredLeg & Candidate;
 
-/** An earlier build, and the files of a later one that were whole in it. */
-export interface StandIn {
-  build: StoredBuild;
-  paths: string[];
-}
+export async function storedBaseline(step: Step, base: BaseCommit, head: Inventory): Promise<Baseline> {
+  const { name, baseWorkflow } = step.inputs;
+  const search = { commit: base.commit, workflow: baseWorkflow ?? step.run.workflow, branch: base.ref };
+  const problems = new Problems();
+  const passedOver: string[] = [];
+  let downloads = 0;
 
-export class StoredBuilds {
-  readonly problems = new Problems();
-  /** A note for each build that was passed over because it had no GPU code. */
-  readonly passedOver: string[] = [];
-  readonly search: BaselineSearch;
-  readonly #builds: AsyncGenerator<StoredBuild, undefined>;
-  #downloads = 0;
-
-  constructor(
-    private readonly step: Step,
-    private readonly start: Search,
-  ) {
-    this.search = this.#searchFrom(start.commit);
-    this.#builds = this.#usable(this.search);
-  }
-
-  /** The nearest usable build that has not been given yet. */
-  async next(): Promise<StoredBuild | undefined> {
-    return (await this.#builds.next()).value;
-  }
-
-  /** Returns the nearest builds in which the damaged files of `nearest` were whole. */
-  async standInsFor(nearest: StoredBuild): Promise<StandIn[]> {
-    const standIns: StandIn[] = [];
-    // Where it noted them itself, they are found at once, however long the damage has lasted.
-    const noted = nearest.wholeAt && [...nearest.wholeAt];
-    let inventory: Inventory = nearest.report;
-    while (inventory.files.some(isDamaged) && noted?.length !== 0) {
-      const build = noted ? (await this.#usable(this.#searchFrom(noted.shift()!)).next()).value : await this.next();
-      if (!build) break;
-      const { mended, paths } = mend(inventory, build.report);
-      inventory = mended;
-      if (paths.length > 0) standIns.push({ build, paths });
-      // What a sound build lacks was damaged from the start.
-      if (!build.report.files.some(isDamaged)) break;
-    }
-    return standIns;
-  }
-
-  #searchFrom(commit: string): BaselineSearch {
-    return new BaselineSearch(this.step, { ...this.start, commit }, legKey(this.step.inputs.name), this.problems);
-  }
-
-  async *#usable(search: BaselineSearch): AsyncGenerator<StoredBuild, undefined> {
-    for await (const candidate of search.candidates()) {
-      for (const artifact of candidate.reports.filter(({ key }) => key === legKey(this.step.inputs.name))) {
-        if (this.#downloads++ >= MAX_DOWNLOADS) return;
-        const commit = shortCommit(candidate.commit);
+  /** Yields the builds that a search finds and that can be a baseline, nearest first. */
+  async function* usable(from: BaselineSearch): AsyncGenerator<StoredBuild, undefined> {
+    for await (const candidate of from.candidates()) {
+      const subject = `The report of ${shortCommit(candidate.commit)}`;
+      for (const artifact of candidate.reports.filter(({ key }) => key === from.key)) {
+        if (downloads++ >= MAX_DOWNLOADS) return;
         try {
-          const leg = await readStoredLeg(this.step, artifact);
-          if (hasDeviceCode(leg.report)) yield { ...leg, candidate };
-          else this.passedOver.push(`The report of ${commit} is not used, because that build had no GPU code.`);
+          const leg = await readStoredLeg(step, artifact);
+          if (canBeBaseline(leg.report)) yield { ...leg, ...candidate };
+          else passedOver.push(`${subject} is not used, because that build had no GPU code.`);
         } catch (error) {
           if (!(error instanceof UserError)) throw error;
-          const advice = `If a re-run does not help, a new baseline is needed. ${howToStore(this.start)}`;
-          this.problems.messages.push(`The report of ${commit} could not be read. ${error.message} ${advice}`);
+          const advice = `If a re-run does not help, a new baseline is needed. ${howToStore(search)}`;
+          problems.messages.push(`${subject} could not be read. ${error.message} ${advice}`);
         }
       }
     }
   }
+
+  const first = new BaselineSearch(step, search, name, problems);
+  const builds = usable(first);
+  const { value: nearest } = await builds.next();
+  const buildsFrom = (commit?: string): typeof builds =>
+    commit ? usable(new BaselineSearch(step, { ...search, commit }, name, problems)) : builds;
+  const standIns = nearest ? await standInsFor(nearest, buildsFrom) : [];
+
+  // A failed call does not matter once another route has led to the base's own, undamaged report.
+  const isBest = nearest && first.isBest(nearest) && !nearest.report.files.some(isDamaged);
+  const doubts = [base.caveat, isBest ? undefined : problems.messages[0]].filter((doubt) => doubt !== undefined);
+  // GitHub learns of a workflow at its first run, so one that the PR itself adds is not misspelt.
+  if (!nearest && first.runs.isWorkflowUnknown && baseWorkflow && !existsSync(`.github/workflows/${baseWorkflow}`))
+    doubts.push(
+      `GitHub knows no workflow ${quote(baseWorkflow)}. Set \`base-workflow\` to the file that checks pushes.`,
+    );
+  const isOutOfReach = doubts.length > 0;
+  const notes = warned([...doubts, ...passedOver]);
+  if (!nearest && !isOutOfReach) notes.push(...notesOnAbsence(step, search));
+  if (!nearest) return { search, isOutOfReach, notes };
+
+  notes.push(...notesOnFound(step, search, nearest), ...standIns.map(({ note }) => note));
+  if (nearest.trimmed) notes.push('The baseline was too large to store with its kernels, so kernels are not compared.');
+  const wholeAt = [nearest, ...standIns].filter(({ report }) => mend(head, report).paths.length > 0);
+  return {
+    build: nearest.report,
+    standIns: standIns.map(({ report }) => report),
+    base: { commit: nearest.commit, ref: nearest.branch },
+    search,
+    history: nearest.history,
+    wholeAt: head.files.some(isDamaged) && !isOutOfReach ? wholeAt.map(({ commit }) => commit) : undefined,
+    isOutOfReach,
+    notes,
+  };
+}
+
+/**
+ * Returns the nearest builds in which the damaged files of `nearest` were whole, each with a note for the comment.
+ * A build records those commits itself, so they are found at once however long the damage has lasted. Where it
+ * could not, `buildsFrom` is given no commit, and goes on through the builds before `nearest`.
+ */
+async function standInsFor(
+  nearest: StoredBuild,
+  buildsFrom: (commit?: string) => AsyncGenerator<StoredBuild, undefined>,
+): Promise<(StoredBuild & { note: string })[]> {
+  const standIns = [];
+  const recorded = nearest.wholeAt && [...nearest.wholeAt];
+  let inventory: Inventory = nearest.report;
+  while (inventory.files.some(isDamaged) && recorded?.length !== 0) {
+    const { value: build } = await buildsFrom(recorded?.shift()).next();
+    if (!build) break;
+    const { mended, paths } = mend(inventory, build.report);
+    inventory = mended;
+    const note = `The baseline has damage in ${listOf(paths.map(quote), 3)}, so a loss there is judged against ${shortCommit(build.commit)}.`;
+    if (paths.length > 0) standIns.push({ ...build, note });
+    // A file that an undamaged build lacks was never whole.
+    if (!build.report.files.some(isDamaged)) break;
+  }
+  return standIns;
 }

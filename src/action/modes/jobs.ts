@@ -1,19 +1,14 @@
-// What a run's jobs tell of its legs. Artifacts cannot: a leg that failed leaves none, or that of an earlier attempt.
+// Finds missing legs from the list of a run's jobs. The artifacts do not show them, because a leg that failed leaves
+// no report, or that of an earlier attempt.
 import { context } from '@actions/github';
 import { distinct, groupBy } from '../../util/collections.js';
+import type { JobReply as Job } from '../api.js';
 import type { Step } from '../step.js';
+import type { ReadLeg } from './collect.js';
 
-/** A leg's report. */
-export interface Reported {
-  /** The id of the job that stored it, if the runner told. */
-  job?: number;
-  storedAt?: number;
-  passed: boolean;
-}
-
-export interface Gaps<T> {
-  /** Reports whose job was run again and did not replace them. */
-  stale: T[];
+export interface Gaps {
+  /** The legs whose job was run again and did not replace their report. */
+  stale: ReadLeg[];
   silent: SilentJob[];
 }
 
@@ -24,40 +19,23 @@ export interface SilentJob {
   hasEarlierReport: boolean;
 }
 
-interface JobStep {
-  name: string;
-  number: number;
-  conclusion: string | null;
-  started_at?: string | null;
-  completed_at?: string | null;
-}
-
-interface Job {
-  id: number;
-  name: string;
-  run_attempt?: number;
-  conclusion: string | null;
-  started_at: string;
-  completed_at: string | null;
-  steps?: JobStep[];
-}
+type JobStep = NonNullable<Job['steps']>[number];
 
 /** One time that a job ran. A partial re-run copies the other jobs into the new attempt, under new ids. */
-interface Execution<T> extends Job {
+interface Execution extends Job {
   ids: number[];
   attempt: number;
-  reports: T[];
+  reports: ReadLeg[];
 }
 
-/** Throws what the call throws. */
-export async function findGaps<T extends Reported>({ api, run, inputs }: Step, reports: T[]): Promise<Gaps<T>> {
+export async function findGaps({ api, run, inputs }: Step, reports: ReadLeg[]): Promise<Gaps> {
   const query = { ...context.repo, run_id: run.id, filter: 'all', per_page: 100 } as const;
   const executions = executionsOf(await api.paginate(api.rest.actions.listJobsForWorkflowRun, query), reports);
   const namesakes = groupBy(executions, ({ name }) => name);
-  const rerunsOf = ({ name, attempt }: Execution<T>): Execution<T>[] =>
+  const rerunsOf = ({ name, attempt }: Execution): Execution[] =>
     namesakes.get(name)!.filter((other) => other.attempt > attempt);
-  // Jobs can share a name. A re-run that stored a report may then be the other job's.
-  const hasTwin = (job: Execution<T>): boolean =>
+  // Two jobs can share a name, and a re-run that stored a report may then be of the other one.
+  const hasTwin = (job: Execution): boolean =>
     namesakes.get(job.name)!.some((other) => other !== job && other.attempt === job.attempt);
   const outdated = executions.filter(
     (job) => job.reports.length > 0 && rerunsOf(job).some((rerun) => !hasTwin(job) || rerun.reports.length === 0),
@@ -65,8 +43,8 @@ export async function findGaps<T extends Reported>({ api, run, inputs }: Step, r
 
   const own = executions.find(({ ids }) => inputs.job !== undefined && ids.includes(inputs.job));
   const isCheck = checkStepTest(executions);
-  const owesReport = owing(executions, reports, own, isCheck);
-  const silent = executions.filter((job) => rerunsOf(job).length === 0 && job.name !== own?.name && owesReport(job));
+  const isSilent = silenceTest(executions, reports, own, isCheck);
+  const silent = executions.filter((job) => rerunsOf(job).length === 0 && job.name !== own?.name && isSilent(job));
   const failed = silent.filter(({ steps }) => steps?.some((step) => isCheck(step) && step.conclusion === 'failure'));
   return {
     stale: outdated.flatMap((job) => job.reports),
@@ -78,27 +56,27 @@ export async function findGaps<T extends Reported>({ api, run, inputs }: Step, r
   };
 }
 
-function executionsOf<T extends Reported>(jobs: Job[], reports: T[]): Execution<T>[] {
+function executionsOf(jobs: Job[], reports: ReadLeg[]): Execution[] {
   const byAttempt = jobs.toSorted((a, b) => (a.run_attempt ?? 1) - (b.run_attempt ?? 1));
   return [...groupBy(byAttempt, ({ name, started_at }) => `${started_at} ${name}`).values()].map((copies) => {
     const ids = copies.map(({ id }) => id);
-    const own = reports.filter(({ job }) => job !== undefined && ids.includes(job));
+    const own = reports.filter(({ file: { job } }) => job !== undefined && ids.includes(job));
     return { ...copies[0]!, ids, attempt: copies[0]!.run_attempt ?? 1, reports: own };
   });
 }
 
-/** Tells whether a finished job is a leg with no report to show for its check. `own` is this step's, if it is among them. */
-function owing<T extends Reported>(
-  executions: Execution<T>[],
-  reports: T[],
-  own: Execution<T> | undefined,
+/** Returns a test of whether a job is a finished leg that stored no report. `own` is this step's job, if it is in the run. */
+function silenceTest(
+  executions: Execution[],
+  reports: ReadLeg[],
+  own: Execution | undefined,
   isCheck: (step: JobStep) => boolean,
-): (job: Execution<T>) => boolean {
+): (job: Execution) => boolean {
   const legs = executions.filter((job) => job.reports.length > 0);
   const matrices = new Set(legs.map(matrixOf));
   const unplaced = reports.filter((report) => !legs.some((job) => job.reports.includes(report)));
 
-  /** The job that merges has the same step, and stores nothing. It has nothing to build, and waits for the legs. */
+  /** Whether a job may be the one that merges, which has the same step and stores nothing. It builds nothing, and starts last. */
   const mayMerge = (job: Job, check: JobStep): boolean => {
     const signs = [check.number <= 2, legs.every(({ completed_at: end }) => end !== null && end <= job.started_at)];
     return own ? signs.every(Boolean) && check.conclusion === 'success' : signs.some(Boolean);
@@ -109,33 +87,33 @@ function owing<T extends Reported>(
     const ran = checks.filter(({ conclusion }) => conclusion !== 'skipped' && conclusion !== null);
     if (job.conclusion === null || job.conclusion === 'skipped') return false;
     const hasPassed = ran.every(({ conclusion }) => conclusion === 'success');
-    if (job.reports.length > 0) return !hasPassed && job.reports.every(({ passed }) => passed);
+    if (job.reports.length > 0) return !hasPassed && job.reports.every((report) => report.hasPassed);
     // A job that was cancelled in the queue, or lost its runner, lists no steps.
     const isSibling = matrices.has(matrixOf(job));
     if (ran.length === 0)
       return job.conclusion !== 'success' && (checks.length > 0 || (isSibling && !job.steps?.length));
     // A report from an old runner names no job, so it may be this job's if it has the same verdict.
-    return !unplaced.some(({ passed }) => passed === hasPassed) && (isSibling || !mayMerge(job, ran[0]!));
+    return !unplaced.some((report) => report.hasPassed === hasPassed) && (isSibling || !mayMerge(job, ran[0]!));
   };
 }
 
 /** Returns a test of whether a step runs fatcheck, by GitHub's default name for one or by the name of one that did. */
-function checkStepTest(executions: Execution<Reported>[]): (step: JobStep) => boolean {
+function checkStepTest(executions: Execution[]): (step: JobStep) => boolean {
   const names = new Set(executions.flatMap(checkStepsOf).map(({ name }) => name));
   return ({ name }) => names.has(name) || /^Run \S+\/fatcheck@/.test(name);
 }
 
 /** Returns the steps that stored a job's reports. A step can have any name, so it is found by the runner's clock. */
-function checkStepsOf({ steps = [], reports }: Execution<Reported>): JobStep[] {
+function checkStepsOf({ steps = [], reports }: Execution): JobStep[] {
   const timeOf = (text?: string | null): number => Date.parse(text ?? '');
   return reports.flatMap(
-    ({ storedAt = NaN }) =>
+    ({ file: { storedAt = NaN } }) =>
       steps.find((step) => timeOf(step.started_at) < storedAt && storedAt < timeOf(step.completed_at) + 1000) ??
       steps.filter(({ name }) => /fatcheck/i.test(name)),
   );
 }
 
-/** GitHub names a job of a matrix `build (gfx942, linux)`. */
+/** Returns `build` for the job `build (gfx942, linux)`, which is how GitHub names the jobs of a matrix. */
 function matrixOf({ name }: Job): string {
   return name.replace(/ \(.*\)$/, '');
 }

@@ -1,26 +1,36 @@
+import { rm } from 'node:fs/promises';
 import { byText } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
+import { failWith } from '../api.js';
 import { type AbsentLeg, findAbsentLegs } from '../base/absent-legs.js';
 import { warn } from '../log.js';
+import { changedTargetsOf } from '../publish/results.js';
 import { type Verdict, verdictOf } from '../publish/verdict.js';
 import type { Step } from '../step.js';
 import type { Collected } from './collect.js';
-import type { SilentJob } from './jobs.js';
+import { findGaps, type SilentJob } from './jobs.js';
+
+const NO_REPORT =
+  'The run stored no report in its latest attempt. Check that its jobs reached their fatcheck step, and that this job ' +
+  "`needs` them. If they can be skipped, add `needs.<job>.result != 'skipped'` to this job's `if`.";
 
 /** Returns one verdict for all legs. A leg without a current, readable report is shown as not reported. */
-export async function mergeLegs(step: Step, collected: Collected): Promise<Verdict> {
-  const { unreadable, keys, silentJobs, jobsProblem } = collected;
-  const legs = collected.legs.map(({ leg }) => leg);
-  const files = collected.legs.map(({ file }) => file);
-  const absent = [...collected.stale];
-  let outage = jobsProblem;
-  try {
-    absent.push(...(await findAbsentLegs(step, files, keys)));
-  } catch (error) {
+export async function mergeLegs(step: Step, { legs: read, unreadable, keys }: Collected): Promise<Verdict> {
+  let outage: string | undefined;
+  const noteOutage = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error;
     outage ??= error.message;
-  }
+  };
+  const gaps = findGaps(step, read).catch(failWith("The run's jobs could not be listed.", 'actions: read'));
+  const { stale = [], silent: silentJobs = [] } = (await gaps.catch(noteOutage)) ?? {};
+  for (const { path } of stale) await rm(path);
+  const current = read.filter((each) => !stale.includes(each));
+  if (current.length === 0) throw new UserError(NO_REPORT);
+  const legs = current.map(({ leg }) => leg);
+  const files = current.map(({ file }) => file);
+  const absent = stale.map(({ file, leg }) => ({ name: file.name, targets: changedTargetsOf(leg) }));
+  absent.push(...((await findAbsentLegs(step, files, keys).catch(noteOutage)) ?? []));
 
   // A job's name says more than a leg's, and usually contains it.
   const jobless = [...unreadable, ...absent].filter((leg) => !silentJobs.some((job) => isJobOf(job, leg)));

@@ -1,7 +1,7 @@
 import { setOutput } from '@actions/core';
 import { context } from '@actions/github';
 import { messageOf } from '../../util/errors.js';
-import { failWith } from '../api.js';
+import { failWith, type RunReply } from '../api.js';
 import { listRunArtifacts } from '../artifacts/service.js';
 import { fail, info } from '../log.js';
 import { postComment, withdrawComments } from '../publish/comment.js';
@@ -17,58 +17,49 @@ const MAX_COMMENTS = 20;
 const NOTHING_STORED =
   'The latest run stored no report for this check. Its build failed or was skipped: look at that run, and run it again.';
 
-interface TriggeringRun {
-  id: number;
-  run_number: number;
-  run_attempt?: number;
-  path: string;
-  event: string;
-  head_sha: string;
-  head_branch: string | null;
-  head_repository: { id: number; owner: { login: string } } | null;
-}
-
 /**
  * Runs `mode: report` on `workflow_run`, and writes the comments that the triggering run was not allowed to.
  * A fork controls that run's artifacts, so the PR, the commit and the workflow come only from GitHub.
  */
 export async function relayMode(own: Step): Promise<void> {
-  const trigger = context.payload.workflow_run as TriggeringRun;
+  const trigger = context.payload.workflow_run as RunReply;
   if (trigger.event !== 'pull_request') return info('The triggering run is not for a PR, so there is nothing to do.');
   const pulls = await findPulls(own, trigger).catch(failWith('The PR could not be looked up.', 'pull-requests: write'));
   if (pulls.length === 0) return info('No open PR is at the commit of the triggering run, so there is nothing to do.');
 
   const step = { ...own, run: runOf(trigger, own.run) };
-  const withdraw = async (pull: Pull, except: string[], reason: string): Promise<void> => {
-    if (step.inputs.comment !== 'never') await withdrawComments(step, pull, { name: step.inputs.name, except }, reason);
+  const withdraw = async (from: Pull[], except: string[], reason: string): Promise<void> => {
+    if (step.inputs.comment === 'never') return;
+    for (const pull of from) await withdrawComments(step, pull, { name: step.inputs.name, except }, reason);
   };
-  const collected = await listRunArtifacts(step, trigger.id)
-    .catch(failWith("The triggering run's reports could not be listed.", 'actions: read'))
-    .then((artifacts) => collectLegs(step, artifacts))
-    .catch(async (error: unknown) => {
-      for (const pull of pulls) await withdraw(pull, [], messageOf(error));
-      throw error;
-    });
-  if (collected.legs.length === 0) {
-    for (const pull of pulls) await withdraw(pull, [], NOTHING_STORED);
-    return info('The triggering run stored no report, so there is no verdict to post.');
+  try {
+    const artifacts = await listRunArtifacts(step, trigger.id).catch(
+      failWith("The triggering run's reports could not be listed.", 'actions: read'),
+    );
+    const collected = await collectLegs(step, artifacts);
+    if (collected.legs.length === 0) {
+      await withdraw(pulls, [], NOTHING_STORED);
+      return info('The triggering run stored no report, so there is no verdict to post.');
+    }
+    // One branch can have PRs against several bases. The artifact may choose among those, and name no other.
+    step.run.pull = pulls.length === 1 ? pulls[0] : pulls.find(({ number }) => number === collected.legs[0]!.file.pull);
+    if (!step.run.pull) return info('The PR of the triggering run is no longer open, so there is nothing to do.');
+
+    const verdict = await mergeLegs(step, collected);
+    const { problems, names } = await postComments(step, verdict, collected);
+    if (problems.length === 0) await withdraw([step.run.pull], names, NOTHING_STORED);
+    await publishResults(verdict, problems, collected.folder);
+    const passed = verdict.legs.every(({ report }) => report.passed);
+    if (verdict.failures?.length) fail(verdict.failures);
+    else setOutput('passed', passed);
+  } catch (error) {
+    await withdraw(pulls, [], messageOf(error));
+    throw error;
   }
-
-  // One branch can have PRs against several bases. The artifact may choose among those, and name no other.
-  step.run.pull = pulls.length === 1 ? pulls[0] : pulls.find(({ number }) => number === collected.legs[0]!.file.pull);
-  if (!step.run.pull) return info('The PR of the triggering run is no longer open, so there is nothing to do.');
-
-  const verdict = await mergeLegs(step, collected);
-  const { problems, names } = await postComments(step, verdict, collected);
-  if (problems.length === 0) await withdraw(step.run.pull, names, NOTHING_STORED);
-  await publishResults(verdict, problems, collected.folder);
-  const passed = verdict.legs.every(({ report }) => report.passed);
-  if (verdict.failures?.length) fail(verdict.failures);
-  else setOutput('passed', passed);
 }
 
 /** Finds the PRs by their branch, because the event's `pull_requests` and a commit's list of PRs are empty for a fork. */
-async function findPulls({ api }: Step, trigger: TriggeringRun): Promise<Pull[]> {
+async function findPulls({ api }: Step, trigger: RunReply): Promise<Pull[]> {
   const { head_repository: repository, head_branch: branch, head_sha: commit } = trigger;
   if (!repository || !branch) return [];
   const label = `${repository.owner.login}:${branch}`;
@@ -76,7 +67,7 @@ async function findPulls({ api }: Step, trigger: TriggeringRun): Promise<Pull[]>
   return data.filter(({ head }) => head.sha === commit && head.repo?.id === repository.id).map(pullOf);
 }
 
-function runOf(trigger: TriggeringRun, { event, defaultBranch }: Run): Run {
+function runOf(trigger: RunReply, { event, defaultBranch }: Run): Run {
   const { id, run_number: number, run_attempt: attempt = 1, path, head_sha: sha } = trigger;
   return { id, number, attempt, workflow: workflowFile(path), event, sha, defaultBranch };
 }
@@ -88,9 +79,9 @@ async function postComments(
   { legs }: Collected,
 ): Promise<{ problems: string[]; names: string[] }> {
   const { inputs } = step;
-  const commenting = legs.filter(({ file }) => file.comment !== 'never');
+  const commenting = legs.filter(({ file, leg }) => file.comment !== 'never' && merged.legs.includes(leg));
   const apart = commenting.length > MAX_COMMENTS ? [] : commenting;
-  const merges = apart.length < legs.length;
+  const merges = apart.length < merged.legs.length;
   const problems = merges ? await postComment(step, merged, inputs.name, inputs.comment) : [];
   for (const { file, leg } of apart) {
     if (problems.length > 0 || (merges && file.name === inputs.name)) continue;

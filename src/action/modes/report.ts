@@ -11,9 +11,6 @@ import { relayMode } from './relay.js';
 
 const NO_SERVICE =
   '`mode: report` needs stored reports, and GitHub Enterprise Server has none. Use `mode: all` in each leg.';
-const NO_REPORT =
-  'The run stored no report in its latest attempt. Check that its jobs reached their fatcheck step, and that this job ' +
-  "`needs` them. If they can be skipped, add `needs.<job>.result != 'skipped'` to this job's `if`.";
 
 /** Runs `mode: report`. On `workflow_run` it reports on the triggering run, unless this run has legs of its own. */
 export async function reportMode(step: Step): Promise<void> {
@@ -24,7 +21,6 @@ export async function reportMode(step: Step): Promise<void> {
   if (step.run.event === 'workflow_run' && ownArtifacts(artifacts).length === 0) return relayMode(step);
 
   const collected = await collectLegs(step, artifacts);
-  if (collected.legs.length === 0) throw new UserError(NO_REPORT);
   // Under `fail-on: never` a leg may have built the default branch, which says nothing about the PR.
   if (step.run.event === 'pull_request_target' && collected.legs.some(({ file }) => !file.pull))
     step.run.pull = undefined;

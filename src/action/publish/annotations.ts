@@ -8,7 +8,7 @@ import { annotate, annotationsLeft } from '../log.js';
 const MAX_LINES = 6;
 const MAX_LINE_LENGTH = 550;
 
-/** An error annotation is something that failed the step. */
+/** Only a finding that fails the step is annotated as an error. */
 const SHOWN_AS: Record<Status, Severity> = {
   failing: 'error',
   open: 'warning',
@@ -17,10 +17,10 @@ const SHOWN_AS: Record<Status, Severity> = {
   minor: 'notice',
 };
 
-/** One annotation for each finding where they fit, or else one for each rule. */
+/** Writes one annotation for each finding where they fit, or else one for each rule. */
 export function annotateFindings(all: JudgedFinding[]): void {
   for (const [severity, findings] of groupBy(all, ({ status }) => SHOWN_AS[status])) {
-    // The last error is the one that fails the step.
+    // One error annotation is kept free for the message that fails the step.
     const room = Math.max(1, annotationsLeft(severity) - Number(severity === 'error'));
     const groups =
       findings.length <= room

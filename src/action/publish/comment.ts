@@ -10,10 +10,10 @@ import type { Verdict } from './verdict.js';
 const OUTCOMES: Record<Posted, string> = {
   written: 'The comment is up to date.',
   silent: 'Nothing changed, so there is no comment.',
-  superseded: 'The comment is left to a newer run of this PR.',
+  superseded: 'A newer run of this PR writes the comment, so this run does not.',
 };
 
-/** Resolves to what went wrong, if anything did. A refused comment does not fail the step. */
+/** Posts or updates the comment, and resolves to what went wrong. A comment that is refused does not fail the step. */
 export async function postComment(
   step: Step,
   verdict: Verdict,

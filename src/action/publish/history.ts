@@ -7,19 +7,18 @@ import type { LegFile } from '../artifacts/leg-file.js';
 import type { Baseline } from '../base/baseline.js';
 
 const MAX_POINTS = 100;
-/** More commits than this overlap as labels. */
+/** With more points than this the axis has numbers, because commit hashes would overlap. */
 const MAX_LABELS = 9;
 
 type History = NonNullable<LegFile['history']>;
 
-export function extendHistory({ history, source }: Baseline, { report, build }: Outcome, commit: string): History {
-  // A report of 1.0.0 has no series, and is its first point.
-  const first =
-    source?.commit && report.comparison ? [{ commit: source.commit, size: report.comparison.size.base }] : [];
+export function extendHistory({ history, base }: Baseline, { report, build }: Outcome, commit: string): History {
+  // A baseline of 1.0.0 has no series, so its own size becomes the first point.
+  const first = base?.commit && report.comparison ? [{ commit: base.commit, size: report.comparison.size.base }] : [];
   return [...(history ?? first), { commit, size: build.shipped }].slice(-MAX_POINTS);
 }
 
-/** Made of numbers and hexadecimal digits alone, so a fork's series can put no text into it. */
+/** Draws the series as a Mermaid chart. It uses only numbers and commit hashes, so a fork can put no text into it. */
 export function chartOf(history: History = []): Leg['chart'] {
   const points = history.slice(-MAX_POINTS);
   if (points.length < 2) return undefined;
@@ -32,7 +31,7 @@ export function chartOf(history: History = []): Leg['chart'] {
   const labels = distinct(points.map(({ commit }) => `"${commit.slice(0, 7)}"`));
   const isLabelled = labels.length === points.length && labels.length <= MAX_LABELS;
   const lines = [
-    // Mail shows no chart.
+    // This sentence is for e-mail, which shows no chart.
     `From ${formatSize(first.size)} at ${shortCommit(first.commit)} to ${formatSize(last.size)} at ${shortCommit(last.commit)}: ${formatChange(first.size, last.size)}.`,
     '',
     '```mermaid',

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { context } from '@actions/github';
-import { type Api, isServerError, retrying, statusOf, unlessGone } from '../api.js';
+import { type Api, type CommentReply as Comment, isServerError, retrying, statusOf, unlessGone } from '../api.js';
 import { TimeoutError } from '../deadline.js';
 import type { Pull, Run } from '../run.js';
 import type { Step } from '../step.js';
 
 export interface CommentDraft {
-  /** With the workflow file, this says whose comment it is. */
+  /** The check's name. Each workflow file and name has one comment. */
   name: string;
   markdown: string;
-  /** False: bring an existing comment up to date, but start none. */
+  /** Whether to start a comment where there is none. An existing one is always updated. */
   create: boolean;
 }
 
@@ -17,16 +17,10 @@ export type Posted = 'written' | 'silent' | 'superseded';
 
 export type Author = Pick<Step, 'api' | 'run'>;
 
-/** The comment of one name. With `except`, also the workflow's others, apart from those of these names. */
+/** Selects the comment of one name. With `except`, it selects all the workflow's comments but those of these names. */
 export interface Selection {
   name: string;
   except?: string[];
-}
-
-interface Comment {
-  id: number;
-  body?: string;
-  user: { login: string } | null;
 }
 
 /** Leaves the PR with one comment for this check, and that one current. */
@@ -36,11 +30,11 @@ export async function keepComment(step: Author, pull: Pull, draft: CommentDraft)
   const body = `${marker}\n${stampOf(run, pull)}\n${draft.markdown}`;
   let author = await whoAmI(api);
 
-  // Anyone can paste the marker, and a quoted reply holds it further down.
+  // The author must match and the marker come first, because anyone can paste the marker or quote the comment.
   const listOwn = async (): Promise<Comment[]> =>
     (await commentsBy(api, pull, author)).filter((comment) => comment.body?.startsWith(marker));
 
-  // Creating has no idempotency key and editing no precondition, so each try begins with a fresh look.
+  // Each try lists the comments again, because GitHub cannot make a creation or an edit conditional.
   const attempt = async (): Promise<Posted> => {
     let own = await listOwn();
     if (own.length === 0 && !draft.create) return 'silent';
@@ -89,13 +83,12 @@ export async function replaceComments(step: Author, pull: Pull, which: Selection
   return true;
 }
 
-/** Oldest first. */
 async function commentsBy(api: Api, { number }: Pull, author: string): Promise<Comment[]> {
   const query = { ...context.repo, issue_number: number, per_page: 100 };
   return (await api.paginate(api.rest.issues.listComments, query)).filter(({ user }) => user?.login === author);
 }
 
-/** An edit in the browser turns the line ends into CRLF. */
+/** Returns a comment's marker, stamp and title. An edit in the browser turns the line ends into CRLF. */
 function linesOf({ body = '' }: Comment): string[] {
   return body.split(/\r?\n/, 3);
 }
@@ -104,12 +97,12 @@ function stampOf(run: Run, pull: Pull): string {
   return `<!-- commit ${pull.head} run ${run.number} -->${tagOf(run)}`;
 }
 
-/** The marker does not give away the workflow, unless the name is known. */
+/** Returns the tag by which all of a workflow's comments are found. The marker cannot serve, since it hashes the name too. */
 function tagOf({ workflow }: Run): string {
   return `<!-- workflow ${hashOf(workflow)} -->`;
 }
 
-/** Comments outlive a release, so this form is permanent. */
+/** Returns a comment's hidden first line. Later releases must find the comment, so this form is permanent. */
 function markerOf(workflow: string, name: string): string {
   return `<!-- fatcheck ${hashOf(`${workflow}\n${name}`)} -->`;
 }
@@ -118,7 +111,7 @@ function hashOf(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
-/** `GET /user` refuses app tokens, the default one included. A wrong guess is mended by the reply to a new comment. */
+/** Returns the token's login. `GET /user` refuses app tokens. If GraphQL fails, the reply to a new comment corrects the guess. */
 async function whoAmI(api: Api): Promise<string> {
   return api.graphql<{ viewer: { login: string } }>('{ viewer { login } }').then(
     ({ viewer }) => viewer.login,
@@ -126,7 +119,7 @@ async function whoAmI(api: Api): Promise<string> {
   );
 }
 
-/** The PR has a newer commit, or a later run has commented on this one. */
+/** Whether the PR has a newer commit, or a later run has commented on this one. */
 async function isSuperseded({ api, run }: Author, pull: Pull, own: Comment[]): Promise<boolean> {
   const { data } = await api.rest.pulls.get({ ...context.repo, pull_number: pull.number });
   if (data.head.sha !== pull.head) return true;
@@ -140,7 +133,7 @@ async function remove(api: Api, { id }: Comment): Promise<void> {
   await api.rest.issues.deleteComment({ ...context.repo, comment_id: id }).catch(unlessGone);
 }
 
-/** The reply to a creation was lost, or someone deleted the comment that was being edited. */
+/** Whether the reply to a creation was lost, or someone deleted the comment that was being edited. */
 function isWorthAnotherLook(error: unknown): boolean {
   if (error instanceof TimeoutError) return true;
   const method = (error as { request?: { method?: string } }).request?.method;

@@ -28,7 +28,7 @@ export function failsForBaseline(
   return inputs.requireBaseline && (isOutOfReach || !report.comparison);
 }
 
-/** The step that scans and the jobs that report both come through here, so they write the same comment. */
+/** Makes a leg for the renderers. The step that scans and the step that merges both use this, so their comments agree. */
 export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefined): Leg {
   const { name, base, notes, history, isOutOfReach, lacksBaseline } = file;
   const leg = {
@@ -47,7 +47,7 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
   return { ...leg, report: { ...leg.report, passed: false }, failure };
 }
 
-/** On a PR it names the head, since nobody recognises the hash of a test merge. */
+/** Adds the run's facts to some legs. On a PR the commit is the head, since nobody recognises the hash of a test merge. */
 export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOptions = {}): Verdict {
   const commit = run.pull?.head ?? run.sha;
   const threshold = inputs.threshold ?? options.threshold;
@@ -57,7 +57,7 @@ export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOp
   };
 }
 
-/** The docs of the version that runs. An action that is used from a local folder has no repository. */
+/** Returns the address of the docs of the version that runs. An action that is used from a local folder has no repository. */
 function docsUrl(): string | undefined {
   const { GITHUB_ACTION_REPOSITORY: repository, GITHUB_ACTION_REF: ref } = process.env;
   return repository ? `${context.serverUrl}/${repository}/blob/${ref || 'HEAD'}/docs` : undefined;

@@ -19,7 +19,7 @@ import { isOlder } from '../../targets/releases.js';
 import { UserError } from '../../util/errors.js';
 import { readTextFile } from '../../util/text-file.js';
 import type { Invocation } from '../arguments.js';
-import { prepareOutput, print, writeOutput } from '../output.js';
+import { print, writeOutput } from '../output.js';
 import type { Terminal } from '../terminal.js';
 import { compare } from './check.js';
 
@@ -35,7 +35,7 @@ export async function accept(invocation: Invocation, terminal: Terminal): Promis
   const outcome =
     invocation.paths.length === 1
       ? reopen(await readComparison(invocation, terminal))
-      : (await compare({ ...invocation, settings: given }, terminal)).outcome;
+      : await compare({ ...invocation, settings: given }, terminal);
   const damage = storiesOf(outcome).filter((story) => isDamage(story.rule) && needsEdit(story));
   if (damage.length > 0) {
     const findings = damage.map((story) => renderFinding(story));
@@ -48,10 +48,7 @@ export async function accept(invocation: Invocation, terminal: Terminal): Promis
   const editedWith = (after: Settings): string => editConfig(text, name, settings, after);
   const isEdited = edit !== undefined && editedWith(edit.settings) !== text;
   const edited = isEdited ? editedWith(withReason(edit.settings, settings, invocation.reason)) : text;
-  if (isEdited) {
-    prepareOutput(terminal, name);
-    writeOutput(terminal, name, [edited]);
-  }
+  if (isEdited) writeOutput(terminal, name, [edited]);
   const result = isEdited ? `Wrote ${name}. Commit it with the change.` : `${name} needs no edit.`;
   await print(terminal, [paragraphs([diffLines(name, text, edited), [result, ...(edit?.advice ?? [])].map(logText)])]);
   return true;

@@ -11,7 +11,7 @@ import { checkSettings, resolveSettings } from '../../settings/resolve.js';
 import { pathBelow } from '../../util/below.js';
 import { UserError } from '../../util/errors.js';
 import type { Invocation } from '../arguments.js';
-import { prepareOutput, print, writeOutput } from '../output.js';
+import { print, writeOutput } from '../output.js';
 import { type Terminal, withProgress } from '../terminal.js';
 
 export async function init(invocation: Invocation, terminal: Terminal): Promise<boolean> {
@@ -19,7 +19,7 @@ export async function init(invocation: Invocation, terminal: Terminal): Promise<
   const name = configNameOf(given, terminal.cwd);
   refuseExisting(terminal, name);
   const settings = resolveSettings(checkSettings(given));
-  const saved = paths.length === 1 ? await loadIfReport(paths[0]!, terminal.cwd) : undefined;
+  const saved = await loadIfReport(paths, terminal.cwd);
   const scanned = saved ?? (await withProgress(terminal, invocation, settings, (options) => inspect(paths, options)));
 
   const outcome = assess(scanned, settings);
@@ -30,7 +30,6 @@ export async function init(invocation: Invocation, terminal: Terminal): Promise<
   }
   const judged = assess(scanned, starter);
   refuseExisting(terminal, name);
-  prepareOutput(terminal, name);
   writeOutput(terminal, name, [configText(judged.report)]);
   const file = {
     paths: saved ? ['YOUR_BUILD'] : paths.map((path) => inWorkspace(terminal, path)),
@@ -41,7 +40,7 @@ export async function init(invocation: Invocation, terminal: Terminal): Promise<
   return true;
 }
 
-/** A runner has the working folder at another path. */
+/** Makes a path relative to the working folder, which is somewhere else on a runner. */
 function inWorkspace({ cwd }: Terminal, path: string): string {
   const below = pathBelow(cwd, resolve(cwd, path));
   return below === undefined ? path : below || '.';
