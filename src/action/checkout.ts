@@ -6,8 +6,7 @@ import { UserError } from '../util/errors.js';
 import { failWith, unlessGone } from './api.js';
 import { MERGE_BASE } from './inputs.js';
 import { isOutside } from './paths.js';
-import type { Pull } from './run.js';
-import type { Step } from './step.js';
+import type { Pull, Step } from './run.js';
 
 const PULL_NOT_BUILT =
   'Nothing shows that this PR was built, so the result says nothing about it. On ' +

@@ -1,5 +1,14 @@
 import { context } from '@actions/github';
-import type { PullReply } from './api.js';
+import type { Api, PullReply } from './api.js';
+import type { Inputs } from './inputs.js';
+
+/** What every part of the Action works with. */
+export interface Step {
+  inputs: Inputs;
+  /** The run whose build is checked. On `workflow_run` that is the triggering run. */
+  run: Run;
+  api: Api;
+}
 
 export interface Run {
   id: number;

@@ -1,3 +1,4 @@
+import { RENDERERS } from '../render/registry.js';
 import { FLAGS } from '../settings/schema.js';
 
 const SETTING_LINES = FLAGS.map(
@@ -21,7 +22,7 @@ Options
 ${SETTING_LINES.join('\n')}
   --config FILE         default: .github/fatcheck.yml, if there is one
   --jobs N              threads to use; default: one per core, up to 8
-  --format FORMAT       text (default), json, markdown, html or junit
+  --format FORMAT       ${Object.keys(RENDERERS).join(', ')}; default: text
   --output FILE         write there instead of to stdout
   -h, --help            show this text
   -v, --version         show the version

@@ -4,7 +4,7 @@ import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
 import { failWith } from '../api.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { download } from './download.js';
 import { isMarker, parseName } from './names.js';
 import { type Artifact, hasArtifactService, listCurrentArtifacts } from './service.js';

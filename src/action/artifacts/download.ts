@@ -7,7 +7,7 @@ import { context } from '@actions/github';
 import { sum } from '../../util/collections.js';
 import { retrying } from '../api.js';
 import { Service } from '../deadline.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import type { Artifact } from './service.js';
 
 const POLL_SECONDS = 5;

@@ -20,7 +20,7 @@ const legFile = z.object({
   job: z.optional(z.int()),
   /** When the step began to store the report, in milliseconds by the runner's clock. */
   storedAt: z.optional(z.int()),
-  /** Where the search for a baseline began. */
+  /** Where the search for a baseline began, and the branch whose builds it preferred. */
   search: z.optional(z.object({ commit, workflow: text, branch: z.optional(text) })),
   base: z.optional(z.object({ commit: z.optional(commit), ref: z.optional(text), file: z.optional(text) })),
   notes: z.array(text).check(z.maxLength(20)),

@@ -9,7 +9,7 @@ import { causeOf, UserError } from '../../util/errors.js';
 import { readTextFile } from '../../util/text-file.js';
 import { formatSize } from '../../util/words.js';
 import { failWith } from '../api.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { withScratchFolder } from '../temp.js';
 import { download } from './download.js';
 import { LEG_FILE, type LegFile, parseLegFile, REPORT_FILE } from './leg-file.js';

@@ -2,7 +2,7 @@ import client from '@actions/artifact';
 import { context } from '@actions/github';
 import { retrying } from '../api.js';
 import { Service } from '../deadline.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { type OwnName, parseName } from './names.js';
 
 export interface Artifact {

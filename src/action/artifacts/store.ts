@@ -7,7 +7,7 @@ import type { Report } from '../../report/report.js';
 import { causeOf } from '../../util/errors.js';
 import { formatSize } from '../../util/words.js';
 import { debug, info, warn } from '../log.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { LEG_FILE, type LegFile } from './leg-file.js';
 import { formatName, legKey, markerName, triggerOf } from './names.js';
 import { fitReport, MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './report-file.js';

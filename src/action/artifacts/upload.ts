@@ -4,7 +4,7 @@ import client from '@actions/artifact';
 import { messageOf } from '../../util/errors.js';
 import { isLostConnection, retrying } from '../api.js';
 import { Service } from '../deadline.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { type Artifact, listCurrentArtifacts } from './service.js';
 
 const MAX_SPARE_NAMES = 2;

@@ -6,7 +6,7 @@ import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { MERGE_BASE } from '../inputs.js';
 import { changedTargetsOf } from '../publish/results.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { chooseBaseCommit } from './commit.js';
 import { Problems } from './problems.js';
 import { BaselineSearch } from './search.js';

@@ -1,7 +1,7 @@
 // The notes in the comment that say which baseline was used, or how to get one.
 import { plural, quote, shortCommit } from '../../util/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import type { Candidate, Search } from './search.js';
 
 export function notesOnFound(step: Step, search: Search, found: Candidate): string[] {

@@ -60,7 +60,7 @@ export class Ancestry {
 
   async #listLine(): Promise<Ancestor[]> {
     const query = { ...context.repo, sha: this.start, per_page: 100 };
-    const reply = await this.#ask(() => this.api.rest.repos.listCommits(query));
+    const reply = await this.problems.attempt('contents: read', () => this.api.rest.repos.listCommits(query));
     const parents = new Map(reply?.data.map(({ sha, parents }) => [sha, parents[0]?.sha]));
     const line: Ancestor[] = [];
     for (let commit: string | undefined = this.start; commit; commit = parents.get(commit))
@@ -71,13 +71,11 @@ export class Ancestry {
   #compare(commit: string): Promise<Comparison | undefined> {
     return entryOf(this.#comparisons, commit, async () => {
       const query = { ...context.repo, basehead: `${commit}...${this.start}`, per_page: 1 };
-      const reply = await this.#ask(() => this.api.rest.repos.compareCommitsWithBasehead(query).catch(unlessUnrelated));
+      const reply = await this.problems.attempt('contents: read', () =>
+        this.api.rest.repos.compareCommitsWithBasehead(query).catch(unlessUnrelated),
+      );
       return reply && { mergeBase: reply.data.merge_base_commit.sha, distance: reply.data.ahead_by };
     });
-  }
-
-  #ask<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.problems.attempt('The commits before the base', 'contents: read', call);
   }
 }
 

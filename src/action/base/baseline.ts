@@ -3,7 +3,7 @@ import type { Report } from '../../report/report.js';
 import { UserError } from '../../util/errors.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { hasArtifactService } from '../artifacts/service.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { chooseBaseCommit } from './commit.js';
 import { givenBaseline, type Head } from './given.js';
 import { NoBaselineError, warned } from './problems.js';

@@ -3,8 +3,7 @@ import { UserError } from '../../util/errors.js';
 import { quote } from '../../util/words.js';
 import { explain, failWith, statusOf } from '../api.js';
 import { MERGE_BASE } from '../inputs.js';
-import type { Pull } from '../run.js';
-import type { Step } from '../step.js';
+import type { Pull, Step } from '../run.js';
 import { NoBaselineError } from './problems.js';
 
 export interface BaseCommit {

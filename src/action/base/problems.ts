@@ -10,13 +10,13 @@ const MAX_FAILURES = 4;
 export class Problems {
   readonly messages: string[] = [];
 
-  /** Makes a call, and resolves to undefined if it fails. `what` is the subject of the message for that. */
-  async attempt<T>(what: string, needs: Permission, call: () => Promise<T>): Promise<T | undefined> {
+  /** Makes a call, and resolves to undefined if it fails. */
+  async attempt<T>(needs: Permission, call: () => Promise<T>): Promise<T | undefined> {
     if (this.messages.length >= MAX_FAILURES) return undefined;
     try {
       return await call();
     } catch (error) {
-      this.messages.push(`${what} could not be looked up. ${explain(error, needs)}`);
+      this.messages.push(`The baseline could not be looked for. ${explain(error, needs)}`);
       return undefined;
     }
   }

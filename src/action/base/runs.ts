@@ -2,8 +2,7 @@ import { context } from '@actions/github';
 import { entryOf } from '../../util/collections.js';
 import { type RunReply, unlessGone } from '../api.js';
 import { type Artifact, listRunArtifacts } from '../artifacts/service.js';
-import { workflowFile } from '../run.js';
-import type { Step } from '../step.js';
+import { type Step, workflowFile } from '../run.js';
 import type { Problems } from './problems.js';
 
 const MAX_PAGES = 10;
@@ -38,12 +37,12 @@ export class PastRuns {
   matching(filter: { head_sha: string } | { branch: string }): Promise<PastRun[]> {
     return entryOf(this.#lists, JSON.stringify(filter), async () => {
       const query = { ...context.repo, workflow_id: this.workflow, per_page: 100, ...filter };
-      const reply = await this.#ask(async () => {
-        const known = await this.step.api.rest.actions.listWorkflowRuns(query).catch(unlessGone);
-        this.isWorkflowUnknown = !known;
-        return known;
+      const runs = await this.problems.attempt('actions: read', async () => {
+        const reply = await this.step.api.rest.actions.listWorkflowRuns(query).catch(unlessGone);
+        this.isWorkflowUnknown = !reply;
+        return reply?.data.workflow_runs;
       });
-      return reply?.data.workflow_runs.flatMap((run) => this.#note(run) ?? []) ?? [];
+      return runs?.flatMap((run) => this.#note(run) ?? []) ?? [];
     });
   }
 
@@ -53,7 +52,9 @@ export class PastRuns {
       const leads: Lead[] = [];
       for (let page = 1; page <= maxPages; page++) {
         const query = { ...context.repo, name, per_page: 100, page };
-        const reply = await this.#ask(() => this.step.api.rest.actions.listArtifactsForRepo(query));
+        const reply = await this.problems.attempt('actions: read', () =>
+          this.step.api.rest.actions.listArtifactsForRepo(query),
+        );
         for (const { workflow_run: run, expired } of reply?.data.artifacts ?? []) {
           if (!expired && run?.id && run.head_sha && run.head_repository_id === run.repository_id)
             leads.push({ id: run.id, commit: run.head_sha, branch: branchOf(run.head_branch) });
@@ -73,7 +74,9 @@ export class PastRuns {
   async byId(lead: Lead): Promise<PastRun | undefined> {
     if (!this.knows(lead)) {
       const query = { ...context.repo, run_id: lead.id };
-      const reply = await this.#ask(() => this.step.api.rest.actions.getWorkflowRun(query));
+      const reply = await this.problems.attempt('actions: read', () =>
+        this.step.api.rest.actions.getWorkflowRun(query),
+      );
       if (reply && workflowFile(reply.data.path) === this.workflow) this.#note(reply.data);
       else if (reply) this.#byId.set(lead.id, null);
       else await this.matching({ head_sha: lead.commit });
@@ -82,13 +85,13 @@ export class PastRuns {
   }
 
   artifactsOf({ id }: Lead): Promise<Artifact[] | undefined> {
-    return this.#ask(() => listRunArtifacts(this.step, id));
+    return this.problems.attempt('actions: read', () => listRunArtifacts(this.step, id));
   }
 
   async isBranch(name: string): Promise<boolean> {
     const getRef = (): Promise<unknown> =>
       this.step.api.rest.git.getRef({ ...context.repo, ref: `heads/${name}` }).catch(unlessGone);
-    return Boolean(await this.problems.attempt('The branch of a report', 'contents: read', getRef));
+    return Boolean(await this.problems.attempt('contents: read', getRef));
   }
 
   /** Remembers a run, as null if it is a fork's. Those are stored in this repository too, and may call a branch `main`. */
@@ -97,10 +100,6 @@ export class PastRuns {
     const run = isOwn ? { id, event, commit, branch: branchOf(branch) } : null;
     this.#byId.set(id, run);
     return run;
-  }
-
-  #ask<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.problems.attempt("The base's reports", 'actions: read', call);
   }
 }
 

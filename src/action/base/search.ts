@@ -1,9 +1,10 @@
 // Finds the runs whose reports can be a baseline. The search takes three calls if the base commit was built, and about
 // twenty at most, because every matrix leg makes it and all workflows of a repository share 1,000 calls an hour.
 import { distinct, groupBy } from '../../util/collections.js';
+import type { LegFile } from '../artifacts/leg-file.js';
 import { formatName, isMarker, legKey, markerName, type Trigger, triggerOf } from '../artifacts/names.js';
 import { newestFirst, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { type Ancestor, Ancestry } from './ancestry.js';
 import type { Problems } from './problems.js';
 import { type Lead, type PastRun, PastRuns } from './runs.js';
@@ -16,12 +17,7 @@ const ATTEMPTS = [1, 2, 3];
 /** The most runs without a marker that are looked up one by one and turn out to be no baseline. */
 const MAX_MISSES = 3;
 
-export interface Search {
-  commit: string;
-  workflow: string;
-  /** The branch whose builds are preferred. */
-  branch?: string;
-}
+export type Search = NonNullable<LegFile['search']>;
 
 export interface Candidate extends Ancestor {
   branch: string;

@@ -6,7 +6,7 @@ import { UserError } from '../../util/errors.js';
 import { listOf, quote, shortCommit } from '../../util/words.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { canBeBaseline } from '../artifacts/store.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { howToStore, notesOnAbsence, notesOnFound } from './advice.js';
 import type { Baseline } from './baseline.js';
 import type { BaseCommit } from './commit.js';

@@ -12,7 +12,7 @@ import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import { failsForBaseline, legOf } from '../publish/verdict.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { jobFolder } from '../temp.js';
 
 /** The most jobs that a matrix can have. */

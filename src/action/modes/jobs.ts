@@ -3,7 +3,7 @@
 import { context } from '@actions/github';
 import { distinct, groupBy } from '../../util/collections.js';
 import type { JobReply as Job } from '../api.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import type { ReadLeg } from './collect.js';
 
 export interface Gaps {

@@ -7,7 +7,7 @@ import { type AbsentLeg, findAbsentLegs } from '../base/absent-legs.js';
 import { warn } from '../log.js';
 import { changedTargetsOf } from '../publish/results.js';
 import { type Verdict, verdictOf } from '../publish/verdict.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import type { Collected } from './collect.js';
 import { findGaps, type SilentJob } from './jobs.js';
 

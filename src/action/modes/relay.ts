@@ -7,8 +7,7 @@ import { fail, info } from '../log.js';
 import { postComment, withdrawComments } from '../publish/comment.js';
 import { publishResults } from '../publish/results.js';
 import { type Verdict, verdictOf } from '../publish/verdict.js';
-import { type Pull, pullOf, type Run, workflowFile } from '../run.js';
-import type { Step } from '../step.js';
+import { type Pull, pullOf, type Run, type Step, workflowFile } from '../run.js';
 import { type Collected, collectLegs } from './collect.js';
 import { mergeLegs } from './merge.js';
 

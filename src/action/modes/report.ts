@@ -4,7 +4,7 @@ import { hasArtifactService, listCurrentArtifacts, ownArtifacts } from '../artif
 import { fail } from '../log.js';
 import { postComment } from '../publish/comment.js';
 import { gate, publishResults } from '../publish/results.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { collectLegs } from './collect.js';
 import { mergeLegs } from './merge.js';
 import { relayMode } from './relay.js';

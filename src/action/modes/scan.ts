@@ -22,7 +22,7 @@ import { postComment, withdrawOwnComment } from '../publish/comment.js';
 import { extendHistory } from '../publish/history.js';
 import { gate, publishResults } from '../publish/results.js';
 import { failsForBaseline, legOf, verdictOf } from '../publish/verdict.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { withScratchFolder } from '../temp.js';
 
 /** Runs `mode: all` and `mode: scan`. */

@@ -2,16 +2,9 @@ import { isNews, renderComment, renderUnchecked } from '../../render/markdown/co
 import { explain, isRefusal, NoTokenError } from '../api.js';
 import { commentName, type CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
-import type { Pull } from '../run.js';
-import type { Step } from '../step.js';
-import { type Author, keepComment, type Posted, replaceComments, type Selection } from './sticky-comment.js';
+import type { Pull, Step } from '../run.js';
+import { type Author, keepComment, replaceComments, type Selection } from './sticky-comment.js';
 import type { Verdict } from './verdict.js';
-
-const OUTCOMES: Record<Posted, string> = {
-  written: 'The comment is up to date.',
-  silent: 'Nothing changed, so there is no comment.',
-  superseded: 'A newer run of this PR writes the comment, so this run does not.',
-};
 
 /** Posts or updates the comment, and resolves to what went wrong. A comment that is refused does not fail the step. */
 export async function postComment(
@@ -28,7 +21,7 @@ export async function postComment(
     create: policy === 'always' || isNews(verdict.legs, verdict.options),
   };
   try {
-    info(OUTCOMES[await keepComment(step, pull, draft)]);
+    info(await keepComment(step, pull, draft));
     return [];
   } catch (error) {
     const problem = `The comment could not be posted, so an earlier one may be out of date. ${whyNotPosted(step, pull, error)}`;

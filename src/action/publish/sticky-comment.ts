@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import { context } from '@actions/github';
 import { type Api, type CommentReply as Comment, isServerError, retrying, statusOf, unlessGone } from '../api.js';
 import { TimeoutError } from '../deadline.js';
-import type { Pull, Run } from '../run.js';
-import type { Step } from '../step.js';
+import type { Pull, Run, Step } from '../run.js';
 
 export interface CommentDraft {
   /** The check's name. Each workflow file and name has one comment. */
@@ -13,7 +12,7 @@ export interface CommentDraft {
   create: boolean;
 }
 
-export type Posted = 'written' | 'silent' | 'superseded';
+const SUPERSEDED = 'A newer run of this PR writes the comment, so this run does not.';
 
 export type Author = Pick<Step, 'api' | 'run'>;
 
@@ -23,8 +22,8 @@ export interface Selection {
   except?: string[];
 }
 
-/** Leaves the PR with one comment for this check, and that one current. */
-export async function keepComment(step: Author, pull: Pull, draft: CommentDraft): Promise<Posted> {
+/** Leaves the PR with one comment for this check, and that one current. Resolves to a line for the log. */
+export async function keepComment(step: Author, pull: Pull, draft: CommentDraft): Promise<string> {
   const { api, run } = step;
   const marker = markerOf(run.workflow, draft.name);
   const body = `${marker}\n${stampOf(run, pull)}\n${draft.markdown}`;
@@ -35,10 +34,10 @@ export async function keepComment(step: Author, pull: Pull, draft: CommentDraft)
     (await commentsBy(api, pull, author)).filter((comment) => comment.body?.startsWith(marker));
 
   // Each try lists the comments again, because GitHub cannot make a creation or an edit conditional.
-  const attempt = async (): Promise<Posted> => {
+  const attempt = async (): Promise<string> => {
     let own = await listOwn();
-    if (own.length === 0 && !draft.create) return 'silent';
-    if (await isSuperseded(step, pull, own)) return 'superseded';
+    if (own.length === 0 && !draft.create) return 'Nothing changed, so there is no comment.';
+    if (await isSuperseded(step, pull, own)) return SUPERSEDED;
     if (own.length === 0) {
       const { data: created } = await api.rest.issues.createComment({
         ...context.repo,
@@ -50,13 +49,13 @@ export async function keepComment(step: Author, pull: Pull, draft: CommentDraft)
       // Meanwhile another run may have created its own, or taken this one over.
       if (own.some((comment) => comment.body !== body) && (await isSuperseded(step, pull, own))) {
         if (own.some(({ id, body: text }) => id === created.id && text === body)) await remove(api, created);
-        return 'superseded';
+        return SUPERSEDED;
       }
     }
     const [kept, ...duplicates] = own;
     if (kept && kept.body !== body) await api.rest.issues.updateComment({ ...context.repo, comment_id: kept.id, body });
     for (const duplicate of duplicates) await remove(api, duplicate);
-    return 'written';
+    return 'The comment is up to date.';
   };
   return retrying(attempt, isWorthAnotherLook);
 }

@@ -4,7 +4,7 @@ import type { Outcome } from '../../judge/outcome.js';
 import type { Report } from '../../report/report.js';
 import type { LegFile } from '../artifacts/leg-file.js';
 import { DEFAULT_NAME } from '../inputs.js';
-import type { Step } from '../step.js';
+import type { Step } from '../run.js';
 import { chartOf } from './history.js';
 
 /** All that a comment, a summary and the outputs are made from. */
