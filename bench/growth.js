@@ -1,7 +1,9 @@
 // Ten times the input should cost about ten times the time. Each head differs from its base in its code.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { ccob, library, unit } from '../test/support/build/index.js';
 import { writeTree } from '../test/support/tree.js';
-import { cached } from './cache.js';
+import { cached, cacheFolder } from './cache.js';
 import { describe, measure, ratio } from './measure.js';
 import { writeRelease } from './release.js';
 import { diff, saveReport } from './reports.js';
@@ -27,8 +29,43 @@ export const growth = {
     kernels: tenfoldTree(10_000, (count, side) => ({
       [`libkernels.so.${side.version}`]: library(times(10, (i) => unitOf(i, count / 10, side))),
     })),
+    init: tenfoldInit(300),
   },
 };
+
+/** Nearly every library is built for other GPUs than its neighbours, and so gets an override of its own. */
+function tenfoldInit(small) {
+  const gpus = ['gfx908', 'gfx90a', 'gfx942', 'gfx1030', 'gfx1100'];
+  const libraryAt = (i) =>
+    library([
+      unit(
+        gpus.filter((_, bit) => ((i % 31) + 1) & (1 << bit)),
+        [`kernel_${lettersOf(i)}`],
+      ),
+    ]);
+  return (name, runs) => {
+    const counts = [small, 10 * small];
+    const configs = join(cacheFolder, 'init-configs');
+    const commands = counts.map((count) => {
+      const tree = () => Object.fromEntries(times(count, (i) => [`${lettersOf(i)}/lib/libops.so`, libraryAt(i)]));
+      const build = cached(`${name}-${count}`, (path) => writeTree(path, tree()));
+      return fatcheck('init', build, '--config', join(configs, `${count}.yml`));
+    });
+    const [a, b] = measure(commands, runs, { cleanUp: () => rmSync(configs, { recursive: true, force: true }) });
+    return [rowOf(name, counts, 'init', a, b)];
+  };
+}
+
+function rowOf(name, counts, step, a, b) {
+  return [
+    `${name}: ${counts.join(' → ')}`,
+    step,
+    describe(a),
+    describe(b),
+    ratio(b.wall, a.wall),
+    ratio(b.peak, a.peak),
+  ];
+}
 
 /** `write(path, count, base)` makes one side, and gets the path of the base when it makes the head. */
 function tenfold(small, write, { maxRuns = Infinity } = {}) {
@@ -42,14 +79,7 @@ function tenfold(small, write, { maxRuns = Infinity } = {}) {
     return Object.keys(few).map((step) => {
       // Saving the reports has read every file.
       const [a, b] = measure([few[step], many[step]], Math.min(runs, maxRuns), { isWarm: true });
-      return [
-        `${name}: ${counts.join(' → ')}`,
-        step,
-        describe(a),
-        describe(b),
-        ratio(b.wall, a.wall),
-        ratio(b.peak, a.peak),
-      ];
+      return rowOf(name, counts, step, a, b);
     });
   };
 }
