@@ -12,7 +12,7 @@ import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import { pairMembers } from './members.js';
 
-/** What a report keeps of a diff. */
+/** Sums up a diff for the report. */
 export function comparisonOf(
   diff: Diff,
   loosened: string[],
@@ -63,12 +63,12 @@ function unreadIn({ base, head }: Diff): string[] {
   ].filter((what) => what !== false);
 }
 
-/** Only one side is in packages, so their shipped sizes say nothing of each other. */
+/** Whether only one side is in packages, so that the shipped sizes cannot be compared. */
 export function isRepackaged({ base, head }: Diff): boolean {
   return base.shipped > 0 && head.shipped > 0 && base.packages.size > 0 !== head.packages.size > 0;
 }
 
-/** Empty if only one side lists kernels, since their bytes would seem to have moved between labels. */
+/** Sums each kind of bytes. The list is empty if only one side lists kernels, since bytes would seem to change kind. */
 function partChanges(base: Build, head: Build): Comparison['parts'] {
   if (countsKernelsOnly(base) !== countsKernelsOnly(head)) return [];
   const [before, after] = [base, head].map(({ rows }) => rollup(rows, ({ label }) => label));

@@ -8,7 +8,7 @@ import type { Diff } from '../compare/types.js';
 import type { MemberSides } from './members.js';
 import { firstRows, type Ranked } from './ranking.js';
 
-/** Every package and component, and the other members that came, went or changed notably. Largest change first. */
+/** Lists every package and component, and the other files that came, went or changed notably. The largest change is first. */
 export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChange> & { minor: number } {
   const components = diff.components.flatMap(({ state, base, head }): FileChange[] => {
     if (state !== 'unreadable')

@@ -3,7 +3,7 @@ import type { Kernel } from '../analysis/kernel-index.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import { type Resource, RESOURCES } from '../inventory/code.js';
 import type { Change, KernelChange, ResourceChange } from '../report/report.js';
-import { byText, entryOf, sum } from '../util/collections.js';
+import { byText, groupBy, sum } from '../util/collections.js';
 import type { ComponentChange, Diff } from '../compare/types.js';
 import { counterpartOf, editedTargets, listsAllKernels } from '../compare/kernels.js';
 import { firstRows, type Ranked } from './ranking.js';
@@ -13,58 +13,48 @@ const MIN_SHARE = 0.01;
 
 interface Delta extends Change {
   name: string;
-  /** `edited`: other code of about the same size. `minor`: a few bytes of code that is not known, counted and not listed. */
+  /** `edited` is different code of about the same size. `minor` is a few bytes' change in a kernel with no digest. */
   state: 'added' | 'removed' | 'resized' | 'edited' | 'renamed' | 'minor';
 }
 
-/** One row for each family of kernels that changed, largest change first. */
+/** Returns one row for each family of kernels that changed, the largest change first. */
 export function kernelChanges({ components }: Diff): Ranked<KernelChange> & { minor: number } {
   let minor = 0;
-  function* families(): Generator<KernelChange & { only?: string }> {
+  function* families(): Generator<KernelChange> {
     for (const change of components.filter(({ state }) => state !== 'unreadable')) {
       const { path } = change.head ?? change.base;
-      const rows = new Map<string, KernelChange & { only?: string }>();
-      for (const { name, state, base, head } of deltasOf(change)) {
-        if (state === 'minor') {
-          minor++;
-          continue;
-        }
-        const family = familyOf(name);
-        const row = entryOf(rows, family, () => ({
+      const deltas = [...deltasOf(change)];
+      const listed = deltas.filter(({ state }) => state !== 'minor');
+      minor += deltas.length - listed.length;
+      for (const [family, own] of groupBy(listed, ({ name }) => familyOf(name))) {
+        const name = own.length === 1 ? demangle(own[0]!.name) : family;
+        const row: KernelChange = {
           path,
-          name: family,
-          only: name,
+          name,
           added: 0,
           removed: 0,
           resized: 0,
-          base: 0,
-          head: 0,
-        }));
-        if (row.only !== name) row.only = undefined;
-        row[state] = (row[state] ?? 0) + 1;
-        row.base += base;
-        row.head += head;
+          base: sum(own, ({ base }) => base),
+          head: sum(own, ({ head }) => head),
+        };
+        for (const { state } of own) if (state !== 'minor') row[state] = (row[state] ?? 0) + 1;
+        yield row;
       }
-      yield* rows.values();
     }
   }
-  const { rows, omitted } = firstRows(
-    families(),
-    (a, b) => Math.abs(b.head - b.base) - Math.abs(a.head - a.base) || byText(a.name, b.name),
-  );
-  return { rows: rows.map(({ only, ...row }) => ({ ...row, name: only ? demangle(only) : row.name })), omitted, minor };
+  const size = ({ base, head }: Change): number => Math.abs(head - base);
+  return { ...firstRows(families(), (a, b) => size(b) - size(a) || byText(a.name, b.name)), minor };
 }
 
 function* deltasOf(pair: ComponentChange): Generator<Delta> {
   const kernels = pair.kernels();
   for (const { name, oldName, from, base, head } of kernels.changed()) {
-    // A target that came or went has its own row in the comment, and is not a change to each kernel.
-    // Neither is a size that one side does not know, which it gives as 0.
+    // Only the targets that both sides have count, since a new target has its own row. A size of 0 is unknown.
     const inBoth = (side: Kernel[], other: Kernel[]): number =>
       sum(side, ({ target, size }) => (other.some((each) => each.target === target && each.size > 0) ? size : 0));
     const change = { base: inBoth(base, head), head: inBoth(head, base) };
     const growth = change.head - change.base;
-    // A copy in a unit that could not be read would seem to have come or gone.
+    // If one side could not be read in full, a copy of the kernel would seem to have come or gone.
     const isKnown = growth === 0 || listsAllKernels(growth > 0 ? from : pair.head!);
     if (isKnown && Math.abs(growth) >= Math.max(MIN_BYTES, MIN_SHARE * change.base))
       yield { name, state: 'resized', ...change };
@@ -84,7 +74,7 @@ function* wholly(state: 'added' | 'removed', component: Component, names: Iterab
   }
 }
 
-/** What got worse comes before what got better. Within each, what costs the most speed comes first. */
+/** Lists the kernels whose registers or memory changed: the worse before the better, and the costliest first. */
 export function resourceChanges(diff: Diff): Ranked<ResourceChange> {
   const rise = ({ changes }: ResourceChange, resource: Resource): number =>
     (resource === 'occupancy' ? -1 : 1) * ((changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0));

@@ -36,7 +36,9 @@ export type PairedComponents = { units: Pairing<Unit> } & (
 export type ComponentChange = PairedComponents & { kernels: () => KernelChanges };
 
 /** A component of either side or of both. With no base, only `head` is set. */
-export type ComponentSides = Partial<Pick<KeptChange, 'base' | 'head' | 'units' | 'kernels'>>;
+export type ComponentSides = Partial<
+  Pick<KeptChange, 'base' | 'head' | 'units' | 'kernels'> & Pick<ComponentChange, 'state'>
+>;
 
 /** A component that both sides have. */
 export type KeptChange = Extract<ComponentChange, { base: Component; head: Component }>;

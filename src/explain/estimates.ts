@@ -1,18 +1,18 @@
-// How many installed bytes a change to a bundle would save. docs/explain.md holds these against real rebuilds.
+// Estimates the installed bytes that a change to a bundle would save. docs/explain.md compares them with real rebuilds.
 import type { Bundle, Image } from '../inventory/code.js';
 import { sum } from '../util/collections.js';
 
-/** The two are equal unless the bytes are in a compressed stream, where sizes do not tell what a part takes. */
+/** The bounds of a saving. They differ only for a compressed bundle, in which a part has no size of its own. */
 export interface Range {
   least: number;
   most: number;
 }
 
-/** What zstd leaves of a bundle's first code object, and of each further one, which repeats much of it. */
+/** The share that zstd keeps of a bundle's first code object, and of each further one, which repeats much of the first. */
 const KEPT = { first: 0.12, further: 0.04 };
-/** What zstd leaves of DWARF that is not compressed already. */
+/** The share that zstd keeps of DWARF that is not compressed already. */
 const KEPT_OF_DEBUG = 0.2;
-/** Real bundles are between these multiples of that. */
+/** Real bundles compress to between these multiples of the estimate. */
 const SPREAD = { best: 0.4, worst: 2.5 };
 /** The headers and tables of even the smallest code object compress to about this. */
 const KEPT_AT_LEAST = 1024;
@@ -38,7 +38,7 @@ export function withoutImages(bundle: Bundle, images: Image[]): Range {
   return exactly(sizeOf(images) + (padding * images.length) / all.length);
 }
 
-/** In a compressed bundle, it takes what the code does not. It compresses worse than code, so that is at least its share. */
+/** In a compressed bundle, debug info is taken to fill what the code does not, and at least its unpacked share. */
 export function withoutDebugInfo({ storedSize, compression, images: all }: Bundle, images: Image[]): Range {
   const debug = debugOf(images);
   if (images.every((image) => image.storedSize))
@@ -50,13 +50,13 @@ export function withoutDebugInfo({ storedSize, compression, images: all }: Bundl
   return { least: saved(SPREAD.worst), most: saved(SPREAD.best) };
 }
 
-/** Leaves debug info out, since a scan does not tell whether that is compressed already, as with `-gz`. */
+/** The saving from compressing the code. Debug info is left out, since a scan does not tell whether `-gz` compressed it. */
 export function whenCompressed({ storedSize, images: all }: Bundle, images: Image[], isInHost: boolean): Range {
   const taken = (bytes: number): number => (isInHost ? Math.ceil(bytes / PAGE) * PAGE : bytes);
   return exactly(Math.max(0, taken(storedSize - debugOf(all)) - taken(compressedCode(all))) * shareOf(images, all));
 }
 
-/** What compressing would save besides, if the debug info is kept and is not compressed already. */
+/** The further saving from compression, if the debug info is kept and is not compressed already. */
 export function debugWhenCompressed(images: Image[]): number {
   return (1 - KEPT_OF_DEBUG) * debugOf(images);
 }

@@ -20,11 +20,11 @@ export interface Question {
 }
 
 export interface Explanation extends Question {
-  /** Those of the build's rows that were asked about. */
+  /** The build's sizes, for the targets that were asked about. */
   rows: SizeRow[];
   kernels: Kernels;
   savings: Savings;
-  /** What keeps the figures from being whole. */
+  /** The findings about code that could not be read, which the figures lack. */
   unread: JudgedFinding[];
   /** Nothing is damaged, and there is something to show. */
   isAnswered: boolean;
@@ -37,7 +37,7 @@ export function explainBuild({ build, report, findings }: Outcome, question: Que
   const unread = findings.filter(({ rule }) => DAMAGE.includes(rule) || UNSEEN.includes(rule));
   const isDamaged = unread.some(({ rule, status }) => DAMAGE.includes(rule) && status !== 'waived');
   const { targets, kernel } = question;
-  // What could not be read may be where the target is.
+  // A damaged build may have the target in the part that could not be read.
   if (targets && !isDamaged) refuseAbsent(targets, build);
 
   const isAsked = memoised(
@@ -64,7 +64,7 @@ function refuseAbsent(wanted: string[], { rows }: Build): void {
   );
 }
 
-/** In any mode, or as generic code or PTX. */
+/** Whether the wanted GPU loads this target's code: in any mode, or as generic code or PTX. */
 function isLoadedBy(target: string, wanted: string): boolean {
   return overlap(target, wanted) || serves([target], wanted);
 }

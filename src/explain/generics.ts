@@ -1,4 +1,4 @@
-// Which images one image for a generic target could replace.
+// Finds the images that one image for a generic target could replace.
 import type { Unit } from '../analysis/unit.js';
 import type { Image } from '../inventory/code.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
@@ -10,7 +10,7 @@ export interface Merger {
   generic: string;
   /** The images that the generic one would stand for. */
   images: Image[];
-  /** All of those but one target's, whose size the generic code is taken to have. */
+  /** The images that are saved: all but one target's, since the generic code is taken to have that target's size. */
   spared: Image[];
 }
 

@@ -39,7 +39,6 @@ export function surveyKernels(
 ): Kernels {
   const families = new Map<string, KernelGroup>();
   const matches: KernelGroup[] = [];
-  const spillingMatches: KernelGroup[] = [];
   let count = 0;
   for (const component of components) {
     const index = component.kernels();
@@ -49,22 +48,17 @@ export function surveyKernels(
       if (kernels.length === 0) continue;
       count++;
       const family = familyOf(name);
-      add(
-        entryOf(families, family, () => emptyGroup(family, kernels[0]!)),
-        kernels,
-      );
-      if (!pattern) continue;
-      const match = add(emptyGroup(name, kernels[0]!), kernels);
-      keepFirst(matches, match, bySize);
-      if (match.spillCount > 0) keepFirst(spillingMatches, match, bySpills);
+      const group = entryOf(families, family, () => emptyGroup(family, kernels[0]!));
+      add(group, kernels);
+      if (pattern) matches.push(add(emptyGroup(name, kernels[0]!), kernels));
     }
   }
   return {
     count,
     families: [...families.values()].sort(bySize),
-    spilling: [...families.values()].filter(({ spillCount }) => spillCount > 0).sort(bySpills),
-    matches,
-    spillingMatches,
+    spilling: worstSpillsIn([...families.values()]),
+    matches: matches.toSorted(bySize).slice(0, MAX_MATCHES),
+    spillingMatches: worstSpillsIn(matches).slice(0, MAX_MATCHES),
     unlisted: components.filter(({ listsKernels, state }) => !listsKernels && state !== 'elsewhere'),
   };
 }
@@ -85,22 +79,16 @@ function add(group: KernelGroup, kernels: Kernel[]): KernelGroup {
   return group;
 }
 
-/** Hundreds of thousands may match, so only those that will be shown are kept. */
-function keepFirst(kept: KernelGroup[], group: KernelGroup, order: typeof bySize): void {
-  if (kept.length === MAX_MATCHES && order(group, kept.at(-1)!) >= 0) return;
-  kept.push(group);
-  kept.sort(order).splice(MAX_MATCHES);
-}
-
 function bySize(a: KernelGroup, b: KernelGroup): number {
   return b.size - a.size || byText(a.name, b.name);
 }
 
-function bySpills(a: KernelGroup, b: KernelGroup): number {
-  return byPressure(a.worst, b.worst) || byText(a.name, b.name);
+function worstSpillsIn(groups: KernelGroup[]): KernelGroup[] {
+  const spilling = groups.filter(({ spillCount }) => spillCount > 0);
+  return spilling.sort((a, b) => byPressure(a.worst, b.worst) || byText(a.name, b.name));
 }
 
-/** Spilled VGPRs go to memory, while SGPRs go to spare VGPRs. */
+/** Orders kernels from the worst. VGPR spills rank first: they go to memory, while SGPR spills go to spare VGPRs. */
 function byPressure(a: Kernel, b: Kernel): number {
   return (
     (b.vgprSpills ?? 0) - (a.vgprSpills ?? 0) ||

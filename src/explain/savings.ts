@@ -40,10 +40,10 @@ export interface Step {
   /** What the figure does not count. */
   remark?: string;
   saves: Range;
-  /** It is worked out from a model, rather than from the sizes of files and sections. */
-  isEstimate: boolean;
-  /** The ROCm release that it needs, if `min-rocm` is older. */
-  ruledOutBefore?: string;
+  /** The saving is the size of whole files, and no estimate. */
+  isExact?: boolean;
+  /** The oldest ROCm that loads the build after this step. */
+  needsRocm?: string;
 }
 
 /** A bundle, and those of its images that were asked about. */
@@ -63,7 +63,7 @@ export function savingsOf(build: Build, isAsked: IsAsked, minRocm?: string): Sav
     ...debugInfo(bundles),
     hostDebugInfo(build, isAsked),
     ...compression(bundles, minRocm),
-    ...generics(build, isAsked, minRocm),
+    ...generics(build, isAsked),
     ...largestTarget(build, dropping),
     unreachedFiles(build, isAsked),
   ];
@@ -93,7 +93,6 @@ function debugInfo(bundles: Asked[]): Step[] {
     where: pathsOf(group),
     how: `${isNvidia ? 'Drop `-G` and `-lineinfo`' : 'Pass `-Xarch_device -g0`'}. Stripping the host file does not remove it.`,
     saves: total(group.map(({ bundle, images }) => withoutDebugInfo(bundle, images))),
-    isEstimate: true,
   }));
 }
 
@@ -104,7 +103,6 @@ function hostDebugInfo({ rows }: Build, isAsked: IsAsked): Step {
     saves: exactly(
       sum(rows, ({ label, target, installed }) => (label === 'host-debug' && isAsked(target) ? installed : 0)),
     ),
-    isEstimate: true,
   };
 }
 
@@ -134,14 +132,13 @@ function compression(bundles: Asked[], minRocm?: string): Step[] {
           ? `If debug info stays, it saves about ${formatSize(more)} more, unless \`-gz\` compressed that already.`
           : undefined,
       saves: total(group.map(({ file, bundle, images }) => whenCompressed(bundle, images, file.kind !== 'device'))),
-      isEstimate: true,
-      ruledOutBefore: minRocm && isOlder(minRocm, since) ? since : undefined,
+      needsRocm: since,
     };
   });
 }
 
-/** Only for code that a compiler bundles. Loaders that choose a file by the GPU's name, as Tensile's does, open no generic. */
-function generics({ components }: Build, isAsked: IsAsked, minRocm?: string): Step[] {
+/** Suggests generic targets for compiled libraries. Tensile chooses its files by the GPU's name, so it cannot use them. */
+function generics({ components }: Build, isAsked: IsAsked): Step[] {
   const mergers = components
     .filter(({ traits }) => traits.isCompiled)
     .flatMap((component) =>
@@ -170,13 +167,12 @@ function generics({ components }: Build, isAsked: IsAsked, minRocm?: string): St
       where: pathsOf(group),
       how: `Pass \`--offload-arch=${generic} -mcode-object-version=6\`. It needs ROCm ${since}, and may run slower.`,
       saves: total(saved),
-      isEstimate: true,
-      ruledOutBefore: minRocm && isOlder(minRocm, since!) ? since : undefined,
+      needsRocm: since,
     };
   });
 }
 
-/** A processor takes with it its images, its indexes and packs, and any library that was built for it alone. */
+/** Returns what dropping each processor saves: its images, indexes and packs, and any library that is built for it alone. */
 function droppingSaves({ rows, components }: Build, bundles: Asked[], isAsked: IsAsked): Map<string, Range> {
   if (distinct(rows.flatMap(({ target }) => (target ? processorOf(target) : []))).length < 2) return new Map();
   const parts = new Map<string, Range[]>();
@@ -203,7 +199,7 @@ function largestTarget({ components }: Build, dropping: Map<string, Range>): Ste
   const without = (targets: string[], processor: string): string[] =>
     targets.filter((each) => processorOf(each) !== processor);
   const hasPtx = (targets: string[]): boolean => targets.some((each) => /^compute_\d+$/.test(each));
-  // The only PTX is the only code for the GPUs to come.
+  // The last PTX is never suggested, since future GPUs have no other code to run.
   const candidates = [...dropping].filter(
     ([processor]) =>
       vendorOf(processor) && offers.every((targets) => !hasPtx(targets) || hasPtx(without(targets, processor))),
@@ -225,13 +221,12 @@ function largestTarget({ components }: Build, dropping: Map<string, Range>): Ste
   const effect =
     lost.length > 0
       ? `That loses ${listOf(lost.map(withProduct))}.`
-      : 'No GPU is lost, since other code serves it, which may be slower.';
+      : 'No GPU is lost, since other code runs there too, but that may be slower.';
   return [
     {
       what: `Drop ${processor}, the largest target${candidates.length < dropping.size ? ' that can go' : ''}`,
       how: `Take it out of ${flags}. ${effect}`,
       saves,
-      isEstimate: true,
     },
   ];
 }
@@ -242,9 +237,9 @@ function unreachedFiles({ components }: Build, isAsked: IsAsked): Step {
     .sort((a, b) => b.size - a.size);
   const names = files.map(({ path }) => quote(baseName(path)));
   return {
-    what: `Leave out ${plural(files.length, 'file')} that no index reaches`,
+    what: `Leave out ${plural(files.length, 'file')} that no index names`,
     how: `No GPU's loader opens ${listOf(names, 3)}.`,
     saves: exactly(sum(files, ({ size }) => size)),
-    isEstimate: false,
+    isExact: true,
   };
 }

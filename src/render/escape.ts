@@ -1,4 +1,4 @@
-/** Control characters and those that reorder text, written out so that a name cannot forge or hide anything. */
+/** Escapes control characters and those that reorder text, so that a name cannot forge or hide anything. */
 export function visible(text: string): string {
   return text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) => {
     const code = character.charCodeAt(0).toString(16);
@@ -6,7 +6,7 @@ export function visible(text: string): string {
   });
 }
 
-/** One line that a CI runner cannot take for a command: GitHub reads `::` at the start of a line, and `##[` anywhere. */
+/** Returns text that a CI runner cannot take for a command. GitHub reads `::` at the start of a line, and `##[` anywhere. */
 export function logText(text: string): string {
   return visible(text)
     .replace(/##(?=(vso)?\[)/g, '## ')

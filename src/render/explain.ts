@@ -1,5 +1,4 @@
 // The text of `fatcheck explain`. What to do comes last, where a terminal leaves it in view.
-import { styleText } from 'node:util';
 import { countsKernelsOnly, isSharedOut, rollup, type SizeLabel, type SizeRow } from '../analysis/size-rows.js';
 import { demangle } from '../demangle/demangle.js';
 import type { Range } from '../explain/estimates.js';
@@ -8,14 +7,17 @@ import type { KernelGroup } from '../explain/kernels.js';
 import type { Step } from '../explain/savings.js';
 import type { Outcome } from '../judge/outcome.js';
 import { withProduct } from '../targets/products.js';
+import { isOlder } from '../targets/releases.js';
 import { processorOf } from '../targets/target.js';
 import { byText, sum } from '../util/collections.js';
 import { formatCount, formatSize, listOf, plural, shorten } from '../util/words.js';
 import { logText } from './escape.js';
-import { abridged, shortPaths } from './short-paths.js';
+import { shortPaths } from './short-paths.js';
 import { HOST_LABELS, PART_LABELS } from './byte-kinds.js';
-import type { Table } from './tables/table.js';
-import { type Paint, paragraphs, renderTable } from './text-table.js';
+import { ESTIMATED } from './causes.js';
+import { withoutParameters } from './tables/kernels.js';
+import { type Table, withoutColumn } from './tables/table.js';
+import { COLOURED, type Paint, paragraphs, PLAIN, renderTable } from './text-table.js';
 import { renderFinding } from './text.js';
 
 const LABELS: Record<SizeLabel, string> = {
@@ -36,11 +38,11 @@ const SIGNATURE_LENGTH = 120;
 const INSTANCE_LENGTH = 1000;
 /** A step that saves less than this share of the bytes is not worth a line. */
 const LEAST_SHARE = 0.001;
-/** A range is told by its middle if both ends are within this share of it. */
+/** A range is shown as its middle if both ends are within this share of that. */
 const TOLERANCE = 0.1;
 
 export function renderExplanation(explanation: Explanation, outcome: Outcome, color = false): string {
-  const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
+  const paint = color ? COLOURED : PLAIN;
   const { kernel, rows } = explanation;
   const blocks = kernel
     ? [...kernelBlocks(explanation, paint), ...matchBlocks(explanation, paint)]
@@ -52,7 +54,7 @@ export function renderExplanation(explanation: Explanation, outcome: Outcome, co
   return paragraphs([...(rows.length > 0 ? blocks : []), ...caveats(explanation, outcome, paint)]);
 }
 
-/** Each table is one sum over the same rows, so each adds up to the heading. */
+/** Shows the installed size by component, by kind and by target. Each table adds up to the heading. */
 function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, paint: Paint): string[][] {
   const { build } = outcome;
   const installed = installedIn(rows);
@@ -68,7 +70,7 @@ function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, p
   const shortPath = shortPaths(outcome);
   const owners = new Map(
     build.components.flatMap(({ path, rows: own }) => {
-      const name = shorten(abridged(shortPath(path)), 100);
+      const name = shorten(shortPath(path), 100);
       return own.map((row) => [row, name]);
     }),
   );
@@ -79,7 +81,7 @@ function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, p
     ({ target }) => (target ? processorOf(target) : 'Common to all'),
     MAX_TARGETS,
   );
-  // As a rule, dropping a target saves what it takes, and the column would only repeat that.
+  // Dropping a target usually saves just its size. The column is shown only where that is not so.
   const taken = rollup(rows, ({ target }) => target && processorOf(target));
   const hasDropping = [...savings.dropping].some(([processor, { least, most }]) => {
     const { installed: own } = taken.get(processor)!;
@@ -87,21 +89,18 @@ function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, p
   });
   const withDropping: Table = {
     ...byTarget,
-    header: [...byTarget.header, ...(hasDropping ? ['Dropping it saves'] : [])],
+    header: [...byTarget.header, 'Dropping it saves'],
     rows: byTarget.rows.map(([name, ...cells]) => {
       const saves = savings.dropping.get(name!);
-      return [withProduct(name!), ...cells, ...(hasDropping ? [saves ? formatRange(saves, true) : ''] : [])];
+      return [withProduct(name!), ...cells, saves ? formatRange(saves) : ''];
     }),
   };
   const isCompressed = rows.some(({ origin }) => origin && isSharedOut(origin.bundle));
   return [
-    [
-      paint('bold', logText(heading)),
-      ...(isCompressed ? [paint('dim', "A compressed bundle's bytes are shared out by unpacked size.")] : []),
-    ],
-    ...[byComponent, byKind, withDropping]
+    [paint('bold', logText(heading)), ...(isCompressed ? [paint('dim', ESTIMATED)] : [])],
+    ...[byComponent, byKind, hasDropping ? withDropping : withoutColumn(withDropping, 3)]
       .filter((table) => table === byKind || table.rows.length > 1)
-      .map((table) => renderTable({ ...table, maxRows: Infinity }, paint)),
+      .map((table) => renderTable(table, paint)),
   ];
 }
 
@@ -127,37 +126,31 @@ function kernelBlocks({ kernels, kernel: pattern }: Explanation, paint: Paint): 
   const largest = {
     header: ['Family', 'Kernels', 'Code', 'Share'],
     wordColumns: 1,
-    omitted: Math.max(0, families.length - MAX_ROWS),
-    rows: families
-      .slice(0, MAX_ROWS)
-      .map((each) => [
-        shorten(each.name, NAME_LENGTH),
-        formatCount(each.count),
-        formatSize(each.size),
-        formatShare(each.size, size),
-      ]),
+    rows: families.map((each) => [
+      shorten(each.name, NAME_LENGTH),
+      formatCount(each.count),
+      formatSize(each.size),
+      formatShare(each.size, size),
+    ]),
   };
   const worst = {
     header: ['Family', 'Worst on', 'Kernels', 'VGPR spills', 'SGPR spills', 'Scratch'],
     wordColumns: 2,
-    omitted: Math.max(0, spilling.length - MAX_ROWS),
-    rows: spilling
-      .slice(0, MAX_ROWS)
-      .map(({ name, spillCount, worst: { target, vgprSpills = 0, sgprSpills = 0, scratch = 0 } }) => [
-        shorten(name, NAME_LENGTH),
-        target,
-        ...[spillCount, vgprSpills, sgprSpills].map(formatCount),
-        formatSize(scratch),
-      ]),
+    rows: spilling.map(({ name, spillCount, worst: { target, vgprSpills = 0, sgprSpills = 0, scratch = 0 } }) => [
+      shorten(name, NAME_LENGTH),
+      target,
+      ...[spillCount, vgprSpills, sgprSpills].map(formatCount),
+      formatSize(scratch),
+    ]),
   };
 
   const subject = `${plural(count, 'kernel')}${pattern ? ` that ${count === 1 ? 'matches' : 'match'} ${String(pattern)}` : ''}`;
   return [
     [
-      paint('bold', logText(`${subject}, with ${formatSize(size)} of own code over all targets, unpacked`)),
-      ...renderTable(largest, paint),
+      paint('bold', logText(`${subject}, with ${formatSize(size)} of unpacked code over all targets`)),
+      ...renderTable(largest, paint, MAX_ROWS),
     ],
-    [paint('bold', spillHeading(kernels)), ...renderTable(worst, paint)],
+    [paint('bold', spillHeading(kernels)), ...renderTable(worst, paint, MAX_ROWS)],
   ];
 }
 
@@ -167,11 +160,11 @@ function spillHeading({ families, spilling }: Explanation['kernels']): string {
     costly > 0 ? `${formatCount(costly)} of them VGPRs, which go to slow memory` : 'but only SGPRs, which costs little';
   if (count > 0) return `${plural(count, 'kernel spills', 'kernels spill')} registers, ${cost}`;
   return families.some(({ worst }) => worst.vgprSpills !== undefined)
-    ? 'No kernel says that it spills registers'
+    ? 'No kernel reports a register spill'
     : 'This code does not say whether its kernels spill registers';
 }
 
-/** Instances of a template differ somewhere in a long name, so each name gets a line to itself. */
+/** Lists the matching kernels. Instances of a template differ somewhere in a long name, so each name has a line of its own. */
 function matchBlocks({ kernels }: Explanation, paint: Paint): string[][] {
   const block = (title: string, matches: KernelGroup[]): string[] =>
     matches.length > 0 ? [paint('bold', title), ...matches.flatMap((match) => describeMatch(match, paint))] : [];
@@ -181,6 +174,8 @@ function matchBlocks({ kernels }: Explanation, paint: Paint): string[][] {
 
 function describeMatch({ name, size, worst }: KernelGroup, paint: Paint): string[] {
   const { target, vgprs, sgprs, vgprSpills, sgprSpills, scratch, lds } = worst;
+  const whole = demangle(name);
+  const short = whole.length > SIGNATURE_LENGTH ? withoutParameters(whole) : whole;
   const facts = [
     vgprs && plural(vgprs, 'VGPR'),
     sgprs && plural(sgprs, 'SGPR'),
@@ -190,7 +185,7 @@ function describeMatch({ name, size, worst }: KernelGroup, paint: Paint): string
     lds && `${formatSize(lds)} of LDS`,
   ].filter(Boolean);
   return [
-    logText(signatureOf(name)),
+    logText(shorten(short, INSTANCE_LENGTH) + (short === whole ? '' : '(…)')),
     paint(
       'dim',
       logText(`  ${formatSize(size)}${facts.length > 0 ? `; at worst, on ${target}: ${facts.join(', ')}` : ''}`),
@@ -198,36 +193,24 @@ function describeMatch({ name, size, worst }: KernelGroup, paint: Paint): string
   ];
 }
 
-/** A long list of parameters is left out, since it is the template arguments that tell instances apart. */
-function signatureOf(mangled: string): string {
-  const name = demangle(mangled);
-  if (name.length <= SIGNATURE_LENGTH || !name.endsWith(')')) return shorten(name, INSTANCE_LENGTH);
-  let start = name.length - 1;
-  for (let depth = 1; depth > 0 && start > 0;) depth += { ')': 1, '(': -1 }[name[--start]!] ?? 0;
-  return `${shorten(name.slice(0, start), INSTANCE_LENGTH)}(…)`;
-}
-
 function savingsBlock({ savings, rows }: Explanation, outcome: Outcome, paint: Paint): string[] {
   const { report, build } = outcome;
   const shortPath = shortPaths(outcome);
   const titleOf = ({ what, where }: Step): string =>
-    where && build.components.length > 1
-      ? `${what} in ${listOf(
-          where.map((path) => abridged(shortPath(path))),
-          2,
-        )}`
-      : what;
+    where && build.components.length > 1 ? `${what} in ${listOf(where.map(shortPath), 2)}` : what;
   const least = LEAST_SHARE * installedIn(rows);
   const worthwhile = savings.steps.filter(({ saves }) => saves.most >= least);
-  const open = worthwhile.filter(({ ruledOutBefore }) => !ruledOutBefore);
-  const amountOf = ({ saves, isEstimate }: Step): string => formatRange(saves, isEstimate);
+  const { minRocm } = report.settings;
+  const ruledOut = worthwhile.filter(({ needsRocm }) => minRocm && needsRocm && isOlder(minRocm, needsRocm));
+  const open = worthwhile.filter((step) => !ruledOut.includes(step));
+  const amountOf = ({ saves, isExact }: Step): string => formatRange(saves, isExact);
   const width = Math.max(0, ...open.map((step) => amountOf(step).length));
   const ranges = [...open.map(({ saves }) => saves), ...savings.dropping.values()];
   const remarks = [
     ...(open.length > 1 ? ['The steps overlap, so their savings do not add up.'] : []),
-    ...(open.some(({ isEstimate }) => isEstimate) ? ['A figure with "about" is an estimate.'] : []),
+    ...(open.some(({ isExact }) => !isExact) ? ['A figure with "about" is an estimate.'] : []),
     ...(ranges.some(isWide)
-      ? ['Only a rebuild narrows a range: compressed targets share bytes, and similar GPUs nearly all.']
+      ? ['A range means that compressed targets share bytes, so only a rebuild gives the real saving.']
       : []),
   ];
   return [
@@ -238,20 +221,16 @@ function savingsBlock({ savings, rows }: Explanation, outcome: Outcome, paint: P
         paint('dim', logText(`${' '.repeat(width)}  ${line}`)),
       ),
     ]),
-    ...worthwhile
-      .filter(({ ruledOutBefore }) => ruledOutBefore)
-      .map((step) =>
-        logText(
-          `Not with min-rocm ${report.settings.minRocm}: ${titleOf(step)} (${amountOf(step)}, needs ${step.ruledOutBefore}).`,
-        ),
-      ),
+    ...ruledOut.map((step) =>
+      logText(`Not with min-rocm ${minRocm}: ${titleOf(step)} (${amountOf(step)}, needs ${step.needsRocm}).`),
+    ),
     ...remarks.map((remark) => paint('dim', remark)),
   ];
 }
 
 function caveats({ unread, kernels }: Explanation, outcome: Outcome, paint: Paint): string[][] {
   const shortPath = shortPaths(outcome);
-  const unlisted = kernels.unlisted.map(({ path }) => abridged(shortPath(path)));
+  const unlisted = kernels.unlisted.map(({ path }) => shortPath(path));
   const more = unread.length - MAX_FINDINGS;
   return [
     unlisted.length > 0
@@ -271,9 +250,9 @@ function caveats({ unread, kernels }: Explanation, outcome: Outcome, paint: Pain
   ];
 }
 
-function formatRange(range: Range, isEstimate: boolean): string {
+function formatRange(range: Range, isExact = false): string {
   const { least, most } = range;
-  if (!isWide(range)) return `${isEstimate ? 'about ' : ''}${formatSize((least + most) / 2)}`;
+  if (!isWide(range)) return `${isExact ? '' : 'about '}${formatSize((least + most) / 2)}`;
   return least === 0 ? `up to ${formatSize(most)}` : `${formatSize(least)} to ${formatSize(most)}`;
 }
 

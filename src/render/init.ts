@@ -12,11 +12,10 @@ import { withVersionsStarred } from '../util/lasting-glob.js';
 import { formatCount, plural } from '../util/words.js';
 import { logText } from './escape.js';
 import { storiesOf, type Story } from './stories.js';
-import { type Paint, paragraphs, renderTable } from './text-table.js';
+import { paragraphs, PLAIN, renderTable } from './text-table.js';
 import { renderFinding } from './text.js';
 
 const MAX_STORIES = 5;
-const PLAIN: Paint = (_, text) => text;
 
 export function renderRefusal(outcome: Outcome): string {
   const errors = storiesOf(outcome).filter(({ status }) => status === 'failing');
@@ -25,7 +24,7 @@ export function renderRefusal(outcome: Outcome): string {
       ? 'none of its GPU code has kernels that a list of targets could ask for'
       : errors.every(({ rule }) => rule === 'no-device-code')
         ? 'the build has no GPU code'
-        : 'the build has errors. Mend them, or leave those files out with --exclude';
+        : 'the build has errors. Fix them, or leave those files out with --exclude';
   return paragraphs([...findingBlocks(errors), [`Nothing was written: ${why}.`]]);
 }
 
@@ -64,7 +63,7 @@ export function renderWelcome(judged: Outcome, file: { paths: string[]; name: st
   return paragraphs([
     [
       'This build runs on',
-      ...renderTable({ header: ['Target', 'GPUs', ''], wordColumns: 3, rows, maxRows: Infinity }, PLAIN)
+      ...renderTable({ header: ['Target', 'GPUs', ''], wordColumns: 3, rows }, PLAIN)
         .slice(1)
         .map((line) => `  ${line}`),
     ],

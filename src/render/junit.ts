@@ -5,15 +5,16 @@ import type { Outcome } from '../judge/outcome.js';
 import { policies, type Policy } from '../rules/policy.js';
 import { overlap } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
-import { distinct, groupBy, maxBy } from '../util/collections.js';
+import { distinct, groupBy } from '../util/collections.js';
 import { baseName, TOP_FOLDER } from '../util/paths.js';
 import { UniqueNames } from '../util/unique-names.js';
 import { withoutNumbers, withoutVersions } from '../util/versions.js';
 import { logText } from './escape.js';
+import { homeFinder } from './homes.js';
 import { renderFinding } from './text.js';
 
 interface TestCase {
-  /** A component's path, or that of findings which are in none. */
+  /** A component's path, or the path of findings that belong to no component. */
   path: string;
   /** A target, or the rule of a finding that names none. */
   topic: string;
@@ -56,24 +57,7 @@ export function* renderJunit({ build, report, findings }: Outcome): Generator<st
   yield '  </testsuite>\n</testsuites>\n';
 }
 
-/** Gives the path of the component that a finding is in, even if it names a file that is missing, or else its own. */
-function homeFinder(components: Component[]): (finding: JudgedFinding) => string {
-  const homes = new Map([
-    ...components.flatMap(({ path, files, sharedFiles }) =>
-      files.filter((file) => !sharedFiles?.includes(file)).map((file) => [file.path, path] as const),
-    ),
-    ...components.map(({ path }) => [path, path] as const),
-  ]);
-  const folders = components.filter(({ traits }) => traits.isFolder).map(({ path }) => path);
-  const holds = (folder: string, path: string): boolean =>
-    folder === TOP_FOLDER ? path !== WHOLE_SCAN : path.startsWith(folder.replace(/\/?$/, '/'));
-  return ({ path, rule }) => {
-    const around = rule === 'missing-file' ? folders.filter((folder) => holds(folder, path)) : [];
-    return homes.get(path) ?? maxBy(around, ({ length }) => length) ?? path;
-  };
-}
-
-/** Those that it has, and the listed ones that it serves. One that it lacks comes with its finding. */
+/** Returns the component's targets, and the listed GPUs that it has code for. A missing GPU gets its case from its finding. */
 function targetsToTest(component: Component, { required }: Policy): string[] {
   const asked = component.traits.demand === 'listed' ? required : [];
   return distinct([...component.targets, ...asked.filter((target) => component.coverage(target).served > 0)]);
@@ -111,7 +95,7 @@ interface Verdict {
   findings: JudgedFinding[];
 }
 
-/** Undefined for a pass. What does not fail the check, but is known to be wrong or was not seen, is skipped. */
+/** Returns nothing for a case that passes. A case is skipped if it has an excused error, or code that was not read. */
 function verdictOf({ findings, isUnread }: TestCase): Verdict | undefined {
   const failing = findings.filter(({ status }) => status === 'failing');
   if (failing[0])
@@ -122,7 +106,7 @@ function verdictOf({ findings, isUnread }: TestCase): Verdict | undefined {
   return isUnread ? skipped('Not all of its code could be read.') : undefined;
 }
 
-/** Debian renames a package with its soname, so a package loses its numbers too, unless those tell it from another. */
+/** Names each path without versions. Debian puts a soname's number in a package's name, so that goes too, unless two would clash. */
 function lastingNames(paths: string[]): Map<string, string> {
   const nameOf = (path: string, ofPackage: (name: string) => string): string => {
     if (path === WHOLE_SCAN) return 'whole scan';

@@ -4,10 +4,10 @@ import { renderJunit } from './junit.js';
 import type { Leg } from './leg.js';
 import { renderText } from './text.js';
 
-/** Gives its output in pieces, since a large one may not fit in one string. */
+/** A renderer returns its output in pieces, since a large report may not fit in one string. */
 export type Renderer = (leg: Leg, options: { color: boolean }) => Iterable<string> | Promise<Iterable<string>>;
 
-/** By the name that `--format` takes. */
+/** The renderers, by the names that `--format` takes. */
 export const RENDERERS = {
   text: (leg, { color }) => [renderText(leg, color)],
   json: ({ report }) => renderJson(readable(report)),

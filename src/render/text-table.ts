@@ -1,15 +1,16 @@
-import type { styleText } from 'node:util';
+import { styleText } from 'node:util';
 import { formatCount } from '../util/words.js';
 import { logText, visible } from './escape.js';
 import type { Table } from './tables/table.js';
 
 export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
 
-const MAX_ROWS = 30;
+export const PLAIN: Paint = (_, text) => text;
+export const COLOURED: Paint = (style, text) => styleText(style, text, { validateStream: false });
 
-/** Aligned lines for a terminal. None for a table without rows. */
-export function renderTable(table: Table & { maxRows?: number }, paint: Paint): string[] {
-  const { header, wordColumns, rows, omitted = 0, maxRows = MAX_ROWS } = table;
+/** Returns a table as aligned lines for a terminal, or no lines if it has no rows. */
+export function renderTable(table: Table, paint: Paint, maxRows = Infinity): string[] {
+  const { header, wordColumns, rows, omitted = 0 } = table;
   if (rows.length === 0) return [];
   const cells = [header, ...rows.slice(0, maxRows)].map((row) => row.map((cell) => visible(cell.replaceAll('`', ''))));
   const widths = header.map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]!.length), 0));

@@ -1,89 +1,66 @@
-// Puts each byte by which a component changed down to one thing. The coarsest explanation goes first: a target that
-// came or went, then a unit that is built for other targets, and only then what changed inside the images.
+// Gives one explanation to each byte by which a component changed. The coarsest goes first: a target that came or
+// went, then a source file that is built for other targets, and only then what changed inside the images.
 import { rollup, type SizeRow } from '../../analysis/size-rows.js';
 import { nameOfUnit } from '../../analysis/unit-name.js';
 import { byTarget, processorOf } from '../../targets/target.js';
-import { distinct, groupBy } from '../../util/collections.js';
+import { distinct } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
-import type { Rows, Side, SizeChange, SizedPair } from './size-change.js';
+import type { Rows, SizeChange, SizedPair } from './size-change.js';
 import { changesWithin } from './within.js';
 
+const DIRECTIONS = [
+  { side: 'head', other: 'base', sign: 1, ofTarget: 'target-added', ofUnit: 'unit-widened', verb: 'now' },
+  { side: 'base', other: 'head', sign: -1, ofTarget: 'target-dropped', ofUnit: 'unit-narrowed', verb: 'no longer' },
+] as const;
+
 export function entriesOf(pair: SizedPair, rows: Rows): SizeChange[] {
-  const where = nameOf(pair.head.path);
+  const { path, traits } = pair.head;
   const entries: SizeChange[] = [];
   const left = { ...rows };
-  /** Books the rows of one side that `keyOf` has a key for, and leaves the others to the next step. */
-  const book = <Key>(
-    side: Side,
-    keyOf: (row: SizeRow) => Key | undefined,
-    describe: (key: Key) => Omit<SizeChange, 'bytes' | 'where'>,
-  ): void => {
-    for (const [key, { installed }] of rollup(left[side], keyOf))
-      entries.push({ ...describe(key), where, bytes: side === 'head' ? installed : -installed });
-    left[side] = left[side].filter((row) => keyOf(row) === undefined);
-  };
+  for (const { side, other, sign, ofTarget, ofUnit, verb } of DIRECTIONS) {
+    /** Sums the rows that have a key, and leaves the others to the next step. */
+    const take = <Key>(keyOf: (row: SizeRow) => Key | false | undefined): [Key, number][] => {
+      const totals = rollup(left[side], (row) => keyOf(row) || undefined);
+      left[side] = left[side].filter((row) => !keyOf(row));
+      return [...totals].map(([key, { installed }]) => [key, sign * installed]);
+    };
 
-  const held = { base: targetsIn(rows.base), head: targetsIn(rows.head) };
-  for (const [side, other, kind] of [
-    ['head', 'base', 'target-added'],
-    ['base', 'head', 'target-dropped'],
-  ] as const) {
-    // What could not be read may hold any target.
-    const only = pair[other].state === 'read' ? onlyIn(held[side], held[other]) : [];
-    // An index goes with its processor, and not with one mode of it.
+    const others = targetsIn(rows[other]);
+    // Code that could not be read may be for any target.
+    const only = pair[other].state === 'read' ? onlyIn(targetsIn(rows[side]), others) : [];
+    // An index belongs to a processor, so it comes or goes only with all the modes of that processor.
+    const processors = only.map(processorOf).filter((each) => !others.map(processorOf).includes(each));
     const isOwn = ({ target = '', origin }: SizeRow): boolean =>
-      origin
-        ? only.includes(target)
-        : only.some((each) => processorOf(each) === processorOf(target)) &&
-          !held[other].some((each) => processorOf(each) === processorOf(target));
-    book(
-      side,
-      (row) => (isOwn(row) ? row.target : undefined),
-      (target) => ({ kind, target }),
-    );
-  }
+      origin ? only.includes(target) : processors.includes(processorOf(target));
+    for (const [target, bytes] of take((row) => isOwn(row) && row.target))
+      entries.push({ kind: ofTarget, path, target, bytes });
+    if (traits.isFolder) continue;
 
-  for (const [side, kind] of pair.head.traits.isFolder
-    ? []
-    : ([
-        ['head', 'unit-widened'],
-        ['base', 'unit-narrowed'],
-      ] as const)) {
-    const changed = new Map(
-      pair.units.map(([from, to]) =>
-        side === 'head' ? [to, onlyIn(to.targets, from.targets)] : [from, onlyIn(from.targets, to.targets)],
-      ),
-    );
-    const isChanged = ({ origin, target }: SizeRow): boolean =>
-      origin !== undefined && changed.get(origin.unit)?.includes(target!) === true;
-    const targets = groupBy(left[side].filter(isChanged), ({ origin }) => origin!.unit);
-    book(
-      side,
-      (row) => (isChanged(row) ? row.origin!.unit : undefined),
-      (unit) => ({
-        kind,
-        name: nameOfUnit(unit),
-        detail: () => listOf(targetsIn(targets.get(unit)!).sort(byTarget), 4),
-      }),
-    );
+    const units = pair.units.map(([base, head]) => ({ base, head }));
+    const changed = new Map(units.map((unit) => [unit[side], onlyIn(unit[side].targets, unit[other].targets)]));
+    for (const [unit, bytes] of take(
+      ({ origin, target }) => origin && changed.get(origin.unit)?.includes(target!) && origin.unit,
+    )) {
+      const targets = changed.get(unit)!.filter((target) => !only.includes(target));
+      const detail = (): string => `${verb} built for ${listOf(targets.sort(byTarget), 4)}`;
+      entries.push({ kind: ofUnit, path, name: nameOfUnit(unit) ?? nameOf(path), bytes, detail });
+    }
   }
-  return [...entries, ...changesWithin(pair, left, where)].map((entry) => ({ ...entry, path: pair.head.path }));
+  return [...entries, ...changesWithin(pair, left)];
 }
 
 function targetsIn(rows: SizeRow[]): string[] {
   return distinct(
-    rows.flatMap(({ target, label }) =>
-      target === undefined || label === 'index' || label === 'padding' ? [] : target,
-    ),
+    rows.flatMap(({ target, label }) => (label === 'index' || label === 'padding' ? [] : (target ?? []))),
   );
 }
 
-/** The targets that `others` have no counterpart for. A mode that took the place of another is none of them. */
+/** Returns the targets that `others` lack. A mode that replaced another, as `gfx90a:xnack-` for `gfx90a`, is not one. */
 function onlyIn(targets: string[], others: string[]): string[] {
   if (targets === others) return [];
   const spare = others.filter((target) => !targets.includes(target)).map(processorOf);
-  // Of two modes that replace a bare processor, it is `xnack+` that is new.
+  // Of two modes that replace a bare processor, `xnack+` counts as the new one.
   return targets
     .filter((target) => !others.includes(target))
     .sort((a, b) => Number(a.includes('xnack+')) - Number(b.includes('xnack+')))

@@ -1,105 +1,109 @@
+// The words for a cause of a change in size: what changed, in which file, and its largest part.
 import { byTarget } from '../../targets/target.js';
 import { distinct, groupBy, maxBy, sum } from '../../util/collections.js';
-import { formatCount, formatDelta, listOf, plural, quote, shorten } from '../../util/words.js';
-import type { CauseKind, SizeChange } from './size-change.js';
+import { nameOf } from '../../util/paths.js';
+import { formatDelta, listOf, plural, quote, shorten } from '../../util/words.js';
+import type { SizeChange } from './size-change.js';
 
-/** `isRest`: larger entries of this kind are causes of their own. `isAlone`: the build has one component. */
-type Label = (entries: SizeChange[], context: { isRest: boolean; isAlone: boolean }) => string;
-
-/** Kinds of which a large entry is worth a cause of its own. */
-export const SEPARABLE: readonly CauseKind[] = [
-  'family',
-  'store',
-  'unit-widened',
-  'unit-narrowed',
-  'file-added',
-  'file-removed',
-];
-
-/** Builds the label of a cause from its size changes, which come largest first. */
-export const LABELS: Record<CauseKind, Label> = {
-  'target-added': (entries, { isAlone }) => `${targetsOf(entries)} added${isAlone ? '' : place(entries, 'to')}`,
-  'target-dropped': (entries, { isAlone }) => `${targetsOf(entries)} dropped${isAlone ? '' : place(entries, 'from')}`,
-  'unit-widened': (entries) => unitsOf(entries, 'now built for', 'more targets'),
-  'unit-narrowed': (entries) => unitsOf(entries, 'no longer built for', 'fewer targets'),
-  'file-added': (entries) => filesOf(entries, 'new'),
-  'file-removed': (entries) => filesOf(entries, 'removed'),
-  member: (entries) => `files without GPU code${place(entries, '').replace(/^ +/, ': ')}`,
-  unread: (entries) => `what can no longer be read${place(entries)}`,
-  family(entries, { isRest, isAlone }) {
-    const [first] = entries as [SizeChange];
-    const name = quote(shorten(first.name!, 80));
-    if (entries.length === 1) return withDetail(`${name}${isAlone ? '' : place(entries)}`, first);
-    const largest = largestOf(entries);
-    return `${formatCount(entries.length)} ${isRest ? 'more ' : ''}kernel families${isAlone ? '' : place(entries)}, led by ${quote(shorten(largest.name!, 80))} (${formatDelta(largest.bytes)})`;
-  },
-  store(entries, { isRest }) {
-    const largest = largestOf(entries);
-    const { name, target } = largest;
-    const whole = target ? `${name} for ${target}` : name!;
-    if (entries.length === 1) return withDetail(whole, largest);
-    if (entries.some((each) => each.name !== name || !each.target))
-      return `kernel folders, led by ${whole} (${formatDelta(largest.bytes)})`;
-    const count = distinct(entries.map((each) => each.target)).length;
-    return `${name} for ${plural(count, `${isRest ? 'more ' : ''}target`)}, led by ${target} (${formatDelta(largest.bytes)})`;
-  },
-  code: (entries) => `GPU code${place(entries)}`,
-  shared: (entries) => `device functions and data${place(entries)}`,
-  tables: (entries) => `symbols and metadata${place(entries)}`,
-  debug: (entries) => `debug info${place(entries)}`,
-  unoptimised: (entries) => `code built without optimisation${place(entries)}`,
-  optimised: (entries) => `code that is now optimised${place(entries)}`,
-  compression(entries) {
-    const label = `${sum(entries, ({ bytes }) => bytes) > 0 ? 'less' : 'more'} compression${place(entries)}`;
-    return entries.length === 1 ? withDetail(label, entries[0]!) : label;
-  },
-  index: (entries, { isAlone }) => `Tensile indexes${isAlone ? '' : place(entries)}`,
-  leftover: (entries) => `what the device link left behind${place(entries)}`,
-  host: (entries) => `host code and data${place(entries)}`,
-  'host-debug': (entries) => `the host's debug info${place(entries)}`,
-  padding: (entries) => `padding and headers${place(entries)}`,
-};
-
-/** ` in X`, `, mostly in X`, or ` in 12 files`. */
-function place(entries: SizeChange[], preposition = 'in'): string {
-  const places = [...groupBy(entries, ({ where }) => where)].map(([where, own]) => ({
-    where,
-    bytes: sum(own, ({ bytes }) => bytes),
-  }));
-  const largest = largestOf(places);
-  const name = `${preposition} ${quote(shorten(largest.where, 80))}`;
-  if (places.length === 1) return ` ${name}`;
-  const isMost = largest.bytes / sum(places, ({ bytes }) => bytes) >= 0.5;
-  return isMost ? `, mostly ${name.trim()}` : `, ${formatDelta(largest.bytes)} of it ${name.trim()}`;
+/** What the changes of one cause have in common. `count` gives words such as `3 other kernels`. */
+interface Changed {
+  names: string[];
+  count: (noun: string) => string;
+  entries: SizeChange[];
 }
 
-/** The one that moved furthest in the direction of their sum. */
-function largestOf<T extends { bytes: number }>(entries: T[]): T {
-  const sign = Math.sign(sum(entries, ({ bytes }) => bytes));
-  return maxBy(entries, ({ bytes }) => bytes * sign)!;
+/** Every kind of cause, with the words that its label starts with. */
+const SUBJECTS = {
+  'target-added': ({ entries }) => `${targetsOf(entries)} added`,
+  'target-dropped': ({ entries }) => `${targetsOf(entries)} dropped`,
+  'unit-widened': (changed) => oneOr(changed, `in ${changed.count('source file')} built for more targets`),
+  'unit-narrowed': (changed) => oneOr(changed, `in ${changed.count('source file')} built for fewer targets`),
+  'file-added': (changed) => oneOr(changed, `in ${changed.count('new file')}`),
+  'file-removed': (changed) => oneOr(changed, `in ${changed.count('removed file')}`),
+  family: (changed) =>
+    oneOr(
+      changed,
+      `in ${changed.count(changed.names.some((name) => name.includes('…')) ? 'kernel template' : 'kernel')}`,
+    ),
+  store({ names, count, entries }) {
+    const code = listOf(distinct(entries.map(({ codeName }) => codeName!)));
+    return names.length === 0 ? code : `${code} for ${names.length === 1 ? names[0] : count('target')}`;
+  },
+  compression: ({ entries }) => (bytesOf(entries) > 0 ? 'less compression' : 'more compression'),
+  member: () => 'files without GPU code',
+  unread: () => 'code that can no longer be read',
+  code: () => 'GPU code',
+  shared: () => 'device functions and data',
+  tables: () => 'symbols and metadata',
+  debug: () => 'GPU debug info',
+  unoptimised: () => 'code that is no longer optimised',
+  optimised: () => 'code that is now optimised',
+  index: () => 'Tensile indexes',
+  leftover: () => 'unused code that the device link left',
+  host: () => 'host code and data',
+  'host-debug': () => 'host debug info',
+  padding: () => 'padding and headers',
+} satisfies Record<string, (changed: Changed) => string>;
+
+export type CauseKind = keyof typeof SUBJECTS;
+
+/** The largest part of a cause is named only if it has this share. */
+const SHARE_TO_LEAD = 0.1;
+
+/** `isRest` says that larger changes of this kind have lines of their own. A build's `onlyComponent` is not named. */
+export function labelOf(entries: SizeChange[], isRest: boolean, onlyComponent: string | undefined): string {
+  const { kind } = entries[0]!;
+  const named = entries.filter(({ name }) => name !== undefined);
+  const names = distinct(named.map(({ name }) => name!));
+  const count = (noun: string): string => plural(names.length, isRest ? `other ${noun}` : noun);
+  const isPlaced =
+    kind === 'file-added' || kind === 'file-removed' || entries.every(({ path }) => path === onlyComponent);
+  const label = SUBJECTS[kind]({ names, count, entries }) + (isPlaced ? '' : placeOf(entries, names.length > 1));
+
+  if (names.length <= 1) {
+    // Copies of a library all have the same detail. Where files differ, no one detail is true of their sum.
+    const details = distinct(entries.map(({ detail }) => detail?.()));
+    return details.length === 1 && details[0] ? `${label}, ${details[0]}` : label;
+  }
+  const largest = largestOf(named, ({ name }) => name!);
+  if (largest.share < SHARE_TO_LEAD) return label;
+  return `${label}, led by ${quote(shorten(largest.key, 80))} (${formatDelta(largest.bytes)})`;
+}
+
+function oneOr({ names }: Changed, several: string): string {
+  return names.length === 1 ? quote(shorten(names[0]!, 80)) : several;
+}
+
+/** Returns ` in X`, `, mostly in X`, or ` in 12 files`. After `in 3 kernels`, it says `of`. */
+function placeOf(entries: SizeChange[], isCounted: boolean): string {
+  const word = isCounted ? 'of' : 'in';
+  const { key, share } = largestOf(entries, ({ path }) => path);
+  const name = quote(shorten(nameOf(key), 80));
+  const files = distinct(entries.map(({ path }) => path)).length;
+  if (files === 1) return ` ${word} ${name}`;
+  return share > 0.5 ? `, mostly in ${name}` : ` ${word} ${plural(files, 'file')}`;
+}
+
+/** Sums the changes by a key, and returns the sum that went furthest in the direction of the whole. */
+function largestOf(
+  entries: SizeChange[],
+  keyOf: (entry: SizeChange) => string,
+): { key: string; bytes: number; share: number } {
+  const total = bytesOf(entries);
+  const parts = [...groupBy(entries, keyOf)].map(([key, own]) => ({
+    key,
+    bytes: bytesOf(own),
+    share: bytesOf(own) / total,
+  }));
+  return maxBy(parts, ({ share }) => share)!;
+}
+
+export function bytesOf(entries: { bytes: number }[]): number {
+  return sum(entries, ({ bytes }) => bytes);
 }
 
 function targetsOf(entries: SizeChange[]): string {
   const names = distinct(entries.map(({ target }) => shorten(target!, 60)));
-  return listOf(names.filter((name) => !names.includes(`${name}:xnack-`)).sort(byTarget), 6);
-}
-
-function unitsOf(entries: SizeChange[], verb: string, what: string): string {
-  const [first] = entries as [SizeChange];
-  const name = quote(first.name ?? first.where);
-  if (entries.length === 1) return `${name} is ${verb} ${first.detail!()}`;
-  return `${plural(entries.length, 'source file')} built for ${what}, led by ${name} (${formatDelta(first.bytes)})`;
-}
-
-function filesOf(entries: SizeChange[], state: string): string {
-  const [first] = entries as [SizeChange];
-  const name = quote(shorten(first.where, 80));
-  return entries.length === 1
-    ? `${name}, ${state}`
-    : `${plural(entries.length, `${state} file`)}, led by ${name} (${formatDelta(first.bytes)})`;
-}
-
-function withDetail(label: string, { detail }: SizeChange): string {
-  const words = detail?.();
-  return words ? `${label}, ${words}` : label;
+  const shown = names.filter((name) => !names.includes(`${name}:xnack-`)).sort(byTarget);
+  return shown.length > 6 ? plural(shown.length, 'target') : listOf(shown);
 }

@@ -1,4 +1,4 @@
-// Books a source file that moved to another library under that library, so that the move itself is no cause.
+// Counts a source file that moved to another library as part of that library on base too, so the move is no cause.
 import { type Component, componentOf } from '../../analysis/component.js';
 import type { SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';

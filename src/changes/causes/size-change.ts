@@ -1,57 +1,33 @@
 import type { Component } from '../../analysis/component.js';
 import type { SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
+import type { CauseKind } from './labels.js';
 
 export type Side = 'base' | 'head';
 export type Rows = Record<Side, SizeRow[]>;
 
-/** A component of the head, and what its code was on base, wherever that lay. */
+/** A component of the head, and the same code on base, whichever files held it there. */
 export interface SizedPair {
   base: Component;
   head: Component;
   units: [base: Unit, head: Unit][];
   newNames: Map<string, string>;
-  /** Returns the component that a family of kernels moved to or came from. */
+  /** Returns the name of the component that a family of kernels moved to or came from. */
   otherHomeOf(family: string): string | undefined;
 }
 
-/** The explanations that a change in size can have. */
-export type CauseKind =
-  | 'target-added'
-  | 'target-dropped'
-  | 'unit-widened'
-  | 'unit-narrowed'
-  | 'file-added'
-  | 'file-removed'
-  | 'member'
-  | 'unread'
-  | 'family'
-  | 'store'
-  | 'code'
-  | 'shared'
-  | 'tables'
-  | 'debug'
-  | 'unoptimised'
-  | 'optimised'
-  | 'compression'
-  | 'index'
-  | 'leftover'
-  | 'host'
-  | 'host-debug'
-  | 'padding';
-
-/** A change of installed bytes with one explanation. A cause is the sum of several of one kind. */
+/** A change of installed bytes that has one explanation. A cause is the sum of several of one kind. */
 export interface SizeChange {
   kind: CauseKind;
   bytes: number;
-  /** The component or file that it is in, by a short name. */
-  where: string;
-  /** The path of that component. */
-  path?: string;
-  /** The source file, the kernel family, or what a store calls its code. */
+  /** The path of the component or file that it is in. */
+  path: string;
+  /** The file, the source file or the kernel family, or the target of a store's code. */
   name?: string;
   /** The target that came or went, or that a store's code is for. */
   target?: string;
-  /** More words for an entry that is shown. They may be costly, and most entries never are. */
+  /** What the store calls its code, such as `Tensile kernels`. */
+  codeName?: string;
+  /** Returns what happened to it, in a few words. That can be costly, and most changes are never shown. */
   detail?: () => string;
 }

@@ -1,4 +1,4 @@
-// What changed inside the targets and units that both sides have.
+// Explains the change inside the targets and source files that both sides have.
 import type { Component } from '../../analysis/component.js';
 import { countsKernelsOnly, type SizeLabel, type SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
@@ -7,13 +7,15 @@ import { type Bundle, TRAITS } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
 import { processorOf } from '../../targets/target.js';
 import { entryOf, sum } from '../../util/collections.js';
-import { hasTrait } from '../../compare/traits.js';
+import { hasOldCodeObjects, hasTrait } from '../../compare/traits.js';
 import { describeFamily, describeStoreCode } from './details.js';
-import type { CauseKind, Rows, Side, SizeChange, SizedPair } from './size-change.js';
+import type { CauseKind } from './labels.js';
+import type { Rows, Side, SizeChange, SizedPair } from './size-change.js';
 
-/** A part of a row's bytes, from 0 to 1, and what it is put down to. */
+/** An explanation, and the share of a row's bytes that it accounts for, from 0 to 1. */
 type Share = [kind: CauseKind, name: string | undefined, share: number];
 
+/** The bytes that one explanation accounts for on each side. */
 interface Account {
   kind: CauseKind;
   name?: string;
@@ -37,14 +39,15 @@ const KINDS: Record<SizeLabel, CauseKind> = {
   'host-debug': 'host-debug',
 };
 
-/** About what a kernel's symbols and metadata take besides its name, which they hold several times. */
+/** A kernel's share of the symbols and metadata is the length of its name, plus this for the fixed fields. */
 const TABLE_WEIGHT = 150;
 
-/** A change of unpacked size is valued at the head's compression, and what that leaves over is put down to compression. */
-export function changesWithin(pair: SizedPair, rows: Rows, where: string): SizeChange[] {
+/** Values each change of unpacked size at the head's compression ratio. The remainder is the effect of compression. */
+export function changesWithin(pair: SizedPair, rows: Rows): SizeChange[] {
+  const { path, traits, sizes } = pair.head;
   const isRepacked = isCompressed(pair.base) !== isCompressed(pair.head);
   const [before, after] = [rows.base, rows.head].map((side) => new Set(side.map(({ target }) => target)));
-  // A mode that took the place of another goes by its processor.
+  // A mode that replaced another is compared under the name of its processor.
   const targetOf = ({ target }: SizeRow): string | undefined =>
     before!.has(target) && after!.has(target) ? target : target && processorOf(target);
   const storeCode = (side: Side, target?: string): SizeRow[] =>
@@ -57,41 +60,32 @@ export function changesWithin(pair: SizedPair, rows: Rows, where: string): SizeC
     let bytes = isOnBothSides ? ((unpacked.head - unpacked.base) * installed.head) / unpacked.head : change;
     if (kind === 'padding') bytes = isRepacked ? 0 : change;
     byCompression += change - bytes;
-    if (kind === 'family') return { kind, where, bytes, name, detail: () => describeFamily(pair, name!) };
-    if (kind !== 'store') return { kind, where, bytes };
-    const code = pair.head.traits.codeName ?? 'GPU code';
-    return {
-      kind,
-      where,
-      bytes,
-      name: code,
-      target: name,
-      detail: () => describeStoreCode(storeCode('base', name), storeCode('head', name)),
-    };
+    if (kind === 'family') return { kind, path, bytes, name, detail: () => describeFamily(pair, name!) };
+    if (kind !== 'store') return { kind, path, bytes };
+    const detail = (): string => describeStoreCode(storeCode('base', name), storeCode('head', name));
+    return { kind, path, bytes, name, target: name, codeName: traits.codeName ?? 'GPU code', detail };
   });
-  const [was, is] = [ratioOf(pair.base), ratioOf(pair.head)];
-  return [
-    ...entries,
-    {
-      kind: was === is && Math.abs(byCompression) < pair.head.sizes.stored / 100 ? 'padding' : 'compression',
-      where,
+  const was = ratioOf(pair.base);
+  const is = ratioOf(pair.head);
+  if (was !== is) entries.push({ kind: 'compression', path, bytes: byCompression, detail: () => `${was} → ${is}` });
+  else
+    entries.push({
+      kind: Math.abs(byCompression) < sizes.stored / 100 ? 'padding' : 'compression',
+      path,
       bytes: byCompression,
-      detail: () => (was === is ? '' : `${was} → ${is}`),
-    },
-  ];
+    });
+  return entries;
 }
 
 function accountsOf(pair: SizedPair, rows: Rows, targetOf: (row: SizeRow) => string | undefined): Account[] {
   const accounts = new Map<CauseKind, Map<string | undefined, Account>>();
   const { codeName } = pair.head.traits;
   const isSplit = !countsKernelsOnly(pair.base) && !countsKernelsOnly(pair.head);
-  // A renamed kernel is booked under its new name on both sides, which nets it out.
-  const { newNames } = pair;
-
   const isRebuilt = rebuiltUnits(pair);
 
   for (const side of ['base', 'head'] as const) {
-    const byFamily = familySplitter(side === 'base' ? newNames : new Map());
+    // A renamed kernel has its new name on both sides, so the renaming is no change.
+    const byFamily = familySplitter(side === 'base' ? pair.newNames : new Map());
     const sharesOf = (row: SizeRow): Share[] => {
       const kind = KINDS[row.label];
       if (kind === 'debug' || kind === 'index') return [[kind, undefined, 1]];
@@ -117,8 +111,10 @@ function accountsOf(pair: SizedPair, rows: Rows, targetOf: (row: SizeRow) => str
   return [...accounts.values()].flatMap((byName) => [...byName.values()]);
 }
 
-/** The units of both sides that are optimised on only one. That explains their change better than their kernels do. */
-function rebuiltUnits({ units }: SizedPair): Map<Unit, CauseKind> {
+/** Finds the source files that are optimised on only one side. That explains their change better than their kernels do. */
+function rebuiltUnits({ base, units }: SizedPair): Map<Unit, CauseKind> {
+  // An old code object may not show that it is unoptimised.
+  if (hasOldCodeObjects(base)) return new Map();
   return new Map(
     units.flatMap(([from, to]) => {
       const [was, is] = [hasTrait(from, TRAITS.unoptimised), hasTrait(to, TRAITS.unoptimised)];
@@ -127,9 +123,9 @@ function rebuiltUnits({ units }: SizedPair): Map<Unit, CauseKind> {
   );
 }
 
-/** Shares an image's code out among its kernels by their size, and its symbols and metadata by their names. */
+/** Divides an image's code among its kernels by their sizes, and its symbols and metadata by the lengths of their names. */
 function familySplitter(newNames: Map<string, string>): (row: SizeRow) => Share[] {
-  // A bundle's rows follow each other.
+  // A bundle's rows follow each other, so only the last bundle's families are kept.
   let known: { bundle: Bundle; families: string[] } | undefined;
   return ({ label, origin }) => {
     const { bundle, image } = origin!;

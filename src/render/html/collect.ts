@@ -1,43 +1,52 @@
+// Gathers the data that the size map's page is drawn from.
+import { causesOf } from '../../changes/causes/causes.js';
+import type { SizeChange } from '../../changes/causes/size-change.js';
+import { pairMembers } from '../../changes/members.js';
 import type { ComponentSides } from '../../compare/types.js';
-import { WHOLE_SCAN } from '../../report/finding.js';
 import type { Outcome } from '../../judge/outcome.js';
-import { sum } from '../../util/collections.js';
+import { WHOLE_SCAN } from '../../report/finding.js';
+import { distinct, sum } from '../../util/collections.js';
 import { listOf, plural, quote } from '../../util/words.js';
-import { explanationOf } from '../causes.js';
-import { changedCodeLine } from '../changed-code.js';
-import { registersLine } from '../registers.js';
-import { abridged, shortPaths } from '../short-paths.js';
-import { storiesOf, type Story } from '../stories.js';
+import { whyOf } from '../causes.js';
+import { factsOf, notesOf } from '../remarks.js';
+import { shortPaths } from '../short-paths.js';
+import { storiesOf } from '../stories.js';
 import { verdictOf } from '../verdict.js';
-import { causeLinksOf } from './cause-links.js';
 import { cellsOf, targetsOf } from './cells.js';
 import { detailsOf } from './details.js';
-import type { ComponentData, PageData, Path, StoryData } from './page-data.js';
+import { PARTS } from './labels.js';
+import type { ComponentData, Link, PageData, Path } from './page-data.js';
 
 const MAX_STORIES = 1000;
 const MAX_PATHS = 50;
 
 export function pageDataOf(outcome: Outcome): PageData {
-  const { build, diff } = outcome;
-  const sides: ComponentSides[] = diff
-    ? diff.components.filter(({ state }) => state !== 'unreadable')
-    : build.components.map((head) => ({ head }));
-  const unread = diff?.components.flatMap(({ state, base }) => (state === 'unreadable' ? base : [])) ?? [];
+  const { build, diff, report } = outcome;
   const shortPath = shortPaths(outcome);
-  const named = (path: string): Path => ({ path, shortPath: abridged(shortPath(path)) });
+  const named = (path: string): Path => ({ path, shortPath: shortPath(path) });
 
+  const rows: ComponentSides[] = diff?.components ?? build.components.map((head) => ({ head }));
   const targets = targetsOf(outcome);
-  const rows: ComponentSides[] = [...sides, ...unread.map((base) => ({ base }))];
   const components = cellsOf(outcome, rows, targets).map((cells, index): ComponentData => {
-    const { base, head } = rows[index]!;
-    const state = index >= sides.length ? UNREAD : { remark: remarkOn({ head }) };
-    return { ...named((head ?? base)!.path), ...state, cells };
+    const row = rows[index]!;
+    return {
+      ...named((row.head ?? row.base)!.path),
+      remark: remarkOn(row),
+      isUnread: row.state === 'unreadable',
+      cells,
+    };
   });
-  const explanation = explanationOf(outcome);
-  const stories = storiesOf(outcome);
-  const { details, omissions } = detailsOf(outcome, sides, components.length);
-  const unreadNames = unread.map(({ path }) => quote(named(path).shortPath));
+  const unread = components.filter(({ isUnread }) => isUnread).map((each) => quote(each.shortPath));
+  const { details, omissions } = detailsOf(outcome, rows);
+  if (unread.length > 0) omissions.unshift(`The map leaves out ${listOf(unread, 3)}, which could not be read.`);
 
+  const stories = storiesOf(outcome);
+  const notes = [...(report.comparison?.loosened ?? []), ...factsOf(outcome), ...notesOf(outcome)];
+  if (stories.length > MAX_STORIES)
+    notes.push(`The JSON report has ${plural(stories.length - MAX_STORIES, 'more finding')}.`);
+
+  const why = whyOf(outcome);
+  const causes = why && diff ? causesOf(diff, pairMembers(diff)) : [];
   return {
     hasBase: diff !== undefined,
     verdict: verdictOf([outcome]),
@@ -46,55 +55,40 @@ export function pageDataOf(outcome: Outcome): PageData {
       installed: { base: diff?.base.installed ?? 0, head: build.installed },
       unpacked: { base: sum(targets, ({ base }) => base), head: sum(targets, ({ head }) => head) },
     },
-    findings: stories.slice(0, MAX_STORIES).map((story) => storyData(story, named)),
-    notes: notesOf(outcome, stories.slice(MAX_STORIES)),
-    explanation,
+    findings: stories.slice(0, MAX_STORIES).map((story) => ({
+      ...story,
+      file: story.path === WHOLE_SCAN ? undefined : named(story.path),
+      otherPaths: story.otherPaths.slice(0, MAX_PATHS).map(named),
+      morePaths: Math.max(0, story.otherPaths.length - MAX_PATHS),
+    })),
+    notes,
+    why,
     causeLinks:
-      diff && explanation
-        ? causeLinksOf(
-            diff,
-            components.map(({ path }) => path),
-          )
-        : [],
+      why?.causes.map(({ label }) => linkTo(causes.find((each) => each.label === label)?.entries, components)) ?? [],
     targets,
     components,
-    omissions: [
-      ...(unread.length > 0 ? [`The map leaves out ${listOf(unreadNames, 3)}, which could not be read.`] : []),
-      ...omissions,
-    ],
+    omissions,
     details,
   };
 }
 
-const UNREAD = { remark: 'could not be read', isUnread: true } as const;
-
-function remarkOn({ head }: ComponentSides): string | undefined {
-  if (!head) return 'removed';
+function remarkOn({ state, head }: ComponentSides): string | undefined {
+  if (!head) return state === 'unreadable' ? 'could not be read' : 'removed';
   if (head.state === 'elsewhere') return 'its code is in archives that were not scanned';
-  return head.state === 'damaged' ? 'what could not be read is left out' : undefined;
+  return head.state === 'damaged' ? 'without the parts that could not be read' : undefined;
 }
 
-function storyData(story: Story, named: (path: string) => Path): StoryData {
-  const { path, otherPaths } = story;
-  const others = otherPaths.slice(0, MAX_PATHS).map(named);
-  return {
-    ...story,
-    file: path === WHOLE_SCAN ? undefined : named(path),
-    otherPaths: others,
-    morePaths: otherPaths.length - others.length,
+/** Links a cause to the component, target, source file and kernel family that all its changes have in common. */
+function linkTo(entries: SizeChange[] = [], components: Path[]): Link {
+  const shared = <T>(valueOf: (entry: SizeChange) => T): T | undefined => {
+    const values = distinct(entries.map(valueOf));
+    return values.length === 1 ? values[0] : undefined;
   };
-}
-
-function notesOf(outcome: Outcome, leftOut: Story[]): string[] {
-  const { report, isUnchecked } = outcome;
-  const advice =
-    'With no target list and no base, a lost target would pass. `fatcheck init` writes a list for this build.';
-  const more = leftOut.length;
-  return [
-    ...(isUnchecked && report.passed ? [advice] : []),
-    ...(report.comparison?.loosened ?? []),
-    ...[changedCodeLine(outcome), registersLine(outcome), report.needsSummary].flatMap((line) => line ?? []),
-    ...report.notes,
-    ...(more > 0 ? [`The JSON report has ${plural(more, 'more finding')}.`] : []),
-  ];
+  const indexes = new Map(components.map(({ path }, index) => [path, index]));
+  return {
+    component: shared(({ path }) => indexes.get(path) ?? components.length),
+    target: shared(({ target }) => target),
+    file: shared(({ kind, name }) => (kind.startsWith('unit-') ? name : undefined)),
+    family: shared(({ kind, name }) => (kind === 'family' ? name : (PARTS as Record<string, string>)[kind])),
+  };
 }

@@ -3,7 +3,16 @@ import { demangle, familyOf } from '../../demangle/demangle.js';
 import { byText, entryOf } from '../../util/collections.js';
 import { HOST_LABELS, PART_LABELS } from '../byte-kinds.js';
 import type { Label } from './page-data.js';
-import type { RankedKernel } from './ranking.js';
+
+export interface RankedKernel {
+  name: string;
+  /** Its name on base, if it was renamed. */
+  was?: string;
+  change: number;
+  size: number;
+  /** The number of images that hold it, on both sides together. */
+  copies: number;
+}
 
 export const PARTS: Record<SizeLabel, string> = {
   ...PART_LABELS,
@@ -15,14 +24,13 @@ export const PARTS: Record<SizeLabel, string> = {
   ...HOST_LABELS,
 };
 
-// What a browser holds with ease.
+// A browser holds this many characters of names, and this many sizes of kernels, with ease.
 const MAX_CHARACTERS = 100_000_000;
 const MAX_COPIES = 1_000_000;
 
-/** Everything that bytes can be put down to. Each kernel's name is demangled and stored once for the whole page. */
+/** The names of the kernels and of the other kinds of bytes. Each is demangled and stored once for the whole page. */
 export class Labels {
   readonly all: Label[] = [];
-  /** Each to its index. */
   readonly families = new Map<string, number>();
   /** The kernels that have a label of their own. */
   readonly listed = new Map<string, number>();
@@ -40,7 +48,7 @@ export class Labels {
       copies += kernel.copies;
       if (characters > MAX_CHARACTERS || copies > MAX_COPIES) break;
     }
-    // Neighbours in this order are alike, and so compress well.
+    // Sorted names compress well.
     for (const name of [...taken.keys()].sort(byText)) {
       const names = taken.get(name)!;
       const family = familyOf(name);
@@ -52,7 +60,7 @@ export class Labels {
     return this.other(PARTS[part], PARTS[part], part);
   }
 
-  /** A kernel that is not listed counts toward its family, if that has a kernel that is. */
+  /** Returns a kernel's label. The kernels that the page does not name share one label in each family that it shows. */
   ofKernel(name: string): number {
     const own = this.listed.get(name);
     if (own !== undefined) return own;

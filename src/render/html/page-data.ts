@@ -2,7 +2,7 @@ import type { SizeLabel } from '../../analysis/size-rows.js';
 import type { JudgedFinding } from '../../report/finding.js';
 import type { Change } from '../../report/report.js';
 import type { TargetCoverage } from '../../judge/outcome.js';
-import type { Explanation } from '../causes.js';
+import type { Why } from '../causes.js';
 import type { Verdict } from '../verdict.js';
 
 /** What the page's script is given, as JSON. Without a base, every `base` size is 0. */
@@ -12,8 +12,8 @@ export interface PageData {
   totals: Record<'shipped' | 'installed' | 'unpacked', Change>;
   findings: StoryData[];
   notes: string[];
-  explanation?: Explanation;
-  /** Where each cause of the explanation is in the map. */
+  why?: Why;
+  /** The place in the map of each cause in `why`. */
   causeLinks: Link[];
   targets: TargetData[];
   components: ComponentData[];
@@ -33,6 +33,7 @@ export interface Link {
   /** An index into `components`, or one past its end for the files that are in none. */
   component?: number;
   target?: string;
+  file?: string;
   /** A kernel family, or the label of a kind of bytes. */
   family?: string;
 }
@@ -44,7 +45,7 @@ export interface Path {
 
 /** The coverage and the unpacked code of one target. */
 export interface Cell extends Change, Omit<TargetCoverage, 'target'> {
-  /** The code is sized by file, so these are bytes as stored, and in no total. */
+  /** The sizes are those of files that fatcheck does not unpack. They count in no target's total. */
   isPacked?: true;
 }
 
@@ -57,8 +58,8 @@ export interface TargetData extends Cell {
 export interface ComponentData extends Path {
   /** Why its row may look empty. */
   remark?: string;
-  /** It is on base and could not be read now, so it has no change to show. */
-  isUnread?: true;
+  /** The head's file could not be read, so the component has no change to show. */
+  isUnread: boolean;
   /** One for each of `targets`, or null where there is nothing to say. */
   cells: (Cell | null)[];
 }
@@ -93,7 +94,7 @@ export interface Place {
   /** A kind of file, such as a Tensile problem type. Empty for most. */
   group: string;
   file: string;
-  /** The installed bytes that one byte of its images takes. */
+  /** The ratio of its images' installed size to their unpacked size. */
   scale: Change;
   /** Indexes into `labels`, with the bytes of each: unpacked for images, and otherwise as installed. */
   label: number[];

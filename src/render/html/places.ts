@@ -17,21 +17,20 @@ type Side = keyof Change;
 type Rows = Record<Side, SizeRow[]>;
 type Split = (row: SizeRow, side: Side) => Iterable<[label: number, bytes: number]>;
 
-/** A place while it is filled. */
+/** A place whose sizes are still being added up. */
 interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'> {
   sizes: Map<number, Change>;
-  /** The bytes of images. */
+  /** The bytes of its images, unpacked and as installed. */
   unpacked: Change;
   installed: Change;
 }
 
 const SIDES = ['base', 'head'] as const;
 
-export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], rest: number, labels: Labels): Place[] {
-  // A file that is left of one component may be part of another, and is counted once.
+export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], labels: Labels): Place[] {
+  // Two components can share a file, whose bytes must count once. A component that cannot be read is left out.
   const counted = new Set(diff?.components.flatMap(({ state, base }) => (state === 'unreadable' ? base.rows : [])));
   const take = (rows: SizeRow[] = []): SizeRow[] => rows.filter((row) => !counted.has(row) && counted.add(row));
-  const newPaths = new Map([...(diff?.files ?? [])].map(([from, to]) => [from.path, to.path]));
   const places = new Map<string, Filling>();
   const placeAt = (component: number, file: string, { target = '', group = '' }: SizeRow): Filling =>
     entryOf(places, [component, target, group, file].join('\0'), () => ({
@@ -45,7 +44,7 @@ export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], rest
     }));
 
   const fill = (component: number, pair: ComponentSides, rows: Rows): void => {
-    const [split, fileOf] = [splitter(pair.kernels?.().newNames, rows, labels), fileNamer(pair, newPaths)];
+    const [split, fileOf] = [splitter(pair.kernels?.().newNames, rows, labels), fileNamer(pair, diff)];
     for (const side of SIDES) {
       for (const row of rows[side]) {
         const place = placeAt(component, fileOf(row, side), row);
@@ -59,7 +58,7 @@ export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], rest
     }
   };
   sides.forEach((pair, index) => fill(index, pair, { base: take(pair.base?.rows), head: take(pair.head?.rows) }));
-  fill(rest, {}, { base: take(diff?.base.rows), head: take(build.rows) });
+  fill(sides.length, {}, { base: take(diff?.base.rows), head: take(build.rows) });
 
   const changed = changedLabels(diff, labels);
   const paths = sides.map(({ base, head }) => (head ?? base)!.path);
@@ -84,7 +83,7 @@ function finished({ sizes, unpacked, installed, ...address }: Filling, changed?:
   };
 }
 
-/** For each component and target, the labels of the kernels that changed, and whether each was edited. */
+/** Maps each component and target to the labels of its changed kernels, and each label to whether the kernel was edited. */
 function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<number, boolean>> {
   const changed = new Map<string, Map<number, boolean>>();
   for (const { path, target, kernels = [] } of diff ? differencesIn(diff) : [])
@@ -93,8 +92,8 @@ function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<
   return changed;
 }
 
-/** What base has goes by the name of what it became, so that a new version number is no change. */
-function fileNamer(pair: ComponentSides, newPaths: Map<string, string>): (row: SizeRow, side: Side) => string {
+/** Names a row's source file or file. Base's rows get the head's names, so that a new version number is no change. */
+function fileNamer(pair: ComponentSides, diff: Diff | undefined): (row: SizeRow, side: Side) => string {
   const component = pair.head ?? pair.base;
   const successors = new Map(pair.units);
   const sourceOf = (unit: Unit): string | undefined => {
@@ -102,7 +101,7 @@ function fileNamer(pair: ComponentSides, newPaths: Map<string, string>): (row: S
     return sources.length === 1 && !component?.traits.isFolder ? sources[0] : undefined;
   };
   return ({ path, origin }, side) =>
-    (origin && sourceOf(origin.unit)) ?? pathWithin(component, (side === 'base' && newPaths.get(path)) || path);
+    (origin && sourceOf(origin.unit)) ?? pathWithin(component, side === 'base' ? diff!.pathNow(path) : path);
 }
 
 function pathWithin(component: Component | undefined, path: string): string {
@@ -110,7 +109,7 @@ function pathWithin(component: Component | undefined, path: string): string {
   return path.startsWith(`${component.path}/`) ? path.slice(component.path.length + 1) : baseName(path);
 }
 
-/** A renamed kernel goes by its new name on both sides, which nets it out. */
+/** Splits a row's bytes among its kernels. A renamed kernel has its new name on both sides, so the renaming is no change. */
 function splitter(newNames: Map<string, string> | undefined, rows: Rows, labels: Labels): Split {
   const kernelLabels = (renames?: Map<string, string>): ((bundle: Bundle) => number[]) =>
     memoised((bundle) => stableNames(bundle).map((name) => labels.ofKernel(renames?.get(name) ?? name)));
@@ -135,7 +134,7 @@ function splitter(newNames: Map<string, string> | undefined, rows: Rows, labels:
   };
 }
 
-/** A scan without kernels labels its bytes differently, and against it every kernel would seem to have come or gone. */
+/** Lists the kinds of bytes to show as one where a side lists no kernels. Otherwise every kernel would seem to have come or gone. */
 function mergedParts(rows: Rows): (target: string | undefined) => SizeLabel[] {
   const sides = SIDES.map((side) => groupBy(rows[side], ({ origin }) => origin?.image.target));
   return memoised((target) => {

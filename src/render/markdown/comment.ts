@@ -12,7 +12,7 @@ const MAX_COMMENT_BYTES = 65_000;
 const MAX_PASSING_BYTES = 3_800;
 /** The runner drops a job summary of more than 1 MiB. */
 const MAX_SUMMARY_BYTES = 2 ** 20 - 1024;
-/** Where room is short, a few errors of many legs tell more than many errors of a few. */
+/** A short draft shows this many legs for each finding of a leg, so that every failing leg is seen. */
 const LEGS_PER_ACTION = 16;
 
 /** The pull request comment: the verdict, what to do, what changed, the targets, and at most three folds. */
@@ -47,7 +47,7 @@ function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLe
   return `### ${title(verdict)}\n\n_The details are too long to show. The JSON report has them._\n`;
 }
 
-/** Whether there is anything to say, for `comment: changes`. */
+/** Whether the comment has any news. `comment: changes` posts none without. */
 export function isNews(legs: Leg[], options: CommentOptions = {}): boolean {
   return verdictOf(legs, options).isNews;
 }
@@ -62,7 +62,7 @@ function title({ level, headline }: Verdict, name?: string): string {
   return `${ICONS[level]} ${inline(`GPU code${name === undefined ? '' : ` (${legName(name)})`}: ${headline}`)}`;
 }
 
-/** With no news, the verdict is a plain line and not a heading. */
+/** Returns the comment's first lines. With no news, the verdict is a plain line and not a heading. */
 function opening(text: string, compared: string, isQuiet: boolean): string {
   return isQuiet ? `${text}${compared && ` · ${compared}`}` : `### ${text}${compared && `\n${compared}`}`;
 }

@@ -1,11 +1,10 @@
 import { starterSettings } from '../../judge/starter.js';
 import { needsAttention } from '../../report/finding.js';
 import { editConfig } from '../../settings/edit-config.js';
-import { formatCount, quote, shortCommit, shorten } from '../../util/words.js';
-import { explanationOf } from '../causes.js';
-import { changedCodeLine } from '../changed-code.js';
+import { formatCount, formatDelta, quote, shortCommit, shorten } from '../../util/words.js';
+import { whyOf } from '../causes.js';
 import type { CommentOptions, Leg } from '../leg.js';
-import { registersLine } from '../registers.js';
+import { changedCodeLine, registersLine } from '../remarks.js';
 import { type ShortPath, shortPaths } from '../short-paths.js';
 import { storiesOf, type Story } from '../stories.js';
 import { fileTable } from '../tables/files.js';
@@ -21,7 +20,7 @@ const UNFOLDED_FINDINGS = 6;
 const TARGETS_PER_ACTION = 12;
 const MAX_CONFIG_LENGTH = 1000;
 
-/** `9f3c2e1` against `a41b7d0` on main */
+/** Returns a line such as `9f3c2e1` against `a41b7d0` on `main`. */
 export function comparedLine(commit: string | undefined, base: Leg['base']): string {
   const name = base?.commit ? shortCommit(base.commit) : base?.file ? quote(base.file) : '';
   const against = name && `against ${name}${base?.ref ? ` on ${quote(base.ref)}` : ''}`;
@@ -32,14 +31,13 @@ export function noteBlocks(notes: string[], room: Room): string[] {
   return firstOf(room.unsaid(notes), room.actions, 'note', (shown) => shown.map((note) => `ℹ️ ${inline(note)}`));
 }
 
-/** One leg's part of a comment. All that it could show is gathered once, and each draft takes what it has room for. */
+/** One leg's part of a comment. Its contents are gathered once, and each draft of the comment takes as many as fit. */
 export class LegBlocks {
   private readonly shortPath: ShortPath;
   private readonly docsUrl?: string;
-  /** The findings to act on, and the others. */
   private readonly open: Story[];
   private readonly minor: Story[];
-  /** The worst notice of spills, which is the line on registers where there is one. */
+  /** The notice of new spills. It takes the place of the line on registers. */
   private readonly spills?: Story;
   private readonly tables: Record<'targets' | 'files' | 'kernels', Table>;
   private readonly config: string[];
@@ -66,7 +64,7 @@ export class LegBlocks {
     this.config = starter ? editConfig('', 'the config', settings, starter).trim().split('\n') : [];
   }
 
-  /** What the reader must act on. */
+  /** The findings and notes that the reader must act on. */
   actions(room: Room): string[] {
     const { report, failure, notes = [] } = this.leg;
     const shown = this.open.slice(0, Math.min(UNFOLDED_FINDINGS, room.actions));
@@ -86,11 +84,14 @@ export class LegBlocks {
   changes(room: Room): string[] {
     const lines = [changedCodeLine(this.leg), this.spills?.message ?? registersLine(this.leg)];
     const blocks = lines.flatMap((line) => (line ? inline(line) : []));
-    const why = explanationOf(this.leg);
+    const why = whyOf(this.leg);
     if (!why) return blocks;
-    const remarks = room.unsaid(why.remarks).join(' ');
-    const list = `**${why.title}**\n${why.lines.map((line) => `- ${inline(line)}`).join('\n')}`;
-    return [...blocks, list, ...(remarks ? [`<sub>${remarks}</sub>`] : [])];
+    const causes = why.causes.map(({ bytes, label }) => `\n- ${formatDelta(bytes)} ${inline(label)}`);
+    return [
+      ...blocks,
+      `**${why.title}**${causes.join('')}`,
+      ...room.unsaid(why.remark ? [`<sub>${why.remark}</sub>`] : []),
+    ];
   }
 
   /** The table of targets, and a line on what the build needs and what was verified. */

@@ -7,7 +7,7 @@ import type { Table } from '../tables/table.js';
 const MAX_TEXT = 1500;
 const ZERO_WIDTH = '&#8203;';
 
-/** Text in which backticks mark names, as Markdown that can do nothing but show it. Safe in a table cell too. */
+/** Escapes text for Markdown, table cells included. Names in backticks become code spans. */
 export function inline(text: string): string {
   const parts = logText(shorten(text, MAX_TEXT)).split('`');
   let result = '';
@@ -19,12 +19,12 @@ export function inline(text: string): string {
   return result;
 }
 
-/** In a table a pipe ends the cell even inside a span, and a backslash before it would undo its escape. */
+/** Makes a code span. In a table, a pipe ends the cell even inside a span, and a backslash before it would undo its escape. */
 function code(name: string): string {
   return `\`${name.replace(/\\(?=\\*\|)/g, '⧵').replaceAll('|', '\\|')}\``;
 }
 
-/** GitHub finds mentions, references and links after it has read the Markdown, so an escape does not stop them. */
+/** Escapes plain text. A backslash does not stop GitHub's mentions, references and links, so a zero-width space breaks them. */
 function prose(text: string): string {
   return text
     .replace(/[\\*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')

@@ -1,14 +1,13 @@
 import type { Build } from '../../analysis/build.js';
-import { rollup } from '../../analysis/size-rows.js';
 import type { FileSizes } from '../../inventory/inventory.js';
-import { type FileChange, isNotable } from '../../report/report.js';
+import { type Change, type FileChange, isNotable } from '../../report/report.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { byTarget, processorOf } from '../../targets/target.js';
 import { distinct, groupBy, sum } from '../../util/collections.js';
 import { baseName, containersOf } from '../../util/paths.js';
 import { formatSize } from '../../util/words.js';
 import { nameFiles } from '../short-paths.js';
-import { changeCells, changeHeadings, type Dialect, sizeCell, type Table } from './table.js';
+import { changeCells, changeHeadings, type Dialect, sizeCell, type Table, withoutColumn } from './table.js';
 
 /** The files in which a wheel, a conda package, a deb or an rpm describes itself. They change with every version. */
 const BOOKKEEPING =
@@ -19,26 +18,17 @@ export function fileTable({ report: { comparison }, build }: Outcome, dialect: D
   const all = comparison?.files.filter(isWorthARow) ?? largestFiles(build);
   const rows = [...groupBy(all, copyKeyOf).values()].map((copies) => {
     const { base, head } = copies[0]!;
-    const name = nameFiles(
-      copies.map(({ path }) => path),
-      dialect.shortPath,
-    );
-    const total = {
-      base: sum(copies, (each) => each.base?.size ?? 0),
-      head: sum(copies, (each) => each.head?.size ?? 0),
-    };
+    const paths = copies.map(({ path }) => path);
+    const name = nameFiles(paths, dialect.shortPath);
+    const totalOf = (side: keyof Change): number => sum(copies, (each) => each[side]?.size ?? 0);
+    const total = { base: totalOf('base'), head: totalOf('head') };
     const compression = distinct([ratioOf(base), ratioOf(head)].filter(Boolean)).join(' → ');
     if (!comparison) return [name, formatSize(total.head), compression];
     return [`${name}${!base ? ' (new)' : !head ? ' (removed)' : ''}`, ...changeCells(total), compression];
   });
   const header = ['File', ...(comparison ? changeHeadings('on disk', dialect) : ['On disk']), 'Compression'];
-  const columns = rows.some((row) => !['', '1.0×'].includes(row.at(-1)!)) ? header.length : -1;
-  return {
-    header: header.slice(0, columns),
-    wordColumns: 1,
-    rows: rows.map((row) => row.slice(0, columns)),
-    omitted: comparison?.unlisted?.files,
-  };
+  const table = { header, wordColumns: 1, rows, omitted: comparison?.unlisted?.files };
+  return rows.some((row) => !['', '1.0×'].includes(row.at(-1)!)) ? table : withoutColumn(table, header.length - 1);
 }
 
 function largestFiles({ packages, components }: Build): FileChange[] {
@@ -51,13 +41,13 @@ function isWorthARow({ path, deviceCode, base, head }: FileChange): boolean {
   return isNotable({ base: base?.size ?? 0, head: head?.size ?? 0 }) && (deviceCode || !BOOKKEEPING.test(path));
 }
 
-/** Copies have the same size of GPU code, but for a few bytes of paths. The depth tells a package from its library. */
+/** Files are copies if their GPU code has the same size, but for a few bytes of paths. A package is no copy of its library. */
 function copyKeyOf({ path, deviceCode, base, head }: FileChange): string {
   const sizes = [base, head].map((side) => side && (side.unpacked > 0 ? side.unpacked.toPrecision(5) : side.size));
   return JSON.stringify([containersOf(path).length, deviceCode || baseName(path), sizes]);
 }
 
-/** The size on disk of each target in a Tensile folder. Only a folder has that, since each of its files is for one target. */
+/** The size on disk of each target in a Tensile folder, where each file is for one target. */
 export function folderTable({ build }: Outcome, dialect: Dialect): Table {
   const rows = build.components
     .filter(({ traits }) => traits.isFolder)
@@ -67,16 +57,13 @@ export function folderTable({ build }: Outcome, dialect: Dialect): Table {
       return [...groupBy(sizes, ({ target = '' }) => processorOf(target))]
         .sort(([a], [b]) => byTarget(a, b))
         .map(([target, own]) => {
-          const shares = rollup(own, ({ label }) => label === 'index');
-          const [code, indexes] = [false, true].map((isIndex) => Math.round(shares.get(isIndex)?.installed ?? 0)) as [
-            number,
-            number,
-          ];
+          const total = sum(own, ({ installed }) => installed);
+          const indexes = sum(own, ({ label, installed }) => (label === 'index' ? installed : 0));
           const saving = sum(files, (file) => (targetOf.get(file.path) === target ? (file.compressible ?? 0) : 0));
           return [
             nameFiles([path], dialect.shortPath),
             target || 'all',
-            ...[code, indexes, code + indexes].map(sizeCell),
+            ...[total - indexes, indexes, total].map(Math.round).map(sizeCell),
             saving > 0 ? `about ${formatSize(saving)}` : '–',
           ];
         });

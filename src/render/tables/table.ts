@@ -8,7 +8,7 @@ export interface Table {
   /** How many columns, from the left, hold words. The others hold numbers. */
   wordColumns: number;
   rows: string[][];
-  /** Items that have no row, most of them because the report itself does not keep them. */
+  /** The number of further rows, which the report does not keep. */
   omitted?: number;
 }
 
@@ -24,6 +24,17 @@ export interface Dialect {
 export function changeCells(change: Change): string[] {
   const { base, head } = change;
   return [sizeCell(base), sizeCell(head), base === head ? '–' : isNotable(change) ? formatChange(base, head) : '≈'];
+}
+
+export function withoutColumn(table: Table, column: number): Table {
+  const { header, rows, wordColumns } = table;
+  const cut = (row: string[]): string[] => row.toSpliced(column, 1);
+  return {
+    ...table,
+    header: cut(header),
+    rows: rows.map(cut),
+    wordColumns: wordColumns - Number(column < wordColumns),
+  };
 }
 
 export function sizeCell(size: number): string {

@@ -7,13 +7,13 @@ import { changeCells, changeHeadings, type Dialect, sizeCell, type Table } from 
 
 type Row = TargetCoverage & Change;
 
-/** Up to this many targets each have a row even where rows are merged. */
+/** Rows are merged only if there are more targets than this. */
 const MAX_UNMERGED = 12;
-/** A target with this share of all the change has a story of its own. */
+/** A target with this share of the whole change keeps a row of its own. */
 const SHARE_TO_STAND_ALONE = 0.25;
 const LEVELS = ['failed', 'warning'];
 
-/** With `merge`, targets with the same story share a row, and those that need attention come first. */
+/** With `merge`, targets with the same result share a row, and those that need attention come first. */
 export function targetTable({ report, build, coverage }: Outcome, dialect: Dialect, merge = false): Table {
   const { comparison } = report;
   const before = new Map(comparison?.targets.map(({ target, base }) => [target, base]));
@@ -44,10 +44,10 @@ export function targetTable({ report, build, coverage }: Outcome, dialect: Diale
 function merged(rows: Row[], hasBase: boolean): Row[][] {
   const changeOf = ({ base, head }: Change): number => Math.abs(head - base);
   const gross = sum(rows, changeOf);
-  const storyOf = (row: Row): unknown =>
+  const resultOf = (row: Row): unknown =>
     hasBase && changeOf(row) > SHARE_TO_STAND_ALONE * gross
       ? row
       : [row.level, row.remark, row.base === 0, row.head === 0].join();
   const rank = ([row]: Row[]): number => (LEVELS.includes(row!.level!) ? LEVELS.indexOf(row!.level!) : LEVELS.length);
-  return [...groupBy(rows, storyOf).values()].sort((a, b) => rank(a) - rank(b) || a.length - b.length);
+  return [...groupBy(rows, resultOf).values()].sort((a, b) => rank(a) - rank(b) || a.length - b.length);
 }

@@ -7,7 +7,7 @@ const MEASURE_NAMES: Record<Measure, string> = {
   kernels: 'Kernel code only',
   installed: 'All installed bytes',
 };
-/** In milliseconds. A search of a large build takes longer than a key press. */
+/** The milliseconds to wait for the next key, since a search of a large build takes longer than a key press. */
 const TYPING_PAUSE = 150;
 
 /** The search box, and the choice of what is measured and drawn. */
@@ -27,7 +27,7 @@ export class Controls {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(() => {
         this.typing = undefined;
-        // A search is of everything, wherever the reader had zoomed to.
+        // A search covers the whole build, so it leaves the zoom.
         go({ query: value, steps: [], list: undefined }, this.isRecorded);
         this.isRecorded = true;
         reveal();

@@ -1,19 +1,19 @@
 // Instances of one template, and Tensile's kernels, have long names that differ in a few words.
 import { groupBy } from '../../../util/collections.js';
 
-/** A stretch that tells nothing apart is left out only if it is longer than this. */
+/** A part that all names share is replaced by `…` only if it is longer than this. */
 const MAX_KEPT = 14;
 /** Without `\b`, every letter of a long word would start a match, which takes quadratic time. */
 const NAMESPACES = /(?:\b\w+|\(anonymous namespace\))::/g;
 
-/** Shortens each name to the words at which it parts from the others, so names that differ still do. */
+/** Shortens each name to the words in which it differs from the others. Different names stay different. */
 export function differences(names: string[]): string[] {
   if (names.length < 2) return names;
   const split = names.map(piecesOf);
   const telling = names.map(() => new Set<number>());
-  // Names are walked together from the left, and go on in smaller parties wherever they disagree.
-  const parties = [{ members: [...names.keys()], from: 0 }];
-  for (const { members, from } of parties) {
+  // The names are compared from the left. Wherever a group of names disagrees, it splits into smaller groups.
+  const groups = [{ members: [...names.keys()], from: 0 }];
+  for (const { members, from } of groups) {
     const first = split[members[0]!]!;
     let at = from;
     while (at < first.length && members.every((each) => split[each]![at] === first[at])) at++;
@@ -22,7 +22,7 @@ export function differences(names: string[]): string[] {
     // Punctuation says little without the words around it.
     for (const each of members)
       for (const near of at % 2 ? [at - 1, at, at + 1] : [at]) if (near < split[each]!.length) telling[each]!.add(near);
-    for (const branch of branches.values()) if (branch.length > 1) parties.push({ members: branch, from: at + 1 });
+    for (const branch of branches.values()) if (branch.length > 1) groups.push({ members: branch, from: at + 1 });
   }
 
   const short = split.map((pieces, index) => elided(pieces, telling[index]!));
@@ -34,7 +34,7 @@ export function withoutNamespaces(name: string): string {
   return name.includes('::') ? name.replace(NAMESPACES, '') : name;
 }
 
-/** Words and what lies between them, in turn. In C++ a word is a whole argument, such as `float const* const*` or `(ns::kind)3`. */
+/** Splits a name into words and separators, in turn. In C++ a word is a whole argument, such as `float const* const*` or `(ns::kind)3`. */
 function piecesOf(name: string): string[] {
   return name.split(name.includes('(') ? /((?:, |[<>]|(?<=[\w>])\((?![\w:]+\)-?\d))+)/ : /(_+)/);
 }

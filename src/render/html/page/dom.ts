@@ -3,7 +3,7 @@ import { visible } from '../../escape.js';
 
 export type Child = Node | string | false | undefined;
 
-/** `el('td.number', '12')`. Strings become text nodes, so a name is never read as markup. */
+/** Makes an element, as in `el('td.number', '12')`. Strings become text nodes, so a name is never read as markup. */
 export function el(selector: string, ...children: Child[]): HTMLElement {
   const [tag, ...classes] = selector.split('.');
   const element = document.createElement(tag!);
@@ -27,7 +27,13 @@ export function input(
   return element;
 }
 
-/** Backticks mark names. */
+/** Gives an element the style sheet's colour of this name. */
+export function filled(element: HTMLElement, colour: string): HTMLElement {
+  element.style.setProperty('--fill', `var(--${colour})`);
+  return element;
+}
+
+/** Splits text at its backticks, and makes the names between them `code` elements. */
 export function marked(text: string): Child[] {
   return text.split('`').map((piece, index) => (index % 2 === 1 ? el('code', piece) : piece));
 }

@@ -2,7 +2,7 @@ import type { Change } from '../../../report/report.js';
 import { formatSize, plural, shorten } from '../../../util/words.js';
 import { drawChange, TRENDS } from './change.js';
 import { Controls } from './controls.js';
-import { button, el, marked } from './dom.js';
+import { button, el, filled, marked } from './dom.js';
 import { type Found, search } from './search.js';
 import { groupOf, isDivided, type Level, LEVELS, type Measure, type Model, type Slice } from './slices.js';
 import { drawTable } from './table.js';
@@ -10,17 +10,17 @@ import { drawTiles } from './treemap.js';
 import { hashOf, type View, viewFrom } from './view.js';
 import { isRun, nameOfStep, type Step, within } from './zoom.js';
 
-/** Each is also a class in the style sheet. */
+/** The legend with no base. Each key is also a colour in the style sheet. */
 const PARTS = {
-  'part-kernels': 'Kernel code',
-  'part-shared': 'Shared functions and data',
-  'part-debug': 'Debug info',
-  'part-metadata': 'Metadata and indexes',
-  'part-symbols': 'Symbols',
-  'part-other': 'The rest, or mixed',
+  kernels: 'Kernel code',
+  shared: 'Shared functions and data',
+  debug: 'Debug info',
+  metadata: 'Metadata and indexes',
+  symbols: 'Symbols',
+  same: 'The rest',
 };
 
-/** Where the reader was in a view. It is kept with the history's entry. */
+/** The reader's place in a view. It is stored in the history, so that Back returns to it. */
 interface Position {
   scroll: number;
   rows: number;
@@ -38,7 +38,7 @@ export class Explorer {
   private readonly whole = el('p.whole.code');
   private readonly widened = el(
     'p.quiet',
-    'The chosen measure has none of these bytes, so they are shown as installed.',
+    'The chosen measure does not count these bytes, so their installed size is shown.',
   );
   private readonly map = el('div.map');
   private readonly pointed = el('p.pointed');
@@ -56,9 +56,7 @@ export class Explorer {
       (change, replace) => this.go(change, replace),
       () => this.element.scrollIntoView(),
     );
-    const legend = Object.entries(model.hasBase ? { ...TRENDS, 'edited.same': 'Code changed' } : PARTS).map(
-      ([name, text]) => el('li', el(`i.${name}`), text),
-    );
+    const legend = Object.entries(model.hasBase ? { ...TRENDS, edited: 'Code changed' } : PARTS);
     this.element = el(
       'section.explorer',
       el('h2', 'Size map'),
@@ -68,7 +66,7 @@ export class Explorer {
       this.widened,
       this.whole,
       this.map,
-      el('ul.legend', ...legend),
+      el('ul.legend', ...legend.map(([name, text]) => el('li', filled(el(`i.${name}`), name), text))),
       this.pointed,
       this.table,
     );
@@ -91,15 +89,7 @@ export class Explorer {
 
   /** Shows what a link above the map leads to. Every control is reset, so that the link's size is the one shown. */
   open(view: Partial<View>): void {
-    this.go({
-      steps: [],
-      query: '',
-      measure: 'unpacked',
-      byChange: false,
-      onlyChanged: false,
-      list: undefined,
-      ...view,
-    });
+    this.go({ ...viewFrom('', this.model), ...view });
     this.reveal();
   }
 
@@ -110,7 +100,7 @@ export class Explorer {
   private go(change: Partial<View>, replace = false): void {
     const old = this.view;
     const view = { ...old, ...change };
-    // A run is a stretch of one order, and would be other things in another.
+    // A zoom into a merged tile names positions in a ranking, and these controls change the ranking.
     if (view.measure !== old.measure || view.byChange !== old.byChange || view.onlyChanged !== old.onlyChanged)
       view.steps = view.steps.filter((step) => !isRun(step));
     const focused = document.activeElement?.id ?? '';
@@ -121,7 +111,7 @@ export class Explorer {
     this.draw(view);
     if (replace) location.replace(hashOf(this.view));
     else location.hash = hashOf(this.view);
-    // The button that was pressed is drawn anew, and the keyboard's place would go with it.
+    // Drawing replaces the button that was pressed, so the new one gets the focus.
     document.getElementById(focused)?.focus();
     if (change.steps && change.query === undefined) this.reveal();
   }
@@ -167,10 +157,7 @@ export class Explorer {
       ' › ',
       button('link', () => this.zoom(steps.slice(0, index + 1)), shorten(nameOfStep(step, model), 70)),
     ]);
-    const showAll = (): void => {
-      this.go({ steps: [], query: '', list: undefined });
-      this.reveal();
-    };
+    const showAll = (): void => this.open({ ...this.view, steps: [], query: '', list: undefined });
     this.trail.replaceChildren(button('link', showAll, 'Everything'), ...links);
 
     const kernels = new Set<number>();
@@ -216,7 +203,7 @@ export class Explorer {
   }
 }
 
-/** What was opened or searched for, or else the first level from families inward that has more than one row. */
+/** Chooses what the table lists: what was opened or searched for, or else the first level that has more than one row. */
 function levelToList({ slices, level }: Found, steps: Step[]): Level {
   const last = steps.at(-1);
   if (last && isRun(last)) return last.level;

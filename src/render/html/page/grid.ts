@@ -9,7 +9,7 @@ import { changeOf } from './zoom.js';
 /** Shows a component, a target or both in the map. */
 export type Open = (link: Link) => void;
 
-/** Each target over the whole build, and then, if there are several, over each component. */
+/** Draws a card for each target, and a grid of components by targets if there are several components. */
 export function drawCoverage(data: PageData, open: Open): HTMLElement {
   const { components, targets, hasBase } = data;
   const cards = targets.map((each) =>
@@ -22,7 +22,7 @@ export function drawCoverage(data: PageData, open: Open): HTMLElement {
     el('h2', 'Coverage'),
     el(
       'p.quiet',
-      'Whether each target is served, and its unpacked code in ',
+      "Each target's coverage, and the size of its unpacked code in ",
       only ? drawPath(only) : plural(components.length, 'component'),
       only?.remark ? ` (${only.remark}).` : '.',
     ),
@@ -45,11 +45,10 @@ function drawGrid({ components, targets, hasBase }: PageData, open: Open): HTMLE
       }),
     );
   };
-  const totals = targets.map((each) => drawCell('td', each, hasBase, () => open({ target: each.target })));
   const body = el('tbody');
-  const [head, foot] = [el('tr', el('th', 'Component'), ...headings), el('tr', el('th', 'Total'), ...totals)];
+  const head = el('tr', el('th', 'Component'), ...headings);
   return [
-    el('div.scroll', el('table.grid', el('thead', head), body, el('tfoot', foot))),
+    el('div.scroll', el('table.grid', el('thead', head), body)),
     paged(body, byInterest(components), 10, (added) => added.map(drawRow)),
   ];
 }
@@ -58,7 +57,7 @@ function nameTarget({ target, product, required, head }: TargetData): Child[] {
   return [el('b', target), el('small', [product, required && head === 0 && 'required'].filter(Boolean).join(', '))];
 }
 
-/** Those with findings first, then by change, then by size. Each keeps its index. */
+/** Sorts the components, each with its index: those with findings first, then by change, then by size. */
 function byInterest(components: ComponentData[]): [number, ComponentData][] {
   const total = ({ cells }: ComponentData, valueOf: (cell: Cell) => number): number =>
     sum(cells, (cell) => (cell ? valueOf(cell) : 0));

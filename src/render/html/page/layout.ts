@@ -12,16 +12,16 @@ export interface Tile {
   /** Where a click leads. */
   step: Step;
   group: Group;
-  /** The things that it stands for, and how many. */
+  /** The groups that the tile shows. It has several if they are too small for a tile each. */
   run: Group[];
   count: number;
   area: number;
   place: Box & { left: number; top: number };
 }
 
-/** In pixels. Merging what is smaller bounds the number of tiles, however many kernels there are. */
+/** Tiles with fewer pixels are merged, which bounds the number of tiles however many kernels there are. */
 const MIN_AREA = 1100;
-/** What is merged is cut into runs of about this share, so that none fills the map and each opens into fewer. */
+/** A merged tile takes at most about this share of the map, so that opening it always narrows the view. */
 const RUN_SHARE = 1 / 6;
 
 /** The share of the one tile that stands for removed code, which has no size. It leaves room for a caption. */

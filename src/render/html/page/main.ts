@@ -20,7 +20,7 @@ const placeholder = el('p.empty', 'Unpacking the size map…');
 document.body.ariaBusy = 'true';
 document.body.append(
   drawSummary(data),
-  data.explanation ? drawCauses(data.explanation, data.causeLinks, open) : '',
+  data.why ? drawCauses(data.why, data.causeLinks, open) : '',
   data.components.length > 0 ? drawCoverage(data, open) : '',
   placeholder,
 );
@@ -34,18 +34,19 @@ loading
   .catch((error: unknown) => placeholder.replaceChildren(`The size map could not be drawn: ${String(error)}`))
   .finally(() => (document.body.ariaBusy = 'false'));
 
-/** The steps that zoom to a link, less those that the map does not have. */
-function stepsTo({ component = -1, target = '', family }: Link, { names }: Model): Step[] {
+/** Returns the steps that zoom to a link, without those that the map does not have. */
+function stepsTo({ component = -1, target = '', file = '', family }: Link, { names }: Model): Step[] {
   const steps = [
     { level: 'component', key: component },
     { level: 'target', key: names.target.indexOf(target) },
+    { level: 'file', key: names.file.indexOf(file) },
     // The map names a kernel that is no template with its parameters.
     { level: 'family', key: names.family.findIndex((each) => each === family || each.startsWith(`${family}(`)) },
   ] as const;
   return steps.filter(({ key }) => key >= 0);
 }
 
-/** A name in a finding leads to its bytes, if the map has any. */
+/** Makes each name in a finding a link to its bytes, if the map has any. */
 function linkNames({ names: { component, group, file, family, kernel } }: Model): void {
   const known = new Set([
     ...component,

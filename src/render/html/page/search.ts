@@ -8,7 +8,7 @@ import { isDivided, type Level, type Model, type Slice } from './slices.js';
 
 export interface Found {
   slices: Slice[];
-  /** The kind of name that matched, which is the one to list. */
+  /** The level of the names that matched, which the table then lists. */
   level?: Level;
 }
 

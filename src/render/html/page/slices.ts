@@ -43,7 +43,7 @@ export interface Model {
 }
 
 export interface Group extends Change {
-  /** What its slices have in common, at the level that was divided. */
+  /** The index of its name, at the level by which the slices were divided. */
   key: number;
   slices: Slice[];
 }
@@ -54,7 +54,7 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
   const places = await unpack<Details['places']>(details.places);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
-  // Beside groups, a file that is in none stands for itself.
+  // In a component with groups of files, a file that is in no group is a group by itself.
   const withGroups = new Set(places.filter(({ group }) => group).map(({ component }) => component));
   const addresses = places.map((place) => ({
     component: place.component,

@@ -1,6 +1,6 @@
 import type { Change } from '../../../report/report.js';
-import { formatCount, formatSize } from '../../../util/words.js';
-import type { Explanation } from '../../causes.js';
+import { formatCount, formatDelta, formatSize } from '../../../util/words.js';
+import type { Why } from '../../causes.js';
 import type { Link, PageData, Path, StoryData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, el, marked, paged } from './dom.js';
@@ -62,18 +62,14 @@ export function drawPath({ path, shortPath }: Path): HTMLElement {
   return Object.assign(el('code', shortPath), { title: path });
 }
 
-export function drawCauses(
-  { title, lines, remarks }: Explanation,
-  links: Link[],
-  open: (link: Link) => void,
-): HTMLElement {
-  const drawCause = (line: string, index: number): HTMLElement => {
-    const [bytes, unit, ...rest] = line.split(' ');
-    const amount = el(`b.number.${line.startsWith('+') ? 'up' : 'down'}`, `${bytes} ${unit}`);
-    const words = marked(rest.join(' '));
-    // The last line may stand for several causes.
-    const link = index === lines.length - 1 && links.length > lines.length ? {} : links[index];
-    return el('li', amount, link ? button('link', () => open(link), ...words) : el('p', ...words));
-  };
-  return el('section', el('h2', title), el('ul.causes', ...lines.map(drawCause)), el('p.quiet', remarks.join(' ')));
+export function drawCauses({ title, causes, remark }: Why, links: Link[], open: (link: Link) => void): HTMLElement {
+  const items = causes.map(({ bytes, label }, index) => {
+    const amount = el(`b.number.${bytes > 0 ? 'up' : 'down'}`, formatDelta(bytes));
+    return el(
+      'li',
+      amount,
+      button('link', () => open(links[index]!), ...marked(label)),
+    );
+  });
+  return el('section', el('h2', title), el('ul.causes', ...items), el('p.quiet', remark));
 }

@@ -21,7 +21,7 @@ const MAX_NAME = 120;
 /** Puts `k<2>` before `k<10>`. */
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
-/** What the map shows, as rows that the keyboard reaches. */
+/** Draws the map's contents as a table, which the keyboard can reach. */
 export function drawTable(model: Model, slices: Slice[], level: Level, view: View, go: Go, length = 25): HTMLElement[] {
   const { hasBase, names } = model;
   const sort = view.sort ?? (hasBase ? 'change' : 'head');
@@ -100,7 +100,7 @@ function drawTabs(slices: Slice[], listed: Level, go: Go): HTMLElement {
   return el('div.tabs', el('b', 'List'), ...tabs);
 }
 
-/** A long kernel name keeps what tells it from the others of its family that are shown. */
+/** Names the rows. A long kernel name is cut to what tells it from the other rows of its family. */
 function namesOf(rows: Group[], level: Level, { names, labels }: Model): Map<Group, string> {
   const families = groupBy(rows, (row) => (level === 'kernel' ? labels[row.key]!.family : row));
   return new Map(
@@ -119,13 +119,13 @@ function namesOf(rows: Group[], level: Level, { names, labels }: Model): Map<Gro
   );
 }
 
-/** Names the one that has it, or counts them. What was removed goes by those that had it. */
+/** Names the row's one target, file or component, or counts them. For removed code, those are base's. */
 function describeAll({ slices, head }: Group, level: Level, { names }: Model): string {
   const keys = distinct(slices.filter((slice) => slice.head > 0 || head === 0).map((slice) => slice[level]));
   return keys.length === 1 ? names[level][keys[0]!]! : plural(keys.length, ...NOUNS[level]);
 }
 
-/** A kernel that one target lost while others keep it would otherwise read as a welcome saving. */
+/** Says how many kernels some targets lost while others keep them, which would otherwise read as a saving. */
 function describeLoss({ slices }: Group, { names, labels }: Model): string {
   const losses = divide(slices, 'component')
     .flatMap((component) => divide(component.slices, 'kernel'))

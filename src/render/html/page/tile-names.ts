@@ -5,17 +5,12 @@ import type { Tile } from './layout.js';
 import { countOfRows, type Model } from './slices.js';
 import { nameOfStep } from './zoom.js';
 
-/** A tile has room only for the part of a name that tells it from its neighbours. */
+/** Shortens each tile's name to the part that tells it from its neighbours. */
 export function tileNames(tiles: Tile[], model: Model): string[] {
   const { level } = tiles[0]!.step;
   const single = tiles.filter(({ count }) => count === 1);
   let names = single.map(({ step }) => nameOfStep(step, model));
-  if (level === 'kernel') {
-    // Tables and padding lie beside kernels, and have no part in telling those apart.
-    const isKernel = single.map(({ group }) => !model.labels[group.key]!.part);
-    const short = differences(names.filter((_, at) => isKernel[at])).reverse();
-    names = names.map((name, at) => (isKernel[at] ? short.pop()!.replace(/^…[ _]/, '') : name));
-  }
+  if (level === 'kernel') names = differences(names).map((name) => name.replace(/^…[ _]/, ''));
   if (level === 'family') names = names.map(withoutNamespaces);
   if (level === 'family' || level === 'group' || level === 'file') names = withoutCommonStart(names);
   return tiles.map((tile) => {

@@ -1,10 +1,10 @@
 import type { Change } from '../../../report/report.js';
-import { sum } from '../../../util/collections.js';
+import { groupBy, sum } from '../../../util/collections.js';
 import { formatDelta, formatSize } from '../../../util/words.js';
 import { trendOf } from './change.js';
-import { el } from './dom.js';
+import { el, filled } from './dom.js';
 import { type Box, layOut, type Tile } from './layout.js';
-import { type Group, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
+import { type Group, groupOf, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
 import { tileNames } from './tile-names.js';
 import { isRun, type Step } from './zoom.js';
 
@@ -22,7 +22,7 @@ const LINE = 16;
 const CHARACTER = 7;
 const HEADING = 20;
 const MARGIN = 2;
-/** Deeper than this, headings would take the room. */
+/** Tiles nest at most this deep, since each level's headings take room. */
 const MAX_DEPTH = 3;
 
 /** Fills `box` with tiles, and each of those with the outermost level that divides it. */
@@ -39,7 +39,10 @@ function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOpti
     const steps = [...outer.filter((each) => isRun(each) || each.level !== step.level), step];
     const inner = depth < MAX_DEPTH ? tilesInside(tile, options) : undefined;
 
-    const element = el(`div.tile.${inner ? 'open' : 'closed'}.${colourOf(group, model)}`);
+    const trend = model.hasBase ? trendOf(group) : 'same';
+    const isEdited = group.slices.some((slice) => slice.isEdited);
+    const element = el(`div.tile.${inner ? 'open' : 'closed'}.${trend}${isEdited ? '.edited' : ''}`);
+    filled(element, isEdited && trend === 'same' ? 'edited' : trend);
     if (!inner && !model.hasBase) element.style.setProperty('background', bandsOf(group, model));
     if (place.width >= MIN_CAPTION) element.append(drawCaption(names[index]!, tile, inner !== undefined, options));
     if (inner) element.append(el('div.inside', ...drawLevel(inner, steps, depth + 1, options)));
@@ -56,7 +59,7 @@ function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOpti
   });
 }
 
-/** A figure is shown whole or not at all. */
+/** Draws a tile's name and sizes. A size that does not fit is left out, and never cut. */
 function drawCaption(
   name: string,
   { group: { base, head, slices }, place, count }: Tile,
@@ -79,7 +82,7 @@ function drawCaption(
   return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
 
-/** Undefined if there is no room, or if most of them would be merged and so say nothing. A kernel's room is for its name. */
+/** Lays out the tiles inside a tile. There are none inside a kernel or a small tile, or if most would be merged. */
 function tilesInside({ group, count, place, step }: Tile, { byChange }: MapOptions): Tile[] | undefined {
   const hasRoom = place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height;
   const level = hasRoom && count === 1 && step.level !== 'kernel' && nextLevel(group.slices);
@@ -89,7 +92,7 @@ function tilesInside({ group, count, place, step }: Tile, { byChange }: MapOptio
   return sum(tiles, (tile) => (tile.count > 1 ? -tile.area : tile.area)) > 0 ? tiles : undefined;
 }
 
-/** A family opens into its kernels and a merged tile into what it stood for, over all the targets and files that are left. */
+/** Chooses the map's outermost level. A family opens into its kernels, and a merged tile into the things that it merged. */
 function firstLevel(slices: Slice[], last: Step | undefined): Level {
   if (last && isRun(last)) return last.level;
   return last?.level === 'family' && isDivided(slices, 'kernel') ? 'kernel' : (nextLevel(slices) ?? 'kernel');
@@ -99,25 +102,12 @@ function nextLevel(slices: Slice[]): Level | undefined {
   return LEVELS.find((level) => isDivided(slices, level));
 }
 
-function colourOf(group: Group, model: Model): string {
-  if (!model.hasBase) return `part-${sharesOf(group, model).find(([, share]) => share > 0.5)?.[0] ?? 'other'}`;
-  return `${trendOf(group)}${group.slices.some(({ isEdited }) => isEdited) ? '.edited' : ''}`;
-}
-
-/** A band of colour for each kind of bytes in a tile, from the top down. */
-function bandsOf(group: Group, model: Model): string {
+/** Returns a background with a band of colour for each kind of bytes in a tile, the largest at the top. */
+function bandsOf({ slices, head: total }: Group, { labels }: Model): string {
+  const parts = [...groupBy(slices, ({ kernel }) => labels[kernel]!.part ?? 'kernels')]
+    .map(([part, own]) => ({ part, share: groupOf(own).head / (total || 1) }))
+    .sort((a, b) => b.share - a.share);
   let reached = 0;
-  const bands = sharesOf(group, model).map(
-    ([part, share]) => `var(--${part}, var(--other)) 0 ${(reached += 100 * share)}%`,
-  );
-  return `linear-gradient(${bands.join()}, var(--other) 0)`;
-}
-
-function sharesOf({ slices, head: total }: Group, { labels }: Model): [part: string, share: number][] {
-  const shares = new Map<string, number>();
-  for (const { kernel, head } of slices) {
-    const { part = 'kernels' } = labels[kernel]!;
-    shares.set(part, (shares.get(part) ?? 0) + head / (total || 1));
-  }
-  return [...shares].sort(([, a], [, b]) => b - a);
+  const bands = parts.map(({ part, share }) => `var(--${part}, var(--same)) 0 ${(reached += 100 * share)}%`);
+  return `linear-gradient(${bands.join()}, var(--same) 0)`;
 }

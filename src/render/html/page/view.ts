@@ -22,7 +22,7 @@ export interface View {
 /** With `replace`, the new view takes the place of the current one in the history. */
 export type Go = (change: Partial<View>, replace?: boolean) => void;
 
-/** Whatever the page cannot have written is passed over. */
+/** Reads a view from a URL's hash, and ignores any value that the page could not have written. */
 export function viewFrom(hash: string, { names, hasBase }: Model): View {
   const fields = new URLSearchParams(hash.slice(1));
   const oneOf = <T>(choices: readonly T[], value: unknown): T | undefined => choices.find((each) => each === value);

@@ -2,10 +2,10 @@ import type { Change } from '../../../report/report.js';
 import { formatCount } from '../../../util/words.js';
 import { divide, type Group, type Level, type Model, NOUNS, type Slice } from './slices.js';
 
-/** One step into the map: to one thing, or to a run of those that were merged into one tile. */
+/** One zoom into the map: to one thing, or to the run of things in a merged tile. */
 export type Step = { level: Level; key: number } | Run;
 
-/** Positions in the order of `ranked`. `to` is the first that is not in it. */
+/** A range of positions in the order of `ranked`, from `from` up to but not including `to`. */
 interface Run {
   level: Level;
   from: number;
