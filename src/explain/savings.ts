@@ -237,7 +237,7 @@ function unreachedFiles({ components }: Build, isAsked: IsAsked): Step {
     .sort((a, b) => b.size - a.size);
   const names = files.map(({ path }) => quote(baseName(path)));
   return {
-    what: `Leave out ${plural(files.length, 'file')} that no index names`,
+    what: `Leave out ${plural(files.length, 'file')} that no index reaches`,
     how: `No GPU's loader opens ${listOf(names, 3)}.`,
     saves: exactly(sum(files, ({ size }) => size)),
     isExact: true,

@@ -1,17 +1,16 @@
-import type { PartName } from '../inventory/code.js';
+import type { SizeLabel } from '../analysis/size-rows.js';
 
-/** The kinds of bytes in GPU code. */
-export const PART_LABELS: Record<PartName, string> = {
+/** The words for each kind of bytes, in `explain` and in the size map. */
+export const BYTE_KINDS: Record<SizeLabel, string> = {
   kernels: "Kernels' own code",
   shared: 'Shared functions and data',
-  debug: 'Debug info',
-  metadata: 'Metadata',
-  symbols: 'Symbols',
+  debug: 'GPU debug info',
+  metadata: 'Kernel metadata',
+  symbols: 'GPU symbols',
   other: 'Padding and the rest',
-};
-
-/** The bytes that no GPU loads. */
-export const HOST_LABELS = {
+  padding: 'Bundle headers and padding',
+  index: 'Tensile indexes',
+  packed: 'Kernel packs and databases',
   leftover: 'Left by the device link',
   host: 'Host code and data',
   'host-debug': 'Host debug info',

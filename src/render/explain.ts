@@ -1,5 +1,5 @@
 // The text of `fatcheck explain`. What to do comes last, where a terminal leaves it in view.
-import { countsKernelsOnly, isSharedOut, rollup, type SizeLabel, type SizeRow } from '../analysis/size-rows.js';
+import { countsKernelsOnly, isSharedOut, rollup, type SizeRow } from '../analysis/size-rows.js';
 import { demangle } from '../demangle/demangle.js';
 import type { Range } from '../explain/estimates.js';
 import type { Explanation } from '../explain/explain.js';
@@ -12,27 +12,17 @@ import { processorOf } from '../targets/target.js';
 import { byText, sum } from '../util/collections.js';
 import { formatCount, formatSize, listOf, plural, shorten } from '../util/words.js';
 import { logText } from './escape.js';
+import { storiesOf } from './stories.js';
 import { shortPaths } from './short-paths.js';
-import { HOST_LABELS, PART_LABELS } from './byte-kinds.js';
+import { BYTE_KINDS } from './byte-kinds.js';
 import { ESTIMATED } from './causes.js';
 import { withoutParameters } from './tables/kernels.js';
 import { type Table, withoutColumn } from './tables/table.js';
 import { COLOURED, type Paint, paragraphs, PLAIN, renderTable } from './text-table.js';
-import { renderFinding } from './text.js';
+import { renderFirstFindings } from './text.js';
 
-const LABELS: Record<SizeLabel, string> = {
-  ...PART_LABELS,
-  debug: 'GPU debug info',
-  metadata: 'Kernel metadata',
-  symbols: 'GPU symbols',
-  padding: PART_LABELS.other,
-  index: 'Tensile indexes',
-  packed: 'Kernel packs and databases',
-  ...HOST_LABELS,
-};
 const MAX_ROWS = 8;
 const MAX_TARGETS = 40;
-const MAX_FINDINGS = 5;
 const NAME_LENGTH = 64;
 const SIGNATURE_LENGTH = 120;
 const INSTANCE_LENGTH = 1000;
@@ -65,7 +55,7 @@ function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, p
 
   const isCounted = countsKernelsOnly(build);
   const byKind = sizeTable('Kind', rows, ({ label }) =>
-    label === 'shared' && isCounted ? 'GPU code and data' : LABELS[label],
+    label === 'shared' && isCounted ? 'GPU code and data' : BYTE_KINDS[label],
   );
   const shortPath = shortPaths(outcome);
   const owners = new Map(
@@ -231,22 +221,13 @@ function savingsBlock({ savings, rows }: Explanation, outcome: Outcome, paint: P
 function caveats({ unread, kernels }: Explanation, outcome: Outcome, paint: Paint): string[][] {
   const shortPath = shortPaths(outcome);
   const unlisted = kernels.unlisted.map(({ path }) => shortPath(path));
-  const more = unread.length - MAX_FINDINGS;
+  const advice =
+    '  → Explain the build itself, without `--no-kernels`. Bitcode, SPIR-V and LTO-IR never list their kernels.';
+  const isPartial = unread.length > 0 && outcome.build.rows.length > 0;
   return [
-    unlisted.length > 0
-      ? [
-          logText(`There is no kernel detail for ${listOf(unlisted, 3)}.`),
-          paint(
-            'dim',
-            '  → Explain the build itself, without `--no-kernels`. Bitcode, SPIR-V and LTO-IR never list their kernels.',
-          ),
-        ]
-      : [],
-    unread.length > 0 && outcome.build.rows.length > 0
-      ? [paint('bold', 'Not everything was read, so the figures may be too low')]
-      : [],
-    ...unread.slice(0, MAX_FINDINGS).map((finding) => renderFinding(finding, paint)),
-    more > 0 ? [`"fatcheck scan" shows ${plural(more, 'more finding')} like these.`] : [],
+    unlisted.length > 0 ? [logText(`There is no kernel detail for ${listOf(unlisted, 3)}.`), paint('dim', advice)] : [],
+    isPartial ? [paint('bold', 'Not everything was read, so the figures may be too low')] : [],
+    ...renderFirstFindings(storiesOf({ ...outcome, findings: unread }), paint),
   ];
 }
 

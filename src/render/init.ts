@@ -11,11 +11,9 @@ import { distinct, sum } from '../util/collections.js';
 import { withVersionsStarred } from '../util/lasting-glob.js';
 import { formatCount, plural } from '../util/words.js';
 import { logText } from './escape.js';
-import { storiesOf, type Story } from './stories.js';
+import { storiesOf } from './stories.js';
 import { paragraphs, PLAIN, renderTable } from './text-table.js';
-import { renderFinding } from './text.js';
-
-const MAX_STORIES = 5;
+import { renderFirstFindings } from './text.js';
 
 export function renderRefusal(outcome: Outcome): string {
   const errors = storiesOf(outcome).filter(({ status }) => status === 'failing');
@@ -25,7 +23,7 @@ export function renderRefusal(outcome: Outcome): string {
       : errors.every(({ rule }) => rule === 'no-device-code')
         ? 'the build has no GPU code'
         : 'the build has errors. Fix them, or leave those files out with --exclude';
-  return paragraphs([...findingBlocks(errors), [`Nothing was written: ${why}.`]]);
+  return paragraphs([...renderFirstFindings(errors), [`Nothing was written: ${why}.`]]);
 }
 
 /** Returns the config that has a report's settings. */
@@ -68,7 +66,7 @@ export function renderWelcome(judged: Outcome, file: { paths: string[]; name: st
         .map((line) => `  ${line}`),
     ],
     report.needsSummary ? [logText(report.needsSummary)] : [],
-    ...findingBlocks(
+    ...renderFirstFindings(
       stories.map((story) =>
         story.severity === 'error' ? { ...story, help: `${story.help} The config waives it until then.` } : story,
       ),
@@ -97,14 +95,6 @@ function remarkOn(gpu: string, components: Component[]): string {
   ]
     .filter(Boolean)
     .join(', ');
-}
-
-function findingBlocks(stories: Story[]): string[][] {
-  const more = stories.length - MAX_STORIES;
-  return [
-    ...stories.slice(0, MAX_STORIES).map((story) => renderFinding(story)),
-    more > 0 ? [`"fatcheck scan" shows ${plural(more, 'more finding')}.`] : [],
-  ];
 }
 
 /** JSON's strings are YAML's too. */

@@ -44,8 +44,8 @@ export function changedCodeLine({ report: { comparison, settings }, build, findi
   const all = (settings.targets ?? [...build.targets.keys()]).toSorted(byTarget);
   if (!changedTargets || !changedCode || all.length === 0) return undefined;
   const names = (some: string[]): string =>
-    some.length > 3 && some.length === all.length
-      ? `all ${all.length} targets`
+    some.length > 3 && all.every((target) => some.includes(target))
+      ? `all ${some.length} targets`
       : listOf(
           some.toSorted(byTarget).map((target) => shorten(target.replaceAll('`', "'"), 60)),
           12,

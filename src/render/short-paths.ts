@@ -1,5 +1,5 @@
 import type { Outcome } from '../judge/outcome.js';
-import { distinct, groupBy, memoised } from '../util/collections.js';
+import { byText, distinct, groupBy, memoised } from '../util/collections.js';
 import { nameOf } from '../util/paths.js';
 import { formatCount, listOf, quote, shorten } from '../util/words.js';
 
@@ -38,6 +38,9 @@ function abridged(path: string): string {
 
 /** Names up to `max` files for a sentence or a cell, and counts the rest: `` `a.so` and 24 more files ``. */
 export function nameFiles(paths: string[], shortPath: ShortPath, max = 2): string {
-  const names = paths.slice(0, max).map((path) => quote(shorten(shortPath(path), 100)));
+  const names = paths
+    .toSorted(byText)
+    .slice(0, max)
+    .map((path) => quote(shorten(shortPath(path), 100)));
   return paths.length <= max ? listOf(names) : `${names[0]} and ${formatCount(paths.length - 1)} more files`;
 }

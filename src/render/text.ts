@@ -1,5 +1,5 @@
 import { type Finding, WHOLE_SCAN } from '../report/finding.js';
-import { formatDelta, listOf } from '../util/words.js';
+import { formatDelta, listOf, plural } from '../util/words.js';
 import { whyOf } from './causes.js';
 import { logText } from './escape.js';
 import type { Leg } from './leg.js';
@@ -14,6 +14,7 @@ import { COLOURED, paragraphs, PLAIN, renderTable } from './text-table.js';
 import { tally, verdictOf } from './verdict.js';
 
 const MAX_ROWS = 30;
+const MAX_FINDINGS = 5;
 const MAX_PATHS_OF_NOTICE = 3;
 const MARKS = { passed: '✓', warning: '!', failed: '✗' };
 const HOW_TO_ACCEPT =
@@ -52,6 +53,13 @@ export function renderText(leg: Leg, color = false): string {
     ],
   ];
   return paragraphs(blocks);
+}
+
+/** Shows a few findings, for the commands whose job is not to list them. */
+export function renderFirstFindings(stories: Story[], paint = PLAIN): string[][] {
+  const shown = stories.slice(0, MAX_FINDINGS).map((story) => renderFinding(story, paint));
+  const more = stories.length - shown.length;
+  return more > 0 ? [...shown, [`"fatcheck scan" shows ${plural(more, 'more finding')}.`]] : shown;
 }
 
 export function renderFinding(finding: Finding & Partial<Story>, paint = PLAIN): string[] {

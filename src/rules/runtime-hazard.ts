@@ -1,4 +1,5 @@
 import type { HazardCause } from '../names/rules.js';
+import type { Finding } from '../report/finding.js';
 import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
 import { fromStores } from './from-stores.js';
@@ -24,10 +25,10 @@ const HEADLINES: Record<HazardCause, string> = {
   'file-name': 'file names that do not load',
   'kpack-path': 'kpack archives in the wrong place',
   'kpack-overlay': 'a partial kpack archive',
-  'arch-specific': 'general code in place of GPU-specific code',
+  'arch-specific': 'lost GPU-specific code',
   'ptx-only': 'PTX in place of a cubin',
   'fatbin-compression': 'needs a newer driver',
-  'runtime-library': 'needs another runtime library',
+  'runtime-library': 'needs a new runtime library',
   'library-path': 'a library that the run path misses',
   'ptx-version': 'needs a newer driver',
   hostcall: 'kernels now need PCIe atomics',
@@ -36,13 +37,17 @@ const HEADLINES: Record<HazardCause, string> = {
   glibc: 'now needs a newer glibc',
 };
 
+/** Only a rising need has a subject, which is the release. */
+function headlineOf({ cause, subject }: Finding): string {
+  return subject ? `now needs ${subject}` : (HEADLINES[cause as HazardCause] ?? 'a runtime hazard');
+}
+
 export const runtimeHazard: Rule = {
   title: 'runtime hazard',
   severity: 'warning',
   gravest: 'error',
   remark: 'may not load',
-  headline: (findings) =>
-    listOf(distinct(findings.map(({ cause }) => HEADLINES[cause as HazardCause] ?? 'a runtime hazard')), 2),
+  headline: (findings) => listOf(distinct(findings.map(headlineOf)), 2),
   checks: [
     ...oddBundles,
     unmatchedEntries,

@@ -82,7 +82,7 @@ export function textsOf(page, selector) {
 /** The text of each cell of a table, below its heading. */
 export function rowsOf(page, table) {
   return page
-    .locator(`${table} :is(tbody, tfoot) tr`)
+    .locator(`${table} tbody tr`)
     .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, ' ').trim())));
 }
 

@@ -99,12 +99,10 @@ describe.each(BROWSERS)('%s', (browser) => {
       expect(changes.reduce((total, text) => total + inKiB(text), 0)).toBeCloseTo(-96, 0);
     });
 
-    test('the grid has a total for each target, and a cell opens its component and target', async () => {
+    test('a cell of the grid opens its component and target', async () => {
       const page = await openPage(changedBuild(), DIFF);
       const rows = await rowsOf(page, '.grid');
-      expect(rows.map(([name]) => name)).toEqual(['libdemo.so.1.3', 'libold.so removed', 'Total']);
-      const cards = await textsOf(page, '.cards li');
-      for (const [column, total] of rows[2].slice(1).entries()) expect(cards[column].slice(-total.length)).toBe(total);
+      expect(rows.map(([name]) => name)).toEqual(['libdemo.so.1.3', 'libold.so removed']);
       await page.locator('.grid tbody td.failed button').first().click();
       expect(await trail(page)).toBe('Everything › libdemo.so.1.3 › gfx1100');
       expect((await rowsOf(page, '.list')).find(([name]) => name.startsWith('scale')).at(-1)).toBe(
@@ -119,6 +117,12 @@ describe.each(BROWSERS)('%s', (browser) => {
         [2, 3, 1].map((n) => `ns::attn_fwd<${n}>(float*)`),
       );
     });
+
+    test('a cause in one source file leads to that file', async () => {
+      const page = await openPage(join(fixtures, 'builds'), DIFF);
+      await page.locator('.causes').getByRole('button', { name: 'gemv.hip' }).click();
+      await expect.poll(() => trail(page)).toBe('Everything › librocfoo.so.1.3 › gemv.hip');
+    });
   });
 
   describe('without a base', () => {
@@ -128,7 +132,7 @@ describe.each(BROWSERS)('%s', (browser) => {
       const page = await openPage(folder, SCAN);
       expect(await page.locator('.total').innerText()).toContain(`${(size / KiB).toFixed(1)} KiB unpacked`);
       const areaOf = (locator) => locator.evaluate((element) => element.clientWidth * element.clientHeight);
-      const debug = await areaOf(tile(page, 'Debug info'));
+      const debug = await areaOf(tile(page, 'GPU debug info'));
       expect(debug / (await areaOf(tile(page, 'scale(float*)')))).toBeCloseTo(2, 1);
       expect(debug / (await areaOf(page.locator('.map')))).toBeGreaterThan(0.55);
       await measure(page, 'Kernel code only');

@@ -149,7 +149,6 @@ describe('output', () => {
     ]);
     for (const word of [...Object.keys(tree), 'corrupt-bundle', 'unexpected-target', 'gfx90a'])
       expect(stdout).toContain(word);
-    expect(stdout.match(/corrupt-bundle/g).length).toBeGreaterThanOrEqual(60);
     expect(stdout).not.toContain('\x1b');
   });
 

@@ -45,28 +45,41 @@ test.each([
     40,
   ],
   [
-    '`attn.hip` is now built for gfx1100',
+    '`attn.hip`, now built for gfx1100',
     named(BASE, unit(['gfx942'], [kernel('attn')])),
     named(BASE, unit(TWO, [kernel('attn')])),
     40,
   ],
   ['`gemm<…>`, 1 → 3 instances', one(BASE), one(unit(TWO, [1, 2, 3].map(gemm))), 160],
   ['`gemm<…>`, 1 → 3 copies, one for each source file that compiles it', one(BASE), one(BASE, BASE, BASE), 160],
-  ['debug info in `a.so`', one(BASE), one(unit(TWO, [gemm(1)], { debug: 50 * KIB })), 100],
-  ['host code and data in `a.so`', one(BASE), { 'a.so': concat(library([BASE]), noise(90 * KIB)) }, 90],
+  ['GPU debug info', one(BASE), one(unit(TWO, [gemm(1)], { debug: 50 * KIB })), 100],
+  [
+    'host code and data in `a.so`',
+    { ...one(BASE), 'b.so': library([BASE]) },
+    { 'a.so': concat(library([BASE]), noise(90 * KIB)), 'b.so': library([BASE]) },
+    90,
+  ],
   ['`b.so`, new', one(BASE), { ...one(BASE), 'b.so': library([BASE]) }, library([BASE]).length / KIB],
   [
-    'Tensile kernels for gfx1100, 8 → 10; mostly 2 `Type_HH` files',
+    'Tensile kernels for gfx1100, from 7 to 9, mostly in 2 `Type_HH` files',
     tensile(),
     tensile(kernel('Cijk_x'), kernel('Cijk_y')),
     80,
   ],
 ])('the first cause is %s', async (label, base, head, kib) => {
   const { causes, installed } = await compare(base, head);
-  expect(causes[0].label.replace(/\d+ → \d+;/, '8 → 10;')).toBe(label);
+  expect(causes[0].label).toBe(label);
   expect(causes[0].bytes / KIB / kib).toBeCloseTo(1, 0.7);
   expect(installed).toEqual({ base: sizeOf(base), head: sizeOf(head) });
   expect(total(causes, ({ bytes }) => bytes)).toBe(sizeOf(head) - sizeOf(base));
+});
+
+test('a kernel that grew in three copies of a library is one cause', async () => {
+  const copies = (each) => Object.fromEntries(['x', 'y', 'z'].map((folder) => [`${folder}/a.so`, library([each])]));
+  const { causes } = await compare(copies(BASE), copies(unit(TWO, [1, 2, 3].map(gemm))));
+  expect(causes.filter(({ label }) => label.includes('gemm')).map(({ label }) => label)).toEqual([
+    '`gemm<…>` in 3 files, 1 → 3 instances',
+  ]);
 });
 
 test('a renamed kernel is netted out, and called renamed', async () => {

@@ -22,7 +22,7 @@ test('the verdict comes first, then what to do, then the tables', async () => {
 test.each(['markdown', 'text'])("%s groups a template's new instances in one row", async (format) => {
   const { stdout } = await run(fixtures, [...DEMO, '--format', format]);
   expect(stdout.split('\n').filter((line) => /^(\| `)?rocfoo::attn_fwd/.test(line))).toEqual([
-    expect.stringMatching(/attn_fwd<…>.*\+4 instances/),
+    expect.stringMatching(/attn_fwd<…>.*4 instances added/),
   ]);
   expect(stdout).not.toContain('_ZN');
 });

@@ -28,11 +28,11 @@ export function describeFamily(pair: SizedPair, family: string): string {
   return `${formatCount(base.instances)} → ${plural(head.instances, 'instance')}`;
 }
 
-/** Returns words such as ``9,100 → 31,400 kernels, mostly in 40 new `Experimental` files``. */
+/** Returns words such as ``from 9,100 to 31,400, mostly in 40 new `Experimental` files``. */
 export function describeStoreCode(base: SizeRow[], head: SizeRow[]): string {
   const before = countKernels(base);
   const after = countKernels(head);
-  const counts = before !== after && `${formatCount(before)} → ${plural(after, 'kernel')}`;
+  const counts = before !== after && `from ${formatCount(before)} to ${formatCount(after)}`;
   return [counts, largestPart(base, head)].filter(Boolean).join(', ');
 }
 

@@ -14,17 +14,19 @@ interface Changed {
 
 /** Every kind of cause, with the words that its label starts with. */
 const SUBJECTS = {
-  'target-added': ({ entries }) => `${targetsOf(entries)} added`,
-  'target-dropped': ({ entries }) => `${targetsOf(entries)} dropped`,
+  'target-added': ({ entries }) => targetsOf(entries, 'added'),
+  'target-dropped': ({ entries }) => targetsOf(entries, 'dropped'),
   'unit-widened': (changed) => oneOr(changed, `in ${changed.count('source file')} built for more targets`),
   'unit-narrowed': (changed) => oneOr(changed, `in ${changed.count('source file')} built for fewer targets`),
   'file-added': (changed) => oneOr(changed, `in ${changed.count('new file')}`),
   'file-removed': (changed) => oneOr(changed, `in ${changed.count('removed file')}`),
-  family: (changed) =>
-    oneOr(
+  family(changed) {
+    const templates = changed.names.filter((name) => name.includes('…'));
+    return oneOr(
       changed,
-      `in ${changed.count(changed.names.some((name) => name.includes('…')) ? 'kernel template' : 'kernel')}`,
-    ),
+      `in ${changed.count(2 * templates.length > changed.names.length ? 'kernel template' : 'kernel')}`,
+    );
+  },
   store({ names, count, entries }) {
     const code = listOf(distinct(entries.map(({ codeName }) => codeName!)));
     return names.length === 0 ? code : `${code} for ${names.length === 1 ? names[0] : count('target')}`;
@@ -102,8 +104,8 @@ export function bytesOf(entries: { bytes: number }[]): number {
   return sum(entries, ({ bytes }) => bytes);
 }
 
-function targetsOf(entries: SizeChange[]): string {
+function targetsOf(entries: SizeChange[], state: string): string {
   const names = distinct(entries.map(({ target }) => shorten(target!, 60)));
   const shown = names.filter((name) => !names.includes(`${name}:xnack-`)).sort(byTarget);
-  return shown.length > 6 ? plural(shown.length, 'target') : listOf(shown);
+  return shown.length > 6 ? `for ${shown.length} ${state} targets` : `${listOf(shown)} ${state}`;
 }

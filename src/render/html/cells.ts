@@ -41,7 +41,8 @@ export function cellsOf(outcome: Outcome, rows: ComponentSides[], targets: Targe
     const findings = distinct(homes).flatMap((home) => byHome.get(home) ?? []);
     const coverage = outcome.coverageOf(row.head, findings);
     const isPacked = [row.base, row.head].every((side) => !side?.sizes.unpacked) || undefined;
-    const [before, after] = [sizesOf(row.base, isPacked), sizesOf(row.head, isPacked)];
+    const before = sizesOf(row.state === 'unreadable' ? undefined : row.base, isPacked);
+    const after = sizesOf(row.head, isPacked);
     return targets.map(({ target }) => {
       const { level, remark = '' } = coverage.find((each) => each.target === target) ?? {};
       const [base, head] = [before.get(target) ?? 0, after.get(target) ?? 0];

@@ -7,6 +7,7 @@ import type { Outcome } from '../../judge/outcome.js';
 import { WHOLE_SCAN } from '../../report/finding.js';
 import { distinct, sum } from '../../util/collections.js';
 import { listOf, plural, quote } from '../../util/words.js';
+import { BYTE_KINDS } from '../byte-kinds.js';
 import { whyOf } from '../causes.js';
 import { factsOf, notesOf } from '../remarks.js';
 import { shortPaths } from '../short-paths.js';
@@ -14,7 +15,6 @@ import { storiesOf } from '../stories.js';
 import { verdictOf } from '../verdict.js';
 import { cellsOf, targetsOf } from './cells.js';
 import { detailsOf } from './details.js';
-import { PARTS } from './labels.js';
 import type { ComponentData, Link, PageData, Path } from './page-data.js';
 
 const MAX_STORIES = 1000;
@@ -89,6 +89,6 @@ function linkTo(entries: SizeChange[] = [], components: Path[]): Link {
     component: shared(({ path }) => indexes.get(path) ?? components.length),
     target: shared(({ target }) => target),
     file: shared(({ kind, name }) => (kind.startsWith('unit-') ? name : undefined)),
-    family: shared(({ kind, name }) => (kind === 'family' ? name : (PARTS as Record<string, string>)[kind])),
+    family: shared(({ kind, name }) => (kind === 'family' ? name : (BYTE_KINDS as Record<string, string>)[kind])),
   };
 }

@@ -1,7 +1,7 @@
 import type { SizeLabel } from '../../analysis/size-rows.js';
 import { demangle, familyOf } from '../../demangle/demangle.js';
 import { byText, entryOf } from '../../util/collections.js';
-import { HOST_LABELS, PART_LABELS } from '../byte-kinds.js';
+import { BYTE_KINDS } from '../byte-kinds.js';
 import type { Label } from './page-data.js';
 
 export interface RankedKernel {
@@ -14,15 +14,8 @@ export interface RankedKernel {
   copies: number;
 }
 
-export const PARTS: Record<SizeLabel, string> = {
-  ...PART_LABELS,
-  // Each kernel has a label of its own, so this holds only what could not be split.
-  kernels: 'Code and data, not split by kernel',
-  index: 'Indexes',
-  packed: 'GPU code that is sized by file',
-  padding: 'Bundle headers and padding',
-  ...HOST_LABELS,
-};
+/** Each kernel has a label of its own, so the kind `kernels` is only the code that could not be split. */
+const PARTS = { ...BYTE_KINDS, kernels: 'Code and data, not split by kernel' };
 
 // A browser holds this many characters of names, and this many sizes of kernels, with ease.
 const MAX_CHARACTERS = 100_000_000;

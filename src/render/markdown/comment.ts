@@ -3,7 +3,7 @@ import type { CommentOptions, Leg } from '../leg.js';
 import { ICONS, type Verdict, verdictOf } from '../verdict.js';
 import { editSection } from './edit.js';
 import { comparedLine, LegBlocks, noteBlocks } from './leg.js';
-import { folded, inline, opened, table } from './markup.js';
+import { type Fold, folded, inline, opened, table } from './markup.js';
 import { firstOf, Room } from './room.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The Action adds a marker of up to 200 bytes. */
@@ -14,6 +14,8 @@ const MAX_PASSING_BYTES = 3_800;
 const MAX_SUMMARY_BYTES = 2 ** 20 - 1024;
 /** A short draft shows this many legs for each finding of a leg, so that every failing leg is seen. */
 const LEGS_PER_ACTION = 16;
+
+type Layout = Record<'overview' | 'actions' | 'body', string[]> & { folds: Fold[] };
 
 /** The pull request comment: the verdict, what to do, what changed, the targets, and at most three folds. */
 export function renderComment(legs: Leg[], options: CommentOptions = {}): string {
@@ -29,18 +31,28 @@ export function renderSummary(legs: Leg[], options: CommentOptions): string {
 /** Returns the fullest draft that fits. The lists of details get shorter first, and then the lists to act on. */
 function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLengths: number[]): string {
   const verdict = verdictOf(legs, options);
-  const isMatrix = legs.length !== 1 || Boolean(options.absentLegs?.length);
   const parts = legs.map((leg) => new LegBlocks(leg, options));
+  const only = legs.length === 1 && !options.absentLegs?.length ? parts[0] : undefined;
+  const commit = options.commit ?? only?.leg.report.commit;
+  const hasOneBase = new Set(legs.map(({ base }) => comparedLine(commit, base))).size === 1;
+  const compared = comparedLine(commit, hasOneBase ? legs[0]!.base : undefined);
+  const heading = title(verdict, only?.leg.name);
+  const isQuiet = !verdict.isNews && legs.every(({ report }) => report.comparison);
   const edit = editSection(legs);
   const rooms = [
     ...detailLengths.map((details) => new Room(details, Infinity)),
     ...[1024, 256, 64, 16, 8, 6, 4, 3, 2, 1, 0].map((actions) => new Room(0, actions)),
   ];
   for (const room of rooms) {
-    const offer = room.details > 0 ? edit.whole : edit.short;
-    const blocks = isMatrix
-      ? matrixBlocks(parts, verdict, options, room, offer)
-      : singleBlocks(parts[0]!, verdict, options, room, offer);
+    const { overview, actions, body, folds } = only
+      ? singleLayout(only, options, room)
+      : matrixLayout(parts, options, room, hasOneBase);
+    body.push(...(room.details > 0 ? edit.whole : edit.short));
+    // With no news, the verdict is a plain line and not a heading, and one fold holds the rest.
+    const details = { title: 'Details', blocks: [...overview, ...body, ...folds.flatMap(opened)] };
+    const blocks = isQuiet
+      ? [`${heading}${compared && ` · ${compared}`}`, ...actions, ...folded(details)]
+      : [`### ${heading}${compared && `\n${compared}`}`, ...overview, ...actions, ...body, ...folds.flatMap(folded)];
     const text = `${blocks.join('\n\n')}\n`;
     if (Buffer.byteLength(text) <= maxBytes) return text;
   }
@@ -62,39 +74,14 @@ function title({ level, headline }: Verdict, name?: string): string {
   return `${ICONS[level]} ${inline(`GPU code${name === undefined ? '' : ` (${legName(name)})`}: ${headline}`)}`;
 }
 
-/** Returns the comment's first lines. With no news, the verdict is a plain line and not a heading. */
-function opening(text: string, compared: string, isQuiet: boolean): string {
-  return isQuiet ? `${text}${compared && ` · ${compared}`}` : `### ${text}${compared && `\n${compared}`}`;
+function singleLayout(part: LegBlocks, { notes = [] }: CommentOptions, room: Room): Layout {
+  const actions = [...part.actions(room), ...noteBlocks(notes, room)];
+  return { overview: [], actions, body: [...part.changes(room), ...part.targets(room)], folds: part.folds(room) };
 }
 
-function singleBlocks(
-  part: LegBlocks,
-  verdict: Verdict,
-  { commit, notes = [] }: CommentOptions,
-  room: Room,
-  offer: string[],
-): string[] {
-  const { leg } = part;
-  const isQuiet = !verdict.isNews && leg.report.comparison !== undefined;
-  const top = [
-    opening(title(verdict, leg.name), comparedLine(commit ?? leg.report.commit, leg.base), isQuiet),
-    ...part.actions(room),
-    ...noteBlocks(notes, room),
-  ];
-  const body = [...part.changes(room), ...part.targets(room), ...offer];
-  if (!isQuiet) return [...top, ...body, ...part.folds(room).flatMap(folded)];
-  return [...top, ...folded({ title: 'Details', blocks: [...body, ...part.folds(room).flatMap(opened)] })];
-}
-
-/** A row for each leg, a section for each leg with something to act on or to tell, and one fold for the rest. */
-function matrixBlocks(
-  parts: LegBlocks[],
-  verdict: Verdict,
-  options: CommentOptions,
-  room: Room,
-  offer: string[],
-): string[] {
-  const { commit, absentLegs = [], notes = [], threshold } = options;
+/** Gives each leg a row, each leg with news a section, and the rest one fold. */
+function matrixLayout(parts: LegBlocks[], options: CommentOptions, room: Room, hasOneBase: boolean): Layout {
+  const { absentLegs = [], notes = [], threshold } = options;
   const order = Object.keys(ICONS);
   const judged = parts
     .map((part) => ({ part, name: legName(part.leg.name ?? 'default'), ...verdictOf([part.leg], { threshold }) }))
@@ -110,10 +97,9 @@ function matrixBlocks(
     'A leg is not reported when its job failed, was skipped or could not store its report. Look at that job, and run it again.';
   const actions = noteBlocks(absentLegs.length > 0 ? [advice, ...notes] : notes, room);
 
-  const bases = new Set(parts.map(({ leg }) => comparedLine(commit, leg.base)));
   const details: string[][] = [];
   for (const { part, name, level, isNews } of judged.slice(0, LEGS_PER_ACTION * room.actions)) {
-    const heading = `#### ${ICONS[level]} ${inline(name)}${bases.size > 1 ? `\n${comparedLine(undefined, part.leg.base)}` : ''}`;
+    const heading = `#### ${ICONS[level]} ${inline(name)}${hasOneBase ? '' : `\n${comparedLine(undefined, part.leg.base)}`}`;
     const open = part.actions(room);
     const hidden: string[] = [];
     (isNews && room.details > 0 ? open : hidden).push(...part.changes(room));
@@ -123,11 +109,12 @@ function matrixBlocks(
     if (hidden.length > 0 && details.length < room.actions) details.push([heading, ...hidden]);
   }
 
-  const isQuiet = !verdict.isNews && parts.every(({ leg }) => leg.report.comparison);
-  const top = opening(title(verdict), bases.size === 1 ? [...bases][0]! : comparedLine(commit, undefined), isQuiet);
-  const fold = { title: `Details of ${plural(details.length, 'leg')}`, blocks: details.flat() };
-  if (isQuiet) return [top, ...actions, ...folded({ title: 'Details', blocks: [...overview, ...fold.blocks] })];
-  return [top, ...overview, ...actions, ...offer, ...folded(fold)];
+  return {
+    overview,
+    actions,
+    body: [],
+    folds: [{ title: `Details of ${plural(details.length, 'leg')}`, blocks: details.flat() }],
+  };
 }
 
 function legName(name: string): string {

@@ -15,13 +15,18 @@ const BOOKKEEPING =
 
 /** The files that changed, or with no base the largest. Copies of a file share a row, which has their total size. */
 export function fileTable({ report: { comparison }, build }: Outcome, dialect: Dialect): Table {
-  const all = comparison?.files.filter(isWorthARow) ?? largestFiles(build);
-  const rows = [...groupBy(all, copyKeyOf).values()].map((copies) => {
-    const { base, head } = copies[0]!;
-    const paths = copies.map(({ path }) => path);
-    const name = nameFiles(paths, dialect.shortPath);
+  const all = comparison?.files.filter(isWorthARow) ?? allFiles(build);
+  const groups = [...groupBy(all, copyKeyOf).values()].map((copies) => {
     const totalOf = (side: keyof Change): number => sum(copies, (each) => each[side]?.size ?? 0);
-    const total = { base: totalOf('base'), head: totalOf('head') };
+    return {
+      ...copies[0]!,
+      paths: copies.map(({ path }) => path),
+      total: { base: totalOf('base'), head: totalOf('head') },
+    };
+  });
+  groups.sort((a, b) => Math.abs(b.total.head - b.total.base) - Math.abs(a.total.head - a.total.base));
+  const rows = groups.map(({ base, head, paths, total }) => {
+    const name = nameFiles(paths, dialect.shortPath);
     const compression = distinct([ratioOf(base), ratioOf(head)].filter(Boolean)).join(' → ');
     if (!comparison) return [name, formatSize(total.head), compression];
     return [`${name}${!base ? ' (new)' : !head ? ' (removed)' : ''}`, ...changeCells(total), compression];
@@ -31,10 +36,9 @@ export function fileTable({ report: { comparison }, build }: Outcome, dialect: D
   return rows.some((row) => !['', '1.0×'].includes(row.at(-1)!)) ? table : withoutColumn(table, header.length - 1);
 }
 
-function largestFiles({ packages, components }: Build): FileChange[] {
-  return [...[...packages].map(([{ path }, sizes]) => ({ path, sizes })), ...components]
-    .sort((a, b) => b.sizes.size - a.sizes.size)
-    .map(({ path, sizes }) => ({ path, deviceCode: true, head: sizes }));
+function allFiles({ packages, components }: Build): FileChange[] {
+  const all = [...[...packages].map(([{ path }, sizes]) => ({ path, sizes })), ...components];
+  return all.map(({ path, sizes }) => ({ path, deviceCode: true, head: sizes }));
 }
 
 function isWorthARow({ path, deviceCode, base, head }: FileChange): boolean {

@@ -64,10 +64,11 @@ export const risingNeeds: Check<Rise> = {
       return { message, help: `Nothing is needed unless you plan to support a ${name} older than ${release}.` };
     }
     const highest = needs.filter((need) => need.release === release);
-    const needed = (platform === 'cuda' ? `a CUDA ${release} driver` : `ROCm ${release}`) + onWhichGpus(highest);
+    const subject = platform === 'cuda' ? `a CUDA ${release} driver` : `ROCm ${release}`;
     const reasons = listOf(distinct(highest.map(reasonFor)).slice(0, 2));
     return {
-      message: `The ${isWhole ? 'build' : 'file'} now needs ${needed}, because it ${reasons}. Before, it needed ${name} ${was}.`,
+      subject,
+      message: `The ${isWhole ? 'build' : 'file'} now needs ${subject}${onWhichGpus(highest)}, because it ${reasons}. Before, it needed ${name} ${was}.`,
       help: `${adviceFor(needs, was)}, or declare the oldest ${name} that you support in \`min-${platform}\`.`,
     };
   },

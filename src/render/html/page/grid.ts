@@ -40,8 +40,7 @@ function drawGrid({ components, targets, hasBase }: PageData, open: Open): HTMLE
       el('th', Object.assign(name, { title: path }), remark && el('small', remark)),
       ...cells.map((cell, column) => {
         if (!cell) return el('td', el('div.cell', el('span.quiet', '–')));
-        const shown = isUnread ? { ...cell, base: 0 } : cell;
-        return drawCell('td', shown, hasBase, () => open({ component, target: targets[column]!.target }));
+        return drawCell('td', cell, hasBase, () => open({ component, target: targets[column]!.target }));
       }),
     );
   };

@@ -14,7 +14,6 @@ export interface Tile {
   group: Group;
   /** The groups that the tile shows. It has several if they are too small for a tile each. */
   run: Group[];
-  count: number;
   area: number;
   place: Box & { left: number; top: number };
 }
@@ -41,12 +40,11 @@ export function layOut(slices: Slice[], level: Level, byChange: boolean, { width
     const joins = (next?: Group): boolean => next !== undefined && isRemoved(next) === isRemoved(groups[from]!);
     while (areas[from]! < least && area < RUN_SHARE * total && joins(groups[to])) area += areas[to++]!;
     const run = groups.slice(from, to);
-    const [first, count] = [run[0]!, run.length];
+    const first = run[0]!;
     tiles.push({
-      step: count === 1 ? { level, key: first.key } : { level, from, to },
-      group: count === 1 ? first : groupOf(run.flatMap((each) => each.slices)),
+      step: run.length === 1 ? { level, key: first.key } : { level, from, to },
+      group: run.length === 1 ? first : groupOf(run.flatMap((each) => each.slices)),
       run,
-      count,
       // Even the smallest can be seen and clicked.
       area: Math.max(area, least, area === 0 && isRemoved(first) ? REMOVED_SHARE * total : 0),
     });

@@ -3,6 +3,7 @@ import { TARGET_BY_MODEL, withModelsAsWords } from '../../../targets/product-nam
 import { productOf } from '../../../targets/products.js';
 import { isFor } from '../../../targets/serves.js';
 import { processorOf } from '../../../targets/target.js';
+import { memoised } from '../../../util/collections.js';
 import { withoutNamespaces } from './differences.js';
 import { isDivided, type Level, type Model, type Slice } from './slices.js';
 
@@ -69,22 +70,16 @@ function matching({ names, paths, labels }: Model, slices: Slice[], text: string
 
   // The page shows names without their namespaces.
   const mayBeBare = /[<(,…]/.test(text);
-  // Many slices share a name, so each is tested once: 1 is a match, and -1 is none.
-  const answers = BY_INTEREST.map((level) => new Int8Array(names[level].length));
-  const found = slices.filter((slice) =>
-    BY_INTEREST.some((level, index) => {
-      const key = slice[level];
-      return (
-        (answers[index]![key] ||=
-          isIn(names[level][key]) ||
-          (mayBeBare && isIn(withoutNamespaces(names[level][key]!))) ||
-          isIn(otherName(level, key))
-            ? 1
-            : -1) > 0
-      );
+  // Many slices share a name, so each name is tested once.
+  const tests = BY_INTEREST.map((level) => ({
+    level,
+    matches: memoised((key: number) => {
+      const name = names[level][key]!;
+      return isIn(name) || (mayBeBare && isIn(withoutNamespaces(name))) || isIn(otherName(level, key));
     }),
-  );
-  const level = BY_INTEREST.find((_, index) => answers[index]!.includes(1));
+  }));
+  const found = slices.filter((slice) => tests.some(({ level, matches }) => matches(slice[level])));
+  const level = tests.find((test) => found.some((slice) => test.matches(slice[test.level])))?.level;
   if (level === 'family' && !isDivided(found, level)) return { slices: found, level: 'kernel' };
   return { slices: found, level: level === 'kernel' || level === 'file' ? level : undefined };
 }

@@ -8,13 +8,13 @@ import { nameOfStep } from './zoom.js';
 /** Shortens each tile's name to the part that tells it from its neighbours. */
 export function tileNames(tiles: Tile[], model: Model): string[] {
   const { level } = tiles[0]!.step;
-  const single = tiles.filter(({ count }) => count === 1);
+  const single = tiles.filter(({ run }) => run.length === 1);
   let names = single.map(({ step }) => nameOfStep(step, model));
   if (level === 'kernel') names = differences(names).map((name) => name.replace(/^…[ _]/, ''));
   if (level === 'family') names = names.map(withoutNamespaces);
   if (level === 'family' || level === 'group' || level === 'file') names = withoutCommonStart(names);
   return tiles.map((tile) => {
-    if (tile.count === 1) return shorten(names[single.indexOf(tile)]!, 400);
+    if (tile.run.length === 1) return shorten(names[single.indexOf(tile)]!, 400);
     const isRemoved = tile.group.head === 0 && tile.group.base > 0;
     return countOfRows(tile.run, level, model, isRemoved ? 'removed ' : 'more ');
   });

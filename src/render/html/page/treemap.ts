@@ -62,7 +62,7 @@ function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOpti
 /** Draws a tile's name and sizes. A size that does not fit is left out, and never cut. */
 function drawCaption(
   name: string,
-  { group: { base, head, slices }, place, count }: Tile,
+  { group: { base, head, slices }, place, run }: Tile,
   isOpen: boolean,
   { model: { hasBase }, byChange }: MapOptions,
 ): HTMLElement {
@@ -73,23 +73,19 @@ function drawCaption(
   ].filter((text): text is string => text !== false && (text.length + 1) * CHARACTER < place.width);
   if (byChange) figures.reverse();
   const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
-  const title = el(count > 1 ? 'b.merged' : 'b', name);
-  // A short name reads better cut than broken.
-  title.style.setProperty(
-    '--lines',
-    String(name.length > 14 || count > 1 ? Math.max(1, Math.min(room - figures.length, 4)) : 1),
-  );
+  const title = el(run.length > 1 ? 'b.merged' : 'b', name);
+  title.style.setProperty('--lines', String(Math.max(1, Math.min(room - figures.length, 4))));
   return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
 
 /** Lays out the tiles inside a tile. There are none inside a kernel or a small tile, or if most would be merged. */
-function tilesInside({ group, count, place, step }: Tile, { byChange }: MapOptions): Tile[] | undefined {
+function tilesInside({ group, run, place, step }: Tile, { byChange }: MapOptions): Tile[] | undefined {
   const hasRoom = place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height;
-  const level = hasRoom && count === 1 && step.level !== 'kernel' && nextLevel(group.slices);
+  const level = hasRoom && run.length === 1 && step.level !== 'kernel' && nextLevel(group.slices);
   if (!level) return undefined;
   const box = { width: place.width - 2 * MARGIN, height: place.height - HEADING - MARGIN };
   const tiles = layOut(group.slices, level, byChange, box);
-  return sum(tiles, (tile) => (tile.count > 1 ? -tile.area : tile.area)) > 0 ? tiles : undefined;
+  return sum(tiles, (tile) => (tile.run.length > 1 ? -tile.area : tile.area)) > 0 ? tiles : undefined;
 }
 
 /** Chooses the map's outermost level. A family opens into its kernels, and a merged tile into the things that it merged. */
