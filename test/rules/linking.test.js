@@ -147,6 +147,12 @@ describe('a needed library', () => {
     ).toEqual(expected);
   });
 
+  test('that is a DLL is missed by a binding with no GPU code too', async () => {
+    const head = { 'a.dll': dll([unit(TWO)]), 'b.pyd': dll([], { imports: { library: 'pool.dll', names: ['get'] } }) };
+    const { findings } = await diff({ ...head, 'pool.dll': dll([]) }, head);
+    expect(findings).toMatchObject([{ rule: 'missing-file', severity: 'error', path: 'b.pyd' }]);
+  });
+
   test('that is a DLL is found in any case', async () => {
     const head = { 'a.dll': dll([unit(TWO)], { imports: { library: 'POOL.dll', names: ['get'] } }) };
     const base = { ...head, 'pool.dll': dll([]) };
