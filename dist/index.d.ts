@@ -1,6 +1,6 @@
 export type { Finding } from './report/finding.js';
 export type { Inventory } from './inventory/inventory.js';
-export { parseReport } from './report/parse.js';
+export { parseReport } from './report/validate.js';
 export type { Report } from './report/report.js';
 export type { Settings } from './settings/settings.js';
 export { check } from './check.js';

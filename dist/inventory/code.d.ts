@@ -29,12 +29,26 @@ export interface HostFacts {
 export interface Linking {
     /** The file names of the libraries or DLLs that it needs. */
     needed: string[];
+    soname?: string;
     runPath?: string[];
-    /** Its undefined symbols that are neither weak nor versioned. Of a file with no GPU code, only those that a GPU compiler made. */
+    /** The run path is a DT_RPATH, which the libraries that it loads inherit, and not a DT_RUNPATH. */
+    isRpath?: boolean;
+    /** Its strong undefined symbols and copied variables, as `name` or `name@version`. Those of glibc and libstdc++ are left out. */
     imports?: string[];
-    /** Each is a `NameSet`. */
+    /** The symbols that it defines, as two `NameSet`s. */
     exports?: string;
     weakExports?: string;
+    /** The symbol versions that it defines, each with a `NameSet` of its symbols. */
+    versions?: {
+        name: string;
+        exports?: string;
+    }[];
+    /** Always recorded, so a stored report without it also lacks `soname`, `isRpath`, `versions` and `executableStack`. */
+    versionsNeeded?: {
+        library: string;
+        versions: string[];
+    }[];
+    executableStack?: boolean;
 }
 export interface KpackMarker {
     library: string;

@@ -9,5 +9,5 @@ export declare const SEVERITIES: readonly ['error', 'warning', 'notice'];
 export type Severity = (typeof SEVERITIES)[number];
 export declare const FAIL_ON: readonly ['error', 'warning', 'new', 'never'];
 export type FailOn = (typeof FAIL_ON)[number];
-export declare const HAZARD_CAUSES: readonly ['ccob-version', 'magic-in-stream', 'bundle-size', 'code-object-version', 'stripped', 'generic-target', 'spirv', 'entry-id', 'file-name', 'kpack-path', 'kpack-overlay', 'ptx-only', 'fatbin-compression', 'runtime-library', 'library-path', 'ptx-version', 'hostcall', 'dynamic-stack'];
+export declare const HAZARD_CAUSES: readonly ['ccob-version', 'magic-in-stream', 'bundle-size', 'code-object-version', 'stripped', 'generic-target', 'spirv', 'entry-id', 'file-name', 'kpack-path', 'kpack-overlay', 'ptx-only', 'arch-specific', 'fatbin-compression', 'runtime-library', 'library-path', 'ptx-version', 'hostcall', 'dynamic-stack', 'executable-stack', 'glibc'];
 export type HazardCause = (typeof HAZARD_CAUSES)[number];

@@ -10,9 +10,9 @@ export interface Finding {
     message: string;
     /** What to do next. */
     help: string;
-    /** The one GPU that it is about. A waiver's `target` matches this. */
+    /** The one GPU that the finding is about. A waiver's `target` matches this. */
     target?: string;
-    /** Every GPU that it affects, where that may be more than one. */
+    /** Every GPU that the finding affects, where that may be more than one. */
     targets?: string[];
     /** What a headline calls the thing at fault: a source file, a kernel or a file's name. */
     subject?: string;
@@ -23,17 +23,19 @@ export interface Finding {
     offset?: number;
     declared?: string;
     measured?: string;
-    /** The reason of the waiver that covers it. */
+    /** The reason of the waiver that covers the finding. */
     waived?: string;
-    /** Its index in the report's `stories`, if it is one of several findings that differ only in their GPU. */
+    /** An index into the report's `stories`, shared by findings with one cause. */
     story?: number;
-    /** The base had this too. */
+    /** Whether the base had this finding too. */
     onBase?: boolean;
 }
-/** `open` asks for attention and does not fail the check. Notices are `minor`. */
+/** What a finding means for the check. An `open` one needs attention but does not fail it, and a notice is `minor`. */
 export type Status = 'failing' | 'open' | 'on-base' | 'waived' | 'minor';
 export interface JudgedFinding extends Finding {
     status: Status;
 }
 export declare function needsAttention({ status }: JudgedFinding): boolean;
+/** Whether `accept` deals with a finding: it fails the check, or is a new error that `fail-on` lets pass. */
+export declare function needsEdit({ status, severity }: Pick<JudgedFinding, 'status' | 'severity'>): boolean;
 export declare function targetsOf({ target, targets }: Pick<Finding, 'target' | 'targets'>): string[];

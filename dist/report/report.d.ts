@@ -6,7 +6,7 @@ export declare const SCHEMA_VERSION = 1;
 /** A judged scan. It is also the stored baseline, so every later release must read it. */
 export interface Report extends Inventory {
     schemaVersion: typeof SCHEMA_VERSION;
-    /** What wrote it, and what made the scan if that was an older release. Absent in the reports of 1.0.0. */
+    /** The release that wrote the report, and the one that made the scan if that was older. Absent in the reports of 1.0.0. */
     tool?: {
         name: string;
         version: string;
@@ -14,14 +14,15 @@ export interface Report extends Inventory {
     };
     /** The commit that was built. Only the Action knows it. */
     commit?: string;
-    /** No finding is at or above `settings.failOn`. */
+    /** Whether no finding is at or above `settings.failOn`. */
     passed: boolean;
     settings: Settings;
     findings: Finding[];
-    /** The words for findings that differ only in their GPU, told as one. */
+    /** The words for each group of findings with one cause. They describe the worst finding, which is at `path`. */
     stories?: {
         message: string;
         help: string;
+        path?: string;
     }[];
     /** The oldest releases that load the build, such as `6.2`, and the line that says why. Absent for scans by 1.1.0 and older. */
     needs?: {
@@ -32,6 +33,17 @@ export interface Report extends Inventory {
     /** Remarks on the check itself, such as a waiver that matches nothing. */
     notes: string[];
     comparison?: Comparison;
+    edit?: ConfigEdit;
+}
+/** What to change so that the build passes. It is all that `accept` and the comment need. */
+export interface ConfigEdit {
+    /** The config's name, and its text as the check read it. */
+    file: string;
+    text: string;
+    /** The report's settings after the edit. */
+    settings: Settings;
+    /** What an edit of the file cannot do, such as change an input. */
+    advice: string[];
 }
 export interface Change {
     base: number;
@@ -39,22 +51,22 @@ export interface Change {
 }
 /** How the scan differs from its base. It holds all that a comment needs, so the base need not be at hand. */
 export interface Comparison {
-    /** The files with device code, as shipped. */
+    /** The size of the files with GPU code, as shipped. */
     size: Change;
-    /** The same files with packages unpacked, and bundles as stored. Absent in the reports of 1.0.0, as `causes` is. */
+    /** The size of those files with packages unpacked, and bundles as stored. Absent in the reports of 1.0.0, as `causes` is. */
     installed?: Change;
-    /** Only one side is in packages, so the headline and `max-growth` go by `installed`. */
+    /** Whether only one side is in packages. The headline and `max-growth` then use `installed`. */
     isRepackaged?: boolean;
-    /** Why `installed` changed. They add up exactly: the largest first, and what is left last. */
+    /** The causes of the change of `installed`, largest first. A last one holds the rest, so that they add up exactly. */
     causes?: Cause[];
-    /** Sums of unpacked image sizes. */
+    /** The unpacked size of each target's images. */
     targets: (Change & {
         target: string;
     })[];
-    /** The targets whose device code differs or is not known to be the same. With a list, the listed GPUs. Absent before 1.2.0. */
+    /** The targets whose GPU code differs or is not known to be the same, or with `targets` the listed GPUs. Absent before 1.2.0. */
     changedTargets?: string[];
     changedCode?: ChangedCode;
-    /** Sums of unpacked image bytes by label. */
+    /** The unpacked size of each kind of content in the images, such as debug information. */
     parts: (Change & {
         part: PartName;
     })[];
@@ -89,7 +101,7 @@ export interface Cause {
     /** Plain text, in which backticks mark names. */
     label: string;
     bytes: number;
-    /** For what is left: how many causes that is. */
+    /** The number of causes, in the entry that holds the rest. */
     count?: number;
 }
 export interface FileChange {
@@ -100,23 +112,23 @@ export interface FileChange {
     head?: FileSizes;
 }
 export interface KernelChange extends Change {
-    /** The component. */
+    /** The path of the library or folder that holds the kernel. */
     path: string;
-    /** Demangled; `name<…>` when several instances of a template changed. */
+    /** The demangled name, or `name<…>` when several instances of a template changed. */
     name: string;
     added: number;
     removed: number;
     resized: number;
     renamed?: number;
-    /** Their code differs, at about the same size. */
+    /** The number of instances whose code differs at about the same size. */
     edited?: number;
 }
 export interface ResourceChange {
     path: string;
-    /** Demangled. */
+    /** The kernel's demangled name. */
     name: string;
     target: string;
     changes: Partial<Record<Resource, Change>>;
 }
-/** Rebuilding the same source moves sizes by a few bytes, which is not news. */
+/** Whether a change of size is worth showing. Rebuilding the same source moves sizes by a few bytes. */
 export declare function isNotable({ base, head }: Change): boolean;

@@ -1,14 +1,16 @@
 import type { FailOn, Severity } from '../names/rules.js';
 /** What a report is judged with: flags or inputs laid over the config file. */
 export interface Settings extends Budget, Requirements {
+    /** The other names by which the list gave `targets`, such as `MI300X`. The Action's `changed-targets` repeats them. */
+    aliases?: string[];
     exclude: string[];
     failOn: FailOn;
     kernels: boolean;
-    /** The most that any one outermost file may weigh. */
+    /** The limit on the size of each outermost file, such as a wheel. */
     maxFileSize?: number;
     /** The oldest ROCm that must load the build, such as `6.2`. */
     minRocm?: string;
-    /** The same for CUDA, such as `12.4`. */
+    /** The oldest CUDA that must load the build, such as `12.4`. */
     minCuda?: string;
     /** Severities by rule id. */
     rules?: Record<string, Severity | 'off'>;
@@ -16,7 +18,7 @@ export interface Settings extends Budget, Requirements {
     waivers: Waiver[];
 }
 export interface Requirements {
-    /** Normalised, with families expanded. Absent: judge against the base. */
+    /** The GPUs that the build must have code for, with families expanded. If absent, only losses against base count. */
     targets?: string[];
     /** Those of `targets` that were written `N-real`, and so are not served by PTX. */
     cubins?: string[];
