@@ -1,7 +1,7 @@
 import type { Outcome } from '../judge/outcome.js';
 import type { Growth } from '../settings/settings.js';
 
-/** One judged scan, with what the report itself does not know. A matrix has one per leg. */
+/** A judged scan, with the facts about its run that the report lacks. A matrix has several. */
 export interface Leg extends Outcome {
   /** Absent for a check with the default name. */
   name?: string;
@@ -26,7 +26,7 @@ export interface CommentOptions {
   headColumn?: string;
   /** Legs, or their jobs, that have no current report. */
   absentLegs?: string[];
-  /** It is not known whether there are more of those. */
+  /** Whether further legs may be missing, because the run's jobs could not be listed. */
   mayLackLegs?: boolean;
   /** Remarks on the whole run, as in `Leg.notes`. */
   notes?: string[];

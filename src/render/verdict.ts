@@ -11,27 +11,25 @@ import type { CommentOptions, Leg } from './leg.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
-  /** `` `gemv.hip` lost gfx1100 · +96.0 MiB (+25.9%) `` */
+  /** Such as `` `gemv.hip` lost gfx1100 · +96.0 MiB (+25.9%) `` */
   headline: string;
-  /** Whether a reviewer has anything to learn from it. */
+  /** Whether a reviewer has anything to read. `comment: changes` posts only news. */
   isNews: boolean;
 }
 
 export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
 const MAX_PHRASES = 2;
 
-/** One verdict for one report, or for all the legs of a matrix. A change of size below `threshold` is no news. */
+/** Returns the verdict on one report, or on all the legs of a matrix. A change of size below `threshold` is no news. */
 export function verdictOf(outcomes: readonly Leg[], options: CommentOptions = {}): Verdict {
   const { absentLegs = [], mayLackLegs, threshold } = options;
   const comparisons = outcomes.flatMap(({ report }) => report.comparison ?? []);
   const open = outcomes.flatMap(({ findings }) => findings.filter(needsAttention));
-  const hasError = open.some(({ severity }) => severity === 'error');
+  const errors = open.filter(({ severity }) => severity === 'error');
+  const hasError = errors.length > 0;
   const uncompared = distinct(comparisons.flatMap((each) => each.uncompared ?? []));
   const concerns = [
-    ...phrasesFor(
-      open.filter(({ severity }) => severity === (hasError ? 'error' : 'warning')),
-      outcomes,
-    ),
+    ...phrasesFor(hasError ? errors : open, outcomes),
     ...(hasError ? [] : distinct(outcomes.flatMap(({ caveat }) => caveat ?? []))),
     ...(absentLegs.length > 0 ? [`${plural(absentLegs.length, 'leg')} not reported`] : []),
     ...(mayLackLegs ? ['legs may be missing'] : []),
@@ -44,12 +42,11 @@ export function verdictOf(outcomes: readonly Leg[], options: CommentOptions = {}
   const sizes = comparisons.map(headlineSize);
   const total = { base: sum(sizes, ({ base }) => base), head: sum(sizes, ({ head }) => head) };
   const isSame = comparisons.length === outcomes.length && comparisons.every(isIdentical);
-  const summary = concerns.join(', ') || (isSame && !hasErrors(outcomes) ? 'no change' : goodNews(outcomes));
+  const summary = concerns.join(', ') || goodNews(outcomes, isSame);
   let size = isSame ? '' : total.base === total.head ? 'same size' : 'about the same size';
   if (comparisons.length === 0) size = formatSize(sum(outcomes, ({ build }) => build.shipped));
   else if (isNotable(total))
     size = formatChange(total.base, total.head) + (comparisons.some((each) => each.isRepackaged) ? ' installed' : '');
-
   if (uncompared.includes('sizes')) size = '';
 
   const hasChanged = threshold ? sizes.some((each) => reaches(each, threshold)) : comparisons.some(hasNotableChange);
@@ -67,7 +64,7 @@ function reaches({ base, head }: Change, threshold: Growth): boolean {
   );
 }
 
-/** The code is the same, and so is the size of every file. */
+/** Whether the GPU code is the same, and so is the size of every file. */
 function isIdentical(comparison: Comparison): boolean {
   const { targets, files, kernels, resources, unlisted, changedTargets = [] } = comparison;
   return (
@@ -90,26 +87,23 @@ function hasNotableChange(comparison: Comparison): boolean {
   );
 }
 
-function hasErrors(outcomes: readonly Outcome[]): boolean {
-  return outcomes.some(({ findings }) =>
-    findings.some(({ severity, status }) => severity === 'error' && status !== 'waived'),
-  );
-}
-
-function goodNews(outcomes: readonly Outcome[]): string {
-  if (hasErrors(outcomes)) return 'no new errors';
-  const waived = outcomes.flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'error'));
-  if (waived.length > 0) return `${plural(waived.length, 'error')} waived`;
+/** Returns the headline's words when nothing needs attention. */
+function goodNews(outcomes: readonly Outcome[], isSame: boolean): string {
+  const findings = outcomes.flatMap((outcome) => outcome.findings);
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  if (errors.some(({ status }) => status !== 'waived')) return 'no new errors';
+  if (isSame) return 'no change';
+  if (errors.length > 0) return `${plural(errors.length, 'error')} waived`;
   if (outcomes.every(({ report }) => report.settings.targets)) {
     const isCovered = ({ report, coverage }: Outcome): string[] =>
       report.settings.targets!.filter((gpu) => coverage.some(({ target, level }) => level && overlap(target, gpu)));
     return `${plural(distinct(outcomes.flatMap(isCovered)).length, 'target')} covered`;
   }
-  const passedOver = outcomes.some(({ findings }) => findings.some(({ rule }) => rule === 'not-inspected'));
-  return passedOver && outcomes.some(hidesSome) ? 'some files not inspected' : 'no target lost';
+  const passedOver = findings.some(({ rule }) => rule === 'not-inspected');
+  return passedOver && outcomes.some(mayHaveUnreadCode) ? 'some files not inspected' : 'no target lost';
 }
 
-function hidesSome({ build }: Outcome): boolean {
+function mayHaveUnreadCode({ build }: Outcome): boolean {
   return build.inventory.files.some((file) => mayHideCode(file) || file.placeholder || file.tensile?.unfollowed);
 }
 
@@ -122,7 +116,7 @@ function phrasesFor(findings: JudgedFinding[], outcomes: readonly Outcome[]): st
   return phrases.length > MAX_PHRASES ? [...phrases.slice(0, MAX_PHRASES), 'and more'] : phrases;
 }
 
-/** `64 bundles verified.` */
+/** Returns a sentence such as `64 bundles verified.` */
 export function tally({ build }: Outcome): string {
   const { files } = build.inventory;
   const bundles = files.flatMap((file) => {

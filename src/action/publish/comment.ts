@@ -1,4 +1,5 @@
-import { isNews, renderComment, renderUnchecked } from '../../render/markdown/comment.js';
+import { renderComment, renderUnchecked } from '../../render/markdown/comment.js';
+import { verdictOf } from '../../render/verdict.js';
 import { explain, isRefusal, NoTokenError } from '../api.js';
 import { commentName, type CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
@@ -18,7 +19,7 @@ export async function postComment(
   const draft = {
     name,
     markdown: renderComment(verdict.legs, verdict.options),
-    create: policy === 'always' || isNews(verdict.legs, verdict.options),
+    create: policy === 'always' || verdictOf(verdict.legs, verdict.options).isNews,
   };
   try {
     info(await keepComment(step, pull, draft));

@@ -46,5 +46,5 @@ export function chartOf(history: History = []): Leg['chart'] {
     `  line [${values.join(', ')}]`,
     '```',
   ];
-  return { title: `Size over the last ${points.length} builds`, markdown: lines.join('\n') };
+  return { title: `Shipped size over the last ${points.length} builds`, markdown: lines.join('\n') };
 }

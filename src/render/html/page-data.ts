@@ -19,7 +19,8 @@ export interface PageData {
   components: ComponentData[];
   /** What the map leaves out, in sentences. */
   omissions: string[];
-  details: { [Name in keyof Details]: Packed };
+  /** The lists that the map is drawn from: the names of the families, each `Label` and each `Place`. */
+  details: Record<'families' | 'labels' | 'places', Packed>;
 }
 
 export interface StoryData extends JudgedFinding {
@@ -66,13 +67,6 @@ export interface ComponentData extends Path {
 
 /** A list in pieces. Each is a JSON array, gzipped and in base64. */
 export type Packed = string[];
-
-/** What the map is drawn from. */
-export interface Details {
-  families: string[];
-  labels: Label[];
-  places: Place[];
-}
 
 /** A kernel, or one kind of the bytes that belong to no kernel. */
 export interface Label {

@@ -59,11 +59,6 @@ function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLe
   return `### ${title(verdict)}\n\n_The details are too long to show. The JSON report has them._\n`;
 }
 
-/** Whether the comment has any news. `comment: changes` posts none without. */
-export function isNews(legs: Leg[], options: CommentOptions = {}): boolean {
-  return verdictOf(legs, options).isNews;
-}
-
 /** The comment that replaces an earlier verdict when a commit could not be judged. */
 export function renderUnchecked(commit: string, reason: string): string {
   const lines = reason.split('\n').map(inline);

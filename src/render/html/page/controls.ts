@@ -1,4 +1,4 @@
-import { el, input } from './dom.js';
+import { el } from './dom.js';
 import { type Measure, MEASURES } from './slices.js';
 import type { Go, View } from './view.js';
 
@@ -13,40 +13,34 @@ const TYPING_PAUSE = 150;
 /** The search box, and the choice of what is measured and drawn. */
 export class Controls {
   readonly element: HTMLElement;
-  private readonly query: HTMLInputElement;
-  private readonly measure = document.createElement('select');
-  private readonly byChange: HTMLInputElement;
-  private readonly onlyChanged: HTMLInputElement;
+  private readonly query = Object.assign(document.createElement('input'), { type: 'search', ariaLabel: 'Search' });
+  private readonly measure = Object.assign(document.createElement('select'), { ariaLabel: 'Measure' });
+  private readonly byChange = Object.assign(document.createElement('input'), { type: 'checkbox' });
+  private readonly onlyChanged = Object.assign(document.createElement('input'), { type: 'checkbox' });
   private typing?: number;
-  /** The history has an entry for the search that is being typed. */
+  /** Whether the search that is being typed has an entry in the history, which the next key replaces. */
   private isRecorded = false;
 
   constructor(hasBase: boolean, go: Go, reveal: () => void) {
-    const placeholder = 'Search all kernels, files and targets ( / )';
-    this.query = input({ type: 'search', placeholder, ariaLabel: 'Search' }, ({ value }) => {
+    this.query.placeholder = 'Search all kernels, files and targets ( / )';
+    this.query.addEventListener('input', () => {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(() => {
         this.typing = undefined;
         // A search covers the whole build, so it leaves the zoom.
-        go({ query: value, steps: [], list: undefined }, this.isRecorded);
+        go({ query: this.query.value, steps: [], list: undefined }, this.isRecorded);
         this.isRecorded = true;
         reveal();
       }, TYPING_PAUSE);
     });
-    this.byChange = input({ type: 'checkbox' }, ({ checked }) => go({ byChange: checked }));
     this.query.addEventListener('blur', () => (this.isRecorded = false));
-    this.onlyChanged = input({ type: 'checkbox' }, ({ checked }) => go({ onlyChanged: checked }));
-    this.measure.ariaLabel = 'Measure';
+    this.byChange.addEventListener('input', () => go({ byChange: this.byChange.checked }));
+    this.onlyChanged.addEventListener('input', () => go({ onlyChanged: this.onlyChanged.checked }));
     this.measure.append(...MEASURES.map((measure) => new Option(MEASURE_NAMES[measure], measure)));
     this.measure.addEventListener('change', () => go({ measure: this.measure.value as Measure }));
     const area = hasBase && el('label', this.byChange, ' Area shows what changed');
-    this.element = el(
-      'div.controls',
-      this.query,
-      this.measure,
-      area,
-      hasBase && el('label', this.onlyChanged, ' Only kernels whose code changed'),
-    );
+    const only = hasBase && el('label', this.onlyChanged, ' Only kernels whose code changed');
+    this.element = el('div.controls', this.query, this.measure, area, only);
     document.addEventListener('keydown', (event) => {
       if (event.key !== '/' || event.target === this.query) return;
       event.preventDefault();

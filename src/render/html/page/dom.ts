@@ -18,15 +18,6 @@ export function button(selector: string, onClick: () => void, ...children: Child
   return element;
 }
 
-export function input(
-  properties: Record<string, string>,
-  onInput: (element: HTMLInputElement) => void,
-): HTMLInputElement {
-  const element = Object.assign(document.createElement('input'), properties);
-  element.addEventListener('input', () => onInput(element));
-  return element;
-}
-
 /** Gives an element the style sheet's colour of this name. */
 export function filled(element: HTMLElement, colour: string): HTMLElement {
   element.style.setProperty('--fill', `var(--${colour})`);

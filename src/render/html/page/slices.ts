@@ -3,7 +3,7 @@ import { PART_NAMES } from '../../../inventory/code.js';
 import type { Change } from '../../../report/report.js';
 import { entryOf, groupBy, memoised } from '../../../util/collections.js';
 import { plural } from '../../../util/words.js';
-import type { Details, Label, Packed, PageData } from '../page-data.js';
+import type { Label, Packed, PageData, Place } from '../page-data.js';
 
 /** The ways to divide bytes, from the outside in. */
 export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
@@ -49,9 +49,9 @@ export interface Group extends Change {
 }
 
 export async function modelOf({ hasBase, components, details }: PageData): Promise<Model> {
-  const families = await unpack<Details['families']>(details.families);
-  const labels = await unpack<Details['labels']>(details.labels);
-  const places = await unpack<Details['places']>(details.places);
+  const families = await unpack<string>(details.families);
+  const labels = await unpack<Label>(details.labels);
+  const places = await unpack<Place>(details.places);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
   // In a component with groups of files, a file that is in no group is a group by itself.
@@ -97,12 +97,12 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
   };
 }
 
-async function unpack<List extends unknown[]>(packed: Packed): Promise<List> {
+async function unpack<Item>(packed: Packed): Promise<Item[]> {
   const pieces = packed.map((piece) => {
     const gzipped = new Response(Uint8Array.from(atob(piece), (character) => character.charCodeAt(0)));
     return new Response(gzipped.body!.pipeThrough(new DecompressionStream('gzip'))).json();
   });
-  return (await Promise.all(pieces)).flat() as List;
+  return (await Promise.all(pieces)).flat() as Item[];
 }
 
 function isOfImage(part: SizeLabel): boolean {

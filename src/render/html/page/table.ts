@@ -49,7 +49,7 @@ export function drawTable(model: Model, slices: Slice[], level: Level, view: Vie
     const facts = [
       level === 'family' && describeInstances(row, model),
       level === 'kernel' && describeRename(row, model),
-      describeEdits(row, level),
+      describeEdits(row),
       hasComponents && describeAll(row, 'component', model),
       isKernel && hasFiles && shorten(describeAll(row, 'file', model), 50),
       level !== 'target' && describeAll(row, 'target', model),
@@ -140,13 +140,10 @@ function isEdited({ slices }: Group): boolean {
   return slices.some((slice) => slice.isEdited);
 }
 
-function describeEdits({ slices }: Group, level: Level): string {
+function describeEdits({ slices }: Group): string {
   const { size } = new Set(slices.flatMap((slice) => (slice.isEdited ? slice.kernel : [])));
-  return size === 0
-    ? ''
-    : level === 'kernel' || !isDivided(slices, 'kernel')
-      ? 'code changed'
-      : `code changed in ${plural(size, 'kernel')}`;
+  if (size === 0) return '';
+  return isDivided(slices, 'kernel') ? `code changed in ${plural(size, 'kernel')}` : 'code changed';
 }
 
 function describeRename({ key }: Group, { labels }: Model): string {
@@ -161,14 +158,11 @@ function describeInstances(row: Group, model: Model): string {
   if (!names.family[row.key]!.includes('…')) return describeRename(all[0]!, model);
   const instances = all.filter(({ key }) => !labels[key]!.part);
   if (instances.length < all.length) return `over ${plural(instances.length, 'instance')}`;
-  const removed = instances.filter(({ base, head }) => head === 0 && base > 0).length;
-  const added = hasBase ? instances.filter(({ base, head }) => base === 0 && head > 0).length : 0;
-  const renamed = instances.filter(({ key }) => labels[key]!.was).length;
-  if (removed === instances.length) return plural(removed, 'removed instance');
-  const kept = instances.length - removed;
-  const changes = Object.entries({ new: added < kept ? added : 0, removed, renamed }).filter(([, count]) => count > 0);
-  return [
-    plural(kept, added < kept ? 'instance' : 'new instance'),
-    ...changes.map(([word, count]) => `${formatCount(count)} ${word}`),
-  ].join(', ');
+  const counts = {
+    new: hasBase ? instances.filter(({ base, head }) => base === 0 && head > 0).length : 0,
+    removed: instances.filter(({ base, head }) => head === 0 && base > 0).length,
+    renamed: instances.filter(({ key }) => labels[key]!.was).length,
+  };
+  const changes = Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${formatCount(count)} ${word}` : []));
+  return [plural(instances.length - counts.removed, 'instance'), ...changes].join(', ');
 }
