@@ -55,7 +55,7 @@ function storyOf(places: Decided[][]): Story {
   const further = gpusOf(places.flat()).filter((gpu) => !named.includes(gpu));
   const repeats = places.filter(([first]) => first!.problem.path === problem.path).length - 1;
   let more = '';
-  if (further.length > 0) more = ` This also affects ${namesOfGpus(further).ids}.`;
+  if (further.length > 0) more = ` There are similar findings for ${namesOfGpus(further).ids}.`;
   else if (repeats > 0) more = ` The same file has ${plural(repeats, 'more finding')} of this kind.`;
   return { path: problem.path, message: message + more, help };
 }

@@ -27,9 +27,10 @@ export function notesOf({ report, isUnchecked }: Outcome): string[] {
 }
 
 /** Names the kernel whose use of registers and memory got worst, or else the one that improved most. */
-export function registersLine({ report: { comparison } }: Outcome): string | undefined {
+export function registersLine({ report: { comparison }, findings }: Outcome): string | undefined {
   const [worst] = comparison?.resources ?? [];
-  if (!worst) return undefined;
+  // A finding about spills already names the worst kernel.
+  if (!worst || findings.some(({ rule }) => rule === 'register-spill')) return undefined;
   const labels = vendorOf(worst.target) === 'nvidia' ? CUDA_LABELS : LABELS;
   const changes = Object.entries(labels).flatMap(([resource, label]) => {
     const change = worst.changes[resource as Resource];

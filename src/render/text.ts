@@ -44,7 +44,9 @@ export function renderText(leg: Leg, color = false): string {
       : [],
     renderTable(targetTable(leg, dialect), paint),
     ...[fileTable, folderTable, kernelTable].map((tableOf) => renderTable(tableOf(leg, dialect), paint, MAX_ROWS)),
-    ...storiesOf(leg).map((story) => renderFinding(story, paint)),
+    ...storiesOf(leg).map((story) =>
+      renderFinding({ ...story, otherPaths: story.otherPaths.map(dialect.shortPath) }, paint),
+    ),
     remarks.map(logText),
     [
       ...factsOf(leg).map(logText),
