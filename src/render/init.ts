@@ -68,7 +68,9 @@ export function renderWelcome(judged: Outcome, file: { paths: string[]; name: st
     report.needsSummary ? [logText(report.needsSummary)] : [],
     ...renderFirstFindings(
       stories.map((story) =>
-        story.severity === 'error' ? { ...story, help: `${story.help} The config waives it until then.` } : story,
+        story.severity === 'error'
+          ? { ...story, waived: undefined, help: `${story.help} The config waives it until then.` }
+          : story,
       ),
     ),
     [

@@ -91,7 +91,16 @@ describe('what the host registers', () => {
 
   test('unoptimised code is one cause of growth', async () => {
     const { causes } = (await diff(real('plain'), real('unoptimised'))).comparison;
-    expect(causes[0].label).toMatch(/^code built without optimisation/);
+    expect(causes[0].label).toMatch(/^code that is no longer optimised/);
+  });
+
+  test('that is no cause if base has code object version 4, which may hide it, as in SpFFT', async () => {
+    const base = await reportOf(folderWith(real('plain')), ['scan', '.']);
+    for (const image of base.files[0].bundles.flatMap(({ images }) => images)) image.codeObjectVersion = 4;
+    const folder = folderWith({ ...real('unoptimised'), 'base.json': JSON.stringify(base) });
+    const { causes } = (await reportOf(folder, ['scan', 'a.so', '--base', 'base.json'])).comparison;
+    expect(causes).not.toEqual([]);
+    expect(causes.filter(({ label }) => label.includes('optimised'))).toEqual([]);
   });
 });
 

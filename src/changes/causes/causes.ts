@@ -1,6 +1,6 @@
 import type { Component } from '../../analysis/component.js';
 import type { SizeRow } from '../../analysis/size-rows.js';
-import type { Diff } from '../../compare/types.js';
+import { type Diff, keptIn } from '../../compare/types.js';
 import type { Cause } from '../../report/report.js';
 import { groupBy, sum } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
@@ -53,31 +53,36 @@ function groupOf(entries: SizeChange[], isRest = false): { entries: SizeChange[]
 function allEntries(diff: Diff, members: MemberSides[]): SizeChange[] {
   // Two components can share a file, whose bytes must count once.
   const counted = new Set<SizeRow>();
-  const take = ({ rows }: Component): SizeRow[] => rows.filter((row) => !counted.has(row) && counted.add(row));
-  const sizeOf = (component: Component): number => sum(take(component), ({ installed }) => installed);
+  const take = ({ rows }: { rows: SizeRow[] }): SizeRow[] =>
+    rows.filter((row) => !counted.has(row) && counted.add(row));
+  const sizeOf = (whole: { rows: SizeRow[] }): number => sum(take(whole), ({ installed }) => installed);
+  // A set of libraries, one for each GPU, is one component. A library that joins or leaves it is a file of its own.
+  const loneLibraries = ({ members = [], rows }: Component, state: 'new' | 'removed'): SizeChange[] =>
+    members.flatMap(({ path, own }) => {
+      if (state === 'new' ? diff.files.previous(own!) : diff.files.next(own!)) return [];
+      return loneFile(path, state, sizeOf({ rows: rows.filter((row) => row.path === path) }));
+    });
   return [
+    ...keptIn(diff).flatMap(({ base, head }) => [...loneLibraries(base, 'removed'), ...loneLibraries(head, 'new')]),
     ...pairsWithMoves(diff).flatMap((pair) => entriesOf(pair, { base: take(pair.base), head: take(pair.head) })),
     ...diff.components.flatMap(({ state, base, head }): SizeChange | [] => {
       if (state === 'added') return loneFile(head.path, 'new', sizeOf(head));
-      if (state === 'removed') return loneFile(base.path, 'removed', -sizeOf(base));
+      if (state === 'removed') return loneFile(base.path, 'removed', sizeOf(base));
       return state === 'unreadable' ? { kind: 'unread', path: base.path, bytes: -sizeOf(base) } : [];
     }),
     ...members.map(({ base, head }): SizeChange => {
       if (!base) return loneFile(head!.path, 'new', head!.installed);
-      if (!head) return loneFile(base.path, 'removed', -base.installed);
+      if (!head) return loneFile(base.path, 'removed', base.installed);
       return { kind: 'member', path: head.path, bytes: head.installed - base.installed };
     }),
   ];
 }
 
-function loneFile(path: string, state: 'new' | 'removed', bytes: number): SizeChange {
-  return {
-    kind: state === 'new' ? 'file-added' : 'file-removed',
-    path,
-    name: nameOf(path),
-    bytes,
-    detail: () => state,
-  };
+function loneFile(path: string, state: 'new' | 'removed', size: number): SizeChange {
+  const common = { path, name: nameOf(path), detail: () => state };
+  return state === 'new'
+    ? { ...common, kind: 'file-added', bytes: size }
+    : { ...common, kind: 'file-removed', bytes: -size };
 }
 
 function byMagnitude(a: { bytes: number }, b: { bytes: number }): number {

@@ -126,13 +126,13 @@ function noEntry(same: Of<'no-entry'>[], { library }: Folder, isListed: boolean)
     target: gpu,
     units: 1,
     items: [`${role} ${gpu}`],
-    describe({ full }, wasServed) {
+    describe({ full, isMany }, wasServed) {
       const what = role === 'master' ? 'solution' : role === 'transform' ? 'code' : 'operation';
       const effect = role === 'master' ? `${library} finds no tuned kernel for any product` : effectOf(role, library);
       const others = has.length > 0 ? ` It has only ${listOf(distinct(has).sort(byTarget), 12)}.` : '';
       return {
         subject: entry.place.name,
-        message: `${quote(entry.place.name)} ${wasServed ? 'lost its' : 'has no'} ${what} for ${full}.${others} ${effect} on that GPU.`,
+        message: `${quote(entry.place.name)} ${wasServed ? 'lost its' : 'has no'} ${what} for ${full}.${others} ${effect} on ${isMany ? 'those GPUs' : 'that GPU'}.`,
         help: entry.target
           ? 'Generate this file again, and check the step that copies or renames it.'
           : 'This one file must hold every target. Check that the build does not overwrite it for each GPU.',
