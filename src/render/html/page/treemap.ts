@@ -74,7 +74,9 @@ function drawCaption(
   if (byChange) figures.reverse();
   const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
   const title = el(run.length > 1 ? 'b.merged' : 'b', name);
-  title.style.setProperty('--lines', String(Math.max(1, Math.min(room - figures.length, 4))));
+  // A short name reads better cut than broken. A long identifier may break anywhere.
+  title.style.setProperty('--lines', String(name.length > 14 ? Math.max(1, Math.min(room - figures.length, 4)) : 1));
+  if (!name.includes(' ')) title.style.wordBreak = 'break-all';
   return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
 
