@@ -74,8 +74,9 @@ function drawCaption(
   if (byChange) figures.reverse();
   const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
   const title = el(run.length > 1 ? 'b.merged' : 'b', name);
-  // A short name reads better cut than broken. A long identifier may break anywhere.
-  title.style.setProperty('--lines', String(name.length > 14 ? Math.max(1, Math.min(room - figures.length, 4)) : 1));
+  // A short identifier reads better cut than broken. A long one may break anywhere.
+  const lines = /^\S{0,14}$/.test(name) ? 1 : Math.max(1, Math.min(room - figures.length, 4));
+  title.style.setProperty('--lines', String(lines));
   if (!name.includes(' ')) title.style.wordBreak = 'break-all';
   return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
