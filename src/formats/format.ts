@@ -32,8 +32,8 @@ export interface FileContext {
   fault(fault: Fault): void;
   /** Runs a task on any thread. `cost` is roughly the bytes that it works through. */
   run<Args, Result>(task: Task<Args, Result>, source: ByteSource, args: Args, cost: number): Promise<Result>;
-  /** Scans the members of a package or archive. */
-  enter(members: MemberStream | Iterable<Member>): Promise<void>;
+  /** Scans the members of a package or archive. If there are very many, `count` is asked how many at least. */
+  enter(members: MemberStream | Iterable<Member>, count?: () => Promise<number>): Promise<void>;
   /** Counts bytes against the limit on what one package unpacks to. */
   spend(bytes: number): void;
   /** Refuses now what spending these bytes would refuse later. */

@@ -35,6 +35,8 @@ interface Position {
   usage: Record<'members' | 'bundles' | 'paths' | 'manifests' | 'unpacked', number>;
 }
 
+/** A package with this many members is counted before the rest is read. */
+const COUNTED_FROM = 20_000;
 /** CMake compiles a probe for the build machine's GPU, which says nothing of the build. */
 const COMPILER_PROBE = /(^|\/)CompilerId[^/]*\//;
 const LIBRARY_NAME = /\.(so(\.\d+)*|a|o|obj|lib|pyd|exe)$/;
@@ -82,7 +84,7 @@ export class Walker {
       jobs: this.pool.jobs,
       fault: (fault) => void (record.faults ??= []).push(fault),
       run: (task, bytes, args, cost) => this.pool.run(task, bytes, args, cost, options),
-      enter: (members) => this.enter((entry.members = []), members, at),
+      enter: (members, count) => this.enter((entry.members = []), members, count, at),
       spend: (bytes) => spend(at.usage, 'unpacked', bytes),
       foresee: (bytes) => checkLimit('unpacked', at.usage.unpacked + bytes),
       wants: async (member) => {
@@ -118,6 +120,7 @@ export class Walker {
   private async enter(
     entries: TreeEntry[],
     members: Parameters<FileContext['enter']>[0],
+    count: Parameters<FileContext['enter']>[1],
     outer: Position,
   ): Promise<void> {
     const { usage } = outer;
@@ -131,6 +134,8 @@ export class Walker {
         const path = `${outer.path}!/${name}`;
         const target = member.type === 'link' ? (member.target ?? '') : '';
         checkLimit('path', Math.max(Buffer.byteLength(name), Buffer.byteLength(target)));
+        if (count && entries.length === COUNTED_FROM)
+          checkLimit('members', (await count()) - COUNTED_FROM + usage.members);
         checkLimit('bundles', usage.bundles);
         spend(usage, 'members', 1);
         spend(usage, 'paths', path.length + target.length);

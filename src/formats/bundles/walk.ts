@@ -20,9 +20,12 @@ export interface Region {
   pointersOnly?: boolean;
 }
 
-type Decoding = Promise<Decoded> | Decoded;
-type Found = { placement: Placement; decoding: Decoding } | { stray: Fault };
+/** Gives the same result each time. The first call may be what starts the work. */
+type Decoding = () => Promise<Decoded> | Decoded;
+type Found = { placement: Placement; decode: Decoding } | { stray: Fault };
 
+/** Later bundles are decoded only once all are counted, so that a file past the limit is refused quickly. */
+const DECODED_AT_ONCE = 1000;
 /** How many magics a search for the next bundle tries, so that a file full of them stays quick. */
 const MAX_GUESSES = 64;
 /** A CCOB whose first bytes did not compress shows its own plain magic within this many bytes. */
@@ -32,9 +35,10 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
   const walk = new Walk(region, file);
   try {
     await walk.run();
+    for (const each of walk.found) if ('decode' in each) void each.decode();
   } finally {
     // Tasks read from the source, so all must end before the caller closes it.
-    await Promise.all(walk.started);
+    await Promise.allSettled(walk.started);
   }
 
   let previousIsSound = true;
@@ -44,7 +48,7 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
       if (previousIsSound) file.fault(each.stray);
       continue;
     }
-    const decoded = await each.decoding;
+    const decoded = await each.decode();
     recordBundle(file, each.placement, decoded);
     previousIsSound = decoded.faults.every(({ rule }) => rule === 'total-size');
   }
@@ -52,7 +56,7 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
 
 class Walk {
   readonly found: Found[] = [];
-  readonly started: Promise<unknown>[] = [];
+  readonly started: Promise<Decoded>[] = [];
   private readonly source: ByteSource;
   /** Those not yet passed, last first. */
   private readonly pointers: number[];
@@ -99,7 +103,8 @@ class Walk {
         const error = corrupt(
           `it starts with the bytes ${source.peek(start, 8).toString('hex')}, which are no bundle's magic`,
         );
-        this.add({ format: 'unknown' }, start, position, undecodable(error));
+        const decoded = undecodable(error);
+        this.add({ format: 'unknown' }, start, position, () => decoded);
       } else {
         this.addStray(start, 'Stray bytes lie where only zero padding or another bundle may follow.');
       }
@@ -115,23 +120,35 @@ class Walk {
     try {
       extent = await reader.measure(room);
     } catch (error) {
-      return this.add({ format }, start, await this.resumeAfter(start, declared), undecodable(error));
+      const decoded = undecodable(error);
+      return this.add({ format }, start, await this.resumeAfter(start, declared), () => decoded);
     }
 
     const { size, version, compression } = extent;
     const kind = { format, version, compression };
-    const decoding = extent.decode(this.file);
-    // A failure is thrown when the walk is over.
-    this.started.push(decoding.catch(() => {}));
-    if (declared === undefined || declared === BigInt(size)) return this.add(kind, start, start + size, decoding);
+    const decode = this.decodingOf(extent);
+    if (this.found.length < DECODED_AT_ONCE) void decode();
+    if (declared === undefined || declared === BigInt(size)) return this.add(kind, start, start + size, decode);
 
     // Either the size field or the data is wrong. Data that decodes is right.
-    const { bundle, faults, isWhole } = await decoding;
+    const { bundle, faults, isWhole } = await decode();
     if (bundle.unreadable && !isWhole)
-      return this.add(kind, start, await this.resumeAfter(start, size, declared), decoding);
+      return this.add(kind, start, await this.resumeAfter(start, size, declared), decode);
     const message = `The bundle declares a totalSize of ${declared} bytes, but its header and data measure ${size}.`;
     const fault: Fault = { rule: 'total-size', message, declared: String(declared), measured: String(size) };
-    return this.add(kind, start, start + size, { bundle, faults: [fault, ...faults] });
+    return this.add(kind, start, start + size, () => ({ bundle, faults: [fault, ...faults] }));
+  }
+
+  private decodingOf(extent: Extent): Decoding {
+    let decoding: Promise<Decoded> | undefined;
+    return () => {
+      if (decoding) return decoding;
+      decoding = extent.decode(this.file);
+      // Its failure is thrown when the walk is over.
+      decoding.catch(() => {});
+      this.started.push(decoding);
+      return decoding;
+    };
   }
 
   /** Where the next bundle may be after damage at `start`: at a size that fits, a wrapper's pointer, or a magic. */
@@ -166,8 +183,8 @@ class Walk {
     );
   }
 
-  private add(kind: Omit<Placement, 'offset' | 'storedSize'>, start: number, end: number, decoding: Decoding): number {
-    this.found.push({ placement: { ...kind, offset: this.region.offset + start, storedSize: end - start }, decoding });
+  private add(kind: Omit<Placement, 'offset' | 'storedSize'>, start: number, end: number, decode: Decoding): number {
+    this.found.push({ placement: { ...kind, offset: this.region.offset + start, storedSize: end - start }, decode });
     return end;
   }
 

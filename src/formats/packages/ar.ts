@@ -7,6 +7,7 @@ import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { quote } from '../../util/words.js';
 import { type FileContext, type Format, HEAD_SIZE, type Member } from '../format.js';
+import { countMembers, digitsAt, type HeaderLayout } from './census.js';
 import { storedMember } from './members.js';
 
 const MAGIC = '!<arch>\n';
@@ -18,8 +19,16 @@ export const ar: Format = {
   async read(source, file) {
     const isDeb = hasMagic(source.peek(MAGIC.length, 16), 'debian-binary');
     if (isDeb) file.record.kind = 'package';
-    await file.enter(membersOf(source, isDeb, file));
+    await file.enter(membersOf(source, isDeb, file), () => countMembers(source.slice(MAGIC.length).chunks(), HEADERS));
   },
+};
+
+const HEADERS: HeaderLayout = {
+  size: HEADER_SIZE,
+  span: (bytes, at) =>
+    hasMagic(bytes, '`\n', at + 58) ? HEADER_SIZE + alignUp(digitsAt(bytes, at + 48, 10, 10), 2) : undefined,
+  // The names of the indexes start like this, and BSD's may follow its header.
+  isMember: (bytes, at) => !/^(\/\D|__\.|#1\/)/.test(String.fromCharCode(bytes[at]!, bytes[at + 1]!, bytes[at + 2]!)),
 };
 
 function* membersOf(source: ByteSource, isDeb: boolean, file: FileContext): Generator<Member> {

@@ -1,6 +1,6 @@
 import { hasMagic } from '../../bytes/fields.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { type Opened, spool } from '../../bytes/spool.js';
+import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { SourceReader, StreamReader } from '../../bytes/stream.js';
 import { XZ_MAGIC } from '../../bytes/xz-index.js';
 import { gunzip } from '../../bytes/zlib.js';
@@ -9,9 +9,9 @@ import { unzstd } from '../../bytes/zstd.js';
 import { sum } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { type FileContext, type Format, HEAD_SIZE } from '../format.js';
-import { cpio, cpioMembers } from './cpio.js';
+import { cpio, enterCpio } from './cpio.js';
 import { storedMember } from './members.js';
-import { tar, tarMembers } from './tar.js';
+import { enterTar, tar } from './tar.js';
 import { unxz, unxzAtOnce } from './xz.js';
 
 interface Method {
@@ -49,10 +49,10 @@ export const compressed: Format = {
     const { path } = file.record;
     const name = baseName(path).replace(/(?<=.)\.(gz|xz|zstd?|bz2)$/, '');
     const isWanted: IsWanted = (head) => tar.matches(head, path) || file.recognises(head, name);
-    return decompress(source, file, isWanted, async (stream, whole) => {
+    return decompress(source, file, isWanted, async ({ stream, whole, again }) => {
       const head = await stream.peek(HEAD_SIZE);
-      if (tar.matches(head, path)) return file.enter(tarMembers(stream, file));
-      if (cpio.matches(head, '')) return file.enter(cpioMembers(stream));
+      if (tar.matches(head, path)) return enterTar(file, stream, again);
+      if (cpio.matches(head, '')) return enterCpio(file, stream, again);
       if (!isWanted(head)) return 'foreign';
       const unpacked = whole ? { source: whole, close() {} } : await spool(stream.chunks());
       try {
@@ -65,12 +65,20 @@ export const compressed: Format = {
   },
 };
 
-/** Calls `use` with a stream of the unpacked data, and with the whole data too if it was unpacked at once. */
+interface Content {
+  stream: StreamReader;
+  /** Present if all was unpacked at once. */
+  whole: ByteSource | undefined;
+  /** The content once more from its start. Reading it spends nothing of the limit on unpacked bytes. */
+  again: () => Chunks;
+}
+
+/** Lends `use` the content of a source that `compressed` matches. */
 export async function decompress<Result>(
   source: ByteSource,
   file: FileContext,
   isWanted: IsWanted,
-  use: (stream: StreamReader, whole?: ByteSource) => Promise<Result>,
+  use: (content: Content) => Promise<Result>,
 ): Promise<Result> {
   const start = source.peek(0, HEAD_SIZE);
   const method = METHODS.find((each) => each.matches(start))!;
@@ -87,7 +95,11 @@ export async function decompress<Result>(
   try {
     if (whole) file.spend(whole.source.size);
     else if (method.minSize && isWanted(await stream.peek(HEAD_SIZE))) file.foresee(method.minSize(source) - spent);
-    return await use(stream, whole?.source);
+    return await use({
+      stream,
+      whole: whole?.source,
+      again: () => whole?.source.chunks() ?? method.unpack(source, file),
+    });
   } finally {
     await stream.close();
     whole?.close();

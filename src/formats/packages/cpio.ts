@@ -3,8 +3,10 @@
 // From rpm format 6, and for files of 4 GiB, a header is only `07070X` and 8 digits: an index into the rpm's own list.
 import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt } from '../../bytes/format-error.js';
+import type { Chunks } from '../../bytes/spool.js';
 import { SourceReader, type StreamReader } from '../../bytes/stream.js';
-import type { Format, MemberStream } from '../format.js';
+import type { FileContext, Format, MemberStream } from '../format.js';
+import { countMembers, digitsAt, type HeaderLayout } from './census.js';
 import { emptyMember, nextMember } from './members.js';
 
 const HEADER_SIZE = 110;
@@ -18,13 +20,31 @@ const TRAILER = 'TRAILER!!!';
 export const cpio: Format = {
   kind: 'package',
   matches: (head) => /^07070[12][\da-f]{104}/i.test(head.toString('latin1', 0, HEADER_SIZE)),
-  read: (source, file) => file.enter(cpioMembers(new SourceReader(source))),
+  read: (source, file) => enterCpio(file, new SourceReader(source), () => source.chunks()),
 };
 
 /** Gives the header of a member that has only an index. */
 export type ListedFiles = (index: number) => CpioHeader;
 
-export async function* cpioMembers(stream: StreamReader, listed?: ListedFiles): MemberStream {
+export function enterCpio(
+  file: FileContext,
+  stream: StreamReader,
+  again: () => Chunks,
+  listed?: ListedFiles,
+): Promise<void> {
+  return file.enter(cpioMembers(stream, listed), () => countMembers(again(), HEADERS));
+}
+
+const HEADERS: HeaderLayout = {
+  size: HEADER_SIZE + TRAILER.length,
+  span(bytes, at) {
+    if (!hasMagic(bytes, '0707', at) || hasMagic(bytes, TRAILER, at + HEADER_SIZE)) return undefined;
+    return alignUp(HEADER_SIZE + fieldAt(bytes, at, NAME_SIZE), 4) + alignUp(fieldAt(bytes, at, SIZE), 4);
+  },
+  isMember: () => true,
+};
+
+async function* cpioMembers(stream: StreamReader, listed?: ListedFiles): MemberStream {
   /** For each inode with several names, the one that came with the data. */
   const holders = new Map<string, string>();
   const withoutData: [name: string, inode: string][] = [];
@@ -67,9 +87,9 @@ export interface CpioHeader {
 /** Undefined at the trailer. */
 async function readHeader(stream: StreamReader, listed?: ListedFiles): Promise<CpioHeader | undefined> {
   if (listed && hasMagic(await stream.peek(SHORT_HEADER_SIZE), '07070X'))
-    return listed(fieldOf(await stream.read(SHORT_HEADER_SIZE, 'a cpio header'), 0));
+    return listed(fieldAt(await stream.read(SHORT_HEADER_SIZE, 'a cpio header'), 0, 0));
   const header = await stream.read(HEADER_SIZE, 'a cpio header');
-  const field = (index: number): number => fieldOf(header, index);
+  const field = (index: number): number => fieldAt(header, 0, index);
   if (!cpio.matches(header, '') || field(NAME_SIZE) > 65_536) throw corrupt('a cpio header in it is invalid');
 
   const name = cString(await stream.read(alignUp(HEADER_SIZE + field(NAME_SIZE), 4) - HEADER_SIZE, 'a member name'));
@@ -78,6 +98,6 @@ async function readHeader(stream: StreamReader, listed?: ListedFiles): Promise<C
   return { name, type: field(MODE) >> 12, size: field(SIZE), sharedInode };
 }
 
-function fieldOf(header: Buffer, index: number): number {
-  return Number(`0x${header.toString('latin1', 6 + 8 * index, 14 + 8 * index)}`);
+function fieldAt(bytes: Buffer, header: number, index: number): number {
+  return digitsAt(bytes, header + 6 + 8 * index, 8, 16);
 }

@@ -1,5 +1,4 @@
 // The files that a container image is made of. Its manifest may come last, so until then they are known only by name.
-import type { ByteSource } from '../../bytes/source.js';
 import { breathe } from '../../bytes/stream.js';
 import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
@@ -37,13 +36,14 @@ export function promisedDigest(path: string): string | undefined {
   return /(?:^|\/)blobs\/sha256\/([\da-f]{64})$/.exec(path)?.[1];
 }
 
-export const digestTask: Task<undefined, string> = { name: 'sha256', run: sha256Of };
-
-export async function sha256Of(source: ByteSource): Promise<string> {
-  const hash = createHash('sha256');
-  for (const chunk of source.chunks()) {
-    hash.update(chunk);
-    await breathe();
-  }
-  return hash.digest('hex');
-}
+export const digestTask: Task<undefined, string> = {
+  name: 'sha256',
+  async run(source) {
+    const hash = createHash('sha256');
+    for (const chunk of source.chunks()) {
+      hash.update(chunk);
+      await breathe();
+    }
+    return hash.digest('hex');
+  },
+};

@@ -4,12 +4,12 @@ import { Cursor } from '../../bytes/cursor.js';
 import { alignUp, cString, cStringEnd, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { SourceReader, type StreamReader } from '../../bytes/stream.js';
+import { SourceReader } from '../../bytes/stream.js';
 import { groupBy, once } from '../../util/collections.js';
+import { createHash } from '../../util/hash.js';
 import { type Format, HEAD_SIZE } from '../format.js';
 import { compressed, decompress } from './compressed.js';
-import { type CpioHeader, cpioMembers, FILE, type ListedFiles, SYMBOLIC_LINK } from './cpio.js';
-import { sha256Of } from './image-parts.js';
+import { type CpioHeader, enterCpio, FILE, type ListedFiles, SYMBOLIC_LINK } from './cpio.js';
 
 const LEAD_SIZE = 96;
 const TAGS = {
@@ -31,12 +31,18 @@ export const rpm: Format = {
     const signature = readHeader(source, LEAD_SIZE);
     const header = readHeader(source, alignUp(signature.end, 8));
     const payload = source.slice(header.end);
-    await verify(payload, header.strings(TAGS.digest)[0]);
-    const enter = (stream: StreamReader): Promise<void> => file.enter(cpioMembers(stream, listedFilesOf(header)));
+    verify(payload, header.strings(TAGS.digest)[0]);
+    const listed = listedFilesOf(header);
 
     const head = payload.peek(0, HEAD_SIZE);
-    if (hasMagic(head, '0707')) return enter(new SourceReader(payload));
-    if (compressed.matches(head, '')) return decompress(payload, file, () => true, enter);
+    if (hasMagic(head, '0707')) return enterCpio(file, new SourceReader(payload), () => payload.chunks(), listed);
+    if (compressed.matches(head, ''))
+      return decompress(
+        payload,
+        file,
+        () => true,
+        ({ stream, again }) => enterCpio(file, stream, again, listed),
+      );
     throw payload.size < 10
       ? corrupt('it is cut short')
       : unsupported('an rpm payload other than gzip, bzip2, xz or zstd');
@@ -106,8 +112,10 @@ function listedFilesOf(header: RpmHeader): ListedFiles {
 }
 
 /** rpm's zstd frames have no checksum, so this SHA-256 is the only one. Packages from before rpm 4.14 lack it. */
-async function verify(payload: ByteSource, declared: string | undefined): Promise<void> {
+function verify(payload: ByteSource, declared: string | undefined): void {
   if (declared === undefined || !/^[\da-f]{64}$/.test(declared)) return;
-  const measured = await sha256Of(payload);
+  const hash = createHash('sha256');
+  for (const chunk of payload.chunks()) hash.update(chunk);
+  const measured = hash.digest('hex');
   if (measured !== declared) throw corrupt('its payload is cut short or fails its checksum', declared, measured);
 }

@@ -8,7 +8,8 @@ import type { StreamReader } from '../../bytes/stream.js';
 import { quote } from '../../util/words.js';
 
 export const BLOCK = 512;
-const [NAME, SIZE, CHECKSUM, TYPE, LINK, MAGIC, PREFIX] = [0, 124, 148, 156, 157, 257, 345];
+export const [SIZE, TYPE, MAGIC] = [124, 156, 257];
+const [NAME, CHECKSUM, LINK, PREFIX] = [0, 148, 157, 345];
 const [SPACE, NEWLINE] = [0x20, 0x0a];
 
 export type PaxRecords = [key: string, value: string][];

@@ -1,25 +1,46 @@
 // A tar archive is blocks of 512 bytes: for each member a header and its data, and then zeros.
-import { alignUp } from '../../bytes/fields.js';
+import { alignUp, hasMagic } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import { isZero } from '../../bytes/search.js';
+import type { Chunks } from '../../bytes/spool.js';
 import { SourceReader, type StreamReader } from '../../bytes/stream.js';
 import type { FileContext, FolderMember, Format, LinkMember, Member, MemberStream } from '../format.js';
+import { countMembers, digitsAt, type HeaderLayout } from './census.js';
 import { mayBeLayer } from './image-parts.js';
 import { nextMember } from './members.js';
-import { BLOCK, isTarHeader, readTarHeader, type TarHeader } from './tar-header.js';
+import { BLOCK, isTarHeader, MAGIC, readTarHeader, SIZE, type TarHeader, TYPE } from './tar-header.js';
 import { isSparse, readSparseMap, sparseMember } from './tar-sparse.js';
 
 const FILE_TYPES = ['0', '\0', '7'];
 const [HARD_LINK, SYMBOLIC_LINK, FOLDER, FOLDER_WITH_LISTING] = ['1', '2', '5', 'D'];
+const MEMBER_TYPES = new Set([...FILE_TYPES, HARD_LINK, SYMBOLIC_LINK, FOLDER]);
 
 export const tar: Format = {
   kind: 'package',
   // An archive with no members is only zeros, and many container images have such a layer.
   matches: (head, path) => isTarHeader(head) || (isZero(head) && mayBeLayer(path)),
-  read: (source, file) => file.enter(tarMembers(new SourceReader(source), file)),
+  read: (source, file) => enterTar(file, new SourceReader(source), () => source.chunks()),
 };
 
-export async function* tarMembers(stream: StreamReader, file: FileContext): MemberStream {
+export function enterTar(file: FileContext, stream: StreamReader, again: () => Chunks): Promise<void> {
+  return file.enter(tarMembers(stream, file), () => countMembers(again(), HEADERS));
+}
+
+const HEADERS: HeaderLayout = {
+  size: BLOCK,
+  span(bytes, at) {
+    if (!hasMagic(bytes, 'ustar', at + MAGIC) && !isTarHeader(bytes.subarray(at, at + BLOCK))) return undefined;
+    if (bytes[at + SIZE]! <= 0x20) return undefined;
+    return BLOCK + (typeAt(bytes, at) === FOLDER ? 0 : alignUp(digitsAt(bytes, at + SIZE, 12, 8), BLOCK));
+  },
+  isMember: (bytes, at) => MEMBER_TYPES.has(typeAt(bytes, at)),
+};
+
+function typeAt(bytes: Buffer, at: number): string {
+  return String.fromCharCode(bytes[at + TYPE]!);
+}
+
+async function* tarMembers(stream: StreamReader, file: FileContext): MemberStream {
   // Some tools end a layer with its last member's last byte, and container runtimes accept that.
   const needsEnd = !mayBeLayer(file.record.path);
   for (;;) {
