@@ -16,8 +16,7 @@ export function notesOn(
   const isInherited = amongWaivers(base?.settings?.waivers ?? []);
   const notes = unusedWaivers
     .filter(({ rule }) => rules?.[rule] !== 'off' && (base || !ruleOf(rule)?.needsBase))
-    // A waiver of a loss is spent once it is merged.
-    .filter((waiver) => !(ruleOf(waiver.rule)?.findsLosses && isInherited(waiver)))
+    .filter((waiver) => !(mayBeOfChange(waiver) && isInherited(waiver)))
     .map((waiver) => `The waiver of ${describeWaiver(waiver)} matches nothing. Correct it or delete it.`);
   const overridesFor = globIndex(overrides, ({ path }) => path);
   const used = new Set([...inventory.files, ...components].flatMap(({ path }) => overridesFor(path)));
@@ -28,6 +27,11 @@ export function notesOn(
     notes.push('With no base, `fail-on: new` cannot tell what is new. It fails only on damage and `no-device-code`.');
   if (maxGrowth) notes.push('With no base, `max-growth` was not checked.');
   return notes;
+}
+
+/** Whether a waiver may be for a change. It then matches nothing after the merge, and that is no fault. */
+function mayBeOfChange({ rule }: Waiver): boolean {
+  return ruleOf(rule)?.findsLosses ?? ruleOf(rule)?.severity !== 'error';
 }
 
 function notesOnBase({ limitedBy, oldDigestsBy, stale }: Base): string[] {

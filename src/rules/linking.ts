@@ -82,7 +82,7 @@ export function isGone(name: string, { file, old, onBase }: Judged, { base, head
 }
 
 export const goneLibraries = perLibrary(
-  { change: 'other' },
+  { change: 'loss' },
   function* (scene) {
     const sides = sidesOf(scene);
     if (!sides) return;

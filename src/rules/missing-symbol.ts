@@ -67,7 +67,7 @@ const compilerSymbols: Check<Problem & { items: string[]; outside: string[] }> =
 
 /** A file of base defined an imported symbol, and no shipped file does now. */
 export const lostSymbols = perLibrary(
-  { change: 'other' },
+  { change: 'loss' },
   function* (scene) {
     const sides = sidesOf(scene);
     if (!sides) return;
@@ -131,7 +131,7 @@ function mayHaveTakenOver(strongDefiners: FileRecord[], { file, old }: Judged, {
 
 /** A shipped library lacks a symbol version that a file asks of it. The loader checks this before any symbol. */
 const lostVersions = perLibrary(
-  { change: 'other' },
+  { change: 'loss' },
   function* (scene) {
     const sides = sidesOf(scene);
     if (!sides?.base.isComplete) return;

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cudaLibrary, cudaUnit, library, unit } from '../support/build/index.js';
+import { cudaLibrary, cudaUnit, hostOnly, library, unit } from '../support/build/index.js';
 import { applyEdit, expectRefusal, folderWith, reportOf, run } from '../support/cli.js';
 import { alarmsOf } from '../support/report.js';
 import { libraryOf, TWO } from '../support/samples.js';
@@ -215,6 +215,30 @@ describe('a second loss in the same place', () => {
     expect(repo.config()).toBe(config.replace('Planned', '"It is slow: see #12"'));
     expect((await repo.check()).passed).toBe(true);
   });
+});
+
+test('the waiver of one needed library does not cover the next', async () => {
+  const needed = ['libpool.so.1', 'libutil.so.2'];
+  const user = { 'libops.so': library([unit(TWO, ['gemm'])], { linking: { needed } }) };
+  const shipping = (...names) => ({
+    ...user,
+    ...Object.fromEntries(names.map((name) => [name, hostOnly({ linking: {} })])),
+  });
+  const repo = await repository(LIST, shipping(...needed), shipping('libutil.so.2'));
+  await repo.accept(...REASON);
+  expect((await repo.check()).passed).toBe(true);
+  await repo.merge();
+  repo.build(shipping());
+  expect(await repo.check()).toMatchObject({ passed: false, findings: [{ rule: 'missing-file' }] });
+});
+
+test('under fail-on: warning a warning is accepted too, and not pointed out later', async () => {
+  const repo = await repository('fail-on: warning\n', hip(6), hip(7));
+  await repo.accept(...REASON);
+  expect(repo.config()).toContain('cause: runtime-library');
+  expect((await repo.check()).passed).toBe(true);
+  await repo.merge();
+  expect(await repo.check()).toMatchObject({ passed: true, notes: [] });
 });
 
 test('a waiver goes once its fault is fixed, and one that never matched here stays', async () => {
