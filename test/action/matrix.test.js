@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
+import { applyEdit, folderWith } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
 import { refill, test, verdict } from './harness.js';
 
@@ -33,6 +35,21 @@ test('legs are merged into one comment and one verdict, each judged against its 
   expect(github.comment).toContain('cdna');
   expect(github.comment).toContain(XNACK);
   expect(github.artifacts).toHaveLength(stored);
+});
+
+test('two failing legs get one edit, whose reason names the PR, and which makes them pass', async ({ github }) => {
+  await pushWithLegs(github, 'py312', 'py313');
+  const pull = github.openPull();
+  const run = github.updatePull(pull);
+  for (const name of ['py312', 'py313']) await github.scan(run, 'uneven', { mode: 'scan', name });
+  await github.report(run);
+  expect(github.comment).toMatch(/fatcheck accept REPORT.*`fatcheck-report` artifact/);
+  expect(github.comment.match(/^\+ +reason: .*/gm)).toEqual([`+    reason: Intended in PR ${pull.number}`]);
+
+  const folder = folderWith();
+  applyEdit(folder, github.comment);
+  const config = join(folder, '.github/fatcheck.yml');
+  expect((await github.scan(github.updatePull(pull), 'uneven', { name: 'py312', config })).code).toBe(0);
 });
 
 test('a leg that only the base had is a warning, and no saving', async ({ github }) => {

@@ -10,7 +10,7 @@ import { diffLines } from '../edit.js';
 import type { Leg } from '../leg.js';
 import { codeBlock, inline } from './markup.js';
 
-/** A longer config takes too long to compare, and only the command is shown. */
+/** The longest config for which a diff is shown. A longer one takes too long to compare. */
 const MAX_CONFIG_LENGTH = 200_000;
 
 /** Returns the section with one diff for each config, however many legs share it, and a short form without diffs. */
@@ -22,7 +22,9 @@ export function editSection(all: Leg[]): { whole: string[]; short: string[] } {
     report.edit!.advice.map((line) => `- ${inline(name ? `${quote(name)}: ${line}` : line)}`),
   );
   const commands = byFile.flatMap(([file, own]) => (needsCommand(own) ? quote(commandFor(file, own)) : []));
-  const reports = legs.length > 1 ? 'the report of each of these legs' : "this run's report";
+  // Only the Action knows the commit, and stores the report.
+  const kind = legs[0]?.report.commit ? '`fatcheck-report` artifact' : 'JSON report';
+  const reports = all.length > 1 ? `the ${kind} of each failing leg` : `this run's ${kind}`;
   const command = commands.length > 0 ? [`run ${commands.join(' or ')} on ${reports}`] : [];
   const lead = (ways: string[]): string[] => {
     const how = ways.length > 0 ? `, ${inline(ways.join(', or '))}` : '';
@@ -32,7 +34,7 @@ export function editSection(all: Leg[]): { whole: string[]; short: string[] } {
   return { whole: diffs.length > 0 ? [...lead([...command, 'make this edit']), ...diffs] : short, short };
 }
 
-/** Tidying the config is no reason for an edit. An error is, and so is a new GPU. */
+/** Whether the comment shows a leg's edit: for an error or a new GPU, and not if it would only tidy the config. */
 function isOffered({ report: { edit, comparison, settings }, findings }: Leg): boolean {
   if (!edit) return false;
   const hasNewGpu = comparison?.targets.some(({ base, head }) => base === 0 && head > 0) ?? false;
