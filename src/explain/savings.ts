@@ -37,7 +37,7 @@ export interface Step {
   where?: string[];
   /** Sentences, with flags in backticks. */
   how: string;
-  /** What the figure does not count. */
+  /** A sentence on a further saving that `saves` does not count. */
   remark?: string;
   saves: Range;
   /** The saving is the size of whole files, and no estimate. */

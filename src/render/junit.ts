@@ -19,7 +19,7 @@ interface TestCase {
   /** A target, or the rule of a finding that names none. */
   topic: string;
   findings: JudgedFinding[];
-  /** Its component's code could not all be seen. */
+  /** Whether part of the component's code could not be read. */
   isUnread?: boolean;
 }
 

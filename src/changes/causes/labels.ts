@@ -52,7 +52,7 @@ export type CauseKind = keyof typeof SUBJECTS;
 /** The largest part of a cause is named only if it has this share. */
 const SHARE_TO_LEAD = 0.1;
 
-/** `isRest` says that larger changes of this kind have lines of their own. A build's `onlyComponent` is not named. */
+/** Writes a cause's label. With `isRest`, larger changes of its kind have their own. `onlyComponent` needs no naming. */
 export function labelOf(entries: SizeChange[], isRest: boolean, onlyComponent: string | undefined): string {
   const { kind } = entries[0]!;
   const named = entries.filter(({ name }) => name !== undefined);

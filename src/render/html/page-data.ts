@@ -61,7 +61,7 @@ export interface ComponentData extends Path {
   remark?: string;
   /** The head's file could not be read, so the component has no change to show. */
   isUnread: boolean;
-  /** One for each of `targets`, or null where there is nothing to say. */
+  /** The component's cell for each of `targets`, or null where it has neither code nor a finding. */
   cells: (Cell | null)[];
 }
 
@@ -79,7 +79,7 @@ export interface Label {
   was?: string;
 }
 
-/** What one file holds for one target. In a library, the file is a source file where the binary tells. */
+/** The bytes of one file for one target. In a library that names its source files, each of those is a file. */
 export interface Place {
   /** An index into `components`, or one past its end for the files that are in none. */
   component: number;

@@ -37,7 +37,7 @@ export interface Model {
   names: Record<Level, string[]>;
   /** The components' whole paths, since their names are short ones. */
   paths: string[];
-  /** One for each name at the level `kernel`. */
+  /** The label of each name in `names.kernel`. */
   labels: Label[];
   slicesIn(measure: Measure): Slice[];
 }
@@ -126,7 +126,7 @@ export function isDivided(slices: Slice[], level: Level): boolean {
   return slices.some((slice) => slice[level] !== slices[0]![level]);
 }
 
-/** `3 kernels`, or `3 kernels and 2 other parts`, since tables and padding are listed beside kernels. */
+/** Returns words such as `3 kernels`, or `3 kernels and 2 other parts`, since tables and padding are listed beside kernels. */
 export function countOfRows(groups: Pick<Group, 'key'>[], level: Level, { labels }: Model, adjective = ''): string {
   const parts = level === 'kernel' ? groups.filter(({ key }) => labels[key]!.part).length : 0;
   const [one, many] = NOUNS[level].map((noun) => adjective + noun) as [string, string];
