@@ -39,7 +39,7 @@ const withoutFolder: Check<External> = {
     }
   },
   describe: ({ file: { loadsTensile }, wasThere }) => ({
-    message: `The library's matrix kernels are in a Tensile folder, and that folder is not in the scan.${wasThere ? ' The base build had it.' : ''} Without the folder, ${loadsTensile} fails at the first matrix product on every GPU.`,
+    message: `The library's matrix kernels are in a Tensile folder, and that folder is not in the scan.${wasThere ? ' The base build had it.' : ''} Without the folder, ${loadsTensile} fails at the first matrix multiplication on every GPU.`,
     help: `Ship ${quote(`${loadsTensile!.toLowerCase()}/library`)} beside the library, or add the package that has it to the same scan.`,
   }),
 };

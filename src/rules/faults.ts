@@ -86,7 +86,7 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
       );
     },
     describe({ fault: { message, offset, declared, measured } }) {
-      const where = offset === undefined ? '' : ` The damage is at offset ${offset} (0x${offset.toString(16)}).`;
+      const where = offset === undefined ? '' : ` The fault is at offset ${offset} (0x${offset.toString(16)}).`;
       return { message: message + where, help, offset, declared, measured };
     },
   };

@@ -46,7 +46,7 @@ const strayFolder: Check<Problem & { host: TensileHost }> = {
     const place = `${file.loadsTensile!.toLowerCase()}/library`;
     return {
       subject: place,
-      message: `The Tensile folder is no longer beside the library. ${file.loadsTensile} looks for ${quote(place)} in its own folder, and the scan has only ${quote(folders[0]!.path)}, so matrix products will fail on every GPU.`,
+      message: `The Tensile folder is no longer beside the library. ${file.loadsTensile} looks for ${quote(place)} in its own folder, and the scan has only ${quote(folders[0]!.path)}, so matrix multiplications will fail on every GPU.`,
       help: 'Install the folder beside the library again.',
     };
   },

@@ -83,7 +83,7 @@ class Walk {
     if (pointers.length === 0 && skipZeros(source, 0) === source.size) pointers.push(0);
     for (let position = 0; ;) {
       while (pointers.length > 0 && pointers.at(-1)! < position) {
-        this.addStray(pointers.pop()!, 'A wrapper record points into the middle of a bundle.');
+        this.addStray(pointers.pop()!, "The host code's pointer to its GPU code leads into the middle of a bundle.");
       }
       const pointer = pointers.at(-1) ?? source.size;
       const start = this.region.pointersOnly ? pointer : skipZeros(source, position, pointer);

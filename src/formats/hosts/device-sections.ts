@@ -103,7 +103,7 @@ async function readNvidiaSections(host: Host, file: FileContext): Promise<Wrappe
   if (astray) {
     const address = (astray.place!.section?.address ?? 0) + astray.place!.offset;
     const message =
-      `A wrapper record points at address 0x${address.toString(16)}, where there is no fatbin. ` +
+      `The host code looks for its GPU code at address 0x${address.toString(16)}, where there is no fatbin. ` +
       'Some versions of patchelf cause this when they move the .nv_fatbin section.';
     file.fault({ rule: 'corrupt-bundle', message, offset: astray.offset });
   }

@@ -53,7 +53,7 @@ export function readHipWrappers(host: Host, file: FileContext): { wrappers: Wrap
       at += WRAPPER_SIZE;
     }
     if (firstInvalid !== undefined) {
-      const message = 'A wrapper record has the wrong magic or version, so the runtime will refuse its bundle.';
+      const message = 'The record that registers a bundle has the wrong magic or version, so the runtime refuses it.';
       file.fault({ rule: 'corrupt-bundle', message, offset: section.offset + firstInvalid });
     }
     return wrappersAt(host, section, starts);

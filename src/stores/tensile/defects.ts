@@ -21,10 +21,12 @@ export function effectOf(role: Role, library: Folder['library']): string {
   const isLite = library !== 'rocBLAS';
   const failure = isLite ? 'return an error' : 'return an error, or up to ROCm 6.1 compute nothing';
   return {
-    master: isLite ? `Every ${library} product returns an error` : 'rocBLAS aborts at the first matrix product',
-    shard: `${library} crashes with a segfault when a product of that type is asked for`,
-    code: `The products that choose those kernels ${failure}`,
-    helpers: `The products that need its helper kernels ${failure}`,
+    master: isLite
+      ? `Every ${library} matrix multiplication returns an error`
+      : 'rocBLAS aborts at the first matrix multiplication',
+    shard: `${library} crashes with a segfault at a matrix multiplication of that data type`,
+    code: `Matrix multiplications that use those kernels ${failure}`,
+    helpers: `Matrix multiplications that need its helper kernels ${failure}`,
     mapping: 'Saved tunings, which ask for a solution by number, find nothing',
     operations: 'The first softmax, layer norm or amax call ends the process',
     'operation-code': 'Softmax, layer norm and amax calls return an error',
@@ -128,7 +130,8 @@ function noEntry(same: Of<'no-entry'>[], { library }: Folder, isListed: boolean)
     items: [`${role} ${gpu}`],
     describe({ full, isMany }, wasServed) {
       const what = role === 'master' ? 'solution' : role === 'transform' ? 'code' : 'operation';
-      const effect = role === 'master' ? `${library} finds no tuned kernel for any product` : effectOf(role, library);
+      const effect =
+        role === 'master' ? `${library} finds no tuned kernel for any matrix multiplication` : effectOf(role, library);
       const others = has.length > 0 ? ` It has only ${listOf(distinct(has).sort(byTarget), 12)}.` : '';
       return {
         subject: entry.place.name,
@@ -144,13 +147,14 @@ function noEntry(same: Of<'no-entry'>[], { library }: Folder, isListed: boolean)
 function unfollowed(same: Of<'unfollowed'>[]): Defect {
   const entries = distinct(same.map(({ entry }) => entry));
   const reason = entries[0]!.file!.tensile?.unfollowed;
-  const more = entries.length > 1 ? `, nor were ${formatCount(entries.length - 1)} more like it` : '';
+  const more =
+    entries.length > 1 ? ` The same holds for ${plural(entries.length - 1, 'more index', 'more indexes')}.` : '';
   return {
     rule: 'not-inspected',
     path: entries[0]!.path,
     items: ['unfollowed'],
     describe: () => ({
-      message: `This index was not followed${more}: ${reason ?? 'the release that scanned it did not read indexes'}. A file or kernel that it names may be missing.`,
+      message: `This Tensile index was not read, because ${reason ?? 'an older fatcheck made the scan'}. A file or kernel that it names may be missing.${more}`,
       help: reason
         ? 'To have it checked, ship it as a plain MessagePack file (`Tensile_LIBRARY_FORMAT=msgpack`), or upgrade fatcheck for a newer format.'
         : 'Scan the build again.',

@@ -88,7 +88,7 @@ function traitsOf({ library, layout }: Folder): Traits {
     codeName: 'Tensile kernels',
     howToBuild: ({ first, brief }) =>
       `Build ${library} for ${brief}, and package its master index, ${quote(`Kernels.so-000-${processorOf(first)}.hsaco`)} and the rest of its files`,
-    effect: (gpu) => `${layout === 'merged' ? 'Matrix products fail' : effectOf('master', library)} on ${gpu}.`,
+    effect: (gpu) => `${layout === 'merged' ? 'Matrix multiplications fail' : effectOf('master', library)} on ${gpu}.`,
   };
 }
 
