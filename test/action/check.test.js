@@ -5,7 +5,7 @@ import { lazy, shardName } from '../support/build/tensile.js';
 import { fixture } from '../support/fixtures.js';
 import { SERVER_URL } from '../support/github/runner.js';
 import { under } from '../support/tree.js';
-import { filesOf, reportOf, rulesOf, short, test, verdict } from './harness.js';
+import { DEFAULT_MAP, filesOf, reportOf, rulesOf, short, test, verdict } from './harness.js';
 
 test('a push, a PR that loses a target, and its fix leave one comment, first red and then green', async ({
   github,
@@ -15,7 +15,7 @@ test('a push, a PR that loses a target, and its fix leave one comment, first red
   expect(github.comments).toEqual([]);
 
   const pull = github.openPull();
-  const broken = await github.scan(github.pullRun(pull), 'uneven');
+  const broken = await github.scan(github.pullRun(pull), 'uneven', DEFAULT_MAP);
   expect(broken).toMatchObject({ code: 1, outputs: { passed: 'false', 'missing-targets': 'gfx1100' } });
   expect(broken.errors).toEqual([expect.stringContaining('gfx1100'), expect.stringContaining('lost-target')]);
   expect(verdict(github.comment)).toMatch(/❌.*gfx1100/);
@@ -87,7 +87,7 @@ test('`missing-targets` has the targets that lack a file or a kernel, where that
 
 test('the size map is zipped and linked, and all that is stored is kept for retention-days', async ({ github }) => {
   const run = github.push();
-  const { summary } = await github.scan(run, 'packed', { 'retention-days': 3 });
+  const { summary } = await github.scan(run, 'packed', { ...DEFAULT_MAP, 'retention-days': 3 });
   const map = github.artifacts.find(({ name }) => name.endsWith('.html'));
   expect((await filesOf(map))[map.name]).toMatch(/^<!doctype html>/i);
   expect(summary).toContain(`(${SERVER_URL}/acme/kernels/actions/runs/${run.id}/artifacts/${map.id})`);
@@ -110,7 +110,7 @@ test.for([
 test('a size map that is refused costs only its link', async ({ github }) => {
   github.intercept('CreateArtifact', (answer) => answer());
   github.intercept('CreateArtifact', () => ({ status: 400, body: { msg: 'invalid mime type' } }));
-  const step = await github.scan(github.pullRun(), 'packed');
+  const step = await github.scan(github.pullRun(), 'packed', DEFAULT_MAP);
   expect(step).toMatchObject({ code: 0, warnings: [expect.stringContaining('size map could not be stored')] });
   expect(github.comment).not.toContain('/artifacts/');
 });

@@ -1,9 +1,9 @@
 import { describe, expect } from 'vitest';
 import { flip, zip } from '../support/build/index.js';
 import { fixture } from '../support/fixtures.js';
-import { against, test, verdict } from './harness.js';
+import { against, DEFAULT_MAP, test, verdict } from './harness.js';
 
-const LISTED = { targets: 'gfx942;gfx1100' };
+const LISTED = { ...DEFAULT_MAP, targets: 'gfx942;gfx1100' };
 const CLEAN = { code: 0, errors: [], warnings: [] };
 const FEW_MINUTES = 240;
 const notFound = () => ({ status: 404, body: { msg: 'artifact not found' } });
@@ -79,7 +79,7 @@ describe('a `name` that two steps use at the same moment', () => {
     github.intercept('FinalizeArtifact', async (answer) => {
       let reply;
       if (finishFirst) github.intercept('FinalizeArtifact', (own) => (reply = answer()) && own());
-      second = await github.scan(run, 'uneven', { mode: 'scan', 'size-map': 'none' });
+      second = await github.scan(run, 'uneven', { mode: 'scan' });
       return reply ?? answer();
     });
     await github.scan(run, 'packed', { mode: 'scan' });

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { expect } from 'vitest';
 import { zip } from '../support/build/index.js';
 import { FORK } from '../support/github/repository.js';
-import { editJson, filesOf, refill, test, verdict } from './harness.js';
+import { DEFAULT_MAP, editJson, filesOf, refill, test, verdict } from './harness.js';
 
 const forkRun = (github) => github.pullRun(github.openPull({ fork: true }));
 
@@ -24,7 +24,7 @@ test("a fork's PR is checked, gated and summarised, and a second workflow posts 
 test('the second workflow writes the very comment of a leg in mode all', async ({ github }) => {
   await github.seed(github.push(), 'packed', 'cdna');
   const run = github.pullRun();
-  await github.scan(run, 'uneven', { name: 'cdna' });
+  await github.scan(run, 'uneven', { ...DEFAULT_MAP, name: 'cdna' });
   const { body } = github.comments.pop();
   await github.report(github.runAfter(run));
   expect(github.comment).toBe(body);

@@ -11,6 +11,8 @@ import { digestOf } from '../support/github/repository.js';
 import { runStep } from '../support/github/runner.js';
 import { GitHub } from '../support/github/server.js';
 
+export const DEFAULT_MAP = { 'size-map': undefined };
+
 const storedBy = new Map();
 
 /** The stand-in, with the Action's steps as its methods. */
@@ -27,8 +29,9 @@ class Scene extends GitHub {
     return this.step(run, { mode: 'report', ...inputs }, options);
   }
 
+  /** The size map takes a quarter of a step's time, so it is stored only if a test passes `DEFAULT_MAP` or a `size-map`. */
   step(run, inputs, options = {}) {
-    return runStep(this, run, this.scratch, { ...options, inputs });
+    return runStep(this, run, this.scratch, { ...options, inputs: { 'size-map': 'none', ...inputs } });
   }
 
   /** Gives a run the report, and any marker, that the Action stores for a build. To save time, each is made once in a test file. */

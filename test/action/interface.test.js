@@ -5,7 +5,7 @@ import { dist, root } from '../support/dist.js';
 import { BOT } from '../support/github/repository.js';
 import { manifest } from '../support/github/runner.js';
 import { RELEASES } from '../support/older-builds.js';
-import { against, editJson, storedByRelease, test, verdict } from './harness.js';
+import { against, DEFAULT_MAP, editJson, storedByRelease, test, verdict } from './harness.js';
 
 const OUTPUTS = Object.keys(manifest.outputs);
 const PROMISED_OUTPUTS = [
@@ -68,7 +68,7 @@ test('a copy of action.yml and dist/ alone runs, and sets every output', async (
   const copy = join(github.scratch, 'action');
   cpSync(dist, join(copy, 'dist'), { recursive: true });
   expect(manifest.runs.using).toBe('node24');
-  const step = await github.scan(github.pullRun(), 'packed', {}, { main: join(copy, manifest.runs.main) });
+  const step = await github.scan(github.pullRun(), 'packed', DEFAULT_MAP, { main: join(copy, manifest.runs.main) });
   expect(step.code).toBe(0);
   expect(Object.keys(step.outputs).sort()).toEqual(OUTPUTS.toSorted());
   expect(github.comments).toHaveLength(1);
@@ -76,7 +76,7 @@ test('a copy of action.yml and dist/ alone runs, and sets every output', async (
 
 test('the artifact names and the comment marker are those of the first release', async ({ github }) => {
   const run = github.pullRun();
-  await github.scan(run, 'packed', { name: 'gfx90a:xnack-' });
+  await github.scan(run, 'packed', { ...DEFAULT_MAP, name: 'gfx90a:xnack-' });
   expect(github.artifactsOf(run).map(({ name }) => name)).toEqual([
     'fatcheck-report-gfx90a_xnack--12f2d3b4b8-1',
     'fatcheck-map-gfx90a_xnack--12f2d3b4b8-1.html',

@@ -119,7 +119,6 @@ test('twenty legs with ten long errors each are all named, each with an error', 
         ...leg(name),
         path: 'lib',
         targets: 'gfx906;gfx908;gfx1030;gfx1100;gfx1101;gfx1102;gfx1150;gfx1151;gfx1200;gfx1201',
-        'size-map': 'none',
       },
       { files },
     );

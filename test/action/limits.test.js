@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { bundle, ccob, codeObject, entryId, flip, library, patch, unit, zip } from '../support/build/index.js';
 import { fixture } from '../support/fixtures.js';
-import { reportOf, test, verdict } from './harness.js';
+import { DEFAULT_MAP, reportOf, test, verdict } from './harness.js';
 
 const TOOLKIT_COMMANDS = ['add-mask', 'debug', 'endgroup', 'group'];
 
@@ -40,7 +40,7 @@ test('names of files, kernels, targets and legs stay text', async ({ github }) =
   const run = github.pullRun();
   const scan = await github.step(
     run,
-    { path: 'all.zip', name: odd('leg'), mode: 'scan', targets: 'gfx1100' },
+    { ...DEFAULT_MAP, path: 'all.zip', name: odd('leg'), mode: 'scan', targets: 'gfx1100' },
     { files },
   );
   const report = await github.report(run);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { applyEdit, folderWith } from '../support/cli.js';
 import { fixture } from '../support/fixtures.js';
-import { refill, test, verdict } from './harness.js';
+import { DEFAULT_MAP, refill, test, verdict } from './harness.js';
 
 const XNACK = 'gfx90a:xnack-';
 
@@ -142,7 +142,7 @@ test('in mode all, each name and each workflow keeps a comment of its own', asyn
 test('a re-run replaces its report, and the merge keeps the legs that did not run again', async ({ github }) => {
   await pushWithLegs(github, 'steady', 'flaky');
   const run = github.pullRun();
-  const inputs = { mode: 'scan', targets: 'gfx942;gfx1100' };
+  const inputs = { ...DEFAULT_MAP, mode: 'scan', targets: 'gfx942;gfx1100' };
   await github.scan(run, 'packed', { ...inputs, name: 'steady' });
   await github.scan(run, 'uneven', { ...inputs, name: 'flaky' });
   run.attempt = 2;

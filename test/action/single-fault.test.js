@@ -10,7 +10,7 @@ import { test } from './harness.js';
 const GPUS = ['gfx942', 'gfx1100'];
 const KEPT = { 'lib/liba.so': libraryOf({ a: GPUS }) };
 const WHOLE = { ...KEPT, 'lib/libb.so': libraryOf({ b: GPUS }) };
-const INPUTS = { path: 'lib', 'size-map': 'none' };
+const INPUTS = { path: 'lib', comment: 'never' };
 
 // A 404 looks most like "there is none", and is not retried. FAULT_STATUSES=401,403,409,410,422,500 tries others.
 const STATUSES = (process.env.FAULT_STATUSES ?? '404').split(',').map(Number);
@@ -56,12 +56,12 @@ async function expectNeverPasses(github, reply, attempt) {
 
 describe.for(REPLIES)('no $status from GitHub passes a PR that leaves out a library', (reply) => {
   test.for([
-    ['is the base', 0],
-    ['is far behind the base', 110],
-  ])('where the baseline %s', async ([, distance], { github }) => {
+    ['is the base', 0, 'always'],
+    ['is far behind the base', 110, 'never'],
+  ])('where the baseline %s', async ([, distance, comment], { github }) => {
     const files = await storeBaselines(github, INPUTS);
     for (let i = 0; i < distance; i++) github.commit();
-    await expectNeverPasses(github, reply, () => github.step(github.pullRun(), INPUTS, { files }));
+    await expectNeverPasses(github, reply, () => github.step(github.pullRun(), { ...INPUTS, comment }, { files }));
   });
 
   test('on `pull_request_target`', async ({ github }) => {

@@ -1,5 +1,6 @@
 // Runs one step of the Action after another. Starting Node and compiling dist/action.js takes most of a step's time,
 // so that is done once. Each step evaluates the whole file anew, with its own environment and no state from the last.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
@@ -14,6 +15,17 @@ const body = readFileSync(path, 'utf8')
   .replaceAll('import.meta', 'import_meta');
 Object.assign(globalThis, { __createRequire: createRequire, import_meta: { url } });
 const step = runInThisContext(`${body}\n}`, { filename: url });
+
+// The Action makes V8 collect garbage often, which suits one large scan and slows many small ones.
+createRequire(url)('node:v8').setFlagsFromString = () => {};
+// Each step would compile the same HTTP parser.
+const { compile } = WebAssembly;
+const modules = new Map();
+WebAssembly.compile = (bytes) => {
+  const key = createHash('sha1').update(bytes).digest('hex');
+  if (!modules.has(key)) modules.set(key, compile(bytes));
+  return modules.get(key);
+};
 
 const startTimer = setTimeout;
 const timers = [];
