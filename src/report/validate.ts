@@ -32,20 +32,17 @@ export function validateReport(data: unknown, name: string): Report {
       `${name} has schemaVersion ${schemaVersion}, which is newer than this release reads (${SCHEMA_VERSION}). Upgrade fatcheck.`,
     );
   }
-  const report = parserOf(reportSchema, name)(Array.isArray(files) ? { ...(data as object), files: [] } : data, []);
-  const parseFile = parserOf(fileSchema, name);
-  report.files = files as Report['files'];
-  for (const [index, file] of report.files.entries()) report.files[index] = parseFile(file, ['files', index]);
-  return report;
-}
-
-function parserOf<T>(schema: z.ZodMiniType<T>, name: string): (value: unknown, path: PropertyKey[]) => T {
-  const compiled = z.compile(schema);
-  return (value, path) => {
-    if (z.validate(compiled, value)) return compiled.parse(value);
-    const issue = shorten(firstIssue(schema, value, path), 200);
-    throw new UserError(`${name} is not a valid fatcheck report: ${issue}. ${ADVICE}`);
+  const parse = <T>(schema: z.ZodMiniType<T>, value: unknown, path: PropertyKey[]): T => {
+    if (z.validate(schema, value)) return schema.parse(value);
+    throw new UserError(
+      `${name} is not a valid fatcheck report: ${shorten(firstIssue(schema, value, path), 200)}. ${ADVICE}`,
+    );
   };
+  const report = parse(reportSchema, Array.isArray(files) ? { ...(data as object), files: [] } : data, []);
+  const compiled = z.compile(fileSchema);
+  report.files = files as Report['files'];
+  for (const [index, file] of report.files.entries()) report.files[index] = parse(compiled, file, ['files', index]);
+  return report;
 }
 
 function firstIssue(schema: z.ZodMiniType, value: unknown, path: PropertyKey[]): string {
