@@ -3,12 +3,14 @@
 import * as z from 'zod/mini';
 import { isRecord } from '../bytes/msgpack.js';
 import { fileSchema } from '../inventory/inventory-schema.js';
+import { once } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
 import { shorten } from '../util/words.js';
 import { type Report, SCHEMA_VERSION } from './report.js';
 import { reportSchema } from './schema.js';
 
 const ADVICE = 'Make it again with "fatcheck scan --format json".';
+const compiledFileSchema = once(() => z.compile(fileSchema));
 
 /** Reads a stored report, and refuses one that is damaged or from a later format. `name` is for the error. */
 export function parseReport(json: string, name = 'The report'): Report {
@@ -39,9 +41,9 @@ export function validateReport(data: unknown, name: string): Report {
     );
   };
   const report = parse(reportSchema, Array.isArray(files) ? { ...(data as object), files: [] } : data, []);
-  const compiled = z.compile(fileSchema);
   report.files = files as Report['files'];
-  for (const [index, file] of report.files.entries()) report.files[index] = parse(compiled, file, ['files', index]);
+  for (const [index, file] of report.files.entries())
+    report.files[index] = parse(compiledFileSchema(), file, ['files', index]);
   return report;
 }
 

@@ -2,6 +2,7 @@
 // follow from it, and so does the list of settings that a PR loosens.
 import * as z from 'zod/mini';
 import { FAIL_ON, HAZARD_CAUSES, isDamage, RULE_IDS, SEVERITIES } from '../names/rules.js';
+import { memoised } from '../util/collections.js';
 import { id } from '../util/schema.js';
 import { formatGrowth, formatSize, listOf, shorten, suggestion } from '../util/words.js';
 import * as kind from './kinds.js';
@@ -256,9 +257,7 @@ function looseningsOf<T>(declared: Declarations<T>, was: T, now: T, context: whe
   );
 }
 
-export function settingsSchema(source: Source): z.ZodMiniType<Partial<Settings>> {
-  return record<Settings>(source, [], source === 'program' ? SETTINGS : declarations(source));
-}
+export const settingsSchema = memoised((source: Source) => record<Partial<Settings>>(source, [], declarations(source)));
 
 /** The settings as a report stores them. Only those of the first release are sure to be there. */
 export function storedSettingsSchema(): z.ZodMiniType<Settings> {
