@@ -22,6 +22,8 @@ function programThat(length, code) {
 const scanWith = (PATH, bytes) => reportOf(folderWith({ 'p.tar.xz': bytes }), ['scan', '.'], { env: { PATH } });
 
 describe.skipIf(process.platform === 'win32')('the report is the same as without xz', () => {
+  let withoutXz;
+
   test.each([
     ['it works', TAR.length, 0],
     ['it fails at once', 0, 1],
@@ -34,7 +36,7 @@ describe.skipIf(process.platform === 'win32')('the report is the same as without
     const report = await scanWith(folder, WHOLE);
     expect(existsSync(join(folder, 'ran'))).toBe(true);
     expect(report.files.map(({ path }) => path)).toEqual(['p.tar.xz', 'p.tar.xz!/a.so', 'p.tar.xz!/b.so']);
-    expect(report).toEqual(await scanWith(folderWith(), WHOLE));
+    expect(report).toEqual((withoutXz ??= await scanWith(folderWith(), WHOLE)));
   });
 
   test.each([

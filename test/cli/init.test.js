@@ -45,9 +45,9 @@ test.each([
   ],
   [
     'a generic becomes one GPU',
-    { 'a.so': libraryOf({ k: ['gfx12-generic'] }) },
-    { 'a.so': libraryOf({ k: ['gfx1200'] }) },
-    ['later/a.so gfx1201'],
+    { 'a.so': libraryOf({ k: ['gfx9-4-generic'] }) },
+    { 'a.so': libraryOf({ k: ['gfx942'] }) },
+    ['later/a.so gfx950'],
   ],
   [
     'a library with gaps loses a GPU',

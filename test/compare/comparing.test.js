@@ -57,7 +57,7 @@ describe('a target is lost', () => {
     ['a mode', ['gfx90a'], ['gfx90a:xnack-'], /xnack\+/],
     ['the usual mode', ['gfx90a:xnack-', 'gfx90a:xnack+'], ['gfx90a:xnack+'], /gfx90a/],
     ['an sramecc mode', ['gfx942'], ['gfx942:sramecc+'], /sramecc-/],
-    ['the other members of a generic', ['gfx12-generic'], ['gfx1200'], /gfx1201|gfx12-generic/],
+    ['the other members of a generic', ['gfx9-4-generic'], ['gfx942'], /gfx950|gfx9-4-generic/],
     ['the SPIR-V fallback', ['gfx942', 'amdgcnspirv'], ['gfx942'], /amdgcnspirv/],
   ])('as %s', async (_, base, head, target) => {
     const { findings } = await compare(libraryOf({ k: base }), libraryOf({ k: head }));

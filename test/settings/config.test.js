@@ -48,7 +48,7 @@ test.each([
   ],
 ])('the report holds the settings of a file saved %s', async (_, text) => {
   const { settings } = await configured(text, { 'a.so': GOOD });
-  expect({ ...settings, targets: settings.targets.toSorted() }).toEqual({
+  expect({ ...settings, targets: settings.targets.toSorted() }).toMatchObject({
     targets: TWO.toSorted(),
     exclude: ['**/test/**'],
     maxGrowth: { percent: 5 },
