@@ -95,8 +95,7 @@ export function explain(error: unknown, needs: Permission): string {
   if (isRateLimit(error)) return "GitHub's rate limit is used up. Re-run the job later.";
   if (isRefusal(error)) return `The token lacks \`${needs}\`. Add it to the job's \`permissions\`.`;
   if (statusOf(error) === 401) return 'GitHub does not accept the token. Check `github-token`.';
-  if (isServerError(error)) return `GitHub did not answer properly (${statusOf(error)}). Re-run the job.`;
-  return isHttpError(error) ? `GitHub answered ${error.status}: ${message}.` : `${message}.`;
+  return isHttpError(error) ? `GitHub answered ${error.status}: ${message}. Re-run the job.` : `${message}.`;
 }
 
 /** Returns a handler for `catch`, which throws a UserError: the sentence `what`, and then the cause and its remedy. */

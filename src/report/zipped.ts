@@ -12,17 +12,14 @@ const FIRST_NAME_OFFSET = 30;
 
 /** Whether a zip holds reports, and is not a build that happens to have a JSON file. `head` is the start of the file. */
 export async function holdsReports(path: string, head: Buffer): Promise<boolean> {
-  let zip: ZipFile | undefined;
   try {
-    zip = await yauzl.openPromise(path, { autoClose: false });
-    const files = [...(await filesIn(zip)).keys()];
+    const zip = await yauzl.openPromise(path, { autoClose: false });
+    const files = [...(await filesIn(zip).finally(() => zip.close())).keys()];
     const hasNoBuild = files.every((name) => /\.(json|html|md|txt|xml)$/.test(name));
     return (hasNoBuild && files.some((name) => name.endsWith('.json'))) || storedReports(files).length > 1;
   } catch {
     // A truncated download has no directory, but still starts with the name of its first file.
     return /^([\w./-]*\/)?(report|leg)\.json/.test(head.toString('latin1', FIRST_NAME_OFFSET));
-  } finally {
-    zip?.close();
   }
 }
 

@@ -157,7 +157,7 @@ describe('trouble at GitHub', () => {
 
   test.for([
     ['a limit of an hour', refusal(403, 'API rate limit exceeded', { 'retry-after': '3600' }), /rate limit/, 1],
-    ['an outage', unavailable, /did not answer properly \(503\)/, 4],
+    ['an outage', unavailable, /answered 503/, 4],
     ['a locked conversation', refusal(403, 'Unable to create comment because issue is locked.'), /is locked/, 1],
   ])('%s is named as such, not as a missing permission', async ([, reply, cause, tries], { github }) => {
     github.intercept('issues/create-comment', reply, Infinity);

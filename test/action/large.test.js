@@ -78,7 +78,9 @@ test('legs that are too large together, even without kernels, fail the merge', a
   });
   const step = await github.report(run);
   expect(step.code).toBe(1);
-  expect(step.errors.join()).toMatch(/`leg2` cannot be read\. The reports before it pass .* Split the legs/);
+  expect(step.errors.join()).toMatch(
+    /`leg2` cannot be read\. The other legs' reports already take more than .* Split the legs/,
+  );
 });
 
 test('a report that is too large even without kernels is not stored, and the step says so', async ({ github }) => {

@@ -23,8 +23,7 @@ export async function downloadBuilds(step: Step, folder: string): Promise<{ path
   const builds = [];
   for (const artifact of choose(step.inputs.artifacts, available)) {
     const path = join(folder, String(artifact.id));
-    const failure = `The artifact ${quote(artifact.name)} could not be downloaded.`;
-    await download(step, artifact, path, true).catch(failWith(failure, 'actions: read'));
+    await download(step, artifact, path, true);
     builds.push({ path, name: `${artifact.name}!` });
   }
   return builds;

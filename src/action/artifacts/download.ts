@@ -5,7 +5,8 @@ import client, { type FindOptions } from '@actions/artifact';
 import { group } from '@actions/core';
 import { context } from '@actions/github';
 import { sum } from '../../util/collections.js';
-import { retrying } from '../api.js';
+import { quote } from '../../util/words.js';
+import { failWith, retrying } from '../api.js';
 import { Service } from '../deadline.js';
 import type { Step } from '../run.js';
 import type { Artifact } from './service.js';
@@ -33,7 +34,7 @@ export function download(step: Step, artifact: Artifact, folder: string, unzip: 
   // A download can end early with no error, which only the digest shows.
   const fetchBy = async (route: FindOptions): Promise<void> => {
     const isIntact = await retrying(async () => (await fetchOnce(route)) || fetchOnce(route));
-    if (!isIntact) throw new Error('The bytes do not match their digest');
+    if (!isIntact) throw new Error('The bytes do not match their digest. Re-run the job');
   };
 
   return group(`Download artifact ${artifact.id}`, async () => {
@@ -45,7 +46,7 @@ export function download(step: Step, artifact: Artifact, folder: string, unzip: 
       if (!step.inputs.token) throw error;
       return fetchBy(byRest);
     }
-  });
+  }).catch(failWith(`The artifact ${quote(artifact.name)} could not be downloaded.`, 'actions: read'));
 }
 
 /** Calls `progress` while the folder grows. The artifact client does not report a download's progress. */

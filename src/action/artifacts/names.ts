@@ -50,6 +50,6 @@ export function legiblePart(key: string): string {
   return key.slice(0, key.lastIndexOf('-'));
 }
 
-function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 10);
+export function shortHash(text: string, digits = 10): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, digits);
 }

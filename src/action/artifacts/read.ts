@@ -8,7 +8,6 @@ import type { Report } from '../../report/report.js';
 import { causeOf, UserError } from '../../util/errors.js';
 import { readTextFile } from '../../util/text-file.js';
 import { formatSize } from '../../util/words.js';
-import { failWith } from '../api.js';
 import type { Step } from '../run.js';
 import { withScratchFolder } from '../temp.js';
 import { download } from './download.js';
@@ -40,7 +39,7 @@ export function readStoredLeg(step: Step, artifact: OwnArtifact, keepAt?: string
 async function unpack(step: Step, artifact: OwnArtifact, folder: string): Promise<LegFile> {
   if (artifact.size > MAX_ARTIFACT_BYTES) throw tooLarge('The artifact', artifact.size, MAX_ARTIFACT_BYTES);
   const downloaded = join(folder, 'download');
-  await download(step, artifact, downloaded, false).catch(failWith('The download failed.', 'actions: read'));
+  await download(step, artifact, downloaded, false);
 
   const [zip = ''] = await readdir(downloaded);
   await unzip(join(downloaded, zip), folder).catch((error: unknown) => {

@@ -1,8 +1,6 @@
 import { reopen } from '../../assess.js';
 import { UserError } from '../../util/errors.js';
-import { quote } from '../../util/words.js';
 import type { LegFile } from '../artifacts/leg-file.js';
-import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { MERGE_BASE } from '../inputs.js';
 import { changedTargetsOf } from '../publish/results.js';
@@ -38,12 +36,7 @@ export async function findAbsentLegs(step: Step, files: LegFile[], present: Set<
   const legs = new Map<string, AbsentLeg>();
   for (const artifact of nearest?.reports ?? []) {
     if (present.has(artifact.key) || legs.has(artifact.key)) continue;
-    const { name, report } = await readStoredLeg(step, artifact).catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-      throw new UserError(
-        `The base's report of ${quote(legiblePart(artifact.key))} could not be read. ${error.message}`,
-      );
-    });
+    const { name, report } = await readStoredLeg(step, artifact);
     legs.set(artifact.key, { name, targets: changedTargetsOf(reopen(report)) });
   }
   return [...legs.values()];

@@ -14,17 +14,14 @@ export interface BaseCommit {
 }
 
 /** Returns the commit that this build differs from by its own change alone. Throws a UserError that says why there is none. */
-export function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
-  return lookUpBase(step, built).catch(failWith('The base commit could not be looked up.', 'contents: read'));
-}
-
-async function lookUpBase(step: Step, built: string): Promise<BaseCommit> {
+export async function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
   const { inputs, run } = step;
-  if (inputs.baseRef && inputs.baseRef !== MERGE_BASE) return resolveRef(step, inputs.baseRef);
+  const failure = failWith('The base commit could not be looked up.', 'contents: read');
+  if (inputs.baseRef && inputs.baseRef !== MERGE_BASE) return resolveRef(step, inputs.baseRef).catch(failure);
   if (run.pull) return baseOfPull(step, run.pull, built);
   if (run.before) return { commit: run.before, ref: run.branch };
   // A push with no `before` makes a new branch, whose parent is on another branch.
-  return { commit: await firstParent(step, built), ref: run.event === 'push' ? undefined : run.branch };
+  return { commit: await firstParent(step, built).catch(failure), ref: run.event === 'push' ? undefined : run.branch };
 }
 
 async function resolveRef({ api }: Step, ref: string): Promise<BaseCommit> {

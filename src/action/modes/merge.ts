@@ -44,7 +44,7 @@ export async function mergeLegs(step: Step, { legs: read, unreadable, keys }: Co
   ];
   const notes = [...failures];
   if (outage) {
-    const note = `A missing leg would go unnoticed. ${outage}`;
+    const note = `The legs could not be compared with the run's jobs and the base's legs, so one may be missing. ${outage}`;
     notes.push(note);
     const isAllowed =
       step.inputs.requireBaseline === false || legs.every(({ report }) => report.settings.failOn === 'never');

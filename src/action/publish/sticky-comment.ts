@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { context } from '@actions/github';
 import { type Api, type CommentReply as Comment, isServerError, retrying, statusOf, unlessGone } from '../api.js';
+import { shortHash } from '../artifacts/names.js';
 import { TimeoutError } from '../deadline.js';
 import type { Pull, Run, Step } from '../run.js';
 
@@ -98,16 +98,12 @@ function stampOf(run: Run, pull: Pull): string {
 
 /** Returns the tag by which all of a workflow's comments are found. The marker cannot serve, since it hashes the name too. */
 function tagOf({ workflow }: Run): string {
-  return `<!-- workflow ${hashOf(workflow)} -->`;
+  return `<!-- workflow ${shortHash(workflow, 16)} -->`;
 }
 
 /** Returns a comment's hidden first line. Later releases must find the comment, so this form is permanent. */
 function markerOf(workflow: string, name: string): string {
-  return `<!-- fatcheck ${hashOf(`${workflow}\n${name}`)} -->`;
-}
-
-function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+  return `<!-- fatcheck ${shortHash(`${workflow}\n${name}`, 16)} -->`;
 }
 
 /** Returns the token's login. `GET /user` refuses app tokens. If GraphQL fails, the reply to a new comment corrects the guess. */
