@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
 import { expect } from 'vitest';
-import { zip } from '../support/build/index.js';
 import { FORK } from '../support/github/repository.js';
-import { DEFAULT_MAP, editJson, filesOf, refill, test, verdict } from './harness.js';
+import { copyLeg, DEFAULT_MAP, editJson, refill, test, verdict } from './harness.js';
 
 const forkRun = (github) => github.pullRun(github.openPull({ fork: true }));
 
@@ -134,13 +132,8 @@ test('a second workflow that may not read PRs names the permission', async ({ gi
 
 test('a fork cannot make the second workflow post a comment for each of many legs', async ({ github }) => {
   const run = forkRun(github);
-  const files = await filesOf(await github.seed(run));
-  for (let i = 0; i < 25; i++) {
-    const name = `leg${i}`;
-    const hash = createHash('sha256').update(name).digest('hex').slice(0, 10);
-    const leg = JSON.stringify({ ...JSON.parse(files['leg.json']), name });
-    github.addArtifact(run, `fatcheck-report-${name}-${hash}-1`, zip({ ...files, 'leg.json': leg }));
-  }
+  const names = Array.from({ length: 25 }, (_, i) => `leg${i}`);
+  await copyLeg(github, await github.seed(run), names);
   expect((await github.report(github.runAfter(run))).code).toBe(0);
   expect(github.comment).toContain('leg1');
 });

@@ -144,6 +144,17 @@ export function refill(artifact, bytes) {
   Object.assign(artifact, { bytes, digest: digestOf(bytes) });
 }
 
+/** Stores copies of a leg's report in its run under other names. `edit` changes the report's text for a name. */
+export async function copyLeg(github, artifact, names, edit = (report) => report) {
+  const files = await filesOf(artifact);
+  for (const name of names) {
+    const hash = createHash('sha256').update(name).digest('hex').slice(0, 10);
+    const leg = JSON.stringify({ ...JSON.parse(files['leg.json']), name });
+    const bytes = zip({ 'leg.json': leg, 'report.json': edit(files['report.json'], name) });
+    github.addArtifact(artifact.run, `fatcheck-report-${name}-${hash}-1`, bytes);
+  }
+}
+
 export async function editJson(artifact, name, edit) {
   const files = await filesOf(artifact);
   refill(artifact, zip({ ...files, [name]: JSON.stringify(edit(JSON.parse(files[name]))) }));

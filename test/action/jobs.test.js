@@ -2,12 +2,12 @@
 import { describe, expect } from 'vitest';
 import { STEP_NAME } from '../support/github/runner.js';
 import { libraryOf } from '../support/samples.js';
-import { test, verdict } from './harness.js';
+import { copyLeg, test, verdict } from './harness.js';
 
 const leg = (name) => ({ mode: 'scan', name });
 const refuseUpload = (github) => github.intercept('CreateArtifact', () => ({ status: 403, body: { msg: 'quota' } }));
 
-/** A job in which fatcheck does not run. */
+/** Lists a job with GitHub, without running the Action in it. */
 function otherJob(github, run, name, conclusion, steps = { 'Run ./build.sh': conclusion, [STEP_NAME]: 'skipped' }) {
   github.endJob(github.startJob(run, name, steps), conclusion);
 }
@@ -16,8 +16,8 @@ const MERGERS = [
   ['the report job', (github, run) => github.report(run)],
   [
     'the second workflow',
-    async (github, run) => {
-      await github.report(run, { comment: 'never' });
+    (github, run) => {
+      otherJob(github, run, 'report', 'success', { 'Set up job': 'success', [STEP_NAME]: 'success' });
       return github.report(github.runAfter(run));
     },
   ],
@@ -107,22 +107,11 @@ test.for([
 test('twenty legs with ten long errors each are all named, each with an error', async ({ github }) => {
   const run = github.pullRun();
   const names = Array.from({ length: 20 }, (_, i) => `leg-${i}`);
-  for (const name of names) {
-    const library = (i) => [
-      `lib/${name}-${i}-${'x'.repeat(200)}.so`,
-      libraryOf({ [`${name}_${i}`]: [`gfx${[906, 908, 1030, 1100, 1101, 1102, 1150, 1151, 1200, 1201][i]}`] }),
-    ];
-    const files = Object.fromEntries(Array.from({ length: 10 }, (_, i) => library(i)));
-    await github.step(
-      run,
-      {
-        ...leg(name),
-        path: 'lib',
-        targets: 'gfx906;gfx908;gfx1030;gfx1100;gfx1101;gfx1102;gfx1150;gfx1151;gfx1200;gfx1201',
-      },
-      { files },
-    );
-  }
+  const gpus = [906, 908, 1030, 1100, 1101, 1102, 1150, 1151, 1200, 1201].map((number) => `gfx${number}`);
+  const library = (gpu, i) => [`lib/leg-0-${i}-${'x'.repeat(200)}.so`, libraryOf({ [`k${i}`]: [gpu] })];
+  const inputs = { ...leg('leg-0'), path: 'lib', targets: gpus.join(';') };
+  await github.step(run, inputs, { files: Object.fromEntries(gpus.map(library)) });
+  await copyLeg(github, github.reportsOf(run)[0], names.slice(1), (report, name) => report.replaceAll('leg-0', name));
   expect((await github.report(run)).code).toBe(1);
   for (const name of names)
     expect(github.comment).toMatch(new RegExp(`\`${name}\` \\| ❌[^]*#### ❌ \`${name}\`\n\n\\*\\*❌`));

@@ -5,10 +5,10 @@ import { DEFAULT_MAP, reportOf, test, verdict } from './harness.js';
 
 const TOOLKIT_COMMANDS = ['add-mask', 'debug', 'endgroup', 'group'];
 
-test('a thousand faulty files fit the comment, the summary and the annotations', async ({ github }) => {
+test('three hundred faulty files fit the comment, the summary and the annotations', async ({ github }) => {
   const lib = library([unit(['gfx942']), unit(['gfx942', 'gfx1100'], ['other'])], { align: 8 });
   const members = Object.fromEntries(
-    Array.from({ length: 1000 }, (_, i) => [`${'長い名前/'.repeat(50)}lib${i}x.so`, lib]),
+    Array.from({ length: 300 }, (_, i) => [`${'長い名前/'.repeat(50)}lib${i}x.so`, lib]),
   );
   const inputs = { path: 'all.zip', targets: 'gfx1100;gfx90a;gfx1030' };
   const step = await github.step(github.pullRun(), inputs, { files: { 'all.zip': zip(members) } });

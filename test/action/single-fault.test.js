@@ -11,6 +11,7 @@ const GPUS = ['gfx942', 'gfx1100'];
 const KEPT = { 'lib/liba.so': libraryOf({ a: GPUS }) };
 const WHOLE = { ...KEPT, 'lib/libb.so': libraryOf({ b: GPUS }) };
 const INPUTS = { path: 'lib', comment: 'never' };
+const LEG = { ...INPUTS, mode: 'scan', name: 'cdna' };
 
 // A 404 looks most like "there is none", and is not retried. FAULT_STATUSES=401,403,409,410,422,500 tries others.
 const STATUSES = (process.env.FAULT_STATUSES ?? '404').split(',').map(Number);
@@ -26,6 +27,14 @@ async function storeBaselines(github, inputs) {
   const config = { '.github/fatcheck.yml': readFileSync(join(folder, '.github/fatcheck.yml')) };
   for (const files of [KEPT, WHOLE]) await github.step(github.push(), inputs, { files: { ...files, ...config } });
   return { ...KEPT, ...config };
+}
+
+/** Starts a PR's run with a leg that passes, and one that scans `files`. */
+async function runOfMatrix(github, files) {
+  const run = github.pullRun();
+  await github.seed(run, 'packed', 'passing');
+  await github.step(run, LEG, { files });
+  return run;
 }
 
 /** Runs `attempt` as it is, and then with each of its calls failing: that call alone, and all of its operation. */
@@ -73,14 +82,20 @@ describe.for(REPLIES)('no $status from GitHub passes a PR that leaves out a libr
     });
   });
 
-  test('in the job that merges a matrix, whichever job made the call', async ({ github }) => {
-    const leg = { ...INPUTS, mode: 'scan', name: 'cdna' };
-    const files = await storeBaselines(github, leg);
-    await expectNeverPasses(github, reply, async () => {
-      const run = github.pullRun();
-      await github.seed(run, 'packed', 'passing');
-      await github.step(run, leg, { files });
-      return github.report(run, { comment: 'never' });
-    });
+  test('in the job that merges a matrix', async ({ github }) => {
+    const files = await storeBaselines(github, LEG);
+    const run = await runOfMatrix(github, files);
+    await expectNeverPasses(github, reply, () => github.report(run, { comment: 'never' }));
+  });
+
+  test('in the job that merges a matrix, if the failing leg cannot store its report', async ({ github }) => {
+    const files = await storeBaselines(github, LEG);
+    for (const call of ['CreateArtifact', 'FinalizeArtifact']) {
+      github.intercept(call, () => reply);
+      const run = await runOfMatrix(github, files);
+      expect(github.reportsOf(run)).toHaveLength(1);
+      const errors = [expect.stringContaining('failed its check and stored no report')];
+      expect(await github.report(run)).toMatchObject({ code: 1, errors });
+    }
   });
 });

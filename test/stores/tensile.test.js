@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ccob, codeObject, gzip, tar, unit, zip } from '../support/build/index.js';
 import { dockerSave } from '../support/build/image.js';
@@ -5,7 +7,8 @@ import * as t from '../support/build/tensile.js';
 import { folderWith, run } from '../support/cli.js';
 import { checkInProcess } from '../support/in-process.js';
 import { alarmsOf, rulesOf } from '../support/report.js';
-import { under } from '../support/tree.js';
+import { fatcheck } from '../support/library.js';
+import { under, writeTree } from '../support/tree.js';
 
 const [ROCBLAS, LITE] = ['lib/rocblas/library', 'lib/hipblaslt/library'];
 const LISTED = { targets: t.TARGETS };
@@ -45,19 +48,20 @@ describe.each(Object.entries(LAYOUTS))('a folder that is %s', (_, [place, folder
     // With its only file for that mode gone, the folder is one that was built for `xnack-` alone.
     const hasOneFilePerMode = Object.keys(folder).filter((name) => name.includes('xnack+')).length === 1;
     const needed = Object.keys(folder).filter((name) => !/Mapping|ExtOp|Transform/.test(name));
+    const root = folderWith(under(place, folder));
     for (const name of needed) {
-      const changes = [
-        ...(hasOneFilePerMode && name.includes('xnack+') ? [] : [without(folder, name)]),
-        { ...folder, [name]: folder[name].subarray(0, folder[name].length >> 1) },
-        { ...folder, [name]: '' },
+      const path = `${place}/${name}`;
+      const damages = [
+        ...(hasOneFilePerMode && name.includes('xnack+') ? [] : [() => rmSync(join(root, path))]),
+        () => writeTree(root, { [path]: folder[name].subarray(0, folder[name].length >> 1) }),
+        () => writeTree(root, { [path]: '' }),
       ];
-      for (const changed of changes) {
-        const errors = errorsOf(await check(changed, LISTED));
-        expect(
-          errors.map(({ path }) => path),
-          name,
-        ).toEqual([`${place}/${name}`]);
+      for (const damage of damages) {
+        damage();
+        const errors = errorsOf(fatcheck.check(await fatcheck.inspect(['.'], { root }), LISTED));
+        expect(errors.map((error) => error.path)).toEqual([path]);
       }
+      writeTree(root, { [path]: folder[name] });
     }
   });
 });

@@ -1,5 +1,6 @@
 // Random projects and random changes to them, and a model that knows which GPU can launch which kernel.
 import fc from 'fast-check';
+import { memoised } from '../../src/util/collections.ts';
 import { ccob, hostOnly, library, unit } from './build/index.js';
 
 export const GPUS = ['gfx90a', 'gfx942', 'gfx1100'];
@@ -62,15 +63,19 @@ export function lossesOf(base, head) {
   return lost;
 }
 
+// Base and head share most of their source files, and every property draws the same projects.
+const unitOf = memoised((json) => unit(...JSON.parse(json)));
+const compressed = memoised(ccob);
+
 export function built(project, { stem = 'lib', isReversed = false, isCompressed = true, hasTemplate = false } = {}) {
   const tree = {};
   for (const number of new Set(project.map((source) => source.library))) {
     const units = project
       .filter((source) => source.library === number)
-      .map(({ gpus, kernels }) => unit(gpus, hasTemplate ? [...kernels, TEMPLATE] : kernels));
+      .map(({ gpus, kernels }) => unitOf(JSON.stringify([gpus, hasTemplate ? [...kernels, TEMPLATE] : kernels])));
     const ordered = isReversed ? units.toReversed() : units;
     tree[`${stem}${'abcd'[number]}.so`] = library(
-      ordered.map((each) => (isCompressed ? ccob(each) : each)),
+      ordered.map((each) => (isCompressed ? compressed(each) : each)),
       { align: 8 },
     );
   }

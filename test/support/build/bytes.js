@@ -1,4 +1,4 @@
-import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
+import { closeSync, ftruncateSync, openSync, rmSync, writeSync } from 'node:fs';
 
 export const KiB = 2 ** 10;
 export const MiB = 2 ** 20;
@@ -37,6 +37,8 @@ export function* chunksOf(bytes) {
 }
 
 export function writeBytes(path, bytes) {
+  // ext4 flushes a file that is truncated and written again, which takes far longer than making a new one.
+  rmSync(path, { force: true });
   const fd = openSync(path, 'w');
   let position = 0;
   for (const piece of piecesOf(concat(bytes))) {
