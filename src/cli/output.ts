@@ -1,17 +1,7 @@
-import {
-  accessSync,
-  closeSync,
-  constants,
-  mkdirSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, constants, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { causeOf, codeOf, UserError } from '../util/errors.js';
+import { writeChunks, writing } from '../util/files.js';
 import { remark, type Terminal } from './terminal.js';
 
 const BATCH_SIZE = 65_536;
@@ -46,13 +36,13 @@ export function writeOutput({ cwd }: Terminal, name: string, pieces: Iterable<st
   writing(name, () => {
     mkdirSync(dirname(path), { recursive: true });
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats && (!stats.isFile() || path.startsWith('/dev/'))) return writeAll(path, pieces);
+    if (stats && (!stats.isFile() || path.startsWith('/dev/'))) return writeChunks(path, batches(pieces));
     // With a listener, a signal waits for this synchronous write, and so leaves no draft behind.
     for (const signal of ['SIGINT', 'SIGTERM']) process.off(signal, raiseAgain).once(signal, raiseAgain);
     const final = stats ? realpathSync(path) : path;
     const draft = `${final}.${process.pid}.tmp`;
     try {
-      writeAll(draft, pieces);
+      writeChunks(draft, batches(pieces));
       renameSync(draft, final);
     } finally {
       rmSync(draft, { force: true });
@@ -73,15 +63,6 @@ function raiseAgain(signal: NodeJS.Signals): void {
   process.kill(process.pid, signal);
 }
 
-function writeAll(path: string, pieces: Iterable<string>): void {
-  const fd = openSync(path, 'w');
-  try {
-    for (const batch of batches(pieces)) writeFileSync(fd, batch);
-  } finally {
-    closeSync(fd);
-  }
-}
-
 function* batches(pieces: Iterable<string>): Generator<string> {
   let batch = '';
   for (const piece of pieces) {
@@ -91,12 +72,4 @@ function* batches(pieces: Iterable<string>): Generator<string> {
     batch = '';
   }
   yield batch;
-}
-
-function writing(path: string, operation: () => void): void {
-  try {
-    operation();
-  } catch (error) {
-    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`);
-  }
 }

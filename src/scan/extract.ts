@@ -1,24 +1,13 @@
-import {
-  closeSync,
-  constants,
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { constants, copyFileSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { ByteSource } from '../bytes/source.js';
-import { groupBy } from '../util/collections.js';
-import { causeOf, UserError } from '../util/errors.js';
 import type { Bundle, FileType, Image } from '../inventory/code.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
-import type { InspectOptions } from './options.js';
 import { parseTargetList } from '../targets/list.js';
 import { serves } from '../targets/serves.js';
 import { processorOf, vendorOf } from '../targets/target.js';
+import { groupBy } from '../util/collections.js';
+import { writeChunks, writing } from '../util/files.js';
+import type { InspectOptions } from './options.js';
 import { scan } from './scan.js';
 
 export interface ExtractOptions extends Pick<InspectOptions, 'root' | 'exclude' | 'onProgress'> {
@@ -67,7 +56,7 @@ export async function extract(paths: readonly string[], options: ExtractOptions)
         mkdirSync(out, { recursive: true });
         draftFolder ??= mkdtempSync(join(out, '.fatcheck-'));
         const location = join(draftFolder, String(drafts.length));
-        write(location, bytes);
+        writeChunks(location, bytes.chunks(), 'wx');
         drafts.push({ location, image, bundles });
       });
     });
@@ -117,21 +106,4 @@ function safeName(text: string): string {
 
 function safeTarget(target: string): string {
   return safeName(target.replaceAll(':', '-')).replaceAll('.', '_').slice(0, 60);
-}
-
-function write(path: string, bytes: ByteSource): void {
-  const fd = openSync(path, 'wx');
-  try {
-    for (const chunk of bytes.chunks()) writeFileSync(fd, chunk);
-  } finally {
-    closeSync(fd);
-  }
-}
-
-function writing(path: string, operation: () => void): void {
-  try {
-    operation();
-  } catch (error) {
-    throw new UserError(`Cannot write ${path}: ${causeOf(error)}.`);
-  }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readTextFile } from '../util/text-file.js';
+import { readTextFile } from '../util/files.js';
 import { LIMIT_NAMES } from './limits.js';
 import { checkSettings, resolveSettings } from './resolve.js';
 import type { Settings } from './settings.js';

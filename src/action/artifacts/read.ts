@@ -6,7 +6,7 @@ import { openPromise } from 'yauzl';
 import { readReport } from '../../report/read.js';
 import type { Report } from '../../report/report.js';
 import { causeOf, UserError } from '../../util/errors.js';
-import { readTextFile } from '../../util/text-file.js';
+import { readTextFile } from '../../util/files.js';
 import { formatSize } from '../../util/words.js';
 import type { Step } from '../run.js';
 import { withScratchFolder } from '../temp.js';

@@ -17,7 +17,7 @@ import type { Settings } from '../../settings/settings.js';
 import { amongWaivers, describeWaiver } from '../../settings/waivers.js';
 import { isOlder } from '../../targets/releases.js';
 import { UserError } from '../../util/errors.js';
-import { readTextFile } from '../../util/text-file.js';
+import { readTextFile } from '../../util/files.js';
 import type { Invocation } from '../arguments.js';
 import { print, writeOutput } from '../output.js';
 import type { Terminal } from '../terminal.js';
