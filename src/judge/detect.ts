@@ -9,7 +9,7 @@ import type { Settings } from '../settings/settings.js';
 /** A problem, with the check that found it. */
 export interface Detected {
   rule: RuleId;
-  check: Check<Problem>;
+  check: Check;
   problem: Problem;
   /** Whether base had it too. */
   isOld?: boolean;

@@ -17,7 +17,7 @@ import { removedComponents, removedPieces } from '../rules/removed-file.js';
 import type { Check } from '../rules/rule.js';
 
 /** One check, or a rule's id for all the checks of that rule. */
-type Checks = RuleId | Check<Problem>;
+type Checks = RuleId | Check;
 
 interface Implication {
   /** The problems of the checks in `of` are explained by those of the checks in `by`. */

@@ -1,12 +1,11 @@
 import type { Component } from '../analysis/component.js';
-import type { Problem } from '../analysis/problem.js';
 import { keptIn } from '../compare/types.js';
 import type { Bundle } from '../inventory/code.js';
 import { sum } from '../util/collections.js';
 import { formatCount, formatSize, plural, quote } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
-const uncompressed: Check<Problem & { component: Component; units: number; total: number; added: number }> = {
+const uncompressed: Check<{ component: Component; units: number; total: number; added: number }> = {
   *detect({ diff }) {
     for (const { base, head, units: pairs } of keptIn(diff)) {
       // The bundles that do not pair, such as a folder's files, are compared as one group.

@@ -1,11 +1,10 @@
-import type { Problem } from '../analysis/problem.js';
 import { hasOldCodeObjects, hasTrait, kernelsGaining } from '../compare/traits.js';
 import { TRAITS } from '../inventory/code.js';
 import { vendorOf } from '../targets/target.js';
 import { plural } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
-const unoptimised: Check<Problem & { count: number; isNvidia: boolean }> = {
+const unoptimised: Check<{ count: number; isNvidia: boolean }> = {
   *detect({ build, diff }) {
     for (const component of build.components.filter((each) => hasTrait(each, TRAITS.unoptimised))) {
       const kernels = component.kernels();

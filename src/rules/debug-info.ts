@@ -1,10 +1,9 @@
 import { type Component, takenApart } from '../analysis/component.js';
-import type { Problem } from '../analysis/problem.js';
 import { sum } from '../util/collections.js';
 import { formatSize } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
-const withDwarf: Check<Problem & { component: Component }> = {
+const withDwarf: Check<{ component: Component }> = {
   *detect({ build, diff }) {
     const isReleaseBase = diff?.base.components.every((component) => debugSize(component) === 0) ?? false;
     for (const component of takenApart(build.components).filter(debugSize)) {

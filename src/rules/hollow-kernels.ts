@@ -1,7 +1,6 @@
 // Kernels that a GPU can still launch, but that an architecture guard has emptied.
 import type { Component } from '../analysis/component.js';
 import { imagesFor, rowsOf } from '../analysis/launch.js';
-import type { Problem } from '../analysis/problem.js';
 import { nameOfKernel } from '../analysis/unit-name.js';
 import type { Unit } from '../analysis/unit.js';
 import { lossesOf } from '../compare/losses.js';
@@ -32,7 +31,7 @@ interface Hollow {
   isLoss?: boolean;
 }
 
-export const hollowKernels: Check<Problem & { worst: Hollow; count: number }> = {
+export const hollowKernels: Check<{ worst: Hollow; count: number }> = {
   needsFullBase: true,
   isToldByWorst: true,
   *detect({ diff, policyFor }) {

@@ -1,4 +1,3 @@
-import type { Problem } from '../analysis/problem.js';
 import { formatSize } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
@@ -6,7 +5,7 @@ import type { Check, Rule } from './rule.js';
 const REACH = 2 ** 31;
 const THRESHOLD = 0.8;
 
-const nearLimit: Check<Problem & { size: number; perTarget: number }> = {
+const nearLimit: Check<{ size: number; perTarget: number }> = {
   *detect({ build }) {
     for (const { path, kind, sectionSize: size = 0, bundles } of build.inventory.files) {
       if (kind !== 'linked' || size <= THRESHOLD * REACH) continue;

@@ -55,7 +55,7 @@ export function perLibrary<F extends Failure>(
   fields: Pick<Problem, 'cause' | 'change'>,
   find: (scene: Scene) => Iterable<F>,
   describe: (failures: F[], users: string, plural: boolean) => Words,
-): Check<Problem & { failures: F[] }> {
+): Check<{ failures: F[] }> {
   return {
     *detect(scene) {
       const keyOf = ({ file, library, severity }: F): string => [containerOf(file.path), library, severity].join('\0');

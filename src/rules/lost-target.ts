@@ -1,7 +1,7 @@
 // A GPU had code on base and has none now. The rule asks that of each followed kernel, of the code that cannot be
 // followed, and of the whole build.
 import type { Component } from '../analysis/component.js';
-import type { Problem, Words } from '../analysis/problem.js';
+import type { Words } from '../analysis/problem.js';
 import { lossesOf } from '../compare/losses.js';
 import { lostLaunches } from '../compare/lost-launches.js';
 import type { Diff } from '../compare/types.js';
@@ -53,7 +53,7 @@ function describeGoneMember({ path, traits }: Component, gpus: GpuNames): Words 
 }
 
 /** Finds GPUs whose last code was deleted. The packages for each Python or toolkit are judged alone. */
-export const lostByBuild: Check<Problem> = {
+export const lostByBuild: Check = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
     const all = diff.head.components.filter(isListed);

@@ -1,4 +1,3 @@
-import type { Problem } from '../analysis/problem.js';
 import { type TensileHost, tensileHostsOf } from '../analysis/tensile-hosts.js';
 import { targetsOf } from '../report/finding.js';
 import { byTarget } from '../targets/target.js';
@@ -31,7 +30,7 @@ const filesOfStores: Check<StoreProblem & { mayBeElsewhere?: boolean }> = {
 };
 
 /** A Tensile folder lay beside its library on base, and is now only elsewhere. */
-const strayFolder: Check<Problem & { host: TensileHost }> = {
+const strayFolder: Check<{ host: TensileHost }> = {
   *detect({ diff }) {
     if (!diff) return;
     const hadFolder = new Set(

@@ -87,7 +87,7 @@ function gapsIn(unit: Unit): { unit: Unit; target: string; kernel: string }[] {
 }
 
 /** Finds kernels that the host code registers and that no image holds. */
-export const unlinkedKernels: Check<Problem & { items: string[]; hasImages: boolean }> = {
+export const unlinkedKernels: Check<{ items: string[]; hasImages: boolean }> = {
   *detect({ build, diff }) {
     const onBase = once(() => new Set(diff?.base.components.flatMap((each) => [...each.kernels().names()])));
     for (const file of build.inventory.files) {

@@ -1,6 +1,5 @@
 import { takenApart } from '../analysis/component.js';
 import { loaderOf, stemOfLibrary, withoutVersion } from '../analysis/loader.js';
-import type { Problem } from '../analysis/problem.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { kindOfSymbol, type LinkSymbol } from '../inventory/link-symbols.js';
@@ -43,7 +42,7 @@ const ADVICE: Record<LinkSymbol, [what: string, help: string]> = {
 };
 
 /** A symbol that ties host code to device code is undefined. `outside` are the unscanned libraries that may define it. */
-const compilerSymbols: Check<Problem & { items: string[]; outside: string[] }> = {
+const compilerSymbols: Check<{ items: string[]; outside: string[] }> = {
   *detect({ build }) {
     const loader = loaderOf(build);
     const imports = new Map(loader.linked.map((file) => [file, file.linking.imports?.filter(kindOfSymbol) ?? []]));
@@ -154,7 +153,7 @@ const lostVersions = perLibrary(
   }),
 );
 
-const deviceSymbols: Check<Problem & { symbols: string[] }> = {
+const deviceSymbols: Check<{ symbols: string[] }> = {
   *detect({ build, policyFor }) {
     for (const component of takenApart(build.components)) {
       const images = imagesInUse(component, policyFor).filter(({ unresolved }) => unresolved);

@@ -1,5 +1,4 @@
 import type { Component } from '../analysis/component.js';
-import type { Problem } from '../analysis/problem.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { REAL } from '../targets/serves.js';
@@ -54,7 +53,7 @@ function modeRemark({ targets }: Component, target: string): string {
 }
 
 /** No file has code for the vendor of a listed GPU. The check above asks each component only for its own vendor's GPUs. */
-export const absentVendor: Check<Problem & { target: string }> = {
+export const absentVendor: Check<{ target: string }> = {
   *detect({ build, asked }) {
     const components = build.components.filter(({ traits }) => traits.demand !== 'none');
     if (!components.some(({ files }) => files.some(hasGpuCode))) return;

@@ -1,4 +1,3 @@
-import type { Problem } from '../analysis/problem.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';
@@ -6,7 +5,7 @@ import { baseName } from '../util/paths.js';
 import { plural, quote } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
-const nothingFound: Check<Problem & { read: number; compiler?: FileRecord }> = {
+const nothingFound: Check<{ read: number; compiler?: FileRecord }> = {
   *detect({ build: { components, inventory } }) {
     const isUnread = components.some(({ traits, state }) => traits.demand !== 'none' && state === 'uninspected');
     if (isUnread || inventory.files.some(hasGpuCode)) return;

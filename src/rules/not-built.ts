@@ -1,5 +1,4 @@
 import type { Component } from '../analysis/component.js';
-import type { Problem } from '../analysis/problem.js';
 import { keptIn } from '../compare/types.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { serves } from '../targets/serves.js';
@@ -8,7 +7,7 @@ import type { Check, Rule } from './rule.js';
 
 export const GIVEN_UP = 'given-up';
 
-const leftOutOfList: Check<Problem> = {
+const leftOutOfList: Check = {
   *detect({ build, diff, asked: { targets }, policyFor }) {
     if (!diff || !targets) return;
     const { counts } = policyFor({ path: WHOLE_SCAN });
@@ -26,7 +25,7 @@ const leftOutOfList: Check<Problem> = {
 };
 
 /** A list or an override gives up a GPU for one library, while others still have code for it. */
-const givenUp: Check<Problem> = {
+const givenUp: Check = {
   *detect({ build, diff, policyFor }) {
     for (const { base, head } of keptIn(diff)) {
       const isGivenUp = (target: string): boolean => !serves(head.targets, target) && !policyFor(head).counts(target);
@@ -41,7 +40,7 @@ const givenUp: Check<Problem> = {
 };
 
 /** A store of optional kernels, such as AOTriton's, has none for a listed GPU. Its library then falls back to other code. */
-const leftToFallBack: Check<Problem & { component: Component }> = {
+const leftToFallBack: Check<{ component: Component }> = {
   *detect({ build, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand !== 'listed')) {
       for (const target of policyFor(component).targets ?? [])

@@ -1,5 +1,4 @@
 import { placeholderIn } from '../analysis/damage.js';
-import type { Problem } from '../analysis/problem.js';
 import { containerImagesIn, isInImage } from '../inventory/container-images.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
@@ -30,7 +29,7 @@ const SKIPS: Record<SkipReason, [what: string, help: string]> = {
 };
 
 /** Reports one problem for each kind of skipped file. A file that another rule may report too gets its own, which can be hidden. */
-export const passedOver: Check<Problem & { reason: Reason; count: number; hadCode: boolean }> = {
+export const passedOver: Check<{ reason: Reason; count: number; hadCode: boolean }> = {
   *detect({ build, diff }) {
     const withCode = new Set(
       diff?.components.flatMap(({ state, base }) =>

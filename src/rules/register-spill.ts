@@ -1,6 +1,5 @@
 import type { Component } from '../analysis/component.js';
 import { type Kernel, spillCost } from '../analysis/kernel-index.js';
-import type { Problem } from '../analysis/problem.js';
 import { nameOfKernel } from '../analysis/unit-name.js';
 import { counterpartOf, listsAllKernels } from '../compare/kernels.js';
 import { isKnownWhole } from '../compare/traits.js';
@@ -47,7 +46,7 @@ interface Worse {
   cost: number;
 }
 
-const moreSpills: Check<Problem & { worst: Worse; units: number; fresh: number }> = {
+const moreSpills: Check<{ worst: Worse; units: number; fresh: number }> = {
   isToldByWorst: true,
   *detect({ diff }) {
     if (!diff) return;

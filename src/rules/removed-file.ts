@@ -1,5 +1,4 @@
 import type { Component } from '../analysis/component.js';
-import type { Problem } from '../analysis/problem.js';
 import type { Piece } from '../analysis/store.js';
 import { type Fate, fateOf } from '../compare/fate.js';
 import { targetsLost } from '../compare/losses.js';
@@ -19,7 +18,7 @@ const HELP =
 const MAX_SEPARATE = 5;
 
 /** Finds components that are gone, with kernels that did not move. A library, package or Tensile folder is an error. */
-export const removedComponents: Check<Problem & { component: Component; fate: Fate }> = {
+export const removedComponents: Check<{ component: Component; fate: Fate }> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
     const removed = diff.components.flatMap(({ state, base }) =>
@@ -66,7 +65,7 @@ function isLibrary({ members, own, traits }: Component): boolean {
 }
 
 /** Finds files for single GPUs that are gone from a component which is still there, such as a folder's code object. */
-export const removedPieces: Check<Problem & { files: FileRecord[]; effect?: string }> = {
+export const removedPieces: Check<{ files: FileRecord[]; effect?: string }> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
     const replaced = new Set([...diff.files].filter(([, to]) => isNoBinary(to)).map(([from]) => from.path));

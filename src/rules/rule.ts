@@ -21,18 +21,18 @@ export interface Rule {
   headline?(findings: Finding[], libraries: string[]): string;
   /** The text in the table of targets for a GPU with such a finding, if the count of source files does not show it. */
   remark?: string;
-  checks: Check<Problem>[];
+  checks: Check[];
 }
 
-/** One test that a rule makes. A check runs alone, and knows nothing of other checks, waivers or configured severities. */
-export interface Check<P extends Problem> {
+/** One test of a rule, whose problems have these further fields. It knows nothing of other checks, waivers or severities. */
+export interface Check<Fields = unknown> {
   /** In a rule that finds losses: this check reads facts that an older release's report lacks. */
   needsFullBase?: boolean;
-  detect(scene: Scene): Iterable<P>;
+  detect(scene: Scene): Iterable<Fields & Problem>;
   /** Writes the message. `gpus` names the problem's GPUs, or those of several problems that share one message. */
-  describe(problem: P, gpus: GpuNames): Words;
+  describe(problem: Fields & Problem, gpus: GpuNames): Words;
   /** Picks the problems that base had too, given those that this check finds there. Default: by `items` or `weight`. */
-  oldAmong?(problems: P[], earlier: P[], diff: Diff): P[];
+  oldAmong?(problems: (Fields & Problem)[], earlier: (Fields & Problem)[], diff: Diff): Problem[];
   /** The figures differ from GPU to GPU, so a reader is shown the problem with the greatest `weight` or `units`. */
   isToldByWorst?: boolean;
 }

@@ -36,7 +36,7 @@ const overFileSize: Check<Excess> = {
   describe: (excess) => describeExcess('The file is', excess, 'max-file-size'),
 };
 
-const overGrowth: Check<Problem & { before: number; after: number; limit: Growth }> = {
+const overGrowth: Check<{ before: number; after: number; limit: Growth }> = {
   *detect({ diff, asked }) {
     for (const { path, override, maxGrowth: limit, isIncluded } of budgetsIn(asked)) {
       if (!limit || !diff) continue;

@@ -1,12 +1,11 @@
 import type { Component } from '../analysis/component.js';
-import type { Problem } from '../analysis/problem.js';
 import { isForListed } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { sum } from '../util/collections.js';
 import { formatSize, listOf } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
-const unlisted: Check<Problem & { component: Component; unexpected: string[] }> = {
+const unlisted: Check<{ component: Component; unexpected: string[] }> = {
   *detect({ build, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
       const listed = policyFor(component).targets;

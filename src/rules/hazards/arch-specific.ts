@@ -1,13 +1,12 @@
 // A GPU had `sm_90a` or `sm_100f` code, and now runs code that may use fewer of its features.
 import { imagesFor } from '../../analysis/launch.js';
-import type { Problem } from '../../analysis/problem.js';
 import { homesFor } from '../../compare/lost-launches.js';
 import type { Trail } from '../../compare/types.js';
 import { featureRankOf, processorOf } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import type { Check } from '../rule.js';
 
-export const archSpecific: Check<Problem> = {
+export const archSpecific: Check = {
   *detect({ diff, policyFor }) {
     for (const [component, trails] of groupBy(diff?.trails ?? [], ({ to }) => to[0]!.component)) {
       const lost = trails.flatMap((trail) => trail.from.unit.targets.filter((target) => hasLostSuffix(trail, target)));

@@ -1,6 +1,5 @@
 // Valid bundles of a kind that is known to break some loaders.
 import { takenApart } from '../../analysis/component.js';
-import type { Problem } from '../../analysis/problem.js';
 import type { Bundle } from '../../inventory/code.js';
 import type { HazardCause } from '../../names/rules.js';
 import { plural } from '../../util/words.js';
@@ -11,7 +10,7 @@ function ccobsWith(
   applies: (bundle: Bundle) => boolean,
   what: string,
   help: string,
-): Check<Problem & { units: number; offset: number }> {
+): Check<{ units: number; offset: number }> {
   return {
     *detect({ build, asked }) {
       // With `min-rocm`, `beyondDeclared` reports this version.

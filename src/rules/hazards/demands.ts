@@ -1,6 +1,5 @@
 // Reports kernels that newly need hostcall or a dynamic stack, either of which can make a launch fail.
 import type { Kernel } from '../../analysis/kernel-index.js';
-import type { Problem } from '../../analysis/problem.js';
 import { hasOldCodeObjects, kernelsGaining } from '../../compare/traits.js';
 import { TRAITS } from '../../inventory/code.js';
 import { kernelList } from '../gaps.js';
@@ -21,7 +20,7 @@ const DEMANDS = {
   },
 };
 
-export const newDemands: Check<Problem & { cause: keyof typeof DEMANDS; kernels: string[] }> = {
+export const newDemands: Check<{ cause: keyof typeof DEMANDS; kernels: string[] }> = {
   *detect({ diff, policyFor }) {
     for (const change of diff?.components ?? []) {
       const { base, head } = change;

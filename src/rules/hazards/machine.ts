@@ -1,6 +1,6 @@
 // Files that now ask more of the machine than on base. Each cause is one problem for the whole build.
 import type { LinkedFile } from '../../analysis/loader.js';
-import type { Problem, Words } from '../../analysis/problem.js';
+import type { Words } from '../../analysis/problem.js';
 import { byRelease, isDriver, isOlder, vendorLibraryOf } from '../../targets/releases.js';
 import { distinct } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
@@ -13,7 +13,7 @@ function newDemand(
   cause: string,
   demandsIn: (sides: Sides) => (file: LinkedFile, old: LinkedFile) => string[],
   describe: (users: string, demands: string[]) => Words,
-): Check<Problem & { users: string[]; demands: string[] }> {
+): Check<{ users: string[]; demands: string[] }> {
   return {
     *detect(scene) {
       const sides = sidesOf(scene);

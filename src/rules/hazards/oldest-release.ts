@@ -2,7 +2,6 @@
 import { withoutAlternatives } from '../../analysis/alternatives.js';
 import { loaderOf } from '../../analysis/loader.js';
 import { type Need, needsIn } from '../../analysis/needs.js';
-import type { Problem } from '../../analysis/problem.js';
 import { containerImagesIn } from '../../inventory/container-images.js';
 import { isOlder, KNOWN_ROCM_MAJORS, oldestOf, PLATFORM_NAMES, PLATFORMS, supportOf } from '../../targets/releases.js';
 import { isForListed } from '../../targets/serves.js';
@@ -13,7 +12,7 @@ import { onWhichGpus } from '../needs-summary.js';
 import type { Check, Scene } from '../rule.js';
 
 /** A need that the declared release does not meet, because that release is too old or no longer has the library. */
-export const beyondDeclared: Check<Problem & { need: Need; oldest: string }> = {
+export const beyondDeclared: Check<{ need: Need; oldest: string }> = {
   *detect(scene) {
     if (!PLATFORMS.some((platform) => oldestOf(scene.asked, platform))) return;
     for (const need of needsOf(scene)) {
@@ -53,7 +52,7 @@ export const beyondDeclared: Check<Problem & { need: Need; oldest: string }> = {
 };
 
 /** Files of one package need two major versions of a runtime, and are not alternatives. */
-export const twoRuntimes: Check<Problem & { need: Need; usual: Need }> = {
+export const twoRuntimes: Check<{ need: Need; usual: Need }> = {
   *detect(scene) {
     const images = containerImagesIn(scene.build.inventory.files);
     // A container image is left out, since its many packages may each use another runtime.

@@ -1,6 +1,5 @@
 // Reports images that the HIP runtime never chooses, or chooses and then refuses to load.
 import { type Component, takenApart } from '../../analysis/component.js';
-import type { Problem } from '../../analysis/problem.js';
 import type { Unit } from '../../analysis/unit.js';
 import type { Image } from '../../inventory/code.js';
 import { GENERIC_MEMBERS } from '../../targets/processors.js';
@@ -12,7 +11,7 @@ import { plural, quote } from '../../util/words.js';
 import type { GuardFor } from '../guard.js';
 import type { Check } from '../rule.js';
 
-export const unmatchedEntries: Check<Problem & { units: number; image: Image }> = {
+export const unmatchedEntries: Check<{ units: number; image: Image }> = {
   *detect({ build, asked: { minRocm }, policyFor }) {
     for (const component of takenApart(build.components)) {
       const unmatched = component.units.flatMap(({ bundles }) =>
@@ -57,7 +56,7 @@ function hasTwin({ target }: Image, images: Image[]): boolean {
 }
 
 /** A listed GPU has only a generic target, which some releases do not match to it. */
-export const unmatchedGenerics: Check<Problem & { generic: string; support: Support }> = {
+export const unmatchedGenerics: Check<{ generic: string; support: Support }> = {
   *detect({ build, asked: { minRocm }, policyFor }) {
     for (const component of takenApart(build.components)) {
       for (const target of policyFor(component).targets ?? []) {
@@ -87,7 +86,7 @@ function genericOf(processor: string): string | undefined {
   return [...GENERIC_MEMBERS].find(([, members]) => members.includes(processor))?.[0];
 }
 
-export const strippedImages: Check<Problem & { units: number }> = {
+export const strippedImages: Check<{ units: number }> = {
   *detect({ build, policyFor }) {
     for (const component of takenApart(build.components)) {
       const images = imagesInUse(component, policyFor);

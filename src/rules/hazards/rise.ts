@@ -96,7 +96,7 @@ function reasonFor({ what, isSymbolVersion, platform, cause, release }: Need): s
 }
 
 /** A GPU had a cubin, and now has only PTX. */
-export const ptxOnly: Check<Problem & { units: number }> = {
+export const ptxOnly: Check<{ units: number }> = {
   *detect({ diff, policyFor }) {
     for (const { base, head } of keptIn(diff)) {
       const { targets = [], counts } = policyFor(head);
