@@ -2,9 +2,9 @@
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { Elf, ELF_MAGIC, EM_AMDGPU } from '../elf.js';
-import type { FileContext, Task } from '../format.js';
+import type { FileContext } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
-import { Contents, type Decoded, readingCost } from './contents.js';
+import { bundleTask, type Decoded, readingCost } from './contents.js';
 
 /** Code objects that ship loose, such as Tensile's, have far more names and notes for their size. */
 const TABLE_HEAVY = 4;
@@ -25,11 +25,4 @@ export function decodeCodeObject(source: ByteSource, file: FileContext): Promise
   return file.run(codeObjectTask, source, undefined, TABLE_HEAVY * readingCost(source, file.options));
 }
 
-export const codeObjectTask: Task<undefined, Decoded> = {
-  name: 'code-object',
-  run(source, _, options) {
-    const contents = new Contents(options);
-    contents.add(source, {});
-    return contents.finish();
-  },
-};
+export const codeObjectTask = bundleTask('code-object', (contents, source) => contents.add(source, {}));

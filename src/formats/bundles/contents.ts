@@ -6,7 +6,7 @@ import { PROCESSORS } from '../../targets/processors.js';
 import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
 import { byText, distinct } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
-import { faultOf, type FileContext, type ReadOptions } from '../format.js';
+import { faultOf, type FileContext, type ReadOptions, type Task } from '../format.js';
 import { sourceNames } from '../hints.js';
 import { completeParts, type ImageFacts, type KernelFacts } from '../images/facts.js';
 import { type Declared, readImage } from '../images/image.js';
@@ -144,6 +144,21 @@ export class Contents {
     }
     return { kernelNames, indexes };
   }
+}
+
+/** Makes a task that decodes one bundle. `read` adds the bundle's images to `contents`. */
+export function bundleTask<Args = undefined>(
+  name: string,
+  read: (contents: Contents, source: ByteSource, args: Args) => Promise<void> | void,
+): Task<Args, Decoded> {
+  return {
+    name,
+    async run(source, args, options) {
+      const contents = new Contents(options);
+      await read(contents, source, args);
+      return contents.finish();
+    },
+  };
 }
 
 /** Reading an image takes this much less than unpacking and hashing it. */

@@ -9,10 +9,9 @@ import { ByteSource } from '../../bytes/source.js';
 import type { Opened } from '../../bytes/spool.js';
 import { spoolZstd } from '../../bytes/zstd.js';
 import { byText, sum } from '../../util/collections.js';
-import type { Task } from '../format.js';
 import type { Declared } from '../images/image.js';
 import type { BundleReader } from './bundle-format.js';
-import { Contents, type Decoded } from './contents.js';
+import { bundleTask, Contents } from './contents.js';
 
 export const FATBIN_MAGIC = '\x50\xed\x55\xba';
 const HEADER_SIZE = 16;
@@ -68,14 +67,7 @@ export const fatbin: BundleReader = {
   },
 };
 
-export const fatbinTask: Task<undefined, Decoded> = {
-  name: 'fatbin',
-  async run(source, _, options) {
-    const contents = new Contents(options);
-    await addFatbin(contents, source);
-    return contents.finish();
-  },
-};
+export const fatbinTask = bundleTask('fatbin', addFatbin);
 
 export async function addFatbin(contents: Contents, source: ByteSource): Promise<void> {
   for (const entry of readEntries(source).entries) {

@@ -9,11 +9,11 @@ import { decodeMsgpack, isRecord } from '../../bytes/msgpack.js';
 import type { ByteSource } from '../../bytes/source.js';
 import type { Opened } from '../../bytes/spool.js';
 import { spoolZstd } from '../../bytes/zstd.js';
-import { sum } from '../../util/collections.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
+import { sum } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
-import type { FileContext, Format, Task } from '../format.js';
-import { Contents, type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
+import type { FileContext, Format } from '../format.js';
+import { bundleTask, type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
 
 const MAGIC = 'KPAK';
 const HEADER_SIZE = 16;
@@ -66,27 +66,22 @@ export const kpack: Format = {
   },
 };
 
-export const kpackTask: Task<KpackUnit, Decoded> = {
-  name: 'kpack',
-  async run(source, { compressed, entries }, options) {
-    const contents = new Contents(options);
-    for (const { target, offset, size, originalSize, unlisted } of entries) {
-      let unpacked: Opened | undefined;
-      try {
-        const stored = source.slice(offset, size);
-        if (compressed) unpacked = await spoolZstd(stored, originalSize, 'original_size');
-        else if (size !== originalSize)
-          throw corrupt(`original_size is ${originalSize}, but it has ${size} bytes`, originalSize, size);
-        contents.add(unpacked?.source ?? stored, { target, triple: 'amdgcn-amd-amdhsa', offloadKind: 'hip', unlisted });
-      } catch (error) {
-        contents.fail(error);
-      } finally {
-        unpacked?.close();
-      }
+export const kpackTask = bundleTask<KpackUnit>('kpack', async (contents, source, { compressed, entries }) => {
+  for (const { target, offset, size, originalSize, unlisted } of entries) {
+    let unpacked: Opened | undefined;
+    try {
+      const stored = source.slice(offset, size);
+      if (compressed) unpacked = await spoolZstd(stored, originalSize, 'original_size');
+      else if (size !== originalSize)
+        throw corrupt(`original_size is ${originalSize}, but it has ${size} bytes`, originalSize, size);
+      contents.add(unpacked?.source ?? stored, { target, triple: 'amdgcn-amd-amdhsa', offloadKind: 'hip', unlisted });
+    } catch (error) {
+      contents.fail(error);
+    } finally {
+      unpacked?.close();
     }
-    return contents.finish();
-  },
-};
+  }
+});
 
 async function readUnit(
   key: string,

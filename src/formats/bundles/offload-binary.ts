@@ -7,9 +7,8 @@ import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
-import type { Task } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
-import { Contents, type Decoded, type Label } from './contents.js';
+import { bundleTask, Contents, type Label } from './contents.js';
 import { addFatbin, FATBIN_MAGIC } from './fatbin.js';
 
 const MAGIC = '\x10\xff\x10\xad';
@@ -39,14 +38,9 @@ export const offloadBinary: BundleReader = {
   },
 };
 
-export const offloadBinaryTask: Task<undefined, Decoded> = {
-  name: 'offload-binary',
-  async run(source, _, options) {
-    const contents = new Contents(options);
-    await addImages(contents, source, { binaries: 0 }).catch((error: unknown) => contents.fail(error));
-    return contents.finish();
-  },
-};
+export const offloadBinaryTask = bundleTask('offload-binary', (contents, source) =>
+  addImages(contents, source, { binaries: 0 }).catch((error: unknown) => contents.fail(error)),
+);
 
 /** Entries may share bytes, so nested binaries are counted in all rather than by depth. */
 async function addImages(contents: Contents, source: ByteSource, seen: { binaries: number }): Promise<void> {

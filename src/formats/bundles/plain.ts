@@ -7,9 +7,9 @@ import { checkLimit, corrupt } from '../../bytes/format-error.js';
 import { skipZeros } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { quote } from '../../util/words.js';
-import type { ReadOptions, Task } from '../format.js';
+import type { ReadOptions } from '../format.js';
 import type { BundleReader } from './bundle-format.js';
-import { Contents, type Decoded, readingCost } from './contents.js';
+import { bundleTask, Contents, readingCost } from './contents.js';
 import { type Container, parseEntryId } from './entry-id.js';
 
 export const PLAIN_MAGIC = '__CLANG_OFFLOAD_BUNDLE__';
@@ -35,16 +35,16 @@ export const plain: BundleReader = {
   },
 };
 
-export const plainTask: Task<Table, Decoded> = {
-  name: 'plain',
-  run: (source, table, options) => readEntries(source, table, 'plain', options).finish(),
-};
+export const plainTask = bundleTask<Table>('plain', (contents, source, table) =>
+  addEntries(contents, source, table, 'plain'),
+);
 
 /** Reads what a CCOB unpacks to, which must be exactly one plain bundle. */
 export function readUnpackedBundle(source: ByteSource, options: ReadOptions): Contents {
   if (!hasMagic(source.peek(0, PLAIN_MAGIC.length), PLAIN_MAGIC)) throw corrupt('its data is not an offload bundle');
   const table = readTable(source);
-  const contents = readEntries(source, table, 'compressed', options);
+  const contents = new Contents(options);
+  addEntries(contents, source, table, 'compressed');
   if (skipZeros(source, table.end) < source.size) {
     contents.fail(
       corrupt(`it unpacks to ${source.size} bytes, but its entries end at ${table.end}`, source.size, table.end),
@@ -86,13 +86,7 @@ function readTable(source: ByteSource): Table {
   return { entries, tableEnd: at, end: Math.max(at, ...ends) };
 }
 
-function readEntries(
-  source: ByteSource,
-  { entries, tableEnd }: Table,
-  container: Container,
-  options: ReadOptions,
-): Contents {
-  const contents = new Contents(options);
+function addEntries(contents: Contents, source: ByteSource, { entries, tableEnd }: Table, container: Container): void {
   for (const { id, offset, size } of entries) {
     try {
       const label = parseEntryId(id, container);
@@ -104,5 +98,4 @@ function readEntries(
       contents.fail(error);
     }
   }
-  return contents;
 }

@@ -2,8 +2,8 @@ import { hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, FormatError } from '../../bytes/format-error.js';
 import { occurrences, skipZeros } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { distinct } from '../../util/collections.js';
 import type { Fault } from '../../inventory/inventory.js';
+import { distinct, once } from '../../util/collections.js';
 import type { FileContext } from '../format.js';
 import type { BundleReader, Extent } from './bundle-format.js';
 import { type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
@@ -140,15 +140,13 @@ class Walk {
   }
 
   private decodingOf(extent: Extent): Decoding {
-    let decoding: Promise<Decoded> | undefined;
-    return () => {
-      if (decoding) return decoding;
-      decoding = extent.decode(this.file);
+    return once(() => {
+      const decoding = extent.decode(this.file);
       // Its failure is thrown when the walk is over.
       decoding.catch(() => {});
       this.started.push(decoding);
       return decoding;
-    };
+    });
   }
 
   /** Where the next bundle may be after damage at `start`: at a size that fits, a wrapper's pointer, or a magic. */

@@ -43,13 +43,14 @@ export const elfHost: Format = {
     }));
     const hasInterpreter = elf.sections.some(({ name }) => name === '.interp');
     const isProgram = elf.header.type === ET_EXEC || (hasInterpreter && !/\.so\b/.test(baseName(file.record.path)));
+    const symbols = elf.sectionOfType(elf.header.type === ET_REL ? SHT.symtab : SHT.dynsym);
     await readHost(
       {
         sections,
         bigEndian: elf.bigEndian,
         isProgram: elf.header.type === ET_REL ? undefined : isProgram,
         follow: (section, offsets) => (elf.wordSize === 8 ? follow(elf, sections, section, offsets) : []),
-        imports: (prefixes) => imports(elf, prefixes),
+        imports: (prefixes) => importsNamed(elf, symbols, prefixes).length > 0,
         linking: () => linkingOf(elf, isProgram),
         registerCalls: () => registerCalls(elf).map((name) => (name === undefined ? name : placeOf(sections, name))),
         sourcesIn: (section, variable) => sourcesIn(elf, elf.sections[sections.indexOf(section)]!, variable),
@@ -95,11 +96,6 @@ function follow(elf: Elf, sections: Section[], records: Section, offsets: number
     });
   }
   return offsets.map((offset) => places.get(records.address + offset));
-}
-
-function imports(elf: Elf, prefixes: readonly string[]): boolean {
-  const table = elf.sectionOfType(elf.header.type === ET_REL ? SHT.symtab : SHT.dynsym);
-  return importsNamed(elf, table, prefixes).length > 0;
 }
 
 /** A linker keeps the local symbols of each object together, after a symbol that names its source file. */

@@ -1,5 +1,5 @@
 import { alignUp } from '../../bytes/fields.js';
-import { corrupt, FormatError } from '../../bytes/format-error.js';
+import { corrupt } from '../../bytes/format-error.js';
 import { LIMITS } from '../../bytes/limits.js';
 import { asBuffer, type ByteSource } from '../../bytes/source.js';
 import type { Opened } from '../../bytes/spool.js';
@@ -7,6 +7,7 @@ import { breathe } from '../../bytes/stream.js';
 import { readXzBlocks, type XzBlock } from '../../bytes/xz-index.js';
 import { sum } from '../../util/collections.js';
 import { type FileContext, HEAD_SIZE, type Task } from '../format.js';
+import { unlessDamaged } from '../hints.js';
 
 /** A larger block is streamed on this thread instead of being unpacked whole on another. */
 const MAX_PARALLEL_BLOCK = 64 * 2 ** 20;
@@ -29,16 +30,14 @@ export async function unxzAtOnce(
   const { blocks, size } = indexOf(source, file);
   if (size < MIN_SIZE_FOR_SYSTEM || size > LIMITS.spooled.max) return undefined;
   const { readBlockHeader, unpackXzBlock } = await import('../../bytes/xz-block.js');
-  try {
+  const isWorthIt = unlessDamaged(() => {
     // What only the system's xz could read must not pass on some machines and fail on others.
     for (const block of blocks) readBlockHeader(dataOf(block, source), block);
     const first = blocks.find((block) => block.size > 0)!;
     const [head] = unpackXzBlock(dataOf(first, source), first);
-    if (!head || !isWanted(head.subarray(0, HEAD_SIZE))) return undefined;
-  } catch (error) {
-    if (error instanceof FormatError) return undefined;
-    throw error;
-  }
+    return head && isWanted(head.subarray(0, HEAD_SIZE));
+  });
+  if (!isWorthIt) return undefined;
   return (await import('../../bytes/system-xz.js')).unpackWithSystemXz(source, size, file.jobs);
 }
 

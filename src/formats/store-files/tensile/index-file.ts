@@ -5,6 +5,7 @@ import type { ByteSource } from '../../../bytes/source.js';
 import { spool } from '../../../bytes/spool.js';
 import { estimateSaving, inflate } from '../../../bytes/zlib.js';
 import { isZstd } from '../../../bytes/zstd-frames.js';
+import type { FileRecord } from '../../../inventory/inventory.js';
 import type { TensileIndex } from '../../../inventory/store-files.js';
 import { baseName } from '../../../util/paths.js';
 import type { Format, Task } from '../../format.js';
@@ -31,10 +32,7 @@ export const tensileIndex: Format = {
   },
 };
 
-interface IndexFacts {
-  tensile?: TensileIndex;
-  compressible?: number;
-  digest?: number;
+interface IndexFacts extends Pick<FileRecord, 'tensile' | 'compressible' | 'digest'> {
   /** The bytes that were inflated. */
   unpacked: number;
 }
