@@ -22,7 +22,7 @@ export class Layout {
   private readonly files: Map<string, FileRecord>;
   private readonly roots: Map<string, string>;
   private readonly installed = once(
-    () => new Map([...this.files.values()].map((file) => [keyOf(this.placeOf(file.path)), file])),
+    () => new Map([...this.files.values()].map((file) => [keyOfPlace(this.placeOf(file.path)), file])),
   );
 
   private readonly otherMembers = memoised((container: string) => new Map(this.files.get(container)?.otherMembers));
@@ -50,7 +50,9 @@ export class Layout {
 
   /** The file at a path, or at that place in a package that is installed with the path's own. */
   fileAt(path: string): FileRecord | undefined {
-    return this.files.get(path) ?? (path.includes('!/') ? this.installed().get(keyOf(this.placeOf(path))) : undefined);
+    return (
+      this.files.get(path) ?? (path.includes('!/') ? this.installed().get(keyOfPlace(this.placeOf(path))) : undefined)
+    );
   }
 
   /** Returns the size of a package's member that is no binary, and so has no record. */
@@ -84,7 +86,7 @@ export function pathIn(folder: string, name: string): string {
   return folder === TOP_FOLDER ? name : `${folder.replace(/\/$/, '')}/${name}`;
 }
 
-function keyOf({ root, folders, name }: Place): string {
+export function keyOfPlace({ root, folders, name }: Place): string {
   return [root, ...folders, name].join('/');
 }
 

@@ -12,7 +12,7 @@ import type { Linking } from '../inventory/code.js';
 import { hasGpuCode } from '../inventory/gpu-code.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { hashesIn, hashOfName } from '../inventory/name-set.js';
-import { entryOf, groupBy, memoised, once } from '../util/collections.js';
+import { entryOf, groupBy, memoised, once, perObject } from '../util/collections.js';
 import { baseName, containerOf, containersOf, innerPath } from '../util/paths.js';
 import { stemOf, withoutVersions } from '../util/versions.js';
 import type { Build } from './build.js';
@@ -45,11 +45,7 @@ export interface Load {
 /** Gives the shipped files that define a symbol for `user`. The symbol may end in `@version`. */
 export type Definers = (symbol: string, user: FileRecord) => FileRecord[];
 
-const loaders = new WeakMap<Build, Loader>();
-
-export function loaderOf(build: Build): Loader {
-  return entryOf(loaders, build, () => new Loader(build.inventory));
-}
+export const loaderOf = perObject(({ inventory }: Build) => new Loader(inventory));
 
 export function isLinked(file: FileRecord | undefined): file is LinkedFile {
   return file?.linking !== undefined;
@@ -274,12 +270,8 @@ class Index<T extends { path: string }> {
   }
 }
 
-const identities = new WeakMap<FileRecord, string>();
-
 /** Returns a key that is the same for the copies of a file in several packages. */
-function identityOf(file: FileRecord): string {
-  return entryOf(identities, file, () => `${stemOf(file.path)} ${hasGpuCode(file)}`);
-}
+const identityOf = perObject((file: FileRecord) => `${stemOf(file.path)} ${hasGpuCode(file)}`);
 
 /** Puts a DLL's name in lower case, since Windows ignores case. */
 function exactName(name: string): string {

@@ -3,7 +3,7 @@ import type { FileRecord } from '../inventory/inventory.js';
 import { stableNames } from '../inventory/kernel-names.js';
 import { ORIN } from '../targets/processors.js';
 import { isOlder, ORIN_LOADS_FROM } from '../targets/releases.js';
-import { isFor, overlap, REAL, serving } from '../targets/serves.js';
+import { isFor, overlap, REAL, serves } from '../targets/serves.js';
 import { type Vendor, vendorOf } from '../targets/target.js';
 import { byText, distinct, memoised, once } from '../util/collections.js';
 
@@ -44,7 +44,7 @@ export interface Offer {
 export class Units {
   private readonly offers = memoised((list: string): Offer => {
     const [targets, usableAs] = JSON.parse(list) as [string[], string[]];
-    return { targets, usableAs, serves: serving(usableAs) };
+    return { targets, usableAs, serves: memoised((gpu: string) => serves(usableAs, gpu)) };
   });
   private readonly needs = memoised((vendors: string) =>
     memoised((target: string) => vendors.includes(vendorOf(target.replace(REAL, '')) ?? 'neither')),

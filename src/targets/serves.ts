@@ -1,4 +1,3 @@
-import { memoised } from '../util/collections.js';
 import { EMBEDDED_SMS, GENERIC_MEMBERS, LIKELY_GENERIC, ORIN, SRAMECC_ON, WITHOUT_XNACK_MODES } from './processors.js';
 import { type AmdTarget, type NvidiaTarget, parseTarget, processorOf, SPIRV } from './target.js';
 
@@ -23,11 +22,6 @@ export function serves(targets: readonly string[], required: string): boolean {
   return (
     members.length > 0 && members.every((processor) => amd.some((each) => servesAmd(each, { ...wanted, processor })))
   );
-}
-
-/** `serves` for one list, which answers each question once. */
-export function serving(targets: readonly string[]): (required: string) => boolean {
-  return memoised((required: string) => serves(targets, required));
 }
 
 /** The target that serves `required` in place of code of its own: a generic, SPIR-V or PTX. */

@@ -42,6 +42,12 @@ export function memoised<K, V>(compute: (key: K) => V, most = Infinity): (key: K
   };
 }
 
+/** Computes the answer for each object once, and keeps it for as long as that object lives. */
+export function perObject<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new WeakMap<K, V>();
+  return (key) => entryOf(known, key, () => compute(key));
+}
+
 export function once<V>(compute: () => V): () => V {
   return memoised<void, V>(compute);
 }

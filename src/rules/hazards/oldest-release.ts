@@ -5,7 +5,7 @@ import { type Need, needsIn } from '../../analysis/needs.js';
 import { containerImagesIn } from '../../inventory/container-images.js';
 import { isOlder, KNOWN_ROCM_MAJORS, oldestOf, PLATFORM_NAMES, PLATFORMS, supportOf } from '../../targets/releases.js';
 import { isForListed } from '../../targets/serves.js';
-import { distinct, entryOf, groupBy, maxBy } from '../../util/collections.js';
+import { distinct, groupBy, maxBy, perObject } from '../../util/collections.js';
 import { baseName, containerOf } from '../../util/paths.js';
 import { listOf, plural, quote } from '../../util/words.js';
 import { onWhichGpus } from '../needs-summary.js';
@@ -75,19 +75,15 @@ export const twoRuntimes: Check<{ need: Need; usual: Need }> = {
   }),
 };
 
-const knownNeeds = new WeakMap<Scene, Need[]>();
-
-export function needsOf(scene: Scene): Need[] {
-  return entryOf(knownNeeds, scene, () => {
-    const built = [...scene.build.targets.keys()].filter((target) => !target.startsWith('compute_'));
-    const all = needsIn(scene.build, (component) => {
-      // Against a base, a GPU that the list neither names nor gives up counts too.
-      const { targets, counts } = scene.policyFor(component);
-      return targets && [...targets, ...built.filter((target) => !isForListed(target, targets) && counts(target))];
-    });
-    return withoutAlternatives(all, (platform) => oldestOf(scene.asked, platform));
+export const needsOf = perObject((scene: Scene): Need[] => {
+  const built = [...scene.build.targets.keys()].filter((target) => !target.startsWith('compute_'));
+  const all = needsIn(scene.build, (component) => {
+    // Against a base, a GPU that the list neither names nor gives up counts too.
+    const { targets, counts } = scene.policyFor(component);
+    return targets && [...targets, ...built.filter((target) => !isForListed(target, targets) && counts(target))];
   });
-}
+  return withoutAlternatives(all, (platform) => oldestOf(scene.asked, platform));
+});
 
 /** How to make a release load the code that has these needs, as the start of a sentence. */
 export function adviceFor(needs: Need[], release: string): string {

@@ -1,6 +1,6 @@
 // AOTriton's packs of Triton kernels, from which PyTorch runs flash and memory-efficient attention.
 import { hidesCode } from '../../analysis/damage.js';
-import type { Layout } from '../../analysis/layout.js';
+import { keyOfPlace, type Layout } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { withoutTags } from '../../targets/tags.js';
@@ -27,10 +27,7 @@ export const aotriton: Store = {
         file.skipped === 'aotriton' ||
         (file.path.includes('aotriton.images/') && hidesCode(file) && file.kind !== 'package'),
     );
-    const folders = groupBy(packs, ({ path }) => {
-      const { root, folders: names, name } = layout.placeOf(folderOf(path));
-      return [root, ...names, name].join('/');
-    });
+    const folders = groupBy(packs, ({ path }) => keyOfPlace(layout.placeOf(folderOf(path))));
     return [...folders.values()].map((members) => claimOf(members, layout));
   },
 };

@@ -1,5 +1,5 @@
 // MIOpen's and rocFFT's databases. A kernel that is not in them is compiled at first use, which only takes time.
-import { folderPath, type Layout } from '../../analysis/layout.js';
+import { folderPath, keyOfPlace, type Layout } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { PROCESSORS } from '../../targets/processors.js';
@@ -20,10 +20,7 @@ export const database: Store = {
     const real = files.filter(({ placeholder }) => !placeholder);
     const miopen = groupBy(
       real.filter(({ database: kind, skipped }) => kind === 'miopen' || skipped === 'miopen'),
-      ({ path }) => {
-        const { root, folders } = layout.placeOf(path);
-        return [root, ...folders].join('/');
-      },
+      ({ path }) => keyOfPlace({ ...layout.placeOf(path), name: '' }),
     );
     return [
       ...[...miopen.values()].map((databases) => miopenClaim(databases, layout)),

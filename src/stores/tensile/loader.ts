@@ -14,15 +14,14 @@ import type { View } from './view.js';
 /** The job that a file does, which decides what its loss means. */
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
 
+interface Absence {
+  otherNames?: string[];
+  askedBy?: FolderFile;
+  refused?: FolderFile;
+}
+
 export type Trouble = { role: Role; gpu: string } & (
-  | {
-      kind: 'absent';
-      name: string;
-      otherNames?: string[];
-      near: FolderFile;
-      askedBy?: FolderFile;
-      refused?: FolderFile;
-    }
+  | ({ kind: 'absent'; name: string; near: FolderFile } & Absence)
   | { kind: 'unusable'; entry: FolderFile; why?: string }
   | { kind: 'unfollowed'; entry: FolderFile }
   | { kind: 'no-entry'; entry: FolderFile; has: string[] }
@@ -93,7 +92,7 @@ export class Trace {
   /** Opens a shard and its code objects. `askers` are the indexes that led to the shard, the master first. */
   private loadShard(prefix: string, askers: FolderFile[]): void {
     const shard = this.view.findIndex(prefix);
-    if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, askers.at(-1));
+    if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, { askedBy: askers.at(-1) });
     const unusable = (why: string): void =>
       void this.troubles.push({ kind: 'unusable', role: 'shard', gpu: this.gpu, entry: shard, why });
     if (askers.includes(shard) || askers.length > MAX_SHARD_DEPTH)
@@ -191,14 +190,9 @@ export class Trace {
     const mode = this.gpu.includes('xnack+') ? '-xnack+' : '-xnack-';
     const meant = this.view.find(stem + mode + ending) ?? this.view.find(stem + ending);
     if (meant && (!meant.file || isAtFault(meant.file))) return undefined;
+    const name = meant?.place.name ?? stem + (tried.length > 0 || this.hasModes(ending) ? mode : '') + ending;
     if (meant?.file!.bundles.length === 0) this.troubles.push({ kind: 'unusable', role, gpu: this.gpu, entry: meant });
-    else
-      this.absent(
-        role,
-        meant?.place.name ?? stem + (tried.length > 0 || this.hasModes(ending) ? mode : '') + ending,
-        askedBy,
-        meant,
-      );
+    else this.absent(role, name, { askedBy, refused: meant });
     return undefined;
   }
 
@@ -226,17 +220,10 @@ export class Trace {
     const endings = has(/^Tensile.*\.(dat|yaml)/) ? [indexEnding] : ['.dat', '.dat.zlib', '.yaml'];
     const candidates = has(/^TensileLibrary_(lazy_)?gfx\w+\.(dat|yaml)/) ? [] : Object.values(stems);
     const otherNames = candidates.flatMap((stem) => endings.map((ending) => stem + ending));
-    this.troubles.push({
-      kind: 'absent',
-      role: 'master',
-      gpu: this.gpu,
-      name: stems[layout] + indexEnding,
-      otherNames,
-      near: this.view.home,
-    });
+    this.absent('master', stems[layout] + indexEnding, { otherNames });
   }
 
-  private absent(role: Role, name: string, askedBy?: FolderFile, refused?: FolderFile): void {
-    this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.view.home, askedBy, refused });
+  private absent(role: Role, name: string, details: Absence = {}): void {
+    this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.view.home, ...details });
   }
 }
