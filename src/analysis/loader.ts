@@ -9,8 +9,7 @@
 // and pool_get stays unresolved, although both are shipped.
 import { posix } from 'node:path';
 import type { Linking } from '../inventory/code.js';
-import { hasGpuCode } from '../inventory/gpu-code.js';
-import type { FileRecord, Inventory } from '../inventory/inventory.js';
+import { type FileRecord, hasGpuCode, type Inventory } from '../inventory/inventory.js';
 import { hashesIn, hashOfName } from '../inventory/name-set.js';
 import { entryOf, groupBy, memoised, once, perObject } from '../util/collections.js';
 import { baseName, containerOf, containersOf, innerPath } from '../util/paths.js';

@@ -1,6 +1,6 @@
 // What a build asks of the machine: each form of code, and each runtime library, that only some releases have.
 import type { Bundle, Image } from '../inventory/code.js';
-import { containerImagesIn, isInImage } from '../inventory/container-images.js';
+import { containerImagesIn, isInImage } from '../inventory/inventory.js';
 import type { HazardCause } from '../names/rules.js';
 import { NVIDIA_GPUS } from '../targets/processors.js';
 import {

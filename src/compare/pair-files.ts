@@ -1,6 +1,5 @@
 import { isSingleTarget } from '../analysis/damage.js';
-import { hasGpuCode } from '../inventory/gpu-code.js';
-import type { FileRecord, Inventory } from '../inventory/inventory.js';
+import { type FileRecord, hasGpuCode, type Inventory } from '../inventory/inventory.js';
 import { namesKernels, stableNames } from '../inventory/kernel-names.js';
 import { tagOf } from '../targets/tags.js';
 import { vendorOf } from '../targets/target.js';

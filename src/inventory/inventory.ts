@@ -1,4 +1,5 @@
 import type { FaultRule } from '../names/rules.js';
+import { containersOf } from '../util/paths.js';
 import type { Bundle, HostFacts } from './code.js';
 import type { StoreFacts } from './store-files.js';
 
@@ -78,4 +79,22 @@ export interface FileSizes {
   /** The bundles in it, as stored and as unpacked. */
   stored: number;
   unpacked: number;
+}
+
+/** Whether a file holds GPU code, sound or damaged, or loads its code from kpack archives or a Tensile folder. */
+export function hasGpuCode({ bundles, pack = [], kpack, loadsTensile }: FileRecord): boolean {
+  return (
+    bundles.some(({ images, unreadable }) => images.length > 0 || unreadable) ||
+    pack.some(({ size }) => size > 0) ||
+    (kpack ?? loadsTensile) !== undefined
+  );
+}
+
+export function containerImagesIn(files: FileRecord[]): Set<string> {
+  return new Set(files.flatMap(({ form, path }) => (form === 'image' ? path : [])));
+}
+
+/** Whether a path leads into one of these container images, at any depth. */
+export function isInImage(path: string, images: Set<string>): boolean {
+  return containersOf(path).some((container) => images.has(container));
 }

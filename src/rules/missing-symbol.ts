@@ -2,7 +2,6 @@ import { takenApart } from '../analysis/component.js';
 import { loaderOf, stemOfLibrary, withoutVersion } from '../analysis/loader.js';
 import { demangle, familyOf } from '../demangle/demangle.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { kindOfSymbol, type LinkSymbol } from '../inventory/link-symbols.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { listOf, plural, quote, shorten } from '../util/words.js';
@@ -22,24 +21,33 @@ const PLATFORM_LIBRARY = new RegExp(String.raw`^(ld-linux|ld64\.|lib(${PLATFORM_
 
 const ADD_TO_SCAN = ' If another library defines the symbol, add that library to the scan.';
 
-const ADVICE: Record<LinkSymbol, [what: string, help: string]> = {
-  stub: [
-    'A kernel is launched and was never compiled',
-    'Add the source file that defines the kernel to the build, or instantiate its template.',
-  ],
-  'nvcc-link': [
-    'Objects built with `-rdc` were linked without the device link',
-    'Add the device link: `nvcc -dlink`, or `CUDA_RESOLVE_DEVICE_SYMBOLS` in CMake.',
-  ],
-  'nvcc-object': [
-    'A device link was linked without one of its objects',
-    'Link every object that went into `nvcc -dlink`.',
-  ],
-  'hip-link': [
-    'Objects built with `-fgpu-rdc` were linked without the device link',
-    'Link with the HIP compiler and `-fgpu-rdc --hip-link`.',
-  ],
-};
+/** The symbols by which a GPU compiler ties a host file to device code. None is left undefined in a sound build. */
+const LINK_SYMBOLS = [
+  {
+    pattern: /__device_stub__/,
+    what: 'A kernel is launched and was never compiled',
+    help: 'Add the source file that defines the kernel to the build, or instantiate its template.',
+  },
+  {
+    pattern: /^__cudaRegisterLinkedBinary_/,
+    what: 'Objects built with `-rdc` were linked without the device link',
+    help: 'Add the device link: `nvcc -dlink`, or `CUDA_RESOLVE_DEVICE_SYMBOLS` in CMake.',
+  },
+  {
+    pattern: /^__fatbinwrap_/,
+    what: 'A device link was linked without one of its objects',
+    help: 'Link every object that went into `nvcc -dlink`.',
+  },
+  {
+    pattern: /^__hip_(fatbin|gpubin_handle)(_|$)/,
+    what: 'Objects built with `-fgpu-rdc` were linked without the device link',
+    help: 'Link with the HIP compiler and `-fgpu-rdc --hip-link`.',
+  },
+];
+
+function kindOfSymbol(name: string): (typeof LINK_SYMBOLS)[number] | undefined {
+  return LINK_SYMBOLS.find(({ pattern }) => pattern.test(name));
+}
 
 /** A symbol that ties host code to device code is undefined. `outside` are the unscanned libraries that may define it. */
 const compilerSymbols: Check<{ items: string[]; outside: string[] }> = {
@@ -55,7 +63,7 @@ const compilerSymbols: Check<{ items: string[]; outside: string[] }> = {
     }
   },
   describe({ items, outside }) {
-    const [what, help] = ADVICE[kindOfSymbol(items[0]!)!];
+    const { what, help } = kindOfSymbol(items[0]!)!;
     return {
       subject: familyOf(items[0]!).replace('__device_stub__', ''),
       message: `The file imports ${symbolList(items)}, which no scanned file defines. ${what}. ${effectUnless(outside)}`,

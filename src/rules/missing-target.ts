@@ -1,5 +1,5 @@
 import type { Component } from '../analysis/component.js';
-import { hasGpuCode } from '../inventory/gpu-code.js';
+import { hasGpuCode } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { REAL } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';

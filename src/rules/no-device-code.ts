@@ -1,5 +1,4 @@
-import { hasGpuCode } from '../inventory/gpu-code.js';
-import type { FileRecord } from '../inventory/inventory.js';
+import { type FileRecord, hasGpuCode } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { baseName } from '../util/paths.js';
 import { plural, quote } from '../util/words.js';

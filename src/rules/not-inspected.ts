@@ -1,6 +1,5 @@
 import { placeholderIn } from '../analysis/damage.js';
-import { containerImagesIn, isInImage } from '../inventory/container-images.js';
-import type { FileRecord, SkipReason } from '../inventory/inventory.js';
+import { containerImagesIn, type FileRecord, isInImage, type SkipReason } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
 import { formatCount } from '../util/words.js';
 import { fromStores } from './from-stores.js';

@@ -1,6 +1,11 @@
-import { containerImagesIn, isInImage } from '../inventory/container-images.js';
-import { hasGpuCode } from '../inventory/gpu-code.js';
-import type { FileRecord, Inventory, Link } from '../inventory/inventory.js';
+import {
+  containerImagesIn,
+  type FileRecord,
+  hasGpuCode,
+  type Inventory,
+  isInImage,
+  type Link,
+} from '../inventory/inventory.js';
 import type { FaultRule } from '../names/rules.js';
 import { byText, groupBy } from '../util/collections.js';
 import { UserError } from '../util/errors.js';

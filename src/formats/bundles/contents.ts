@@ -1,6 +1,6 @@
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { type Bundle, type Image, type KernelTable, RESOURCES } from '../../inventory/code.js';
+import { type Bundle, type EntryFacts, type Image, type KernelTable, RESOURCES } from '../../inventory/code.js';
 import type { Fault, FileRecord } from '../../inventory/inventory.js';
 import { PROCESSORS } from '../../targets/processors.js';
 import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
@@ -21,21 +21,7 @@ export interface Decoded {
 }
 
 /** What a container says of an image. Without a target, the image's own is taken. */
-export type Label = Partial<
-  Pick<
-    Image,
-    | 'target'
-    | 'id'
-    | 'triple'
-    | 'offloadKind'
-    | 'unmatched'
-    | 'matchedBy'
-    | 'unlisted'
-    | 'storedSize'
-    | 'isZstd'
-    | 'ptxVersion'
-  >
->;
+export type Label = EntryFacts & { target?: string };
 
 /** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
 export class Contents {

@@ -2,7 +2,7 @@
 import { withoutAlternatives } from '../../analysis/alternatives.js';
 import { loaderOf } from '../../analysis/loader.js';
 import { type Need, needsIn } from '../../analysis/needs.js';
-import { containerImagesIn } from '../../inventory/container-images.js';
+import { containerImagesIn } from '../../inventory/inventory.js';
 import { isOlder, KNOWN_ROCM_MAJORS, oldestOf, PLATFORM_NAMES, PLATFORMS, supportOf } from '../../targets/releases.js';
 import { isForListed } from '../../targets/serves.js';
 import { distinct, groupBy, maxBy, perObject } from '../../util/collections.js';
