@@ -4,11 +4,9 @@ import { distinct } from '../util/collections.js';
 import { listOf } from '../util/words.js';
 import { fromStores } from './from-stores.js';
 import { archSpecific } from './hazards/arch-specific.js';
-import { oddBundles } from './hazards/bundles.js';
-import { newDemands } from './hazards/demands.js';
 import { machineDemands } from './hazards/machine.js';
 import { beyondDeclared, twoRuntimes } from './hazards/oldest-release.js';
-import { strippedImages, unmatchedEntries, unmatchedGenerics } from './hazards/refused-images.js';
+import { oddBundles, strippedImages, unmatchedEntries, unmatchedGenerics } from './hazards/refused-images.js';
 import { ptxOnly, risingNeeds } from './hazards/rise.js';
 import { unreachedLibraries } from './linking.js';
 import type { Rule } from './rule.js';
@@ -58,7 +56,6 @@ export const runtimeHazard: Rule = {
     risingNeeds,
     ptxOnly,
     archSpecific,
-    newDemands,
     ...machineDemands,
     unreachedLibraries,
     fromStores('runtime-hazard'),

@@ -1,7 +1,8 @@
-// Reports images that the HIP runtime never chooses, or chooses and then refuses to load.
+// Reports valid bundles and images that the HIP runtime misreads, never chooses, or chooses and then refuses to load.
 import { type Component, takenApart } from '../../analysis/component.js';
 import type { Unit } from '../../analysis/unit.js';
-import type { Image } from '../../inventory/code.js';
+import type { Bundle, Image } from '../../inventory/code.js';
+import type { HazardCause } from '../../names/rules.js';
 import { GENERIC_MEMBERS } from '../../targets/processors.js';
 import { isOlder, type Support, supportOf } from '../../targets/releases.js';
 import { standInFor } from '../../targets/serves.js';
@@ -104,3 +105,48 @@ export function imagesInUse(component: Component, policyFor: GuardFor): Image[] 
   const { counts } = policyFor(component);
   return component.units.flatMap(({ images }) => images).filter(({ target }) => counts(target));
 }
+
+function ccobsWith(
+  cause: HazardCause,
+  applies: (bundle: Bundle) => boolean,
+  what: string,
+  help: string,
+): Check<{ units: number; offset: number }> {
+  return {
+    *detect({ build, asked }) {
+      // With `min-rocm`, `beyondDeclared` reports this version.
+      if (cause === 'ccob-version' && asked.minRocm !== undefined) return;
+      for (const component of takenApart(build.components)) {
+        const found = component.bundles.filter((bundle) => bundle.format === 'ccob' && applies(bundle));
+        if (found.length > 0)
+          yield { path: component.path, component, cause, units: found.length, offset: found[0]!.offset };
+      }
+    },
+    describe: ({ units, offset }) => ({
+      offset,
+      help,
+      message: `${plural(units, 'bundle has', 'bundles have')} ${what}.`,
+    }),
+  };
+}
+
+export const oddBundles = [
+  ccobsWith(
+    'ccob-version',
+    ({ version }) => version === 1,
+    'a version 1 CCOB header. That header has no totalSize, so the HIP runtime reads a wrong size',
+    'Rebuild with LLVM 19 or later.',
+  ),
+  ccobsWith(
+    'magic-in-stream',
+    ({ magicInStream }) => magicInStream === true,
+    'the bytes `CCOB` inside the compressed data. The file is valid, but loaders that search for that magic cut the bundle short',
+    'Change the source or `--offload-compression-level` so that the bytes differ.',
+  ),
+  ccobsWith(
+    'bundle-size',
+    ({ storedSize }) => storedSize >= 2 ** 32,
+    'a totalSize of 4 GiB or more. The HIP runtime reads only its lower 32 bits',
+    'Split the source file, or build it for fewer targets.',
+  ),
+];

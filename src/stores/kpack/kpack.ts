@@ -8,8 +8,7 @@ import type { FileRecord } from '../../inventory/inventory.js';
 import { SPIRV, targetInName } from '../../targets/target.js';
 import { distinct, groupBy } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
-import { hazardsOf } from './hazards.js';
-import { searchOf } from './search.js';
+import { outOfReach, partialOverlays, searchOf } from './search.js';
 
 interface ArchivedUnit {
   archive: FileRecord;
@@ -59,13 +58,14 @@ export const kpack: Store = {
       const damaged = unread.filter((archive) => search.isNamed(archive));
       const claim: Claim = { path: file.path, traits, own: file, files: [file], units: [], vendors: ['amd'] };
       if (found.length === 0 && damaged.length === 0) return { ...claim, state: 'elsewhere' };
-      const sharedFiles = [...archivesOf(found), ...damaged];
+      const archives = archivesOf(found);
+      const sharedFiles = [...archives, ...damaged];
       return {
         ...claim,
         files: [file, ...sharedFiles],
         sharedFiles,
         units: unitsOf(found, file.kpack!.indexes, damaged, layout),
-        follow: () => hazardsOf(file, archivesOf(found), search, layout),
+        follow: () => [...outOfReach(file, archives, search, layout), ...partialOverlays(file, archives)],
       };
     });
 

@@ -4,12 +4,13 @@ import type { Layout } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
 import type { Unit } from '../../analysis/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
+import { isFor } from '../../targets/serves.js';
+import { tagOf, targetsOfTag, withoutTags, withTagsStarred } from '../../targets/tags.js';
 import { vendorOf } from '../../targets/target.js';
-import { groupBy } from '../../util/collections.js';
+import { distinct, groupBy, memoised } from '../../util/collections.js';
 import { baseName, containerOf } from '../../util/paths.js';
 import { quote } from '../../util/words.js';
 import { folderUnit } from '../folder/folder.js';
-import { joinPerGpu } from './per-gpu.js';
 
 const traits: Traits = {
   isFolder: false,
@@ -66,4 +67,56 @@ function excuseEmptyUnits(claim: Claim): Claim {
   if (claim.units.some(({ targets }) => targets.some((target) => vendorOf(target) === 'amd'))) return claim;
   const units = claim.units.map((unit) => (unit.targets.length === 0 ? { ...unit, needs: () => false } : unit));
   return { ...claim, units };
+}
+
+/** Makes one component of libraries whose paths differ only by a target, such as plugins that are chosen at run time. */
+function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
+  const sets = groupBy(claims, (claim) => {
+    if (tagOf(claim.path) === undefined) return claim;
+    const { root, folders, name } = layout.placeOf(claim.path);
+    // auditwheel gives each library a hash of its own.
+    return `${root}${withoutTags([...folders, name.replace(/-[\da-f]{8}(?=\.so)/, '')].join('/'))}`;
+  });
+  return [...sets.values()].map((members) => (members.length === 1 ? members[0]! : join(members)));
+}
+
+function join(members: Claim[]): Claim {
+  const named = new Map(members.map((member) => [member, targetsOfTag(tagOf(member.path)!)]));
+  /** Returns the libraries that must have code for a GPU: those named after it, or else those that have some, or else all. */
+  const responsibleFor = memoised((target: string): Claim[] => {
+    const gpu = target.replace(/-real$/, '');
+    const choices = [
+      members.filter((member) => named.get(member)!.includes(gpu)),
+      members.filter((member) => named.get(member)!.some((tag) => isFor(tag, gpu) && !tag.includes(':'))),
+      members.filter(({ units }) => units.some((unit) => unit.serves(target))),
+    ];
+    return choices.find((choice) => choice.length > 0) ?? members;
+  });
+  const { path, traits } = members[0]!;
+  return {
+    path: withTagsStarred(path),
+    traits: {
+      ...traits,
+      howToBuild: (gpus, isPartial) =>
+        isPartial
+          ? traits.howToBuild(gpus, true)
+          : `There is one such file for each GPU: build and install the one for ${gpus.brief}`,
+    },
+    members,
+    places: members.map((member) => member.path),
+    files: members.flatMap(({ files }) => files),
+    units: members.flatMap((member) =>
+      member.units.map((unit) => ({
+        ...unit,
+        member: member.own,
+        needs: (target: string) => unit.needs(target) && responsibleFor(target).includes(member),
+      })),
+    ),
+    pieces: members.flatMap((member) => {
+      // A library that is named `generic` counts for the targets that it holds.
+      const targets =
+        named.get(member)!.length > 0 ? named.get(member)! : distinct(member.units.flatMap((unit) => unit.targets));
+      return targets.map((target) => ({ role: '', target, file: member.own! }));
+    }),
+  };
 }

@@ -2,13 +2,12 @@
 // HipSolutionAdapter.cpp and PlaceholderLibrary.hpp). Names are matched exactly: there is no step to a generic.
 import { isAtFault } from '../../analysis/damage.js';
 import { loadableImages, loadsAs } from '../../analysis/unit.js';
-import type { TensileIndex } from '../../inventory/store-files.js';
+import type { TensileIndex, TensileRoute } from '../../inventory/store-files.js';
 import { processorOf } from '../../targets/target.js';
 import { memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
 import type { FolderFile, Folder } from './folder.js';
-import { isEmpty, isForOthers, kernelsFor, processorsOf, routesFor } from './routes.js';
 import type { View } from './view.js';
 
 /** The job that a file does, which decides what its loss means. */
@@ -226,4 +225,28 @@ export class Trace {
   private absent(role: Role, name: string, details: Absence = {}): void {
     this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.view.home, ...details });
   }
+}
+
+/** Returns the processor's own route through an index's tables, and the one that every GPU takes. */
+function routesFor({ routes = [] }: TensileIndex, processor: string): TensileRoute[] {
+  return routes.filter((route) => route.processor === undefined || route.processor === processor);
+}
+
+/** Returns the kernels that an index names for a processor, or undefined if the scan did not list kernels. */
+function kernelsFor(index: TensileIndex, processor: string, kind: 'assembly' | 'source'): string[] | undefined {
+  const numbers = new Set(routesFor(index, processor).flatMap((route) => route[kind]?.kernels ?? []));
+  return index.kernelNames && [...numbers].map((number) => index.kernelNames![number]!);
+}
+
+/** Returns the processors that have tables of their own. */
+function processorsOf({ routes = [] }: TensileIndex): string[] {
+  return routes.flatMap((route) => (route.processor === undefined || isEmpty(route) ? [] : route.processor));
+}
+
+function isForOthers(index: TensileIndex, processor: string): boolean {
+  return processorsOf(index).length > 0 && !index.routes!.some((route) => route.processor === processor);
+}
+
+function isEmpty({ shards, assembly, source }: TensileRoute): boolean {
+  return shards.length === 0 && !assembly && !source;
 }

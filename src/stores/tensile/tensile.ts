@@ -9,11 +9,10 @@ import { processorOf, vendorOf } from '../../targets/target.js';
 import { groupBy, memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { quote } from '../../util/words.js';
-import { basesOf, gpusToFollow } from './bases.js';
 import { defectsOf, effectOf } from './defects.js';
 import { type FolderFile, findFolders, type Folder } from './folder.js';
 import { Trace } from './loader.js';
-import { View } from './view.js';
+import { basesOf, gpusToFollow, View } from './view.js';
 
 export const tensile: Store = {
   claim(files, layout) {
