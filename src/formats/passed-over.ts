@@ -1,11 +1,10 @@
 import { hasMagic } from '../bytes/fields.js';
 import { isZero } from '../bytes/search.js';
 import { ByteSource } from '../bytes/source.js';
-import type { SkipReason } from '../inventory/inventory.js';
+import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { baseName } from '../util/paths.js';
 import { type Format, HEAD_SIZE } from './format.js';
 import { isBitcode } from './images/image.js';
-import { placeholderOf } from './store-files/placeholder.js';
 
 /** Files that may hold device code which we cannot look at. Each kind becomes one notice. */
 export const passedOver: Format[] = [
@@ -68,6 +67,14 @@ export const misnamed: Format = {
     record.placeholder = record.filler ? 'empty' : placeholderOf(source);
   },
 };
+
+/** What stands in the place of a file that was not built or not fetched. */
+export function placeholderOf(source: ByteSource): FileRecord['placeholder'] {
+  if (source.size === 0) return 'empty';
+  return hasMagic(source.peek(0, 32), 'version https://git-lfs') ? 'lfs' : undefined;
+}
+
+export const PLACEHOLDER_WORDS = { empty: 'it is empty', lfs: 'it is a Git LFS pointer' };
 
 /** What a crash or a failed download leaves in the place of a file. */
 function fillerOf(head: Buffer): string | undefined {

@@ -1,5 +1,5 @@
 // What only the way in which a file was reached can tell.
-import { PLACEHOLDER_WORDS } from '../formats/store-files/placeholder.js';
+import { PLACEHOLDER_WORDS } from '../formats/passed-over.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { isTagFolder, tagOf } from '../targets/tags.js';
 import { targetInName } from '../targets/target.js';

@@ -12,8 +12,7 @@ import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
 import { spoolZstd } from '../../bytes/zstd.js';
 import { createHash } from '../../util/hash.js';
 import type { Task } from '../format.js';
-import type { BundleReader } from './bundle-format.js';
-import { type Decoded, undecodable } from './contents.js';
+import { type BundleReader, type Decoded, undecodable } from './contents.js';
 import { readUnpackedBundle } from './plain.js';
 
 const MAGIC = 'CCOB';

@@ -3,8 +3,7 @@ import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { Elf, ELF_MAGIC, EM_AMDGPU } from '../elf.js';
 import type { FileContext } from '../format.js';
-import type { BundleReader } from './bundle-format.js';
-import { bundleTask, type Decoded, readingCost } from './contents.js';
+import { type BundleReader, bundleTask, type Decoded, readingCost } from './contents.js';
 
 /** Code objects that ship loose, such as Tensile's, have far more names and notes for their size. */
 const TABLE_HEAVY = 4;

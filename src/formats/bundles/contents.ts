@@ -1,6 +1,13 @@
 import { corrupt } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
-import { type Bundle, type EntryFacts, type Image, type KernelTable, RESOURCES } from '../../inventory/code.js';
+import {
+  type Bundle,
+  type BundleFormat,
+  type EntryFacts,
+  type Image,
+  type KernelTable,
+  RESOURCES,
+} from '../../inventory/code.js';
 import type { Fault, FileRecord } from '../../inventory/inventory.js';
 import { PROCESSORS } from '../../targets/processors.js';
 import { formatTarget, parseTarget, processorOf, vendorOf } from '../../targets/target.js';
@@ -11,6 +18,23 @@ import { sourceNames } from '../hints.js';
 import { completeParts, type ImageFacts, type KernelFacts } from '../images/facts.js';
 import { type Declared, readImage } from '../images/image.js';
 import { NameTable } from '../images/name-table.js';
+
+/** A kind of bundle that can lie back to back with others, in a section or in a loose file. */
+export interface BundleReader {
+  format: BundleFormat;
+  magic: string;
+  /** Its magic also starts the images inside other bundles, so it counts only where a wrapper record points. */
+  needsPointer?: boolean;
+  /** The total size in the header, if it has one. It is only a claim. */
+  declaredSize?(head: Buffer): bigint | undefined;
+  /** Finds the end from the structure. `source` starts at the bundle and reaches as far as the bundle could. */
+  measure(source: ByteSource): Promise<Extent> | Extent;
+}
+
+export interface Extent extends Pick<Bundle, 'version' | 'compression'> {
+  size: number;
+  decode(file: FileContext): Promise<Decoded>;
+}
 
 /** What decoding one bundle gives. */
 export interface Decoded {

@@ -10,8 +10,7 @@ import type { Opened } from '../../bytes/spool.js';
 import { spoolZstd } from '../../bytes/zstd.js';
 import { byText, sum } from '../../util/collections.js';
 import type { Declared } from '../images/image.js';
-import type { BundleReader } from './bundle-format.js';
-import { bundleTask, Contents } from './contents.js';
+import { type BundleReader, bundleTask, Contents } from './contents.js';
 
 export const FATBIN_MAGIC = '\x50\xed\x55\xba';
 const HEADER_SIZE = 16;

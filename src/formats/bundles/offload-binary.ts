@@ -7,8 +7,7 @@ import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
-import type { BundleReader } from './bundle-format.js';
-import { bundleTask, Contents, type Label } from './contents.js';
+import { type BundleReader, bundleTask, Contents, type Label } from './contents.js';
 import { addFatbin, FATBIN_MAGIC } from './fatbin.js';
 
 const MAGIC = '\x10\xff\x10\xad';

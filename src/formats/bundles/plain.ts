@@ -8,8 +8,7 @@ import { skipZeros } from '../../bytes/search.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { quote } from '../../util/words.js';
 import type { ReadOptions } from '../format.js';
-import type { BundleReader } from './bundle-format.js';
-import { bundleTask, Contents, readingCost } from './contents.js';
+import { type BundleReader, bundleTask, Contents, readingCost } from './contents.js';
 import { type Container, parseEntryId } from './entry-id.js';
 
 export const PLAIN_MAGIC = '__CLANG_OFFLOAD_BUNDLE__';

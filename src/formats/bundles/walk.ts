@@ -5,8 +5,7 @@ import type { ByteSource } from '../../bytes/source.js';
 import type { Fault } from '../../inventory/inventory.js';
 import { distinct, once } from '../../util/collections.js';
 import type { FileContext } from '../format.js';
-import type { BundleReader, Extent } from './bundle-format.js';
-import { type Decoded, type Placement, recordBundle, undecodable } from './contents.js';
+import { type BundleReader, type Decoded, type Extent, type Placement, recordBundle, undecodable } from './contents.js';
 
 /** A section or loose file in which bundles lie back to back, with only zeros between them. */
 export interface Region {

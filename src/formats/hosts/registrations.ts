@@ -1,5 +1,6 @@
 // Which kernels a host file registers. Its constructors hand each kernel's name to the runtime, so the name is among
 // its strings even after stripping. A kernel that is not registered is never looked for in an image.
+import { Cursor } from '../../bytes/cursor.js';
 import { cString } from '../../bytes/fields.js';
 import { occurrences } from '../../bytes/search.js';
 import { type ByteSource, CHUNK_SIZE } from '../../bytes/source.js';
@@ -8,7 +9,6 @@ import type { FileRecord } from '../../inventory/inventory.js';
 import { hashOfName, packNameSet } from '../../inventory/name-set.js';
 import { byText, distinct, memoised, once } from '../../util/collections.js';
 import { bytesAt, type Host, type Pointee, sectionsNamed } from './host.js';
-import { kernelEntries } from './offload-entries.js';
 
 const NAME_LENGTHS = [1024, 65_536];
 /** Each name that is not mangled costs a search of its own. Names past this limit count as registered. */
@@ -82,4 +82,40 @@ function mangledNamesIn(source: ByteSource): string[] {
       names.push(bytes.toString('utf8', at, (end = bytes.indexOf(0, at))));
   }
   return names;
+}
+
+// With clang's new driver, each object lists the kernels and variables to register (LLVM, Offloading/Utility.h):
+//   llvm_offload_entries:    reserved:u64  version:u16  kind:u16  flags:u32  address  name  size:u64  data:u64  aux
+//   hip_offloading_entries:  address  name  size:u64  flags:u32  data:u32   (up to LLVM 19)
+// A link that leaves out the device link keeps these records and drops the code, with no error.
+
+/** HIP changed from 3 to 4 with no new version. */
+const HIP_KINDS = [3, 4];
+
+/** The size of each table's records, and the offsets of their fields. Only the newer table has other kinds than HIP. */
+const TABLES = [
+  { section: 'llvm_offload_entries', entrySize: 56, version: 8, flags: 12, name: 24, size: 32 },
+  { section: 'hip_offloading_entries', entrySize: 32, name: 8, size: 16, flags: 24 },
+];
+
+/** Returns the places of the names of the HIP kernels in these records. */
+function kernelEntries(host: Host): (Pointee | undefined)[] {
+  return TABLES.flatMap(({ section: sectionName, entrySize, version, flags, name, size }) =>
+    sectionsNamed(host, [sectionName]).flatMap((section) => {
+      const cursor = new Cursor(section.source.read(0, section.source.size), {
+        bigEndian: host.bigEndian,
+        wordSize: 8,
+      });
+      // Records of another size, as a later LLVM or a sanitizer's padding would make them, cannot be told apart.
+      if (cursor.remaining % entrySize !== 0) return [];
+      const nameFields: number[] = [];
+      for (let at = 0; cursor.seek(at).remaining > 0; at += entrySize) {
+        const isHip = !version || (cursor.seek(at + version).u16() === 1 && HIP_KINDS.includes(cursor.u16()));
+        // A variable has a size, and a texture, surface or external variable has flags.
+        if (isHip && cursor.seek(at + size).u64() === 0 && cursor.seek(at + flags).u32() === 0)
+          nameFields.push(at + name);
+      }
+      return host.follow(section, nameFields);
+    }),
+  );
 }

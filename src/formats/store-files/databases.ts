@@ -1,7 +1,7 @@
 import { checksumOf } from '../../bytes/checksum.js';
 import type { StoreFacts } from '../../inventory/store-files.js';
 import type { Format } from '../format.js';
-import { placeholderOf } from './placeholder.js';
+import { placeholderOf } from '../passed-over.js';
 
 /** SQLite files of ready-made kernels. The libraries compile what they lack, so the files are not opened. */
 export const databases: Format[] = [

@@ -12,7 +12,7 @@ import { faultOf, type Format, type ReadOptions, type Task } from '../../format.
 import { completeParts, type ImageFacts } from '../../images/facts.js';
 import { readImage } from '../../images/image.js';
 import { NameTable } from '../../images/name-table.js';
-import { PLACEHOLDER_WORDS, placeholderOf } from '../placeholder.js';
+import { PLACEHOLDER_WORDS, placeholderOf } from '../../passed-over.js';
 import { AKS2_MAGIC, type PackEntry, type PackHeader, readEntries, readPackHeader, unpack } from './aks2.js';
 
 /** From AOTriton 0.13, packs are the members of `amd-<pack>/<family>/<kernel>.zip`, named `key=value;key=value`. */

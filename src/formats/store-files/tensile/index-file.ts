@@ -1,18 +1,18 @@
 import { checksumOf } from '../../../bytes/checksum.js';
 import { hasMagic } from '../../../bytes/fields.js';
-import { checkLimit, FormatError } from '../../../bytes/format-error.js';
+import { checkLimit, corrupt, FormatError } from '../../../bytes/format-error.js';
 import type { ByteSource } from '../../../bytes/source.js';
 import { spool } from '../../../bytes/spool.js';
 import { estimateSaving, inflate } from '../../../bytes/zlib.js';
 import { isZstd } from '../../../bytes/zstd-frames.js';
 import type { FileRecord } from '../../../inventory/inventory.js';
 import type { TensileIndex } from '../../../inventory/store-files.js';
+import { byText, entryOf } from '../../../util/collections.js';
 import { baseName } from '../../../util/paths.js';
 import type { Format, Task } from '../../format.js';
-import { PLACEHOLDER_WORDS, placeholderOf } from '../placeholder.js';
+import { PLACEHOLDER_WORDS, placeholderOf } from '../../passed-over.js';
 import { IndexReader } from './index-reader.js';
 import { readLibrary } from './library.js';
-import { readMapping, readOperations } from './side-indexes.js';
 
 const INDEX_NAME = /(^|\/)(Tensile|hipblaslt|hipsparselt)\w*Library[^/]*\.(dat|yaml)(\.(zlib|zstd?|gz))?$/;
 const MASTER_NAME = /^TensileLibrary(_lazy)?(_gfx[^_]*)?\.dat/;
@@ -91,4 +91,43 @@ function isCompressed(source: ByteSource): boolean {
   const head = source.peek(0, 4);
   const isZlib = head.length >= 2 && head[0] === 0x78 && head.readUInt16BE(0) % 31 === 0;
   return isZlib || isZstd(head) || hasMagic(head, '\x1f\x8b');
+}
+
+/** hipBLASLt's Mapping index: `{ first solution number: shard prefix }`. A number may be a string of digits. */
+function readMapping(reader: IndexReader): string[] {
+  const shards = new Set<string>();
+  for (let left = reader.mapLength(); left > 0; left--) {
+    const isNumber = reader.isString() ? /^\d+$/.test(reader.name()) : reader.count() !== undefined;
+    if (!isNumber || !reader.isString()) throw corrupt('it is MessagePack, but no map from numbers to shards');
+    reader.keep();
+    shards.add(reader.name());
+  }
+  return [...shards].sort();
+}
+
+/** hipBLASLt's ExtOp index: `{ processor: { operation: { type: [{ func_name, co_path, … }] } } }` */
+function readOperations(reader: IndexReader, withKernels: boolean): TensileIndex['operations'] {
+  const operations: NonNullable<TensileIndex['operations']> = [];
+  for (let left = reader.mapLength(); left > 0; left--) {
+    const processor = reader.name();
+    for (const [file, kernels] of readKernelsByFile(reader)) {
+      operations.push({ processor, file, kernels: withKernels ? [...kernels].sort() : [] });
+    }
+  }
+  return operations.sort((a, b) => byText(a.processor, b.processor) || byText(a.file, b.file));
+}
+
+function readKernelsByFile(reader: IndexReader): Map<string, Set<string>> {
+  const kernelsByFile = new Map<string, Set<string>>();
+  const readKernel = (): void => {
+    const kernel: { func_name?: string; co_path?: string } = {};
+    reader.fields(['func_name', 'co_path'], (key) => (kernel[key] = reader.name()));
+    if (kernel.func_name === undefined || kernel.co_path === undefined) {
+      throw corrupt('one of its operations has no func_name or no co_path');
+    }
+    reader.keep();
+    entryOf(kernelsByFile, kernel.co_path, () => new Set()).add(kernel.func_name);
+  };
+  reader.values(() => reader.values(() => reader.items(readKernel)));
+  return kernelsByFile;
 }
