@@ -48,27 +48,29 @@ export type Severity = (typeof SEVERITIES)[number];
 export const FAIL_ON = ['error', 'warning', 'new', 'never'] as const;
 export type FailOn = (typeof FAIL_ON)[number];
 
-export const HAZARD_CAUSES = [
-  'ccob-version',
-  'magic-in-stream',
-  'bundle-size',
-  'code-object-version',
-  'stripped',
-  'generic-target',
-  'spirv',
-  'entry-id',
-  'file-name',
-  'kpack-path',
-  'kpack-overlay',
-  'ptx-only',
-  'arch-specific',
-  'fatbin-compression',
-  'runtime-library',
-  'library-path',
-  'ptx-version',
-  'hostcall',
-  'dynamic-stack',
-  'executable-stack',
-  'glibc',
-] as const;
-export type HazardCause = (typeof HAZARD_CAUSES)[number];
+/** Each cause of a `runtime-hazard`, with its words for a headline. */
+export const HAZARDS = {
+  'ccob-version': 'a CCOB version that not every ROCm loads',
+  'magic-in-stream': 'a bundle that some loaders misread',
+  'bundle-size': 'a bundle too large to load',
+  'code-object-version': 'needs a newer ROCm or CUDA',
+  stripped: 'stripped code objects',
+  'generic-target': 'a generic target that may not load',
+  spirv: 'needs a newer ROCm',
+  'entry-id': 'entry IDs that do not load',
+  'file-name': 'file names that do not load',
+  'kpack-path': 'kpack archives in the wrong place',
+  'kpack-overlay': 'a partial kpack archive',
+  'ptx-only': 'PTX in place of a cubin',
+  'arch-specific': 'lost GPU-specific code',
+  'fatbin-compression': 'needs a newer driver',
+  'runtime-library': 'needs a new runtime library',
+  'library-path': 'a library that the run path misses',
+  'ptx-version': 'needs a newer driver',
+  hostcall: 'kernels now need PCIe atomics',
+  'dynamic-stack': 'kernels now need a dynamic stack',
+  'executable-stack': 'now needs an executable stack',
+  glibc: 'now needs a newer glibc',
+};
+export type HazardCause = keyof typeof HAZARDS;
+export const HAZARD_CAUSES = Object.keys(HAZARDS) as [HazardCause, ...HazardCause[]];
