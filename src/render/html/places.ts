@@ -1,20 +1,19 @@
 // Sorts the size rows of both sides into places, and splits the code in each by kernel.
-import { differencesIn } from '../../changes/code-differences.js';
 import type { Component } from '../../analysis/component.js';
 import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
+import type { Rows, Side } from '../../changes/causes/size-change.js';
+import { differencesIn } from '../../changes/code-differences.js';
 import type { ComponentSides, Diff } from '../../compare/types.js';
 import type { Bundle } from '../../inventory/code.js';
 import { stableNames } from '../../inventory/kernel-names.js';
-import type { Change } from '../../report/report.js';
 import type { Outcome } from '../../judge/outcome.js';
+import type { Change } from '../../report/report.js';
 import { entryOf, groupBy, memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import type { Labels } from './labels.js';
 import type { Place } from './page-data.js';
 
-type Side = keyof Change;
-type Rows = Record<Side, SizeRow[]>;
 type Split = (row: SizeRow, side: Side) => Iterable<[label: number, bytes: number]>;
 
 /** A place whose sizes are still being added up. */
