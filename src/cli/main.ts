@@ -1,12 +1,11 @@
 import version from 'inline:version';
 import { describeFailure } from '../util/errors.js';
-import { type Invocation, parseArguments } from './arguments.js';
+import { type Invocation, parseArguments, USAGE } from './arguments.js';
 import { diff, scan } from './commands/check.js';
 import { explain } from './commands/explain.js';
 import { extract } from './commands/extract.js';
 import { print } from './output.js';
 import { remark, type Terminal } from './terminal.js';
-import { USAGE } from './usage.js';
 
 const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 
