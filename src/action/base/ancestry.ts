@@ -1,5 +1,5 @@
 import { context } from '@actions/github';
-import { entryOf } from '../../util/collections.js';
+import { entryOf, once } from '../../util/collections.js';
 import { messageOf } from '../../util/errors.js';
 import type { Api } from '../api.js';
 import type { Problems } from './problems.js';
@@ -19,7 +19,6 @@ interface Comparison {
 
 /** The ancestors of one commit. Each question is put to GitHub once. */
 export class Ancestry {
-  #line?: Promise<Ancestor[]>;
   readonly #comparisons = new Map<string, Promise<Comparison | undefined>>();
 
   constructor(
@@ -29,9 +28,15 @@ export class Ancestry {
   ) {}
 
   /** Lists the start and its first parents, nearest first, from one page of commits. After large merges that is only a few. */
-  line(): Promise<Ancestor[]> {
-    return (this.#line ??= this.#listLine());
-  }
+  readonly line = once(async (): Promise<Ancestor[]> => {
+    const query = { ...context.repo, sha: this.start, per_page: 100 };
+    const reply = await this.problems.attempt('contents: read', () => this.api.rest.repos.listCommits(query));
+    const parents = new Map(reply?.data.map(({ sha, parents }) => [sha, parents[0]?.sha]));
+    const line: Ancestor[] = [];
+    for (let commit: string | undefined = this.start; commit; commit = parents.get(commit))
+      line.push({ commit, distance: line.length });
+    return line;
+  });
 
   /** Yields those of `commits` that are ancestors, however far back. The commits are of one branch, newest first. */
   async *among(commits: string[]): AsyncGenerator<Ancestor> {
@@ -56,16 +61,6 @@ export class Ancestry {
       else [rest, end] = [rest.slice(middle + 1), end - middle - 1];
     }
     return rest;
-  }
-
-  async #listLine(): Promise<Ancestor[]> {
-    const query = { ...context.repo, sha: this.start, per_page: 100 };
-    const reply = await this.problems.attempt('contents: read', () => this.api.rest.repos.listCommits(query));
-    const parents = new Map(reply?.data.map(({ sha, parents }) => [sha, parents[0]?.sha]));
-    const line: Ancestor[] = [];
-    for (let commit: string | undefined = this.start; commit; commit = parents.get(commit))
-      line.push({ commit, distance: line.length });
-    return line;
   }
 
   #compare(commit: string): Promise<Comparison | undefined> {

@@ -1,17 +1,17 @@
-// Takes the baseline from the reports that earlier runs stored.
+// Takes the baseline from the reports that earlier runs stored, with notes on which was used or how to get one.
 import { existsSync } from 'node:fs';
 import { isDamaged, mend } from '../../compare/mend.js';
 import type { Inventory } from '../../inventory/inventory.js';
 import { UserError } from '../../util/errors.js';
-import { listOf, quote, shortCommit } from '../../util/words.js';
+import { listOf, plural, quote, shortCommit } from '../../util/words.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { canBeBaseline } from '../artifacts/store.js';
+import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../run.js';
-import { howToStore, notesOnAbsence, notesOnFound } from './advice.js';
 import type { Baseline } from './baseline.js';
 import type { BaseCommit } from './commit.js';
 import { Problems, warned } from './problems.js';
-import { BaselineSearch, type Candidate } from './search.js';
+import { BaselineSearch, type Candidate, type Search } from './search.js';
 
 /** The most reports that one step downloads. Each takes three calls. */
 const MAX_DOWNLOADS = 6;
@@ -102,4 +102,50 @@ async function standInsFor(
     if (!build.report.files.some(isDamaged)) break;
   }
   return standIns;
+}
+
+function notesOnFound(step: Step, search: Search, found: Candidate): string[] {
+  const notes = [];
+  if (found.commit !== search.commit) {
+    notes.push(
+      `The base ${shortCommit(search.commit)} has no usable report, so this compares with ${shortCommit(found.commit)}, ` +
+        `${plural(found.distance, 'commit')} earlier. Growth, or any other change, may come from the commits between.`,
+    );
+    if (found.branch !== search.branch) notes.push(...adviceOnBranch(step, search));
+  }
+  if (found.trigger === 'occasional') {
+    notes.push(
+      'The baseline is from a scheduled or manual run, since no push has one. That run may have built other targets.',
+    );
+  }
+  return notes;
+}
+
+/** The note names both first use and expiry, because GitHub does not list artifacts that have expired. */
+function notesOnAbsence(step: Step, search: Search): string[] {
+  const { name, retentionDays } = step.inputs;
+  const named = name === DEFAULT_NAME ? '' : ` named ${quote(name)}`;
+  const sentences = [
+    `There is no baseline${named} for ${shortCommit(search.commit)} or a commit before it.`,
+    `None was stored yet, or the last one has expired${retentionDays ? ' after `retention-days`' : ''}.`,
+    howToStore(search),
+    'If another workflow builds pushes, set `base-workflow`.',
+  ];
+  return [sentences.join(' '), ...adviceOnBranch(step, search)];
+}
+
+function howToStore({ workflow, branch }: Search): string {
+  return (
+    `To store one, push${branch ? ` to ${quote(branch)}` : ''} or start ${quote(workflow)} there by hand ` +
+    '(`workflow_dispatch`), and then update the PR from that branch. A re-run keeps its old base.'
+  );
+}
+
+/** Returns the advice for a PR whose base branch is not the default one, and has stored nothing. */
+function adviceOnBranch({ run }: Step, { branch, workflow }: Search): string[] {
+  if (!branch || branch !== run.pull?.base.ref || branch === run.defaultBranch) return [];
+  return [
+    `The branch ${quote(branch)} has no baselines of its own. To store them, add it to \`on.push.branches\` in ` +
+      `${quote(workflow)} on that branch. If this PR is stacked on another, that PR's changes count as this one's until it is merged.`,
+  ];
 }

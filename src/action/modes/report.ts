@@ -1,16 +1,22 @@
-import { UserError } from '../../util/errors.js';
-import { failWith } from '../api.js';
-import { hasArtifactService, listCurrentArtifacts, ownArtifacts } from '../artifacts/service.js';
-import { fail } from '../log.js';
-import { postComment } from '../publish/comment.js';
+import { setOutput } from '@actions/core';
+import { context } from '@actions/github';
+import { messageOf, UserError } from '../../util/errors.js';
+import { failWith, type RunReply } from '../api.js';
+import { hasArtifactService, listCurrentArtifacts, listRunArtifacts, ownArtifacts } from '../artifacts/service.js';
+import { fail, info } from '../log.js';
+import { postComment, withdrawComments } from '../publish/comment.js';
 import { gate, publishResults } from '../publish/results.js';
-import type { Step } from '../run.js';
-import { collectLegs } from './collect.js';
+import { type Verdict, verdictOf } from '../publish/verdict.js';
+import { type Pull, pullOf, type Run, type Step, workflowFile } from '../run.js';
+import { type Collected, collectLegs } from './collect.js';
 import { mergeLegs } from './merge.js';
-import { relayMode } from './relay.js';
 
 const NO_SERVICE =
   '`mode: report` needs stored reports, and GitHub Enterprise Server has none. Use `mode: all` in each leg.';
+/** Above this many legs there is only the merged comment, because a fork decides how many legs there are. */
+const MAX_COMMENTS = 20;
+const NOTHING_STORED =
+  'The latest run stored no report for this check. Its build failed or was skipped: look at that run, and run it again.';
 
 /** Runs `mode: report`. On `workflow_run` it reports on the triggering run, unless this run has legs of its own. */
 export async function reportMode(step: Step): Promise<void> {
@@ -30,4 +36,79 @@ export async function reportMode(step: Step): Promise<void> {
   await publishResults(verdict, problems, collected.folder);
   if (verdict.failures?.length) fail(verdict.failures);
   else gate(verdict.legs);
+}
+
+/**
+ * Runs `mode: report` on `workflow_run`, and writes the comments that the triggering run was not allowed to.
+ * A fork controls that run's artifacts, so the PR, the commit and the workflow come only from GitHub.
+ */
+async function relayMode(own: Step): Promise<void> {
+  const trigger = context.payload.workflow_run as RunReply;
+  if (trigger.event !== 'pull_request') return info('The triggering run is not for a PR, so there is nothing to do.');
+  const pulls = await findPulls(own, trigger).catch(failWith('The PR could not be looked up.', 'pull-requests: write'));
+  if (pulls.length === 0) return info('No open PR is at the commit of the triggering run, so there is nothing to do.');
+
+  const step = { ...own, run: runOf(trigger, own.run) };
+  const withdraw = async (from: Pull[], except: string[], reason: string): Promise<void> => {
+    if (step.inputs.comment === 'never') return;
+    for (const pull of from) await withdrawComments(step, pull, { name: step.inputs.name, except }, reason);
+  };
+  try {
+    const artifacts = await listRunArtifacts(step, trigger.id).catch(
+      failWith("The triggering run's reports could not be listed.", 'actions: read'),
+    );
+    const collected = await collectLegs(step, artifacts);
+    if (collected.legs.length === 0) {
+      await withdraw(pulls, [], NOTHING_STORED);
+      return info('The triggering run stored no report, so there is no verdict to post.');
+    }
+    // One branch can have PRs against several bases. The artifact may choose among those, and name no other.
+    step.run.pull = pulls.length === 1 ? pulls[0] : pulls.find(({ number }) => number === collected.legs[0]!.file.pull);
+    if (!step.run.pull) return info('The PR of the triggering run is no longer open, so there is nothing to do.');
+
+    const verdict = await mergeLegs(step, collected);
+    const { problems, names } = await postComments(step, verdict, collected);
+    if (problems.length === 0) await withdraw([step.run.pull], names, NOTHING_STORED);
+    await publishResults(verdict, problems, collected.folder);
+    const passed = verdict.legs.every(({ report }) => report.passed);
+    if (verdict.failures?.length) fail(verdict.failures);
+    else setOutput('passed', passed);
+  } catch (error) {
+    await withdraw(pulls, [], messageOf(error));
+    throw error;
+  }
+}
+
+/** Finds the PRs by their branch, because the event's `pull_requests` and a commit's list of PRs are empty for a fork. */
+async function findPulls({ api }: Step, trigger: RunReply): Promise<Pull[]> {
+  const { head_repository: repository, head_branch: branch, head_sha: commit } = trigger;
+  if (!repository || !branch) return [];
+  const label = `${repository.owner.login}:${branch}`;
+  const { data } = await api.rest.pulls.list({ ...context.repo, state: 'open', head: label, per_page: 100 });
+  return data.filter(({ head }) => head.sha === commit && head.repo?.id === repository.id).map(pullOf);
+}
+
+function runOf(trigger: RunReply, { event, defaultBranch }: Run): Run {
+  const { id, run_number: number, run_attempt: attempt = 1, path, head_sha: sha } = trigger;
+  return { id, number, attempt, workflow: workflowFile(path), event, sha, defaultBranch };
+}
+
+/** Posts a comment for each leg in `mode: all`. If any other leg is there, the merged comment is posted too. */
+async function postComments(
+  step: Step,
+  merged: Verdict,
+  { legs }: Collected,
+): Promise<{ problems: string[]; names: string[] }> {
+  const { inputs } = step;
+  const commenting = legs.filter(({ file, leg }) => file.comment !== 'never' && merged.legs.includes(leg));
+  const apart = commenting.length > MAX_COMMENTS ? [] : commenting;
+  const merges = apart.length < merged.legs.length;
+  const problems = merges ? await postComment(step, merged, inputs.name, inputs.comment) : [];
+  for (const { file, leg } of apart) {
+    if (problems.length > 0 || (merges && file.name === inputs.name)) continue;
+    const policy = inputs.comment === 'always' ? file.comment : inputs.comment;
+    const verdict = verdictOf(step, [leg], { threshold: file.threshold });
+    problems.push(...(await postComment(step, verdict, file.name, policy)));
+  }
+  return { problems, names: [...(merges ? [inputs.name] : []), ...commenting.map(({ file }) => file.name)] };
 }
