@@ -30,59 +30,79 @@ export function eachAttribute(view: DataView, visit: (id: number, value: number,
   }
 }
 
-/** Returns a digest for each function and each section of the whole image, by the index of its section. */
-export function digestsBySection(elf: Elf): (number | undefined)[] {
-  const digests = elf.sections.map((): number | undefined => undefined);
-  const owners = elf.sections.map(({ index }) => findOwner(elf, index));
-  // A symbol in no section, such as an absolute one, counts for section 0.
-  const ownerOf = (section: number): number => owners[section] ?? 0;
-  const add = (section: number, digest: number): void => {
-    digests[ownerOf(section)] = addUnordered(digests[ownerOf(section)] ?? 0, digest);
-  };
-  const tableAt = memoised((index: number) => new SymbolTable(elf, elf.sections[index]));
-  const digestOfKind = memoised(checksumOfText);
+/** Sums up a digest for each function and for each section of the whole image. */
+export class SectionDigests {
+  /** By the index of a section. 0 for one that counts for another section, or for none. */
+  readonly digests: Int32Array;
+  private readonly owners: Int32Array;
+  private readonly tableAt = memoised((index: number) => new SymbolTable(this.elf, this.elf.sections[index]));
 
-  for (const section of elf.sections) {
-    const { index } = section;
-    const name = section.name.startsWith('.nv.merc.') ? section.name.slice('.nv.merc'.length) : section.name;
-    if (section.size === 0 || section.type === SHT.null || LEFT_OUT.test(name)) continue;
-    const isOfFunction = elf.sections[ownerOf(index)]!.flags & SHF.code;
-    const kind = digestOfKind(isOfFunction ? section.name.slice(0, section.name.lastIndexOf('.')) : section.name);
-
-    if (name === '.symtab') {
-      tableAt(index).symbols.forEach(({ type, section: home, value, size, binding, other }, number) => {
-        if (type === STT_SECTION || type === STT.file || home === SHN_UNDEF) return;
-        if (elf.sections[ownerOf(home)]!.flags & SHF.code) return;
-        add(home, [type, value, size, binding, other].reduce(mix, tableAt(index).nameOf(number)));
-      });
-    } else if (name.startsWith('.rel.') || name.startsWith('.rela.')) {
-      const table = tableAt(section.link);
-      elf.eachRelocation({ ...section, type: name.startsWith('.rela.') ? SHT.rela : SHT.rel }, (relocation) => {
-        const { at, type, symbol, addend } = relocation;
-        const { section: home = 0, value = 0 } = table.symbols[symbol] ?? {};
-        // A kernel refers to itself and to its own variables, and is the same under another name.
-        const target = isOfFunction && ownerOf(home) === ownerOf(index) ? value : table.nameOf(symbol);
-        add(index, mix(mix(mix(mix(kind, at), type), addend), target));
-      });
-    } else if (name.startsWith('.nv.info')) {
-      const table = tableAt(section.link);
-      const view = viewOf(elf.contents(section));
-      eachAttribute(view, (id, value, end) => {
-        const head = mix(kind, view.getInt32(value - 4, true));
-        if (id === EXTERNS) {
-          for (let at = value; at + 4 <= end; at += 4) add(index, mix(head, table.nameOf(view.getUint32(at, true))));
-        } else if (ABOUT_A_SYMBOL.includes(id) && value + 4 <= end) {
-          const home = table.symbols[view.getUint32(value, true)]?.section;
-          add(isOfFunction || !home ? index : home, checksum(view, value + 4, end, head));
-        } else add(index, checksum(view, value, end, head));
-      });
-    } else {
-      const view = viewOf(RESERVED.test(name) ? Buffer.alloc(0) : elf.contents(section));
-      const start = name.startsWith(CAPSULE) ? Math.min(4, view.byteLength) : 0;
-      add(index, checksum(view, start, view.byteLength, mix(mix(kind, section.flags), section.size)));
+  constructor(private readonly elf: Elf) {
+    this.digests = new Int32Array(elf.sections.length);
+    this.owners = this.digests.map((_, index) => findOwner(elf, index));
+    const digestOfKind = memoised(checksumOfText);
+    for (const section of elf.sections) {
+      const name = section.name.startsWith('.nv.merc.') ? section.name.slice('.nv.merc'.length) : section.name;
+      if (section.size === 0 || section.type === SHT.null || LEFT_OUT.test(name)) continue;
+      // A function's section is named after it, and that name is compared apart from the digest.
+      const kind = digestOfKind(
+        this.isOfFunction(section.index) ? section.name.slice(0, section.name.lastIndexOf('.')) : section.name,
+      );
+      if (name === '.symtab') this.addVariables(this.tableAt(section.index));
+      else if (/^\.rela?\./.test(name))
+        this.addRelocations({ ...section, type: name[4] === 'a' ? SHT.rela : SHT.rel }, kind);
+      else if (name.startsWith('.nv.info')) this.addAttributes(section, kind);
+      else this.addContents(section, RESERVED.test(name) ? Buffer.alloc(0) : elf.contents(section), kind);
     }
   }
-  return digests;
+
+  private addVariables(table: SymbolTable): void {
+    table.symbols.forEach(({ type, section, value, size, binding, other }, number) => {
+      if (type === STT_SECTION || type === STT.file || section === SHN_UNDEF || this.isOfFunction(section)) return;
+      this.add(section, [type, value, size, binding, other].reduce(mix, table.nameOf(number)));
+    });
+  }
+
+  private addRelocations(section: ElfSection, kind: number): void {
+    const table = this.tableAt(section.link);
+    const ownFunction = this.isOfFunction(section.index) && this.owners[section.index];
+    this.elf.eachRelocation(section, ({ at, type, symbol: number, addend }) => {
+      const symbol = table.symbols[number];
+      // A kernel refers to itself and to its own variables, and is the same under another name.
+      const target = symbol && this.owners[symbol.section] === ownFunction ? symbol.value : table.nameOf(number);
+      this.add(section.index, mix(mix(mix(mix(kind, at), type), addend), target));
+    });
+  }
+
+  private addAttributes(section: ElfSection, kind: number): void {
+    const { index } = section;
+    const table = this.tableAt(section.link);
+    const view = viewOf(this.elf.contents(section));
+    eachAttribute(view, (id, value, end) => {
+      const head = mix(kind, view.getInt32(value - 4, true));
+      if (id === EXTERNS) {
+        for (let at = value; at + 4 <= end; at += 4) this.add(index, mix(head, table.nameOf(view.getUint32(at, true))));
+      } else if (ABOUT_A_SYMBOL.includes(id) && value + 4 <= end) {
+        const home = table.symbols[view.getUint32(value, true)]?.section;
+        this.add(this.isOfFunction(index) || !home ? index : home, checksum(view, value + 4, end, head));
+      } else this.add(index, checksum(view, value, end, head));
+    });
+  }
+
+  private addContents({ index, name, flags, size }: ElfSection, bytes: Buffer, kind: number): void {
+    const start = name.startsWith(CAPSULE) ? Math.min(4, bytes.length) : 0;
+    this.add(index, checksum(viewOf(bytes), start, bytes.length, mix(mix(kind, flags), size)));
+  }
+
+  /** A symbol in no section, such as an absolute one, counts for section 0. */
+  private add(section: number, digest: number): void {
+    const owner = this.owners[section] ?? 0;
+    this.digests[owner] = addUnordered(this.digests[owner]!, digest);
+  }
+
+  private isOfFunction(section: number): boolean {
+    return (this.elf.sections[this.owners[section] ?? 0]!.flags & SHF.code) !== 0;
+  }
 }
 
 /** Returns the section that this one describes or belongs to, and otherwise the section itself. */

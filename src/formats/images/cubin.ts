@@ -7,7 +7,7 @@ import { type Resource, RESOURCES, TRAITS } from '../../inventory/code.js';
 import { sum } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
 import { type Elf, type ElfSection, SHN_UNDEF, SHT, STT } from '../elf.js';
-import { digestOfName, digestsBySection, eachAttribute } from './cubin-digests.js';
+import { digestOfName, eachAttribute, SectionDigests } from './cubin-digests.js';
 import { addOccupancy, type ImageFacts, type KernelFacts, newKernel, sectionSizes } from './facts.js';
 import type { NameTable } from './name-table.js';
 
@@ -88,7 +88,7 @@ function readCode(
   names: NameTable,
 ): Pick<ImageFacts, 'digests' | 'damage'> {
   const isDebug = elf.sections.some(({ name }) => name === '.nv_debug_info_reg_sass');
-  const bySection = digestsBySection(elf);
+  const bySection = new SectionDigests(elf).digests;
   let damage: string | undefined;
   for (const { kernel, section } of kernels) {
     kernel.digest = bySection[section] ?? 0;
@@ -99,10 +99,10 @@ function readCode(
     if (start[0] === 0 && isZero(elf.contents(code)))
       damage ??= `the code of its kernel ${quote(names.textOf(kernel.name))} is all zeros`;
   }
-  for (const { section } of kernels) bySection[section] = undefined;
+  for (const { section } of kernels) bySection[section] = 0;
   // Code calls a function by its name.
-  const others = bySection.flatMap((digest, index) =>
-    digest === undefined ? [] : digestOfName(elf.sections[index]!.name.replace(/^\.text\./, ''), digest),
+  const others = [...bySection].flatMap((digest, index) =>
+    digest === 0 ? [] : digestOfName(elf.sections[index]!.name.replace(/^\.text\./, ''), digest),
   );
   const { osAbi, abiVersion, flags } = elf.header;
   return { digests: [mix(mix(osAbi, abiVersion << 8), flags), ...others], damage };
