@@ -83,7 +83,8 @@ function measureFrame(source: ByteSource, offset: number): Frame {
   let maxSize = 0;
   for (let last = false; !last;) {
     const header = bytesAt(source, at, 3).readUIntLE(0, 3);
-    const [type, size] = [(header >> 1) & 3, header >> 3];
+    const type = (header >> 1) & 3;
+    const size = header >> 3;
     if (type > COMPRESSED || size > MAX_BLOCK) throw corrupt('its zstd data holds an invalid block');
     last = (header & 1) === 1;
     minSize += type === COMPRESSED ? 0 : size;

@@ -96,7 +96,8 @@ class MetadataReader extends MsgpackReader {
     const kernel = newKernel(0);
     const { view } = this;
     let digested = this.at;
-    let [start, end, nameStart, nameEnd] = [0, 0, 0, 0];
+    const symbol = { start: 0, end: 0 };
+    const name = { start: 0, end: 0 };
     for (let keys = this.mapLength(); keys > 0; keys--) {
       const key = this.kernelKey();
       if (key >= 0 && key < RESOURCE_KEYS.length) kernel.resources[key] = this.count() ?? null;
@@ -105,10 +106,10 @@ class MetadataReader extends MsgpackReader {
       else if (key === SYMBOL || key === NAME) {
         kernel.digest = checksum(view, digested, this.at, kernel.digest);
         const length = this.stringLength();
-        digested = this.at + length;
-        if (key === NAME) [nameStart, nameEnd] = [this.at, digested];
-        else [start, end] = [this.at, stemEnd(this.window, this.at, digested)];
-        this.at = digested;
+        const text = key === NAME ? name : symbol;
+        text.start = this.at;
+        digested = this.at += length;
+        text.end = key === NAME ? this.at : stemEnd(this.window, text.start, this.at);
       } else {
         if (key === DYNAMIC_STACK && this.window[this.at] === TRUE) kernel.traits |= TRAITS.dynamicStack;
         this.skipValue();
@@ -118,9 +119,9 @@ class MetadataReader extends MsgpackReader {
     this.checkEnd();
     kernel.digest = checksum(view, digested, this.at, kernel.digest);
     // `.symbol` always leads to the code. `.name` may be another name, by which the host asks for the kernel.
-    if (start === end) [start, end] = [nameStart, nameEnd];
-    else if (end - start !== nameEnd - nameStart || !sameBytes(view, start, view, nameStart, end - start))
-      kernel.digest = checksum(view, nameStart, nameEnd, kernel.digest);
+    const { start, end } = symbol.end > symbol.start ? symbol : name;
+    if (end - start !== name.end - name.start || !sameBytes(view, start, view, name.start, end - start))
+      kernel.digest = checksum(view, name.start, name.end, kernel.digest);
     if (this.nextHostcall < this.at) {
       kernel.traits |= TRAITS.hostcall;
       this.nextHostcall = this.findHostcall();

@@ -54,7 +54,7 @@ export class NameTable {
   }
 
   private isExpected(bytes: Buffer, start: number, end: number): boolean {
-    if (bytes !== this.input) [this.input, this.inputView] = [bytes, viewOf(bytes)];
+    if (bytes !== this.input) this.inputView = viewOf((this.input = bytes));
     return this.expected < this.count && this.equals(this.expected, start, end);
   }
 
@@ -75,7 +75,7 @@ export class NameTable {
       checkLimit('table', needed);
       const larger = Buffer.allocUnsafe(4 * needed);
       this.pool.copy(larger, 0, 0, used);
-      [this.pool, this.poolView] = [larger, viewOf(larger)];
+      this.poolView = viewOf((this.pool = larger));
     }
     if (end > start) this.input.copy(this.pool, used, start, end);
     this.starts.push(needed);
