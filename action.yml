@@ -77,7 +77,7 @@ outputs:
   targets:
     description: The targets that were found, sorted and separated by ";".
   changed-targets:
-    description: The targets whose GPU code differs from the base, or is not known to be the same, sorted and separated by ";". With `targets`, the listed GPUs. With no base, all. Host code is not covered.
+    description: The targets whose GPU code differs from the base, or is not known to be the same, sorted and separated by ";". With `targets`, each such GPU's processor and its name in the list. With no base, all. Host code is not covered.
   missing-targets:
     description: The targets that are missing or lost, or that lack a file or kernel, unless waived. They are sorted and separated by ";".
 
