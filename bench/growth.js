@@ -1,18 +1,26 @@
 // Ten times the input should cost about ten times the time. Each head differs from its base in its code.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ccob, library, unit } from '../test/support/build/index.js';
+import { ccob, library, unit, zip } from '../test/support/build/index.js';
 import { writeTree } from '../test/support/tree.js';
 import { cached, cacheFolder } from './cache.js';
-import { describe, measure, ratio } from './measure.js';
+import { compared, describe, measure, ratio } from './measure.js';
 import { writeRelease } from './release.js';
 import { diff, saveReport } from './reports.js';
-import { fatcheck } from './tools.js';
+import { fatcheck, OTHER, withOther } from './tools.js';
 
 const TARGETS = ['gfx942', 'gfx1100'];
 
 export const growth = {
-  columns: ['Growth', 'Step', 'Small: wall, CPU, peak', 'Large: wall, CPU, peak', 'Wall', 'Peak'],
+  columns: [
+    'Growth',
+    'Step',
+    'Small: wall, CPU, peak',
+    'Large: wall, CPU, peak',
+    'Wall',
+    'Peak',
+    'To the other build: wall, peak',
+  ],
   cases: {
     release: tenfold(200_000, writeRelease, { maxRuns: 1 }),
     files: tenfoldTree(5000, (count, side) =>
@@ -29,6 +37,11 @@ export const growth = {
     kernels: tenfoldTree(10_000, (count, side) => ({
       [`libkernels.so.${side.version}`]: library(times(10, (i) => unitOf(i, count / 10, side))),
     })),
+    wheels: tenfoldTree(20, (count, side) => {
+      const libraries = times(20, (i) => [`demo/lib${lettersOf(i)}.so`, library([unitOf(i, 50, side)], { align: 8 })]);
+      const wheel = zip(Object.fromEntries(libraries));
+      return Object.fromEntries(times(count, (i) => [`demo_${lettersOf(i)}-${side.version}-py3-none-any.whl`, wheel]));
+    }),
     init: tenfoldInit(300),
   },
 };
@@ -56,7 +69,7 @@ function tenfoldInit(small) {
   };
 }
 
-function rowOf(name, counts, step, a, b) {
+function rowOf(name, counts, step, a, b, older) {
   return [
     `${name}: ${counts.join(' → ')}`,
     step,
@@ -64,6 +77,7 @@ function rowOf(name, counts, step, a, b) {
     describe(b),
     ratio(b.wall, a.wall),
     ratio(b.peak, a.peak),
+    compared(b, older),
   ];
 }
 
@@ -71,15 +85,18 @@ function rowOf(name, counts, step, a, b) {
 function tenfold(small, write, { maxRuns = Infinity } = {}) {
   return (name, runs) => {
     const counts = [small, 10 * small];
-    const [few, many] = counts.map((count) => {
+    const [smaller, larger] = counts.map((count) => {
       const base = cached(`${name}-${count}-base`, (path) => write(path, count));
       const head = cached(`${name}-${count}-head`, (path) => write(path, count, base));
-      return stepsOn(base, head);
+      return { base, head };
     });
+    const [few, many] = [stepsOn(smaller), stepsOn(larger)];
+    const other = OTHER && stepsOn(larger, true);
     return Object.keys(few).map((step) => {
       // Saving the reports has read every file.
-      const [a, b] = measure([few[step], many[step]], Math.min(runs, maxRuns), { isWarm: true });
-      return rowOf(name, counts, step, a, b);
+      const commands = [few[step], many[step], ...(other ? [withOther(other[step])] : [])];
+      const [a, b, older] = measure(commands, Math.min(runs, maxRuns), { isWarm: true });
+      return rowOf(name, counts, step, a, b, older);
     });
   };
 }
@@ -90,8 +107,9 @@ function tenfoldTree(small, treeOf) {
   );
 }
 
-function stepsOn(base, head) {
-  const reports = [saveReport(base), saveReport(head)];
+/** Each build compares reports of its own. */
+function stepsOn({ base, head }, isOther = false) {
+  const reports = [base, head].map((side) => saveReport(side, [], isOther));
   return {
     scan: fatcheck('scan', head, '--format', 'json', '--fail-on', 'never'),
     'diff, as the comment': diff(reports, 'markdown'),

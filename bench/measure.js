@@ -44,6 +44,11 @@ export function describe({ wall, cpu, peak }) {
   return `${wall.toFixed(2)} s, ${cpu.toFixed(2)} s, ${Math.round(peak)} MB`;
 }
 
+/** `0.80×, 0.95×` for wall time and peak memory, or nothing if the other build was not measured. */
+export function compared(ours, other) {
+  return other ? `${ratio(ours.wall, other.wall)}, ${ratio(ours.peak, other.peak)}` : '';
+}
+
 export function ratio(value, other) {
   return `${(value / other).toFixed(2)}×`;
 }

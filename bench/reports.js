@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { cacheFolder } from './cache.js';
 import { alteredTwin, library, ROCSPARSE, twin } from './debian.js';
 import { describe, measure } from './measure.js';
-import { fatcheck, run } from './tools.js';
+import { fatcheck, run, withOther } from './tools.js';
 
 export const reports = {
   columns: ['rocSPARSE', 'Wall, CPU, peak', 'Output'],
@@ -30,10 +30,11 @@ export const reports = {
 };
 
 /** Never cached, since it depends on the build under test. */
-export function saveReport(input, flags = []) {
-  const output = `${input}.json`;
+export function saveReport(input, flags = [], isOther = false) {
+  const output = `${input}${isOther ? '.other' : ''}.json`;
   const [cwd, path] = statSync(input).isDirectory() ? [input, '.'] : [cacheFolder, basename(input)];
-  run(fatcheck('scan', path, ...flags, '--format', 'json', '--fail-on', 'never', '--output', output), { cwd });
+  const scan = fatcheck('scan', path, ...flags, '--format', 'json', '--fail-on', 'never', '--output', output);
+  run(isOther ? withOther(scan) : scan, { cwd });
   return output;
 }
 

@@ -4,12 +4,10 @@ import { join } from 'node:path';
 import { condaFile, CUOBJDUMP, LLAMA } from './conda.js';
 import { cached, cacheFolder } from './cache.js';
 import { deb, huge, library, payload, ROCSPARSE, twin } from './debian.js';
-import { describe, measure, ratio } from './measure.js';
-import { fatcheck } from './tools.js';
+import { compared, describe, measure, ratio } from './measure.js';
+import { fatcheck, OTHER, withOther } from './tools.js';
 import { GGML, HIPBLASLT, unstableDeb, unstableTree } from './unstable.js';
 
-/** The cli.js of another build, such as the last release's, to run in turn with this one. */
-const OTHER = process.env.FATCHECK_BENCH_OTHER;
 const UNPACKED = join(cacheFolder, 'unpacked');
 
 const readobj = { name: 'llvm-readobj', command: (input) => ['llvm-readobj-22', '--offloading', input] };
@@ -38,7 +36,7 @@ export const speed = {
     'Peer: wall, CPU, peak',
     'Wall ratio',
     'CPU ratio',
-    'To FATCHECK_BENCH_OTHER',
+    'To the other build: wall, peak',
   ],
   cases: {
     rocsparse: race({ input: rocsparse, peer: md5sum }),
@@ -56,7 +54,7 @@ export const speed = {
 function race({ input, prefix = [], flags = [], peer }) {
   return (name, runs) => {
     const scan = [...prefix, ...fatcheck('scan', input(), '--fail-on', 'never', ...flags)];
-    const other = OTHER ? [scan.with(prefix.length + 1, OTHER)] : [];
+    const other = OTHER ? [withOther(scan)] : [];
     const [ours, theirs, older] = measure([scan, peer.command(input()), ...other], runs, { cleanUp: peer.cleanUp });
     return [
       [
@@ -66,7 +64,7 @@ function race({ input, prefix = [], flags = [], peer }) {
         describe(theirs),
         ratio(ours.wall, theirs.wall),
         ratio(ours.cpu, theirs.cpu),
-        older ? ratio(ours.wall, older.wall) : '',
+        compared(ours, older),
       ],
     ];
   };

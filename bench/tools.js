@@ -7,6 +7,14 @@ export function fatcheck(...args) {
   return [process.execPath, join(dist, 'cli.js'), ...args];
 }
 
+/** The cli.js of another build, such as the last release's, to run in turn with this one. */
+export const OTHER = process.env.FATCHECK_BENCH_OTHER;
+
+/** The same command for that other build. */
+export function withOther(command) {
+  return command.map((word) => (word === join(dist, 'cli.js') ? OTHER : word));
+}
+
 /** Runs a command that must succeed, and gives what it printed. */
 export function run([program, ...args], options = {}) {
   try {
