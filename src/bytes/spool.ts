@@ -19,8 +19,11 @@ export interface Opened {
   close(): void;
 }
 
-/** Makes a stream readable by offset: in memory while that is cheap, and otherwise in a temporary file. */
-export async function spool(chunks: Chunks, expectedSize = 0): Promise<Opened> {
+/**
+ * Makes a stream readable by offset: in memory while that is cheap, and otherwise in a temporary file.
+ * `release` gets each chunk that has been written to the file.
+ */
+export async function spool(chunks: Chunks, expectedSize = 0, release?: (chunk: Buffer) => void): Promise<Opened> {
   checkLimit('spooled', expectedSize);
   const held: Buffer[] = [];
   let [size, heldSize] = [0, 0];
@@ -44,7 +47,7 @@ export async function spool(chunks: Chunks, expectedSize = 0): Promise<Opened> {
       hold(fd === undefined ? size : 0);
       if (fd === undefined) continue;
       await writing;
-      writing = writeUpTo(size, fd, held.splice(0));
+      writing = writeUpTo(size, fd, held.splice(0)).then(() => release?.(chunk));
       // Its failure is thrown where it is awaited.
       writing.catch(() => {});
     }

@@ -53,14 +53,19 @@ export function estimateSaving(source: ByteSource): number {
 }
 
 /** Large chunks halve the CPU time of a large stream, and would be wasted on a small one. */
-export function chunkOption(expectedSize: number): { chunkSize: number } {
-  return { chunkSize: Math.min(CHUNK_SIZE, expectedSize + 4096) };
+export function chunkOption(expectedSize: number, most = CHUNK_SIZE): { chunkSize: number } {
+  return { chunkSize: Math.min(most, expectedSize + 4096) };
 }
 
-export async function* decodeWith(decoder: Transform, source: ByteSource, method: string): AsyncGenerator<Buffer> {
+export async function* decodeWith(
+  decoder: Transform,
+  source: ByteSource,
+  method: string,
+  step = CHUNK_SIZE,
+): AsyncGenerator<Buffer> {
   // A failure on either side destroys the decoder, and so reaches the loop below.
   if (source.size <= CHUNK_SIZE) decoder.end(source.read(0, source.size));
-  else pipeline(Readable.from(source.chunks(), { highWaterMark: 1 }), decoder, () => {});
+  else pipeline(Readable.from(source.chunks(step), { highWaterMark: 1 }), decoder, () => {});
   try {
     yield* decoder as AsyncIterable<Buffer>;
   } catch (error) {

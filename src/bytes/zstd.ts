@@ -16,6 +16,8 @@ const MAX_WINDOW_LOG = 31;
 const MAX_SCRIPT_WINDOW = 32 * 2 ** 20;
 /** Streaming a larger frame takes about this much memory too: LLVM's window of 128 MiB, and chunks not yet collected. */
 const MAX_AT_ONCE = 192 * 2 ** 20;
+/** The decoder waits for this thread after each chunk of input or output, so its chunks are large. */
+const STEP = 4 * 2 ** 20;
 const NATIVE_PARAMS = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
 
 /** Unpacks a source that holds zstd frames and at most zero padding. */
@@ -53,7 +55,7 @@ export async function spoolZstd(
       return whole;
     }
     const chunks = exactly(unpackFrames(source, frames), size, field);
-    return await spool(verify?.(chunks) ?? chunks, size);
+    return await spool(verify?.(chunks) ?? chunks, size, HAS_NATIVE_ZSTD ? release : undefined);
   } catch (error) {
     throw mayBeWrong && error instanceof FormatError ? needsNewerNode() : error;
   }
@@ -83,12 +85,21 @@ function unpackAtOnce(source: ByteSource, { offset, length, maxSize }: Frame): O
   const options = { chunkSize: maxSize + zlib.constants.Z_MIN_CHUNK, params: NATIVE_PARAMS };
   try {
     const bytes = zlib.zstdDecompressSync(source.transient().read(offset, length), options);
-    // Every Node that has zstd has `transfer`, which frees the memory at once. Small buffers share a pool, which must stay.
-    const memory = bytes.buffer as ArrayBuffer & { transfer(length: number): unknown };
-    return { source: ByteSource.ofBytes(bytes), close: () => bytes.length >= Buffer.poolSize && memory.transfer(0) };
+    return { source: ByteSource.ofBytes(bytes), close: () => free(bytes) };
   } catch (error) {
     throw asFormatError(error, 'zstd');
   }
+}
+
+/** Frees a buffer of node:zlib's now, so that the next one can have its pages. Small buffers share a pool, which stays. */
+function free({ buffer, length }: Buffer): void {
+  // Every Node that has zstd has this method.
+  if (length >= Buffer.poolSize) (buffer as ArrayBuffer & { transfer(length: number): unknown }).transfer(0);
+}
+
+/** The decoder goes on filling a buffer until a chunk reaches its end. */
+function release(chunk: Buffer): void {
+  if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength) free(chunk);
 }
 
 /** Unpacks one frame at a time, because node:zlib accepts a cut frame and may drop a second one. */
@@ -101,11 +112,11 @@ async function* unpackFrames(source: ByteSource, frames: Frame[]): AsyncGenerato
 }
 
 async function* unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
-  const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS });
+  const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize, STEP), params: NATIVE_PARAMS });
   const header = narrowedHeader(data, frame);
   decoder.write(header);
   try {
-    yield* decodeWith(decoder, data.slice(header.length), 'zstd');
+    yield* decodeWith(decoder, data.slice(header.length), 'zstd', STEP);
   } catch (error) {
     if (codeOf(decoder.errored) !== 'ZSTD_error_memory_allocation') throw error;
     const window = formatSize(Math.min(frame.window, frame.maxSize));
