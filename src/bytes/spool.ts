@@ -2,7 +2,6 @@ import { closeSync, ftruncateSync, openSync, unlinkSync, write } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { sum } from '../util/collections.js';
 import { causeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { checkLimit } from './format-error.js';
 import { isZero } from './search.js';
@@ -47,7 +46,8 @@ export async function spool(chunks: Chunks, expectedSize = 0, release?: (chunk: 
       hold(fd === undefined ? size : 0);
       if (fd === undefined) continue;
       await writing;
-      writing = writeUpTo(size, fd, held.splice(0)).then(() => release?.(chunk));
+      const bytes = held.length > 1 ? Buffer.concat(held.splice(0)) : held.pop()!;
+      writing = writeAt(size - bytes.length, fd, bytes).then(() => release?.(chunk));
       // Its failure is thrown where it is awaited.
       writing.catch(() => {});
     }
@@ -70,16 +70,11 @@ export function openTemporaryFile(): number {
   return fd;
 }
 
-/** Writes chunks that end at `end`. */
-async function writeUpTo(end: number, fd: number, chunks: Buffer[]): Promise<void> {
-  let position = end - sum(chunks, ({ length }) => length);
-  for (const chunk of chunks) {
-    // A hole reads as zeros and takes no space.
-    for (let done = isZero(chunk) ? chunk.length : 0; done < chunk.length;)
-      done += (await promisify(write)(fd, chunk, done, chunk.length - done, position + done).catch(refuse))
-        .bytesWritten;
-    position += chunk.length;
-  }
+async function writeAt(position: number, fd: number, bytes: Buffer): Promise<void> {
+  // A hole reads as zeros and takes no space.
+  if (isZero(bytes)) return;
+  for (let done = 0; done < bytes.length;)
+    done += (await promisify(write)(fd, bytes, done, bytes.length - done, position + done).catch(refuse)).bytesWritten;
 }
 
 function onDisk<T>(operation: () => T): T {

@@ -2,9 +2,11 @@ import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { codeOf, UserError } from '../util/errors.js';
 import { checkLimit, corrupt } from './format-error.js';
-import { type ByteSource, CHUNK_SIZE } from './source.js';
+import type { ByteSource } from './source.js';
 import { exactly } from './stream.js';
 
+/** A decoder waits for this thread after each chunk of input or output, so its chunks are large. */
+const STEP = 4 * 2 ** 20;
 const SAMPLE_SIZE = 16_384;
 const QUICK_BROTLI = { [zlib.constants.BROTLI_PARAM_QUALITY]: 1, [zlib.constants.BROTLI_PARAM_LGWIN]: 16 };
 
@@ -53,19 +55,14 @@ export function estimateSaving(source: ByteSource): number {
 }
 
 /** Large chunks halve the CPU time of a large stream, and would be wasted on a small one. */
-export function chunkOption(expectedSize: number, most = CHUNK_SIZE): { chunkSize: number } {
-  return { chunkSize: Math.min(most, expectedSize + 4096) };
+export function chunkOption(expectedSize: number): { chunkSize: number } {
+  return { chunkSize: Math.min(STEP, expectedSize + 4096) };
 }
 
-export async function* decodeWith(
-  decoder: Transform,
-  source: ByteSource,
-  method: string,
-  step = CHUNK_SIZE,
-): AsyncGenerator<Buffer> {
+export async function* decodeWith(decoder: Transform, source: ByteSource, method: string): AsyncGenerator<Buffer> {
   // A failure on either side destroys the decoder, and so reaches the loop below.
-  if (source.size <= CHUNK_SIZE) decoder.end(source.read(0, source.size));
-  else pipeline(Readable.from(source.chunks(step), { highWaterMark: 1 }), decoder, () => {});
+  if (source.size <= STEP) decoder.end(source.read(0, source.size));
+  else pipeline(Readable.from(source.chunks(STEP), { highWaterMark: 1 }), decoder, () => {});
   try {
     yield* decoder as AsyncIterable<Buffer>;
   } catch (error) {

@@ -16,8 +16,6 @@ const MAX_WINDOW_LOG = 31;
 const MAX_SCRIPT_WINDOW = 32 * 2 ** 20;
 /** Streaming a larger frame takes about this much memory too: LLVM's window of 128 MiB, and chunks not yet collected. */
 const MAX_AT_ONCE = 192 * 2 ** 20;
-/** The decoder waits for this thread after each chunk of input or output, so its chunks are large. */
-const STEP = 4 * 2 ** 20;
 const NATIVE_PARAMS = { [zlib.constants.ZSTD_d_windowLogMax]: MAX_WINDOW_LOG };
 
 /** Unpacks a source that holds zstd frames and at most zero padding. */
@@ -112,11 +110,11 @@ async function* unpackFrames(source: ByteSource, frames: Frame[]): AsyncGenerato
 }
 
 async function* unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
-  const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize, STEP), params: NATIVE_PARAMS });
+  const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS });
   const header = narrowedHeader(data, frame);
   decoder.write(header);
   try {
-    yield* decodeWith(decoder, data.slice(header.length), 'zstd', STEP);
+    yield* decodeWith(decoder, data.slice(header.length), 'zstd');
   } catch (error) {
     if (codeOf(decoder.errored) !== 'ZSTD_error_memory_allocation') throw error;
     const window = formatSize(Math.min(frame.window, frame.maxSize));

@@ -4,7 +4,7 @@ import { checksum, checksumOfText } from '../../bytes/checksum.js';
 import { Cursor } from '../../bytes/cursor.js';
 import { alignUp, cString, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
 import { corrupt } from '../../bytes/format-error.js';
-import { decodeMsgpack, FIXED_CHILDREN, FIXED_SIZES, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
+import { decodeMsgpack, isRecord, MsgpackReader } from '../../bytes/msgpack.js';
 import { TRAITS } from '../../inventory/code.js';
 import { normaliseTarget } from '../../targets/target.js';
 import { type Elf, SHT } from '../elf.js';
@@ -112,8 +112,7 @@ class MetadataReader extends MsgpackReader {
         text.end = key === NAME ? this.at : stemEnd(this.window, text.start, this.at);
       } else {
         if (key === DYNAMIC_STACK && this.window[this.at] === TRUE) kernel.traits |= TRAITS.dynamicStack;
-        this.skipValue();
-        this.checkEnd();
+        this.skip();
       }
     }
     this.checkEnd();
@@ -135,13 +134,6 @@ class MetadataReader extends MsgpackReader {
     let at = this.at - 1;
     while ((at = window.indexOf(HOSTCALL.charCodeAt(0), at + 1)) >= 0) if (hasMagic(window, HOSTCALL, at)) return at;
     return Infinity;
-  }
-
-  /** As `skip()`, but quicker for a number, a flag or a short string. */
-  private skipValue(): void {
-    const type = this.window[this.at] ?? NO_TYPE;
-    if (FIXED_SIZES[type] === 0 || FIXED_CHILDREN[type] !== 0) this.skip();
-    else this.at += FIXED_SIZES[type]!;
   }
 
   /** As `key(KERNEL_KEYS)`, but several times faster. */

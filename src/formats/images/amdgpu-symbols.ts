@@ -100,12 +100,10 @@ export class Symbols {
       this.functions.push((this.code[name] = symbol));
       return;
     }
-    // A descriptor nearly always follows its kernel.
-    const last =
-      symbol.size === DESCRIPTOR_SIZE ? names.lastIfAt(this.strings, symbol.name, `${DESCRIPTOR_SUFFIX}\0`) : undefined;
-    if (last !== undefined) this.countName(names.lengthOf(last));
-    if (last !== undefined || this.isDescriptor(symbol))
-      return void (this.descriptorsByName[last ?? this.kernelName(symbol, names)] = symbol);
+    if (this.isDescriptor(symbol)) {
+      this.descriptorsByName[this.kernelName(symbol, names)] = symbol;
+      return;
+    }
     const text = this.strings.toString('utf8', symbol.name, this.nameEnd(symbol));
     if (UNIT_MARKER.test(text)) this.markers.push(symbol);
     else this.variables.push({ ...symbol, text: stableName(text) });

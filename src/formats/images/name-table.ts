@@ -1,4 +1,4 @@
-import { cStringEnd, hasMagic, sameBytes, viewOf } from '../../bytes/fields.js';
+import { cStringEnd, sameBytes, viewOf } from '../../bytes/fields.js';
 import { checkLimit } from '../../bytes/format-error.js';
 
 /**
@@ -36,15 +36,6 @@ export class NameTable {
     return this.idOf(bytes, start, cStringEnd(bytes, start));
   }
 
-  /** The name that was asked for last, if the text at `start` is that name and then `ending`. */
-  lastIfAt(bytes: Buffer, start: number, ending: string): number | undefined {
-    const id = this.expected - 1;
-    const end = start + (id < 0 ? 0 : this.lengthOf(id));
-    return id >= 0 && bytes === this.input && hasMagic(bytes, ending, end) && this.equals(id, start, end)
-      ? id
-      : undefined;
-  }
-
   lengthOf(id: number): number {
     return id < this.count ? this.starts[id + 1]! - this.starts[id]! : 0;
   }
@@ -59,6 +50,8 @@ export class NameTable {
   }
 
   private lookUp(start: number, end: number): number {
+    // A kernel's descriptor nearly always follows the kernel, and has its name.
+    if (this.expected > 0 && this.equals(this.expected - 1, start, end)) return this.expected - 1;
     const hash = hashOf(this.inputView, start, end);
     const known = this.byHash.get(hash);
     if (known === undefined) return this.add(this.byHash, hash, start, end);
