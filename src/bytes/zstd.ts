@@ -1,7 +1,6 @@
 import zlib from 'node:zlib';
 import { sum } from '../util/collections.js';
-import { codeOf, UserError } from '../util/errors.js';
-import { formatSize } from '../util/words.js';
+import { UserError } from '../util/errors.js';
 import { checkLimit, corrupt, FormatError } from './format-error.js';
 import { skipZeros } from './search.js';
 import { ByteSource } from './source.js';
@@ -109,15 +108,9 @@ async function* unpackFrames(source: ByteSource, frames: Frame[]): AsyncGenerato
   }
 }
 
-async function* unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
+function unpackNatively(data: ByteSource, frame: Frame): AsyncGenerator<Buffer> {
   const decoder = zlib.createZstdDecompress({ ...chunkOption(frame.maxSize), params: NATIVE_PARAMS });
   const header = narrowedHeader(data, frame);
   decoder.write(header);
-  try {
-    yield* decodeWith(decoder, data.slice(header.length), 'zstd');
-  } catch (error) {
-    if (codeOf(decoder.errored) !== 'ZSTD_error_memory_allocation') throw error;
-    const window = formatSize(Math.min(frame.window, frame.maxSize));
-    throw new FormatError('limit', `its zstd window of ${window} needs more memory than there is`);
-  }
+  return decodeWith(decoder, data.slice(header.length), 'zstd');
 }

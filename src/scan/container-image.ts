@@ -31,6 +31,7 @@ export function foldImages(
   holder?: FileRecord,
   isExcluded?: (name: string) => boolean,
 ): TreeEntry[] {
+  if (!entries.some((entry) => entry.type === 'file' && entry.manifest)) return entries;
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
   const usage: Usage = { members: 0, manifests: 0 };
   const images = new Map<string, ContainerImage>();

@@ -4,14 +4,13 @@ import { ByteSource } from '../bytes/source.js';
 import { messageOf, shortageOf, UserError } from '../util/errors.js';
 
 export interface Request {
-  id: number;
   task: string;
   source: SentSource;
   args: unknown;
   kernels: boolean;
 }
 
-export type Reply = { id: number; result: unknown } | { id: number; error: SentError };
+export type Reply = { result: unknown } | { error: SentError };
 
 type SentSource = { fd: number; start: number; size: number } | { bytes: Uint8Array<ArrayBuffer> };
 type SentError = Pick<FormatError, 'message' | 'declared' | 'measured'> & {

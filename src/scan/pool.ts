@@ -30,7 +30,8 @@ interface Job {
 
 interface Lane {
   worker: Worker;
-  jobs: Map<number, Job>;
+  /** A worker answers in this order. */
+  jobs: Job[];
 }
 
 /**
@@ -42,7 +43,6 @@ export class Pool {
   private next = 0;
   private readonly lanes: Lane[] = [];
   private totalCost = 0;
-  private lastId = 0;
   private isBusy = false;
   private failure: UserError | undefined;
 
@@ -69,14 +69,10 @@ export class Pool {
     await Promise.all(this.lanes.map(({ worker }) => worker.removeAllListeners('exit').terminate()));
   }
 
-  private get hasWorkers(): boolean {
-    return this.jobs > 1 && this.totalCost > COST_FOR_WORKERS;
-  }
-
   private dispatch(): void {
     for (let job; (job = this.queue[this.next]); this.queue[this.next++] = undefined) {
       if (this.failure) job.reject(this.failure);
-      else if (this.hasWorkers && job.cost >= MIN_COST_TO_SEND) {
+      else if (this.jobs > 1 && this.totalCost > COST_FOR_WORKERS && job.cost >= MIN_COST_TO_SEND) {
         if (!this.send(job)) return;
       } else if (this.isBusy) return;
       else void this.runHere(job);
@@ -99,7 +95,7 @@ export class Pool {
 
   private laneWithRoom(): Lane | undefined {
     const [lane] = this.lanes.toSorted((a, b) => loadOf(a) - loadOf(b));
-    if (lane?.jobs.size === 0) return lane;
+    if (lane?.jobs.length === 0) return lane;
     if (this.lanes.length + Number(this.isBusy) < this.jobs) return this.addLane();
     return lane && loadOf(lane) < SHORT_COST ? lane : undefined;
   }
@@ -108,14 +104,8 @@ export class Pool {
     const lane = this.laneWithRoom();
     if (!lane) return false;
     const source = sendSource(job.source);
-    const request: Request = {
-      id: ++this.lastId,
-      task: job.task.name,
-      source,
-      args: job.args,
-      kernels: job.options.kernels,
-    };
-    lane.jobs.set(request.id, job);
+    const request: Request = { task: job.task.name, source, args: job.args, kernels: job.options.kernels };
+    lane.jobs.push(job);
     lane.worker.postMessage(request, 'bytes' in source ? [source.bytes.buffer] : []);
     return true;
   }
@@ -123,12 +113,11 @@ export class Pool {
   private addLane(): Lane {
     // The flags of a program that uses the library, such as --input-type, may not suit a worker.
     const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [], resourceLimits: WORKER_LIMITS });
-    const lane: Lane = { worker, jobs: new Map() };
+    const lane: Lane = { worker, jobs: [] };
     this.lanes.push(lane);
 
     worker.on('message', (reply: Reply) => {
-      const job = lane.jobs.get(reply.id);
-      lane.jobs.delete(reply.id);
+      const job = lane.jobs.shift();
       if ('error' in reply) job?.reject(receiveError(reply.error));
       else job?.resolve(reply.result);
       this.dispatch();
@@ -142,12 +131,11 @@ export class Pool {
     this.failure ??= new UserError(
       shortageOf(cause) ?? `A worker thread died (${messageOf(cause)}). It may have run out of memory: try --jobs 1.`,
     );
-    for (const job of lane.jobs.values()) job.reject(this.failure);
-    lane.jobs.clear();
+    for (const job of lane.jobs.splice(0)) job.reject(this.failure);
     this.dispatch();
   }
 }
 
 function loadOf({ jobs }: Lane): number {
-  return sum(jobs.values(), ({ cost }) => cost);
+  return sum(jobs, ({ cost }) => cost);
 }

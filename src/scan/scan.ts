@@ -7,11 +7,12 @@ import { shortageOf, UserError } from '../util/errors.js';
 import { pathMatcher } from '../util/globs.js';
 import { noteHowReached } from './by-place.js';
 import { collect } from './collect.js';
+import { foldImages } from './container-image.js';
 import { discover, type Found, type Input } from './discover.js';
 import { DiskReader } from './disk-reader.js';
 import type { InspectOptions } from './options.js';
 import { Pool } from './pool.js';
-import { Walker, type WalkOptions, withImages } from './walker.js';
+import { Walker, type WalkOptions } from './walker.js';
 
 /** Each thread has memory of its own, and past this many the disk is the limit. */
 const MAX_DEFAULT_JOBS = 8;
@@ -35,7 +36,7 @@ export async function scan(
     onProgress &&
     setInterval(() => onProgress({ done: reader.done(), total, path: reader.path }), PROGRESS_INTERVAL_MS);
   try {
-    const entries = await withImages(await reader.read(), undefined, isExcluded);
+    const entries = foldImages(await reader.read(), undefined, isExcluded);
     const { others, ...inventory } = collect(entries, isExcluded);
     const foundAt = new Map(found.files.map((file) => [file.path, file]));
     for (const record of inventory.files) noteHowReached(record, foundAt);

@@ -16,6 +16,7 @@ import type { Image } from '../inventory/code.js';
 import type { FileRecord, SkipReason } from '../inventory/inventory.js';
 import { UserError } from '../util/errors.js';
 import { shareStrings } from '../util/share-strings.js';
+import { foldImages } from './container-image.js';
 import type { FileEntry, TreeEntry } from './entries.js';
 import { resolveLinks, withoutOverwritten } from './file-tree.js';
 import type { Pool } from './pool.js';
@@ -111,7 +112,7 @@ export class Walker {
       if (record.kind === 'package' && !mayBeLayer(at.path)) entry.members = withoutOverwritten(entry.members);
       resolveLinks(entry.members);
       // A layer's members are not in their places yet.
-      if (!mayBeLayer(at.path)) entry.members = await withImages(entry.members, record);
+      if (!mayBeLayer(at.path)) entry.members = foldImages(entry.members, record);
     } catch (error) {
       fail(entry, at.path, error);
     }
@@ -189,16 +190,6 @@ export class Walker {
 
 export function skipped(path: string, size: number, reason: SkipReason): FileRecord {
   return { path, size, kind: 'other', bundles: [], skipped: reason };
-}
-
-/** The code that reads manifests is loaded only where there may be one. */
-export async function withImages(
-  entries: TreeEntry[],
-  holder?: FileRecord,
-  isExcluded?: (name: string) => boolean,
-): Promise<TreeEntry[]> {
-  if (!entries.some((entry) => entry.type === 'file' && entry.manifest)) return entries;
-  return (await import('./container-image.js')).foldImages(entries, holder, isExcluded);
 }
 
 type OpenMember = Opened & { format: Format | undefined };

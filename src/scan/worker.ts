@@ -2,20 +2,20 @@ import { parentPort } from 'node:worker_threads';
 import { TASKS } from '../formats/registry.js';
 import { receiveSource, type Reply, type Request, sendError } from './messages.js';
 
-// Requests are queued here so that the next is at hand, but run one at a time to bound memory.
+// Requests run one at a time, which bounds memory and keeps the replies in their order.
 let previous = Promise.resolve();
 parentPort!.on('message', (request: Request) => {
   previous = previous.then(() => answer(request));
 });
 
-async function answer({ id, task, source, args, kernels }: Request): Promise<void> {
+async function answer({ task, source, args, kernels }: Request): Promise<void> {
   try {
     const result = await TASKS.find(({ name }) => name === task)!.run(receiveSource(source), args as never, {
       kernels,
     });
     const transfer = result instanceof Uint8Array ? [result.buffer as ArrayBuffer] : [];
-    parentPort!.postMessage({ id, result } satisfies Reply, transfer);
+    parentPort!.postMessage({ result } satisfies Reply, transfer);
   } catch (error) {
-    parentPort!.postMessage({ id, error: sendError(error) } satisfies Reply);
+    parentPort!.postMessage({ error: sendError(error) } satisfies Reply);
   }
 }

@@ -23,7 +23,7 @@ import {
   zeros,
   zstd,
 } from '../support/build/index.js';
-import { folderWith, reportOf } from '../support/cli.js';
+import { folderWith, reportOf, run } from '../support/cli.js';
 import { scanInProcess } from '../support/in-process.js';
 import { bundlesOf, kernelsOf } from '../support/report.js';
 
@@ -116,14 +116,16 @@ describe.runIf(process.platform === 'linux')('a zstd frame that declares a 2 GiB
     expect(bundlesOf(report)).toHaveLength(1);
   });
 
-  const hasZstd = 'createZstdDecompress' in zlib;
-  test.each([
-    ['is past the limit', 2 * GiB, '"window" limit'],
-    ...(hasZstd ? [['does not fit', 900 * MiB, 'needs more memory']] : []),
-  ])('gets a finding if what it can fill %s', async (_, size, words) => {
-    const bytes = ccob(zeros(size), { stream: piped(zeros(size)), hash: zeros(8) });
-    const { findings } = await scanCapped(bytes);
-    expect(findings).toMatchObject([{ rule: 'limit-exceeded', message: expect.stringContaining(words) }]);
+  const filling = (size) => ccob(zeros(size), { stream: piped(zeros(size)), hash: zeros(8) });
+
+  test('gets a finding if what it can fill is past the limit', async () => {
+    const { findings } = await scanCapped(filling(2 * GiB));
+    expect(findings).toMatchObject([{ rule: 'limit-exceeded', message: expect.stringContaining('"window" limit') }]);
+  });
+
+  test.runIf('createZstdDecompress' in zlib)('stops the scan if what it can fill does not fit', async () => {
+    const { exit, stderr } = await run(folderWith({ file: filling(900 * MiB) }), ['scan', '.'], { command });
+    expect([exit, stderr]).toEqual([2, expect.stringMatching(/file: .*not enough memory/)]);
   });
 });
 
