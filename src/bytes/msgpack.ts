@@ -1,4 +1,5 @@
 import { decode } from '@msgpack/msgpack';
+import { hasMagic } from './fields.js';
 import { corrupt, FormatError } from './format-error.js';
 import { ByteSource } from './source.js';
 
@@ -126,7 +127,9 @@ export class MsgpackReader {
     const length = this.length(31);
     let found = -1;
     for (let index = 0; index < keys.length && found < 0; index++) {
-      if (keys[index]!.length === length && this.startsWith(keys[index]!)) found = index;
+      if (keys[index]!.length !== length) continue;
+      this.need(length);
+      if (hasMagic(this.window, keys[index]!, this.at)) found = index;
     }
     this.at += length;
     return found;
@@ -229,13 +232,6 @@ export class MsgpackReader {
     }
     if (length > this.size - this.offset) throw this.cutShort();
     return length;
-  }
-
-  private startsWith(text: string): boolean {
-    this.need(text.length);
-    const { window, at } = this;
-    for (let i = 0; i < text.length; i++) if (window[at + i] !== text.charCodeAt(i)) return false;
-    return true;
   }
 
   private peekType(): number {

@@ -1,6 +1,7 @@
 // Finds the GPU code that only one side has, by the digests that inventory/digests.ts describes.
 // Each unit is compared with the units that its kernels went to or came from. So a move is no difference, while two
 // static kernels of one name that swap their code are.
+import { isDeepStrictEqual } from 'node:util';
 import type { Component } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
 import type { ComponentChange, Diff, Home } from '../compare/types.js';
@@ -61,7 +62,7 @@ function* onlyIn(
     const partner = isBase ? diff.files.next(file) : diff.files.previous(file);
     for (const [index, bundle] of file.bundles.entries()) {
       const twin = partner?.bundles[index];
-      if (twin && hasSameKernels(bundle, twin)) twins.set(bundle, twin);
+      if (twin && isDeepStrictEqual(stableNames(bundle), stableNames(twin))) twins.set(bundle, twin);
     }
   }
 
@@ -84,11 +85,6 @@ function* onlyIn(
   }
   for (const found of lackedBy(codeOf(other ? [indexesOf(other, diff)] : []), indexesOf(own, diff), renames))
     yield { ...found, path };
-}
-
-function hasSameKernels(a: Bundle, b: Bundle): boolean {
-  const [first, second] = [stableNames(a), stableNames(b)];
-  return first.length === second.length && first.every((name, index) => name === second[index]);
 }
 
 /** Returns each index, pack and database as an image for each target that uses it. */
