@@ -103,12 +103,16 @@ function indexesOf({ files, targets, sort }: Component, { head }: Diff): Holder 
 function codeOf(holders: Holder[]): Code {
   const code: Code = new Map();
   for (const holder of holders) {
-    const names = stableNames(holder);
+    const [names, fullNames] = [stableNames(holder), holder.kernelNames ?? []];
     for (const { target, digests, kernels: table } of holder.images) {
       const own = entryOf(code, target, () => ({ kernels: new Map(), others: new Set(), isRead: true }));
       own.isRead &&= digests !== undefined;
       for (const digest of digests ?? []) own.others.add(digest);
-      table?.digest?.forEach((digest, row) => entryOf(own.kernels, names[table.name[row]!]!, () => []).push(digest));
+      table?.digest?.forEach((digest, row) => {
+        const index = table.name[row]!;
+        entryOf(own.kernels, names[index]!, () => []).push(digest);
+        if (names[index] !== fullNames[index]) entryOf(own.kernels, fullNames[index]!, () => []).push(digest);
+      });
     }
   }
   return code;
@@ -123,11 +127,15 @@ function* lackedBy(code: Code, holder: Holder, renames: Map<string, string>): Ge
       yield { target };
       continue;
     }
+    const known = theirs?.kernels;
     const kernels: Difference['kernels'] = [];
     table?.digest?.forEach((digest, row) => {
       const name = names[table.name[row]!]!;
-      const copies = theirs?.kernels.get(name) ?? theirs?.kernels.get(renames.get(name) ?? name);
-      if (!copies?.includes(digest)) kernels.push({ name, size: table.size[row]!, isEdited: copies !== undefined });
+      const fullName = holder.kernelNames![table.name[row]!]!;
+      const copies = known?.get(fullName) ?? known?.get(name) ?? known?.get(renames.get(name) ?? name);
+      // After a device link, only a hash tells static kernels of one name apart. If it changed, any copy may be this one.
+      const isSame = fullName === name ? copies?.includes(digest) : copies?.every((each) => each === digest);
+      if (!isSame) kernels.push({ name, size: table.size[row]!, isEdited: copies !== undefined });
     });
     if (kernels.length > 0 || !digests.every((digest) => theirs?.others.has(digest))) yield { target, kernels };
   }

@@ -159,6 +159,16 @@ test('static kernels that swap their code have changed, even if their units gain
   expect(await changed(base, head)).toEqual(BOTH);
 });
 
+test.each([
+  ['swap their code', ['a1', 'two', 'b2', 'one'], BOTH],
+  ['keep their code', ['a1', 'one', 'b2', 'two'], []],
+  ['get new hashes, and so may have swapped their code', ['c3', 'two', 'd4', 'one'], BOTH],
+])('device-linked static kernels of one name that %s', async (_, head, targets) => {
+  const kernel = (hash, code) => ({ name: `_ZL4initPf.intern.${hash}`, code });
+  const side = (a, first, b, second) => ({ 'a.so': library([unit(TWO, [kernel(a, first), kernel(b, second)])]) });
+  expect(await changed(side('a1', 'one', 'b2', 'two'), side(...head))).toEqual(targets);
+});
+
 test("a Tensile index changes its own GPU's answer", async () => {
   const folder = tensile.lazy(TWO);
   const shard = Object.keys(folder).find((name) => /Type.*gfx1100\.dat$/.test(name));
