@@ -1,4 +1,7 @@
-// Builds dist/, or the folder given as the first argument.
+// Builds dist/, or the folder given as the first argument. The npm script is not named `build`, because npm would then
+// fetch all dependencies for an install from a git URL.
+// package.json pins xz-decompress, seek-bzip and fzstd, because this build patches them or takes them apart. It pins
+// pako so that the tests' archives have the same bytes on every Node.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';

@@ -1,3 +1,5 @@
+// Demangles C++ names. No library fits: gecko-profiler-demangle rejects current clang's `Tn` mangling, and takes
+// exponential time on some names.
 import { Parser } from './parser.js';
 
 /** The C++ signature as `llvm-cxxfilt` writes it. A name that is not mangled, or cannot be read, comes back as it is. */

@@ -1,4 +1,5 @@
 // A tar archive is blocks of 512 bytes: for each member a header and its data, and then zeros.
+// No library fits: tar-stream reads no sparse member, and sets no limit on a name.
 import { alignUp, hasMagic } from '../../bytes/fields.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import { isZero } from '../../bytes/search.js';
