@@ -6,7 +6,7 @@ import { Service, TimeoutError } from './deadline.js';
 import { info } from './log.js';
 
 export type Api = ReturnType<typeof getOctokit>;
-/** The types of GitHub's replies. Events have the same fields, as far as the Action reads them. */
+/** The type of the data in a REST call's reply. Webhook events have the same fields, as far as the Action reads. */
 type Reply<Call extends (...args: never[]) => Promise<{ data: unknown }>> = Awaited<ReturnType<Call>>['data'];
 export type RunReply = Reply<Api['rest']['actions']['getWorkflowRun']>;
 export type JobReply = Reply<Api['rest']['actions']['getJobForWorkflowRun']>;
@@ -15,11 +15,11 @@ export type CommentReply = Reply<Api['rest']['issues']['getComment']>;
 export type Permission = 'actions: read' | 'contents: read' | 'pull-requests: write';
 
 const ATTEMPTS = 4;
-/** The most that a step waits between tries, in all. Waiting out a rate limit could hold a runner for an hour. */
+/** The total time that a step may wait between retries. Waiting out a rate limit could hold a runner for an hour. */
 const MAX_WAIT_SECONDS = 150;
 let secondsWaited = 0;
 
-/** GitHub itself ends a request that it has worked on for 10 seconds. */
+/** The time limit on REST calls. It allows 20 s, since GitHub itself ends a request after working on it for 10. */
 const rest = new Service('The call to GitHub', 20, 5);
 
 /** Octokit's RequestError. A failed connection has status 500 and no response. */
@@ -35,7 +35,7 @@ export class NoTokenError extends Error {}
  * version is switched off in the end, and GitHub answers a request without one in the oldest version that it still has.
  */
 export function connect(token: string): Api {
-  // A token from a secret is empty on a fork's PR. The build must still be checked, so only the calls fail.
+  // Only calls fail on an empty token, as a secret is on a fork's PR, so that the build is still checked.
   const api = getOctokit(token || 'unused');
   api.hook.wrap('request', (request, options) => {
     if (!token) throw new NoTokenError('`github-token` is empty. Remove that input to use the default token');
@@ -57,7 +57,7 @@ export function connect(token: string): Api {
   return api;
 }
 
-/** Repeats a call while it fails in a way that `retries` accepts. A timeout is repeated only once, since it takes long. */
+/** Repeats a call while `retries` returns true for its error. A timeout is slow, so it is repeated only once. */
 export async function retrying<T>(call: () => Promise<T>, retries = isTransient): Promise<T> {
   let timeouts = 0;
   for (let attempt = 1; ; attempt++) {
@@ -118,7 +118,7 @@ export function unlessGone(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
-/** Whether the token lacks a permission. A 403 can also be a rate limit, a locked conversation or an archived repository. */
+/** Whether an error means that the token lacks a permission. A 403 can also be a rate limit or a locked PR. */
 export function isRefusal(error: unknown): boolean {
   return statusOf(error) === 403 && !isRateLimit(error) && /not accessible/i.test(messageOf(error));
 }

@@ -13,7 +13,7 @@ const PULL_NOT_BUILT =
   '`pull_request_target`, actions/checkout takes the default branch. Build on `pull_request`, and comment on forks ' +
   'through `workflow_run`. If another job did build the head of the PR, set `base-ref: merge-base`.';
 
-/** The most checked-out commits that are looked up. Other repositories may be checked out too. */
+/** How many checked-out commits are looked up to find the PR's merge. Some may be of other repositories. */
 const MAX_LOOKUPS = 3;
 
 /**
@@ -32,13 +32,13 @@ export async function builtCommitOf(step: Step, pull: Pull, scanned: string[]): 
   for (const commit of commits.filter((each) => each !== run.sha).slice(0, MAX_LOOKUPS)) {
     if (await isTestMerge(step, pull, commit)) return commit;
   }
-  // A job that scans an artifact checks out the default branch only for the config file.
+  // With nothing scanned on disk, a checkout of the default branch only supplies the config, and was not built.
   const builtHere = scanned.length > 0 && commits.includes(run.sha);
   if (inputs.baseRef === MERGE_BASE && !builtHere) return pull.head;
   throw new UserError(PULL_NOT_BUILT);
 }
 
-/** Whether a commit is a test merge of the PR. GitHub does not know a commit of another repository. */
+/** Whether a commit is GitHub's test merge of the PR. A commit of another repository gives a 404, and so false. */
 async function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<boolean> {
   const reply = await api.rest.git
     .getCommit({ ...context.repo, commit_sha: commit })
@@ -52,7 +52,7 @@ async function isTestMerge({ api }: Step, pull: Pull, commit: string): Promise<b
   return reply?.data.parents[1]?.sha === pull.head;
 }
 
-/** Lists the commits of the checkouts around the scanned files, of the workspace, and up to two folders below it. */
+/** Lists the commits checked out in the scanned files' parent folders, the workspace, and two levels below it. */
 function checkedOutCommits(scanned: string[]): string[] {
   const around = [];
   for (const path of scanned) {

@@ -12,8 +12,8 @@ export class Service {
   ) {}
 
   /**
-   * Rejects once `call` has gone too long without calling `progress`. The artifact client cannot be cancelled, so its
-   * work may go on until the process ends.
+   * Runs `call`, and rejects if it goes too long without calling `progress`. The artifact client cannot be cancelled,
+   * so its work may go on until the process ends.
    */
   async ask<T>(call: (progress: () => void, ended: AbortSignal) => Promise<T>): Promise<T> {
     if (this.#timeoutsInARow >= this.maxTimeouts) throw this.timeout();

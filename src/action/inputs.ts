@@ -20,14 +20,14 @@ export interface Inputs {
   mode: (typeof MODES)[number];
   name: string;
   paths: string[];
-  /** The `!` lines of `path`, without that sign. upload-artifact takes them, and people copy its `path`. */
+  /** The `!` lines of `path`, without the `!`. They are accepted because people copy `path` from upload-artifact. */
   negatedPaths: string[];
   artifacts: string[];
   settings: GivenSettings;
   baseline: string[];
   requireBaseline: boolean | 'auto';
   baseRef?: string;
-  /** The file name of the workflow that stores the baselines, without its folder. */
+  /** The file name, such as `ci.yml`, of the workflow that stores the baselines. */
   baseWorkflow?: string;
   comment: CommentPolicy;
   threshold?: Growth;
@@ -78,7 +78,7 @@ export function readInputs(): Inputs {
   return inputs;
 }
 
-/** Returns the name of this step's comment, if it keeps one. This works even when other inputs are invalid. */
+/** Returns the name of this step's PR comment, or undefined if it posts none. It works even if inputs are invalid. */
 export function commentName(): string | undefined {
   const isSilent = /^scan$/i.test(getInput('mode')) || /^never$/i.test(getInput('comment'));
   return isSilent ? undefined : (text('name') ?? DEFAULT_NAME);

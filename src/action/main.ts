@@ -9,7 +9,7 @@ import { scanMode } from './modes/scan.js';
 import { withdrawOwnComment } from './publish/comment.js';
 import { currentRun } from './run.js';
 
-// By default V8 lets the heap grow to several times what is in use. With two large builds that is gigabytes.
+// Limits V8's heap growth. By default the heap grows to several times what is in use, which can be gigabytes.
 setFlagsFromString('--heap-growing-percent=10');
 
 const api = connect(getInput('github-token'));
@@ -19,11 +19,11 @@ try {
   const inputs = readInputs();
   await (inputs.mode === 'report' ? reportMode : scanMode)({ inputs, run, api });
 } catch (error) {
-  // A mode throws only if it has no verdict to give.
+  // An error here means that the build got no verdict, so the step fails and any earlier comment is withdrawn.
   fail([describeFailure(error)]);
   if (error instanceof Error) debug(error.stack ?? '');
   await withdrawOwnComment({ api, run }, describeFailure(error));
 }
-// The exit is forced only if the sockets of a stalled transfer keep the process alive. On Windows, an exit soon after a
-// request can crash Node.
+// Forces an exit after a second, in case a stalled transfer keeps the process alive. Exiting at once, just after a
+// request, can crash Node on Windows.
 setTimeout(() => process.stdout.write('', () => process.exit()), 1000).unref();

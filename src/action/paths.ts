@@ -26,7 +26,7 @@ export function expandPaths(lines: string[], input: string, NoMatch = UserError)
 function expand(pattern: string, subject: string): string[] {
   try {
     const matches = new Set(glob(pattern));
-    // A match inside a matched folder is dropped. A loose object that is named by itself would count its code twice.
+    // A match inside a matched folder is dropped. Otherwise an object file there would have its code counted twice.
     return [...matches].filter((path) => !matches.has(dirname(path)));
   } catch (error) {
     throw new UserError(`${subject} cannot be expanded: ${causeOf(error)}`);
@@ -37,7 +37,7 @@ function expand(pattern: string, subject: string): string[] {
 export function exclusionsOf(lines: string[], scanned: string[]): string[] {
   const roots = distinct([process.cwd(), ...scanned.filter(isOutside).map((path) => dirname(path))]).map(withSlashes);
   return lines.flatMap((line) => {
-    // A backslash separates folders, except where it escapes a bracket outside Windows.
+    // Backslashes become slashes, except where one escapes a glob character such as `[` outside Windows.
     const pattern = withHome(line).replace(sep === '/' ? /\\(?![[\](){}?!])/g : /\\/g, '/');
     if (!isAbsolute(pattern) && !pattern.startsWith('../')) return [pattern];
     const absolute = withSlashes(resolve(pattern));

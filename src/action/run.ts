@@ -2,7 +2,7 @@ import { context } from '@actions/github';
 import type { Api, PullReply } from './api.js';
 import type { Inputs } from './inputs.js';
 
-/** What every part of the Action works with. */
+/** The running step's context: its inputs, its workflow run, and the GitHub client. */
 export interface Step {
   inputs: Inputs;
   /** The run whose build is checked. On `workflow_run` that is the triggering run. */
@@ -15,7 +15,7 @@ export interface Run {
   /** The run's number, which rises with each new run of the workflow, and stays the same on a re-run. */
   number: number;
   attempt: number;
-  /** The workflow's file name. */
+  /** The workflow's file name, such as `ci.yml`. */
   workflow: string;
   event: string;
   sha: string;
@@ -47,7 +47,7 @@ export function currentRun(): Run {
     id: context.runId,
     number: context.runNumber || 0,
     attempt: context.runAttempt || 1,
-    // act sets no GITHUB_WORKFLOW_REF.
+    // The workflow's name is the fallback for `act`, the local runner, which sets no GITHUB_WORKFLOW_REF.
     workflow: workflowFile(process.env.GITHUB_WORKFLOW_REF || context.workflow),
     event: context.eventName,
     sha: context.sha,

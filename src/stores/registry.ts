@@ -6,5 +6,5 @@ import { kpack } from './kpack/kpack.js';
 import { library } from './library/library.js';
 import { tensile } from './tensile/tensile.js';
 
-/** Each store is offered the files that the earlier ones have left, so the most specific come first. */
+/** The finders of components, most specific first, since each gets only the files that the earlier ones left. */
 export const STORES: readonly Store[] = [kpack, tensile, aotriton, database, library, folder];

@@ -29,11 +29,11 @@ export async function downloadBuilds(step: Step, folder: string): Promise<{ path
   return builds;
 }
 
-/** Returns the artifacts that the lines match. A line with `!` excludes, and if all lines do, the rest are taken. */
+/** Returns the artifacts that the `artifact` input selects. `!` lines exclude, from all if there is no other line. */
 function choose(lines: string[], newestFirst: Artifact[]): Artifact[] {
   const builds = new Map<string, Artifact>();
   for (const artifact of newestFirst) {
-    // A re-run can leave two artifacts of one name.
+    // Only the newest artifact of each name is kept, because a re-run can leave two.
     if (!builds.has(artifact.name) && !parseName(artifact.name) && !isMarker(artifact.name))
       builds.set(artifact.name, artifact);
   }

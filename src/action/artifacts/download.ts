@@ -31,7 +31,7 @@ export function download(step: Step, artifact: Artifact, folder: string, unzip: 
     await (digestMismatch ? rm(path, { recursive: true }) : rename(path, folder));
     return !digestMismatch;
   };
-  // A download can end early with no error, which only the digest shows.
+  // A download is tried a second time if its digest is wrong, because it can end early with no error.
   const fetchBy = async (route: FindOptions): Promise<void> => {
     const isIntact = await retrying(async () => (await fetchOnce(route)) || fetchOnce(route));
     if (!isIntact) throw new Error('The bytes do not match their digest. Re-run the job');
@@ -42,7 +42,7 @@ export function download(step: Step, artifact: Artifact, folder: string, unzip: 
     try {
       return await fetchBy({});
     } catch (error) {
-      // After "Re-run failed jobs", the artifact service can deny what an earlier attempt stored.
+      // Fall back to the REST API, since after a re-run the artifact service can refuse earlier attempts' files.
       if (!step.inputs.token) throw error;
       return fetchBy(byRest);
     }

@@ -9,7 +9,7 @@ const commit = z.string().check(z.regex(/^[\da-f]{40,64}$/));
 const size = z.int().check(z.nonnegative());
 const text = z.string().check(z.maxLength(4096));
 
-/** leg.json holds what a later job needs, besides the report, to write the same comment. A fork can put anything in it. */
+/** The schema of leg.json: what a later job needs, besides the report, to write the comment. A fork can forge it. */
 const legFile = z.object({
   name: text.check(z.minLength(1)),
   /** The leg's own `comment` input, or `never` in `mode: scan`. */
@@ -20,19 +20,19 @@ const legFile = z.object({
   job: z.optional(z.int()),
   /** When the step began to store the report, in milliseconds by the runner's clock. */
   storedAt: z.optional(z.int()),
-  /** Where the search for a baseline began, and the branch whose builds it preferred. */
+  /** The commit at which the search for a baseline began, the workflow searched, and the preferred branch. */
   search: z.optional(z.object({ commit, workflow: text, branch: z.optional(text) })),
   base: z.optional(z.object({ commit: z.optional(commit), ref: z.optional(text), file: z.optional(text) })),
   notes: z.array(text).check(z.maxLength(20)),
-  /** The right baseline could not be looked for or read. An older one may have been used. */
+  /** Whether an error kept the right baseline from being found or read. An older one may have been used. */
   isOutOfReach: z.optional(z.boolean()),
-  /** `require-baseline` failed the leg. */
+  /** Whether the leg failed because the `require-baseline` input was not met. */
   lacksBaseline: z.optional(z.boolean()),
-  /** The nearest commits at which this build's damaged files were whole. */
+  /** The nearest earlier commits whose builds had intact copies of the files that are damaged in this build. */
   wholeAt: z.optional(z.array(commit).check(z.maxLength(20))),
-  /** The report was too large, and is stored without its kernels. */
+  /** Whether the report is stored without its lists of kernels, because it was too large. */
   trimmed: z.optional(z.boolean()),
-  /** The sizes of the earlier baselines, oldest first, and then this build's. */
+  /** The shipped size of each earlier baseline, oldest first, and then of this build. */
   history: z.optional(z.array(z.object({ commit, size }))),
 });
 

@@ -21,12 +21,12 @@ export function triggerOf(event: string): Trigger | undefined {
   return event === 'schedule' || event === 'workflow_dispatch' ? 'occasional' : undefined;
 }
 
-/** Each `spare` name has one more zero before the attempt. Spares are needed because a broken upload keeps its name. */
+/** Returns an artifact's name. `spare` zeros go before the attempt, to get past a name that a failed upload holds. */
 export function formatName({ kind, key, attempt }: OwnName, spare = 0): string {
   return `fatcheck-${kind}-${key}-${'0'.repeat(spare)}${attempt}${kind === 'map' ? '.html' : ''}`;
 }
 
-/** Names the marker that all baselines of one check and branch share. GitHub searches across runs only by exact name. */
+/** Names the small artifact that marks a run as a baseline. GitHub searches across runs only by exact name. */
 export function markerName(key: string, workflow: string, branch: string, trigger: Trigger): string {
   return `${MARKER_PREFIX}${key}-${shortHash(`${workflow}\n${branch}\n${trigger}`)}`;
 }
@@ -40,7 +40,7 @@ export function parseName(name: string): OwnName | undefined {
   return match ? { kind: match[1] as OwnName['kind'], key: match[2]!, attempt: Number(match[3]) } : undefined;
 }
 
-/** Turns a leg's name, which may be any text, into a part of an artifact's name: what is legible of it, and a hash. */
+/** Turns a leg's name, which may be any text, into a part of an artifact's name: its safe characters and a hash. */
 export function legKey(name: string): string {
   const legible = name.replace(/[^\w.-]/g, '_').slice(0, 60);
   return `${legible}-${shortHash(name)}`;

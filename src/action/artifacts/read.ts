@@ -16,7 +16,7 @@ import { legKey } from './names.js';
 import { MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './report-file.js';
 import type { OwnArtifact } from './service.js';
 
-/** Release 1.0.0 stored reports of up to this size. */
+/** The largest artifact that is read. It is twice what is stored today, because release 1.0.0 stored that much. */
 const MAX_ARTIFACT_BYTES = 2 * MAX_ZIPPED_BYTES;
 const MAX_FILE_BYTES: Record<string, number> = { [REPORT_FILE]: MAX_REPORT_BYTES, [LEG_FILE]: 2 ** 20 };
 const MAX_ENTRIES = 16;
@@ -54,7 +54,7 @@ async function unpack(step: Step, artifact: OwnArtifact, folder: string): Promis
   return leg;
 }
 
-/** Unpacks the two known files and no other. yauzl stops a stream that outgrows the size that its entry declares. */
+/** Unpacks only report.json and leg.json. Their declared sizes can be trusted, since yauzl enforces them. */
 async function unzip(path: string, folder: string): Promise<void> {
   const zip = await openPromise(path, { autoClose: false });
   try {

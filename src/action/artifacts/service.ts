@@ -12,7 +12,7 @@ export interface Artifact {
   /** The time of upload in milliseconds. Only this tells which artifact is newer, since ids do not rise with time. */
   created: number;
   digest?: string;
-  /** Whether the REST API listed the artifact. It is then downloaded that way too, with `github-token`. */
+  /** Whether the artifact was listed by the REST API. If so, it is downloaded through that API too. */
   isFromRest?: boolean;
 }
 
@@ -25,7 +25,7 @@ export function hasArtifactService(): boolean {
   return /^github\.com$|\.ghe\.com$|\.localhost$/.test(new URL(context.serverUrl).hostname);
 }
 
-/** Lists this run's artifacts, newest first. That needs no permission, unless it fails and the REST API is asked. */
+/** Lists this run's artifacts, newest first. If the artifact service fails, it asks the REST API, with the token. */
 export async function listCurrentArtifacts(step: Step): Promise<Artifact[]> {
   try {
     const { artifacts } = await retrying(() => listing.ask(() => client.listArtifacts()));

@@ -17,7 +17,7 @@ import { isConflict, NameTakenError, remove, uploadAs, uploadUnderFreeName } fro
 const TOO_LARGE = `too large (the limit is ${formatSize(MAX_REPORT_BYTES)}, or ${formatSize(MAX_ZIPPED_BYTES)} zipped)`;
 
 interface Stored {
-  /** Another step of this attempt has stored a report under the same name. */
+  /** Whether the upload was refused because another step of this attempt stored a report of the same name. */
   isNameTaken?: boolean;
   mapUrl?: string;
 }
@@ -51,7 +51,7 @@ export async function store(step: Step, outcome: Outcome, reportPath: string, le
     );
     return {};
   }
-  // Readers take the latest attempt anyway, so a failure here costs only storage.
+  // A failure to delete earlier attempts' reports only wastes storage, since the latest attempt is the one read.
   await removeEarlierAttempts(step).catch((error: unknown) => debug(causeOf(error)));
   if (canBeBaseline(outcome.report)) await markAsBaseline(step, dirname(path));
   if (step.inputs.sizeMap === 'none') return {};
@@ -63,7 +63,7 @@ export async function store(step: Step, outcome: Outcome, reportPath: string, le
   }
 }
 
-/** A build with no GPU code is no baseline, because no loss would show against it. */
+/** Whether a report can be a baseline. One with no GPU code cannot, because no loss would show against it. */
 export function canBeBaseline({ findings }: Report): boolean {
   return !findings.some(({ rule }) => rule === 'no-device-code');
 }
@@ -104,7 +104,7 @@ function markerOf({ inputs, run }: Step): string | undefined {
   return trigger && run.branch && markerName(legKey(inputs.name), run.workflow, run.branch, trigger);
 }
 
-/** Removes what this leg stored in earlier attempts, and their marker, which would expire before the new report. */
+/** Deletes this leg's artifacts of earlier attempts. The baseline marker goes too, or it would expire too soon. */
 async function removeEarlierAttempts(step: Step): Promise<void> {
   const { inputs, run } = step;
   if (run.attempt === 1) return;

@@ -22,8 +22,8 @@ export interface Upload {
 }
 
 /**
- * Uploads an artifact and resolves to its id. Throws NameTakenError if another step has stored one of that name.
- * A try whose reply was lost keeps the name without an artifact, so `prepare` is then asked for a spare name.
+ * Uploads an artifact and resolves to its id. Throws NameTakenError if another step has stored one of that name. A
+ * broken upload blocks its name without leaving an artifact, so `prepare` is then called for another name.
  */
 export async function uploadUnderFreeName(step: Step, prepare: (spare: number) => Upload): Promise<number | undefined> {
   const refused: string[] = [];
@@ -31,7 +31,7 @@ export async function uploadUnderFreeName(step: Step, prepare: (spare: number) =
     const upload = prepare(refused.length);
     try {
       const id = await uploadAs(step, upload);
-      // A refused name may have been another step's upload in progress, which has now finished.
+      // If a name that was refused earlier now has an artifact, another step was uploading it, and ours is removed.
       if (!(await findStored(step, refused))) return id;
       await remove(upload.name).catch(() => undefined);
     } catch (error) {
@@ -52,7 +52,7 @@ export function uploadAs(step: Step, { name, files, unzipped }: Upload): Promise
     try {
       return (await withinDeadline(() => client.uploadArtifact(name, files, dirname(files[0]!), options))).id;
     } catch (error) {
-      // The last call may have worked although its reply was lost.
+      // The upload's final request may have worked although its reply was lost, so look for the artifact.
       const stored = messageOf(error).includes('FinalizeArtifact') && (await findStored(step, [name]));
       if (stored) return stored.id;
       throw messageOf(error).includes('progress stalled') ? uploads.timeout() : error;
@@ -64,12 +64,12 @@ export async function remove(name: string): Promise<void> {
   await withinDeadline(() => client.deleteArtifact(name));
 }
 
-/** Whether an artifact's name is in use. The artifact client gives the status only in its message. */
+/** Whether an error says that an artifact's name is in use. The client gives the HTTP status only in its message. */
 export function isConflict(error: unknown): boolean {
   return messageOf(error).includes('(409)');
 }
 
-/** Runs an upload, and takes each HTTP reply for progress. The artifact client does not report any. */
+/** Runs an upload under a time limit that each HTTP reply restarts, as the artifact client reports no progress. */
 function withinDeadline<T>(call: () => Promise<T>): Promise<T> {
   return uploads.ask((progress, ended) => {
     subscribe(ANY_REPLY, progress);

@@ -8,7 +8,7 @@ const MAX_COMPARISONS = 16;
 
 export interface Ancestor {
   commit: string;
-  /** The number of commits from the ancestor to the start. */
+  /** The number of commits between this ancestor and the commit at which the search began. */
   distance: number;
 }
 
@@ -17,7 +17,7 @@ interface Comparison {
   distance: number;
 }
 
-/** The ancestors of one commit. Each question is put to GitHub once. */
+/** Finds the ancestors of the commit `start` through GitHub's API, and caches the replies. */
 export class Ancestry {
   readonly #comparisons = new Map<string, Promise<Comparison | undefined>>();
 
@@ -27,7 +27,7 @@ export class Ancestry {
     private readonly problems: Problems,
   ) {}
 
-  /** Lists the start and its first parents, nearest first, from one page of commits. After large merges that is only a few. */
+  /** Lists `start` and its first parents, nearest first. It reads 100 commits, so large merges shorten the list. */
   readonly line = once(async (): Promise<Ancestor[]> => {
     const query = { ...context.repo, sha: this.start, per_page: 100 };
     const reply = await this.problems.attempt('contents: read', () => this.api.rest.repos.listCommits(query));
@@ -38,9 +38,9 @@ export class Ancestry {
     return line;
   });
 
-  /** Yields those of `commits` that are ancestors, however far back. The commits are of one branch, newest first. */
+  /** Yields those of `commits` that are ancestors of `start`. They must be of one branch, newest first. */
   async *among(commits: string[]): AsyncGenerator<Ancestor> {
-    // Each is tested, because a failed merge queue entry or a commit that a force-push dropped is no ancestor.
+    // Each commit is tested, since one from a failed merge queue entry, or dropped by a force-push, is no ancestor.
     for (const commit of await this.#withoutLater(commits)) {
       if (this.#comparisons.size >= MAX_COMPARISONS && !this.#comparisons.has(commit)) return;
       const comparison = await this.#compare(commit);
@@ -48,7 +48,7 @@ export class Ancestry {
     }
   }
 
-  /** Drops the commits that came after the start branched off, by binary search. */
+  /** Drops the commits that were made on their branch after `start` branched off it, by binary search. */
   async #withoutLater(commits: string[]): Promise<string[]> {
     let rest = commits;
     let branchPoint: string | undefined;
@@ -74,7 +74,7 @@ export class Ancestry {
   }
 }
 
-/** GitHub answers with an error where two commits share no history, as after a rewrite of the whole branch. */
+/** A handler for `catch` that ignores GitHub's error for two commits with no shared history, as after a rewrite. */
 function unlessUnrelated(error: unknown): undefined {
   if (!/no common ancestor/i.test(messageOf(error))) throw error;
 }

@@ -15,7 +15,7 @@ const NO_SERVICE =
 /** What the head is compared with, and what leg.json records of the search for it. */
 export interface Baseline extends Pick<LegFile, 'base' | 'search' | 'notes' | 'history' | 'wholeAt' | 'isOutOfReach'> {
   build?: Inventory | Report;
-  /** Earlier builds in which the damaged files of `build` were whole, nearest first. */
+  /** Reports of earlier builds with intact copies of the files that are damaged in the baseline, nearest first. */
   standIns?: Report[];
 }
 

@@ -9,11 +9,11 @@ import { NoBaselineError } from './problems.js';
 export interface BaseCommit {
   commit: string;
   ref?: string;
-  /** Why the commit is only a guess, if it is. */
+  /** A warning for the comment, set if the exact base could not be looked up and `commit` is a guess. */
   caveat?: string;
 }
 
-/** Returns the commit that this build differs from by its own change alone. Throws a UserError that says why there is none. */
+/** Returns the base: the commit just before this build's change. Throws a UserError that says why there is none. */
 export async function chooseBaseCommit(step: Step, built: string): Promise<BaseCommit> {
   const { inputs, run } = step;
   const failure = failWith('The base commit could not be looked up.', 'contents: read');

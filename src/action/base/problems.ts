@@ -6,11 +6,11 @@ import { warn } from '../log.js';
 /** A search makes no more calls after this many have failed, since GitHub is then down or refuses the token. */
 const MAX_FAILURES = 4;
 
-/** Collects the failed calls of one search. The search goes on, since another route may lead to the same report. */
+/** Collects the failed API calls of a search for a baseline. The search goes on, as other calls may still find it. */
 export class Problems {
   readonly messages: string[] = [];
 
-  /** Makes a call, and resolves to undefined if it fails. */
+  /** Makes an API call. If it fails, records why and resolves to undefined. */
   async attempt<T>(needs: Permission, call: () => Promise<T>): Promise<T | undefined> {
     if (this.messages.length >= MAX_FAILURES) return undefined;
     try {
@@ -22,7 +22,7 @@ export class Problems {
   }
 }
 
-/** Says that there is known to be no baseline. After any other error, there may be one. */
+/** The error for a baseline that is known not to exist. After any other error, one may exist but be unreachable. */
 export class NoBaselineError extends UserError {}
 
 /** Logs each problem as a warning, and returns them as notes for the comment. */

@@ -19,12 +19,12 @@ export interface PastRun extends Lead {
   event: string;
 }
 
-/** The earlier runs of one workflow in this repository, and what they stored. Each list is asked for once. */
+/** Looks up one workflow's earlier runs in this repository, and their artifacts. Lists of runs are cached. */
 export class PastRuns {
   isWorkflowUnknown = false;
   readonly #lists = new Map<string, Promise<PastRun[]>>();
   readonly #named = new Map<string, Promise<Lead[]>>();
-  /** The runs that are known so far. A run of a fork or of another workflow is null. */
+  /** The runs fetched so far, by id. A run of a fork or of another workflow is stored as null. */
   readonly #byId = new Map<number, PastRun | null>();
 
   constructor(
@@ -65,7 +65,7 @@ export class PastRuns {
     });
   }
 
-  /** Whether `byId` takes no call. */
+  /** Whether a run is cached, so that `byId` needs no API call for it. */
   knows({ id }: Lead): boolean {
     return this.#byId.has(id);
   }
@@ -94,7 +94,7 @@ export class PastRuns {
     return Boolean(await this.problems.attempt('contents: read', getRef));
   }
 
-  /** Remembers a run, as null if it is a fork's. Those are stored in this repository too, and may call a branch `main`. */
+  /** Caches a run, as null if it is a fork's. GitHub lists forks' runs too, and their branch may be called `main`. */
   #note({ id, event, head_sha: commit, head_branch: branch, ...reply }: RunReply): PastRun | null {
     const isOwn = reply.head_repository?.id === reply.repository.id;
     const run = isOwn ? { id, event, commit, branch: branchOf(branch) } : null;

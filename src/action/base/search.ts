@@ -9,12 +9,12 @@ import { type Ancestor, Ancestry } from './ancestry.js';
 import type { Problems } from './problems.js';
 import { type Lead, type PastRun, PastRuns } from './runs.js';
 
-/** The runs of this many nearest commits are searched even if no artifact's name leads to them. */
+/** How many of the nearest commits have their runs listed even if the search by artifact name found none. */
 const NEAR_COMMITS = 3;
-/** The pages to read of the list of reports by name. That list is long, because PRs use the same name. */
+/** How many pages to read when listing artifacts by a report's name. The list is long, as PRs use that name too. */
 const REPORT_PAGES = 5;
 const ATTEMPTS = [1, 2, 3];
-/** The most runs without a marker that are looked up one by one and turn out to be no baseline. */
+/** How many runs that were found by their report's name may prove to be no baseline before that search stops. */
 const MAX_MISSES = 3;
 
 export type Search = NonNullable<LegFile['search']>;
@@ -26,16 +26,16 @@ export interface Candidate extends Ancestor {
   reports: OwnArtifact[];
 }
 
-/** A class of builds that are equally good baselines, apart from their distance. */
+/** One tier of the search for a baseline, such as pushes to the base branch. Within a tier the nearest build wins. */
 interface Rank {
   trigger: Trigger;
-  /** The one branch that counts. If absent, any does. */
+  /** The only branch whose builds are accepted. If absent, builds of any branch are. */
   only?: string;
   /** The branches whose builds are searched for however far back they are. */
   branches: string[];
 }
 
-/** Yields the trusted reports of a commit and its ancestors, best first. Those far back are found by one leg's name. */
+/** Finds the stored reports of a commit and its ancestors, best baseline first. Forks' and PRs' runs never count. */
 export class BaselineSearch {
   readonly key: string;
   readonly runs: PastRuns;
@@ -63,7 +63,7 @@ export class BaselineSearch {
       { trigger: 'occasional', branches: distinct([branch ?? defaultBranch, defaultBranch]) },
     ];
     for (const rank of ranks) {
-      // The places to look: the base's own runs, the runs that stored a marker, and those that stored only a report.
+      // Look in the base commit's runs, then in runs with a baseline marker artifact, then in runs with only a report.
       yield* this.#open(rank, { commit, distance: 0 }, await this.runs.matching({ head_sha: commit }));
       yield* this.#follow(rank, await this.#marked(rank), Infinity);
       yield* this.#follow(rank, await this.#unmarked(rank), MAX_MISSES);
@@ -97,7 +97,7 @@ export class BaselineSearch {
     return leads.filter(({ branch }) => branch === (only ?? branch)).sort((a, b) => b.id - a.id);
   }
 
-  /** Yields the reports of the runs that `leads` point to, nearest first. */
+  /** Yields the reports of those given runs that built the base commit or an ancestor of it, nearest first. */
   async *#follow(rank: Rank, leads: Lead[], misses: number): AsyncGenerator<Candidate> {
     const byCommit = groupBy(leads, ({ commit }) => commit);
     const confirmed = async (commit: string): Promise<PastRun[]> => {
@@ -132,7 +132,7 @@ export class BaselineSearch {
     }
   }
 
-  /** Yields the reports of those runs that GitHub confirms to be of the rank. Any run can store an artifact of any name. */
+  /** Yields the reports of the runs whose event and branch fit `rank`. An artifact's name alone proves nothing. */
   async *#open(rank: Rank, ancestor: Ancestor, runs: PastRun[]): AsyncGenerator<Candidate> {
     const trusted = runs.filter((run) => isOfRank(run, rank) && !this.#opened.has(run.id));
     for (const branch of distinct([...rank.branches, ...trusted.map((run) => run.branch)])) {
@@ -144,14 +144,14 @@ export class BaselineSearch {
       }
       const reports = newestFirst(ownArtifacts(artifacts).filter(({ kind }) => kind === 'report'));
       if (reports.length === 0) continue;
-      // A tag's run looks like a branch's, but stores no marker.
+      // Runs of tags are left out. GitHub lists a tag as if it were a branch, but its run stores no baseline marker.
       const isKnown = rank.branches.includes(branch) || artifacts.some(({ name }) => isMarker(name));
       if (isKnown || (await this.runs.isBranch(branch))) yield { ...ancestor, branch, trigger: rank.trigger, reports };
     }
   }
 }
 
-/** The event is tested too, because a PR that is opened from `main` has that commit and branch, but built a merge. */
+/** Whether a run has the wanted event and branch. A PR opened from `main` has that branch too, but built a merge. */
 function isOfRank(run: PastRun | undefined, { trigger, only }: Rank): boolean {
   return run !== undefined && triggerOf(run.event) === trigger && run.branch === (only ?? run.branch);
 }

@@ -51,10 +51,10 @@ export async function storedBaseline(step: Step, base: BaseCommit, head: Invento
     commit ? usable(new BaselineSearch(step, { ...search, commit }, name, problems)) : builds;
   const standIns = nearest ? await standInsFor(nearest, buildsFrom) : [];
 
-  // A failed call does not matter once another route has led to the base's own, undamaged report.
+  // Failed API calls are not reported if the base commit's own, undamaged report was found anyway.
   const isBest = nearest && first.isBest(nearest) && !nearest.report.files.some(isDamaged);
   const doubts = [base.caveat, isBest ? undefined : problems.messages[0]].filter((doubt) => doubt !== undefined);
-  // GitHub learns of a workflow at its first run, so one that the PR itself adds is not misspelt.
+  // An unknown `base-workflow` is reported as a mistake, unless the PR adds that file and it has yet to run.
   if (!nearest && first.runs.isWorkflowUnknown && baseWorkflow && !existsSync(`.github/workflows/${baseWorkflow}`))
     doubts.push(
       `GitHub knows no workflow ${quote(baseWorkflow)}. Set \`base-workflow\` to the file that checks pushes.`,
@@ -80,9 +80,9 @@ export async function storedBaseline(step: Step, base: BaseCommit, head: Invento
 }
 
 /**
- * Returns the nearest builds in which the damaged files of `nearest` were whole, each with a note for the comment.
- * A build records those commits itself, so they are found at once however long the damage has lasted. Where it
- * could not, `buildsFrom` is given no commit, and goes on through the builds before `nearest`.
+ * Returns the nearest earlier builds with intact copies of the baseline's damaged files, each with a note for the
+ * comment. The baseline normally records those builds' commits, so they are found at once however old the damage is. If
+ * it does not, `buildsFrom` is called with no commit, and yields the earlier builds one by one.
  */
 async function standInsFor(
   nearest: StoredBuild,
@@ -98,7 +98,7 @@ async function standInsFor(
     inventory = mended;
     const note = `The baseline has damage in ${listOf(paths.map(quote), 3)}, so a loss there is judged against ${shortCommit(build.commit)}.`;
     if (paths.length > 0) standIns.push({ ...build, note });
-    // A file that an undamaged build lacks was never whole.
+    // The search stops at the first undamaged build. A file that it lacks was added later, and was never intact.
     if (!build.report.files.some(isDamaged)) break;
   }
   return standIns;
@@ -121,7 +121,7 @@ function notesOnFound(step: Step, search: Search, found: Candidate): string[] {
   return notes;
 }
 
-/** The note names both first use and expiry, because GitHub does not list artifacts that have expired. */
+/** Returns the notes for a missing baseline. They name both first use and expiry, which look the same on GitHub. */
 function notesOnAbsence(step: Step, search: Search): string[] {
   const { name, retentionDays } = step.inputs;
   const named = name === DEFAULT_NAME ? '' : ` named ${quote(name)}`;

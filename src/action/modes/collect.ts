@@ -15,9 +15,9 @@ import { failsForBaseline, legOf } from '../publish/verdict.js';
 import type { Step } from '../run.js';
 import { jobFolder } from '../temp.js';
 
-/** The most jobs that a matrix can have. */
+/** The most legs that are merged. It is GitHub's limit on the jobs of a matrix. */
 const MAX_LEGS = 256;
-// These limits are in bytes of JSON. Reports are read one at a time, and past the first limit are held without kernels.
+// Limits on all legs' reports together, in bytes of JSON. Past the first, reports are held without their kernels.
 const WHOLE_IN_MEMORY = 2 ** 25;
 const MAX_IN_MEMORY = 2 ** 29;
 const MAX_ON_DISK = 2 ** 33;
@@ -26,9 +26,8 @@ export interface Collected {
   /** The legs with a readable report, sorted by name. */
   legs: ReadLeg[];
   unreadable: { name: string; problem: string }[];
-  /** The key of every leg that stored a report. */
+  /** The artifact key (see `legKey`) of every leg that stored a report, readable or not. */
   keys: Set<string>;
-  /** The folder with the report of each of `legs`. */
   folder: string;
 }
 
@@ -36,7 +35,7 @@ export interface ReadLeg {
   file: LegFile;
   leg: Leg;
   path: string;
-  /** The verdict of the leg's own step, which this step's `require-baseline` does not change. */
+  /** Whether the leg passed in its own step, before the merging step's `require-baseline` is applied. */
   hasPassed: boolean;
 }
 
@@ -73,13 +72,13 @@ export async function collectLegs(step: Step, artifacts: Artifact[]): Promise<Co
     }
   }
 
-  // A report that could not be read may hold a failure.
+  // If no report is readable, the step fails with the first one's error, since that report may hold a failure.
   if (legs.length === 0 && unreadable.length > 0) throw new UserError(unreadable[0]!.problem);
   legs.sort((a, b) => byText(a.file.name, b.file.name));
   return { legs, unreadable, keys: new Set(byLeg.keys()), folder };
 }
 
-/** Returns a leg's latest report. Two steps with one `name` that upload at the same moment can both succeed, which is refused. */
+/** Returns the report of a leg's latest attempt. Throws if two steps with the same `name` both stored one in it. */
 function latestOf(attempts: OwnArtifact[]): OwnArtifact {
   const latest = attempts.reduce((best, other) => (other.attempt > best.attempt ? other : best));
   const isRival = ({ attempt, name, digest }: OwnArtifact): boolean =>

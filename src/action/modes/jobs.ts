@@ -1,5 +1,5 @@
-// Finds missing legs from the list of a run's jobs. The artifacts do not show them, because a leg that failed leaves
-// no report, or that of an earlier attempt.
+// Finds missing legs from the list of a run's jobs. The artifacts alone cannot show them, because a failed leg leaves
+// either no report or an outdated one from an earlier attempt.
 import { context } from '@actions/github';
 import { distinct, groupBy } from '../../util/collections.js';
 import type { JobReply as Job } from '../api.js';
@@ -34,7 +34,7 @@ export async function findGaps({ api, run, inputs }: Step, reports: ReadLeg[]): 
   const namesakes = groupBy(executions, ({ name }) => name);
   const rerunsOf = ({ name, attempt }: Execution): Execution[] =>
     namesakes.get(name)!.filter((other) => other.attempt > attempt);
-  // Two jobs can share a name, and a re-run that stored a report may then be of the other one.
+  // Whether another job of the same attempt has this job's name. If so, a later re-run may be of that other job.
   const hasTwin = (job: Execution): boolean =>
     namesakes.get(job.name)!.some((other) => other !== job && other.attempt === job.attempt);
   const outdated = executions.filter(
@@ -65,7 +65,7 @@ function executionsOf(jobs: Job[], reports: ReadLeg[]): Execution[] {
   });
 }
 
-/** Returns a test of whether a job is a finished leg that stored no report. `own` is this step's job, if it is in the run. */
+/** Returns a test of whether a job is a finished leg that stored no report. `own` is the job that runs this step. */
 function silenceTest(
   executions: Execution[],
   reports: ReadLeg[],
@@ -76,7 +76,7 @@ function silenceTest(
   const matrices = new Set(legs.map(matrixOf));
   const unplaced = reports.filter((report) => !legs.some((job) => job.reports.includes(report)));
 
-  /** Whether a job may be the one that merges, which has the same step and stores nothing. It builds nothing, and starts last. */
+  /** Whether a job may be the `mode: report` job and no leg. Such a job runs fatcheck early, and starts last. */
   const mayMerge = (job: Job, check: JobStep): boolean => {
     const signs = [check.number <= 2, legs.every(({ completed_at: end }) => end !== null && end <= job.started_at)];
     return own ? signs.every(Boolean) && check.conclusion === 'success' : signs.some(Boolean);
@@ -88,22 +88,22 @@ function silenceTest(
     if (job.conclusion === null || job.conclusion === 'skipped') return false;
     const hasPassed = ran.every(({ conclusion }) => conclusion === 'success');
     if (job.reports.length > 0) return !hasPassed && job.reports.every((report) => report.hasPassed);
-    // A job that was cancelled in the queue, or lost its runner, lists no steps.
+    // A matrix job with no steps counts as a leg too: it was cancelled in the queue, or lost its runner.
     const isSibling = matrices.has(matrixOf(job));
     if (ran.length === 0)
       return job.conclusion !== 'success' && (checks.length > 0 || (isSibling && !job.steps?.length));
-    // A report from an old runner names no job, so it may be this job's if it has the same verdict.
+    // Old runners record no job id in a report. Such a report is taken to be this job's if their verdicts agree.
     return !unplaced.some((report) => report.hasPassed === hasPassed) && (isSibling || !mayMerge(job, ran[0]!));
   };
 }
 
-/** Returns a test of whether a step runs fatcheck, by GitHub's default name for one or by the name of one that did. */
+/** Returns a test of whether a step runs fatcheck: it has the default name, or that of a step that stored a report. */
 function checkStepTest(executions: Execution[]): (step: JobStep) => boolean {
   const names = new Set(executions.flatMap(checkStepsOf).map(({ name }) => name));
   return ({ name }) => names.has(name) || /^Run \S+\/fatcheck@/.test(name);
 }
 
-/** Returns the steps that stored a job's reports. A step can have any name, so it is found by the runner's clock. */
+/** Returns the steps that stored a job's reports. Steps can have any name, so they are found by the upload's time. */
 function checkStepsOf({ steps = [], reports }: Execution): JobStep[] {
   const timeOf = (text?: string | null): number => Date.parse(text ?? '');
   return reports.flatMap(

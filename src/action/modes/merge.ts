@@ -32,7 +32,7 @@ export async function mergeLegs(step: Step, { legs: read, unreadable, keys }: Co
   const absent = stale.map(({ file, leg }) => ({ name: file.name, targets: changedTargetsOf(leg) }));
   absent.push(...((await findAbsentLegs(step, files, keys).catch(noteOutage)) ?? []));
 
-  // A job's name says more than a leg's, and usually contains it.
+  // A missing leg is listed by its job's name where that is known, since the job's name says more.
   const jobless = [...unreadable, ...absent].filter((leg) => !silentJobs.some((job) => isJobOf(job, leg)));
   const absentLegs = [...silentJobs, ...jobless].map(({ name }) => name).sort(byText);
   if (absentLegs.length > 0)

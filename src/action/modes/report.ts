@@ -13,7 +13,7 @@ import { mergeLegs } from './merge.js';
 
 const NO_SERVICE =
   '`mode: report` needs stored reports, and GitHub Enterprise Server has none. Use `mode: all` in each leg.';
-/** Above this many legs there is only the merged comment, because a fork decides how many legs there are. */
+/** The most legs that get a comment each. More get one merged comment, since a fork decides how many there are. */
 const MAX_COMMENTS = 20;
 const NOTHING_STORED =
   'The latest run stored no report for this check. Its build failed or was skipped: look at that run, and run it again.';
@@ -27,7 +27,7 @@ export async function reportMode(step: Step): Promise<void> {
   if (step.run.event === 'workflow_run' && ownArtifacts(artifacts).length === 0) return relayMode(step);
 
   const collected = await collectLegs(step, artifacts);
-  // Under `fail-on: never` a leg may have built the default branch, which says nothing about the PR.
+  // The PR gets no comment if a leg may have built the default branch instead, which `fail-on: never` lets pass.
   if (step.run.event === 'pull_request_target' && collected.legs.some(({ file }) => !file.pull))
     step.run.pull = undefined;
 
@@ -62,7 +62,7 @@ async function relayMode(own: Step): Promise<void> {
       await withdraw(pulls, [], NOTHING_STORED);
       return info('The triggering run stored no report, so there is no verdict to post.');
     }
-    // One branch can have PRs against several bases. The artifact may choose among those, and name no other.
+    // A branch can have several open PRs. The number in the artifact, which a fork controls, only picks among them.
     step.run.pull = pulls.length === 1 ? pulls[0] : pulls.find(({ number }) => number === collected.legs[0]!.file.pull);
     if (!step.run.pull) return info('The PR of the triggering run is no longer open, so there is nothing to do.');
 
@@ -93,7 +93,7 @@ function runOf(trigger: RunReply, { event, defaultBranch }: Run): Run {
   return { id, number, attempt, workflow: workflowFile(path), event, sha, defaultBranch };
 }
 
-/** Posts a comment for each leg in `mode: all`. If any other leg is there, the merged comment is posted too. */
+/** Posts a comment for each leg that asked for its own, and one merged comment if any leg did not. */
 async function postComments(
   step: Step,
   merged: Verdict,

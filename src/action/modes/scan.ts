@@ -35,7 +35,7 @@ export async function scanMode(step: Step): Promise<void> {
   const leg = legOf(legFile, outcome, mapUrl);
   const verdict = verdictOf(step, [leg]);
   process.stdout.write(`${renderText(leg).trimEnd()}\n`);
-  // If another step has the same name, the comment belongs to that step.
+  // No comment is posted if another step has the same `name`, since it would overwrite that step's comment.
   const problems = isNameTaken
     ? [sharedName(inputs.name)]
     : await postComment(step, verdict, inputs.name, legFile.comment);

@@ -4,7 +4,7 @@ import { groupBy } from '../../util/collections.js';
 import { plural, quote, shorten } from '../../util/words.js';
 import { annotate, annotationsLeft } from '../log.js';
 
-// The runner cuts a message at 4,096 characters.
+// These limits keep an annotation under 4,096 characters, at which the runner cuts it.
 const MAX_LINES = 6;
 const MAX_LINE_LENGTH = 550;
 
@@ -17,7 +17,7 @@ const SHOWN_AS: Record<Status, Severity> = {
   minor: 'notice',
 };
 
-/** Writes one annotation for each finding where they fit, or else one for each rule. */
+/** Writes an annotation for each finding, or for each rule if that would pass the runner's limit of ten. */
 export function annotateFindings(all: JudgedFinding[]): void {
   for (const [severity, findings] of groupBy(all, ({ status }) => SHOWN_AS[status])) {
     // One error annotation is kept free for the message that fails the step.

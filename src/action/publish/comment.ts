@@ -7,7 +7,7 @@ import type { Pull, Step } from '../run.js';
 import { type Author, keepComment, replaceComments, type Selection } from './sticky-comment.js';
 import type { Verdict } from './verdict.js';
 
-/** Posts or updates the comment, and resolves to what went wrong. A comment that is refused does not fail the step. */
+/** Posts or updates the PR comment, and resolves to a list of problems. A failure to post does not fail the step. */
 export async function postComment(
   step: Step,
   verdict: Verdict,

@@ -1,4 +1,4 @@
-// The size history. Each build copies its baseline's series and adds a point, so the series outlives the artifacts.
+// The history of the shipped size. Each build adds a point to its baseline's history, so it outlives old artifacts.
 import type { Leg } from '../../render/leg.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { distinct } from '../../util/collections.js';
@@ -7,18 +7,18 @@ import type { LegFile } from '../artifacts/leg-file.js';
 import type { Baseline } from '../base/baseline.js';
 
 const MAX_POINTS = 100;
-/** With more points than this the axis has numbers, because commit hashes would overlap. */
+/** The most points that are labelled with commit hashes. Beyond it they would overlap, so numbers are used. */
 const MAX_LABELS = 9;
 
 type History = NonNullable<LegFile['history']>;
 
 export function extendHistory({ history, base }: Baseline, { report, build }: Outcome, commit: string): History {
-  // A baseline of 1.0.0 has no series, so its own size becomes the first point.
+  // A baseline stored by release 1.0.0 has no history, so its own size becomes the first point.
   const first = base?.commit && report.comparison ? [{ commit: base.commit, size: report.comparison.size.base }] : [];
   return [...(history ?? first), { commit, size: build.shipped }].slice(-MAX_POINTS);
 }
 
-/** Draws the series as a Mermaid chart. It uses only numbers and commit hashes, so a fork can put no text into it. */
+/** Draws the size history as a Mermaid chart. It holds only numbers and hashes, so a fork cannot inject text. */
 export function chartOf(history: History = []): Leg['chart'] {
   const points = history.slice(-MAX_POINTS);
   if (points.length < 2) return undefined;
@@ -26,7 +26,7 @@ export function chartOf(history: History = []): Leg['chart'] {
   const largest = Math.max(...points.map(({ size }) => size));
   const [unit, bytes] = largest < 2 ** 20 ? ['KiB', 2 ** 10] : ['MiB', 2 ** 20];
   const values = points.map(({ size }) => Number((size / bytes).toFixed(2)));
-  // The margin keeps a tiny change from filling the chart.
+  // The y-axis gets a margin of 1%, so that a tiny change in size does not fill the chart.
   const [low, high] = [Math.floor(0.99 * Math.min(...values)), Math.floor(1.01 * Math.max(...values)) + 1];
   const labels = distinct(points.map(({ commit }) => `"${commit.slice(0, 7)}"`));
   const isLabelled = labels.length === points.length && labels.length <= MAX_LABELS;

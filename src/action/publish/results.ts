@@ -39,7 +39,7 @@ export async function publishResults(verdict: Verdict, problems: string[], repor
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
 }
 
-/** Fails the step if a leg did not pass. */
+/** Sets the `passed` output, and fails the step if any leg failed. */
 export function gate(legs: Leg[]): void {
   const failed = legs.filter(({ report }) => !report.passed);
   if (failed.length === 0) return setOutput('passed', true);
@@ -49,7 +49,7 @@ export function gate(legs: Leg[]): void {
   fail([`The GPU code check failed${where}: ${listOf(causes)}. The job summary says what to do.`]);
 }
 
-/** Returns the names that `changed-targets` gives for a leg. All its targets count as changed where code was not compared. */
+/** Returns a leg's part of the `changed-targets` output. Without `changed`, all its targets count as changed. */
 export function changedTargetsOf({ report, build }: Outcome, changed?: string[]): string[] {
   const { targets, aliases = [] } = report.settings;
   if (!targets) return changed ?? [...build.targets.keys()];
@@ -69,7 +69,7 @@ function leavesGpuWithoutCode({ rule, severity, waived }: Finding): boolean {
   return rule === 'missing-target' || rule === 'lost-target';
 }
 
-/** Joins targets for an output. Odd characters are replaced, because a name comes from a scanned file and may end up in a script. */
+/** Joins targets with `;`. Odd characters become `_`, since names come from scanned files and may reach a script. */
 function targetList(targets: string[]): string {
   return distinct(targets.map((name) => (targetsNamed(name).length > 0 ? name : name.replace(/[^\w.:+-]/g, '_'))))
     .sort(byText)

@@ -7,13 +7,13 @@ import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../run.js';
 import { chartOf } from './history.js';
 
-/** All that a comment, a summary and the outputs are made from. */
+/** The data from which the PR comment, the job summary and the step's outputs are made. */
 export interface Verdict {
   legs: Leg[];
   options: CommentOptions;
   /** The targets of the legs that stored no report. */
   unreportedTargets?: string[];
-  /** Why a merge of legs fails, apart from the legs' own verdicts. */
+  /** Reasons for `mode: report` to fail other than a leg's verdict, such as a report that cannot be read. */
   failures?: string[];
 }
 
@@ -28,7 +28,7 @@ export function failsForBaseline(
   return inputs.requireBaseline && (isOutOfReach || !report.comparison);
 }
 
-/** Makes a leg for the renderers. The step that scans and the step that merges both use this, so their comments agree. */
+/** Combines a result with its leg.json for rendering. Scanning and merging steps share this, so comments agree. */
 export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefined): Leg {
   const { name, base, notes, history, isOutOfReach, lacksBaseline } = file;
   const leg = {
@@ -47,7 +47,7 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
   return { ...leg, report: { ...leg.report, passed: false }, failure };
 }
 
-/** Adds the run's facts to some legs. On a PR the commit is the head, since nobody recognises the hash of a test merge. */
+/** Builds a Verdict from legs. On a PR it names the head commit, as nobody recognises the hash of a test merge. */
 export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOptions = {}): Verdict {
   const commit = run.pull?.head ?? run.sha;
   const threshold = inputs.threshold ?? options.threshold;
@@ -57,7 +57,7 @@ export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOp
   };
 }
 
-/** Returns the address of the docs of the version that runs. An action that is used from a local folder has no repository. */
+/** Returns the URL of the docs for the running version, or undefined if the Action is used from a local folder. */
 function docsUrl(): string | undefined {
   const { GITHUB_ACTION_REPOSITORY: repository, GITHUB_ACTION_REF: ref } = process.env;
   return repository ? `${context.serverUrl}/${repository}/blob/${ref || 'HEAD'}/docs` : undefined;

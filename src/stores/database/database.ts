@@ -1,4 +1,4 @@
-// MIOpen's and rocFFT's databases. A kernel that is not in them is compiled at first use, which only takes time.
+// Finds MIOpen's and rocFFT's kernel databases. A kernel that they lack is compiled at first use, which is only slow.
 import { folderPath, keyOfPlace, type Layout } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
 import type { FileRecord } from '../../inventory/inventory.js';
@@ -24,7 +24,7 @@ export const database: Store = {
     );
     return [
       ...[...miopen.values()].map((databases) => miopenClaim(databases, layout)),
-      // One file holds all processors.
+      // Each rocFFT database is a component by itself, because one file holds the kernels for all GPUs.
       ...real
         .filter((file) => file.database === 'rocfft')
         .map((file): Claim => ({ path: file.path, traits: traitsOf('rocFFT'), own: file, files: [file], units: [] })),

@@ -1,4 +1,4 @@
-// Code objects and cubins for one GPU each, which a program loads from a folder by their names.
+// Finds folders of code objects and cubins, each file for one GPU, which a program loads by file name.
 import { hidesCode, isAtFault, isLoose, namedTarget } from '../../analysis/damage.js';
 import { folderPath, type Layout, type Place } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
@@ -15,7 +15,7 @@ const traits: Traits = {
   effect: (gpu) => `Kernels from this folder will not load on ${gpu}.`,
 };
 
-/** Triton names a folder for each kernel and GPU by a hash: in base 32, and earlier in hexadecimal or base 64. */
+/** Matches the hash that names a folder in Triton's cache: base 32 today, and earlier hexadecimal or base 64. */
 const CACHE_KEY = /^([A-Z2-7]{52}|[\da-f]{32}|[\da-f]{64}|(?=.*[A-Z].*[A-Z])(?=.*[a-z])[\w-]{42}[AEIMQUYcgkosw048])$/;
 
 export const folder: Store = {
@@ -43,7 +43,7 @@ export const folder: Store = {
   },
 };
 
-/** Makes one unit of a folder's files. A damaged or misnamed file counts for the target in its name, as it has its own finding. */
+/** Makes one unit of a folder's files. A faulty file counts for the target in its name, to avoid a second finding. */
 export function folderUnit(files: FileRecord[], { units }: Layout): Unit {
   const atFault = files.filter(isAtFault);
   const bundles = files.flatMap((file) => file.bundles);
@@ -57,7 +57,7 @@ export function folderUnit(files: FileRecord[], { units }: Layout): Unit {
   return { ...units.of(bundles, images, vouched), unreadable, isUniform: false, isFolder: true };
 }
 
-/** Returns a file's folders up to the first that is named after a target or is in a Triton cache. Those form one component. */
+/** Returns the folder of a file's component: its path, cut before any folder named after a target or a Triton hash. */
 function folded({ folders }: Place): string[] {
   const end = folders.findIndex((name) => isTagFolder(name) || CACHE_KEY.test(name));
   return end < 0 ? folders : folders.slice(0, end);

@@ -22,13 +22,13 @@ const traits: Traits = {
   howToBuild: ({ brief }) => `Scan the kpack archive for ${brief} too, or build it`,
 };
 
-/** hipDNN opens archives by itself, and their keys are the paths of code objects. The folder store takes those. */
+/** Matches kpack entries that are named like code objects, as hipDNN's are. They belong to no split library. */
 const CODE_OBJECT = /\.(co|hsaco|cubin|bin|o)$/;
 
 export const kpack: Store = {
   /**
-   * Joins each library with its archives. They are often in another package, so an archive that does not lie where
-   * any library looks is matched by its file name. Archives without a library form components of their own.
+   * Joins each library with its kpack archives. They are often in another package, so an archive outside every
+   * library's search path is matched by its file name. Archives without a library form components of their own.
    */
   claim(files, layout) {
     const entries = groupBy(
@@ -89,7 +89,7 @@ export const kpack: Store = {
   }),
 };
 
-/** Makes a unit of each of a library's entries. A damaged archive counts for the target in its name, as it has its own finding. */
+/** Makes a library's units from its archives. A damaged archive counts for its target, to avoid a second finding. */
 function unitsOf(entries: ArchivedUnit[], indexes: number[], unread: FileRecord[], { units }: Layout): Unit[] {
   const byIndex = groupBy(entries, indexOf);
   // An entry that the library never asks for gets a unit too, because its size counts.
@@ -98,7 +98,7 @@ function unitsOf(entries: ArchivedUnit[], indexes: number[], unread: FileRecord[
     const damaged = [...unread, ...archivesOf(own.filter(({ bundle }) => bundle.unreadable))];
     const named = damaged.map(({ path }) => targetInName(baseName(path)));
     const bundles = own.map(({ bundle }) => bundle);
-    // The loader opens an archive only for the targets that it lists, and HIP never asks it for SPIR-V.
+    // Images that cannot load are left out: SPIR-V, and those for a target that the archive does not list.
     const images = bundles.flatMap(loadableImages).filter(({ target, unlisted }) => !unlisted && target !== SPIRV);
     const unit = units.of(
       bundles,

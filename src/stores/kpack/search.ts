@@ -1,4 +1,4 @@
-// A model of how the kpack loader looks for a library's archives, and of where that goes wrong.
+// A model of how the kpack loader looks for a library's archives, and the findings for archives that it would miss.
 import { posix } from 'node:path';
 import type { Layout } from '../../analysis/layout.js';
 import type { Defect } from '../../analysis/store.js';
@@ -15,12 +15,12 @@ export interface Search {
   isInPlace(archive: FileRecord): boolean;
   /** Whether an archive has a name that the library looks for, wherever it lies. */
   isNamed(archive: FileRecord): boolean;
-  /** Whether the loader would try an archive's name. It fills the placeholder with a target, and never with a family. */
+  /** Whether the loader would try an archive's name. It fills `@GFXARCH@` with a target, never with a GPU family. */
   isOpened(archive: FileRecord): boolean;
 }
 
 export function searchOf({ path, kpack }: FileRecord, layout: Layout): Search {
-  // The older scheme names a manifest, which lies beside its archives and may give them any name.
+  // Older libraries name a `.kpm` manifest instead. It lies beside the archives, and may give them any name.
   const hasManifest = kpack!.searchPaths.some((each) => each.endsWith('.kpm'));
   const patterns = kpack!.searchPaths.map((each) => each.replaceAll('\\', '/').replace(/[^/]*\.kpm$/, PLACEHOLDER));
   const { root, folders } = layout.placeOf(path);
@@ -41,7 +41,7 @@ export function searchOf({ path, kpack }: FileRecord, layout: Layout): Search {
   };
 }
 
-/** Returns the text that stands for the placeholder in `path`, if the path fits the pattern. */
+/** Returns the part of `path` that fills `@GFXARCH@` in `pattern`, or undefined if the path does not fit. */
 function fill(pattern: string, path: string): string | undefined {
   const [start = '', ...rest] = pattern.split(PLACEHOLDER);
   if (rest.length === 0) return path === pattern ? '' : undefined;
@@ -78,7 +78,7 @@ export function outOfReach(host: FileRecord, archives: FileRecord[], search: Sea
   ];
 }
 
-/** Reports an incomplete archive for an xnack mode. The loader tries it before the one for the bare processor. */
+/** Reports an incomplete archive for a mode such as `gfx90a:xnack+`, which hides the archive for plain `gfx90a`. */
 export function partialOverlays(host: FileRecord, archives: FileRecord[]): Defect[] {
   const { library, indexes } = host.kpack!;
   const targetOf = ({ path }: FileRecord): string => targetInName(baseName(path)) ?? '';

@@ -51,18 +51,18 @@ function archiveClaim(archive: FileRecord, members: FileRecord[], layout: Layout
   return { path: archive.path, traits, own: archive, files: [archive, ...members], units };
 }
 
-/** Each bundle is a unit, except that OffloadBinaries hold one target each and so form one together. */
+/** Returns a file's units: one for each bundle, but one for all LLVM OffloadBinaries, which hold one target each. */
 function unitsOf({ bundles, faults }: FileRecord, { units }: Layout): Unit[] {
   const binaries = bundles.filter(({ format }) => format === 'offload-binary');
   const others = bundles.filter(({ format }) => format !== 'offload-binary').map((bundle) => units.of([bundle]));
   if (binaries.length === 0) return others;
   const unit = units.of(binaries);
-  // A corrupt bundle in the file may have been one of the OffloadBinaries.
+  // The unit counts as unreadable if any bundle of the file is corrupt, since that may have been an OffloadBinary.
   unit.unreadable ||= faults?.some(({ rule }) => rule === 'corrupt-bundle') === true;
   return [...others, unit];
 }
 
-/** Asks nothing of an empty bundle, unless the library has other AMD code, in which it is a gap. */
+/** Lets empty bundles pass in a library with no AMD code. Beside AMD code, an empty bundle counts as missing code. */
 function excuseEmptyUnits(claim: Claim): Claim {
   if (claim.units.some(({ targets }) => targets.some((target) => vendorOf(target) === 'amd'))) return claim;
   const units = claim.units.map((unit) => (unit.targets.length === 0 ? { ...unit, needs: () => false } : unit));
@@ -74,7 +74,7 @@ function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
   const sets = groupBy(claims, (claim) => {
     if (tagOf(claim.path) === undefined) return claim;
     const { root, folders, name } = layout.placeOf(claim.path);
-    // auditwheel gives each library a hash of its own.
+    // The hash that auditwheel adds, as in `libfoo-1a2b3c4d.so`, is ignored, because it differs for each library.
     return `${root}${withoutTags([...folders, name.replace(/-[\da-f]{8}(?=\.so)/, '')].join('/'))}`;
   });
   return [...sets.values()].map((members) => (members.length === 1 ? members[0]! : join(members)));
@@ -82,7 +82,7 @@ function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
 
 function join(members: Claim[]): Claim {
   const named = new Map(members.map((member) => [member, targetsOfTag(tagOf(member.path)!)]));
-  /** Returns the libraries that must have code for a GPU: those named after it, or else those that have some, or else all. */
+  /** Returns the libraries that must serve a GPU: those named after it, else those with code for it, else all. */
   const responsibleFor = memoised((target: string): Claim[] => {
     const gpu = target.replace(/-real$/, '');
     const choices = [
@@ -113,7 +113,7 @@ function join(members: Claim[]): Claim {
       })),
     ),
     pieces: members.flatMap((member) => {
-      // A library that is named `generic` counts for the targets that it holds.
+      // A library whose name gives no particular target, such as `generic`, counts for the targets that it holds.
       const targets =
         named.get(member)!.length > 0 ? named.get(member)! : distinct(member.units.flatMap((unit) => unit.targets));
       return targets.map((target) => ({ role: '', target, file: member.own! }));

@@ -1,4 +1,4 @@
-// Describes what the loader would run into: the file, what asks for it, the GPUs, the effect and the next step.
+// Turns the faults of a Tensile folder into findings, which name the file, the GPUs, the effect and the fix.
 import { placeholderIn } from '../../analysis/damage.js';
 import { folderPath, type Layout, pathIn } from '../../analysis/layout.js';
 import type { Defect } from '../../analysis/store.js';
@@ -191,7 +191,7 @@ function grouped<T extends Trouble>(
   const kinds = groupBy(all, ({ defect }) => `${defect.severity} ${defect.targets!.join()}`);
   return [...kinds.values()].flatMap((group) => {
     const defects = group.map(({ defect }) => defect);
-    // The first is the gravest, since the loader opens a master before its shards.
+    // The first file's effect is shown. It is the gravest, since Tensile's master index is opened before what it names.
     const { role, defect: first } = group[0]!;
     if (group.length <= (first.severity === 'notice' ? 1 : MAX_SEPARATE)) return defects;
     const names = listOf(
@@ -216,7 +216,7 @@ function absentPath({ near, name }: { near: FolderFile; name: string }): string 
   return pathIn(folderPath(near.place), name);
 }
 
-/** Returns one target for each affected processor, in the first mode that failed. The usual mode is tried first. */
+/** Returns one target for each affected GPU, in the first xnack mode that failed. The default mode is tried first. */
 function gpusOf(same: Trouble[]): string[] {
   return [...groupBy(same, ({ gpu }) => processorOf(gpu)).values()].map(([first]) => first!.gpu).sort(byTarget);
 }

@@ -5,19 +5,19 @@ import { isTagFolder, withoutTags } from '../../targets/tags.js';
 import { targetInName } from '../../targets/target.js';
 import { distinct, entryOf, groupBy } from '../../util/collections.js';
 
-/** A name in a Tensile folder: a file, or a link to one. */
+/** An entry of a Tensile folder: a file, or a symlink to one. */
 export interface FolderFile {
   path: string;
   place: Place;
-  /** The file, which is absent for a link to an excluded path. */
+  /** The scanned file. It is absent if the entry is a link to an excluded path. */
   file?: FileRecord;
   /** The target in its name, if it is one of Tensile's own files. */
   target?: string;
 }
 
-/** One directory that a loader may take as its base. */
+/** A directory from which Tensile may load its files: the main folder, or a subfolder for one GPU. */
 export interface Directory {
-  /** The path of the flat folder, which its subfolders share. */
+  /** The path of the main Tensile folder. It is the same for that folder's per-GPU subfolders. */
   tree: string;
   /** The directory's name, if it is the subfolder for one GPU. */
   subfolder?: string;
@@ -28,10 +28,10 @@ export interface Directory {
 /** A Tensile folder with its subfolders, and its parts in other packages. */
 export interface Folder {
   path: string;
-  /** The folder's path in each package or tree that has files for some GPU. */
+  /** The folder's path in each package or directory tree that holds GPU-specific files of it. */
   places: string[];
   library: (typeof TENSILE_LIBRARIES)[number];
-  /** The layout and the ending that the folder's files suggest. They give the name of a missing index. */
+  /** How Tensile's indexes are split, judged by the file names. It is used to name an index that is missing. */
   layout: 'lazy' | 'separate' | 'merged';
   indexEnding: string;
   directories: Directory[];
@@ -59,7 +59,7 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
     });
   const isTensileFile = ({ place: { name, folders } }: FolderFile): boolean =>
     INDEX.test(name) || (CODE.test(name) && folders.slice(-2).includes('library'));
-  // Trees that differ only by a tag, such as one build for each GPU family, make one folder together.
+  // Folders whose paths differ only by a GPU's name, such as one build for each GPU family, count as one.
   const groups = groupBy(entries, ({ place }) => `${place.root}/${withoutTags(`${treeOf(place).join('/')}/`)}`);
   return lendSharedFiles(withoutLinkTargets([...groups.values()].filter((group) => group.some(isTensileFile))), layout)
     .filter((group) => !group.every(isStrayYaml))
@@ -71,14 +71,14 @@ function isStrayYaml({ place, target }: FolderFile): boolean {
   return !target && /\.yaml(\.\w+)?$/.test(place.name);
 }
 
-/** Makes a record for an index that only a link names as one. The scan goes by names, so it did not read that file. */
+/** Makes a record for an unread file that is the target of a link named like an index. The scan goes by file name. */
 function unreadMember(path: string, layout: Layout): FileRecord | undefined {
   const size = layout.sizeOfOtherMember(path);
   const tensile = size === 0 ? { damage: 'it is empty' } : { unfollowed: 'it is a link to a file of another name' };
   return size === undefined ? undefined : { path, size, kind: 'index', bundles: [], tensile };
 }
 
-/** Drops each folder whose files are all targets of another folder's links, since no loader opens it directly. */
+/** Drops each folder that only holds the files behind another folder's symlinks, as no loader opens it directly. */
 function withoutLinkTargets(groups: FolderFile[][]): FolderFile[][] {
   const linkers = new Map(
     groups.flatMap((group) => group.filter(({ path, file }) => path !== file?.path).map(({ file }) => [file, group])),
@@ -88,7 +88,7 @@ function withoutLinkTargets(groups: FolderFile[][]): FolderFile[][] {
   return groups.filter((group) => treeOf(group[0]!.place).at(-1) === 'library' || !isLinkedTo(group));
 }
 
-/** Adds the files of a package that holds only what all GPUs share to the folders of the per-GPU packages. */
+/** Merges a package's GPU-independent Tensile files into the matching folder of each per-GPU package. */
 function lendSharedFiles(groups: FolderFile[][], layout: Layout): FolderFile[][] {
   const inside = ([first]: FolderFile[]): string => treeOf(first!.place).join('/');
   const isShared = (group: FolderFile[]): boolean =>
@@ -130,7 +130,7 @@ function folderOf(entries: FolderFile[], layout: Layout): Folder {
   };
 }
 
-/** Returns a file's folders without the subfolder for one GPU. A family's name counts as one only under `library`. */
+/** Returns a file's folders without a last one such as `gfx942`. A GPU family's is dropped only under `library`. */
 function treeOf({ folders }: Place): string[] {
   const name = folders.at(-1) ?? '';
   const isSubfolder =
@@ -153,7 +153,7 @@ function layoutOf(names: string[]): Folder['layout'] {
   return has(/^TensileLibrary_gfx\w+\.co$/) ? 'merged' : 'lazy';
 }
 
-/** Tells which library loads a folder, by its path or else by the files that only TensileLite writes. */
+/** Returns which library loads a folder, by its path or else by file names that rocBLAS's Tensile never writes. */
 function libraryOf(folders: string[], names: string[]): Folder['library'] {
   for (const folder of folders.slice(-3).reverse()) {
     const library = TENSILE_LIBRARIES.find((name) => name.toLowerCase() === folder.toLowerCase());

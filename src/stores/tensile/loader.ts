@@ -1,5 +1,5 @@
-// A model of what rocBLAS, hipBLASLt and hipSPARSELt open for one GPU in one mode (their tensile_host.cpp, and Tensile's
-// HipSolutionAdapter.cpp and PlaceholderLibrary.hpp). Names are matched exactly: there is no step to a generic.
+// A model of the files that rocBLAS, hipBLASLt and hipSPARSELt open for one GPU in one mode. They try no generic
+// target. See their tensile_host.cpp, and Tensile's HipSolutionAdapter.cpp and PlaceholderLibrary.hpp.
 import { isAtFault } from '../../analysis/damage.js';
 import { loadableImages, loadsAs } from '../../analysis/unit.js';
 import type { TensileIndex, TensileRoute } from '../../inventory/store-files.js';
@@ -10,7 +10,7 @@ import { listOf } from '../../util/words.js';
 import type { FolderFile, Folder } from './folder.js';
 import type { View } from './view.js';
 
-/** The job that a file does, which decides what its loss means. */
+/** What a file of a Tensile folder is for. `master` is the top index, and a `shard` an index that another names. */
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
 
 interface Absence {
@@ -27,7 +27,7 @@ export type Trouble = { role: Role; gpu: string } & (
   | { kind: 'no-kernels'; entry: FolderFile; askedBy: FolderFile; names: string[] }
 );
 
-/** The limit on shards that name further shards. No released library has any. */
+/** How deep Tensile's sub-indexes (shards) may nest. No released library nests them at all. */
 const MAX_SHARD_DEPTH = 8;
 const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 
@@ -35,13 +35,13 @@ const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 export class Trace {
   readonly troubles: Trouble[] = [];
   readonly opened = new Set<FolderFile>();
-  /** The files that were opened and that not every build has. */
+  /** The opened files that a build may validly omit, such as `hipblasltTransform.hsaco`. */
   readonly optionalFiles: { role: Role; entry: FolderFile }[] = [];
-  /** Whether the master has no tables that were tuned for this GPU. */
+  /** Whether Tensile's master index has only fallback kernels for this GPU, and none tuned for it. */
   isFallbackOnly = false;
   private readonly gpu: string;
   private readonly processor: string;
-  /** Whether this processor's files with that ending come in xnack modes. */
+  /** Whether this GPU's files with a given extension have an xnack mode in their names. */
   private readonly hasModes = memoised((ending: string) =>
     this.view.names().some((name) => name.includes(`${this.processor}-xnack`) && name.endsWith(ending)),
   );
@@ -74,7 +74,7 @@ export class Trace {
     const routes = routesFor(index, this.processor);
     const own = routes.filter((route) => route.processor !== undefined);
     const has = processorsOf(index);
-    // Another GPU's master under this GPU's name is a fault, even though its fallback row would run.
+    // A master index named for this GPU but built for another is a fault, even though its fallback kernels would run.
     const isAnothers = master.target !== undefined && isForOthers(index, this.processor);
     if ((routes.every(isEmpty) && !index.unfollowed) || isAnothers)
       return void this.troubles.push({ kind: 'no-entry', role: 'master', gpu: this.gpu, entry: master, has });
@@ -88,7 +88,7 @@ export class Trace {
     if (routes.some(({ assembly, source }) => assembly ?? source)) this.loadAllCode(master, index, helpers);
   }
 
-  /** Opens a shard and its code objects. `askers` are the indexes that led to the shard, the master first. */
+  /** Opens a sub-index (shard) and its code objects. `askers` are the indexes that led to it, top one first. */
   private loadShard(prefix: string, askers: FolderFile[]): void {
     const shard = this.view.findIndex(prefix);
     if (!shard) return this.absent('shard', prefix + this.folder.indexEnding, { askedBy: askers.at(-1) });
@@ -112,7 +112,7 @@ export class Trace {
     }
   }
 
-  /** Opens every code object with the GPU in its name, as the loader does without shards. A kernel may be in any of them. */
+  /** Opens every code object named after the GPU, as Tensile does when the master index lists kernels itself. */
   private loadAllCode(master: FolderFile, index: TensileIndex, helpers: FolderFile | undefined): void {
     const candidates = this.view
       .names()
@@ -178,7 +178,7 @@ export class Trace {
     );
   }
 
-  /** Tries the name with each xnack suffix until HIP accepts one. Returns that file, if its kernels are known. */
+  /** Opens a code object, trying each xnack suffix as Tensile does. Returns the file if it loads and is intact. */
   private openCode(role: Role, stem: string, ending: string, askedBy?: FolderFile): FolderFile | undefined {
     const tried = XNACK_TRIES.flatMap((suffix) => this.view.find(stem + suffix + ending) ?? []);
     const accepted = tried.find((entry) => this.view.imagesFor(entry).length > 0);
@@ -212,7 +212,7 @@ export class Trace {
     return file.tensile;
   }
 
-  /** Records a missing master. If no other master shows the folder's naming, each name that the loader tries is listed. */
+  /** Records that the master index is missing, with every name that it might have if no other GPU's shows which. */
   private absentMaster(stems: Record<Folder['layout'], string>): void {
     const { entries, layout, indexEnding } = this.folder;
     const has = (pattern: RegExp): boolean => entries.some(({ place }) => pattern.test(place.name));
@@ -227,7 +227,7 @@ export class Trace {
   }
 }
 
-/** Returns the processor's own route through an index's tables, and the one that every GPU takes. */
+/** Returns the parts of a Tensile index that apply to a GPU: those for its processor, and those for all GPUs. */
 function routesFor({ routes = [] }: TensileIndex, processor: string): TensileRoute[] {
   return routes.filter((route) => route.processor === undefined || route.processor === processor);
 }
@@ -238,7 +238,7 @@ function kernelsFor(index: TensileIndex, processor: string, kind: 'assembly' | '
   return index.kernelNames && [...numbers].map((number) => index.kernelNames![number]!);
 }
 
-/** Returns the processors that have tables of their own. */
+/** Returns the processors for which a Tensile index has entries of their own. */
 function processorsOf({ routes = [] }: TensileIndex): string[] {
   return routes.flatMap((route) => (route.processor === undefined || isEmpty(route) ? [] : route.processor));
 }

@@ -29,7 +29,7 @@ export const tensile: Store = {
   },
 };
 
-/** Takes a folder's files out of `free`. It leaves a file for several targets that is not Tensile's, to be judged alone. */
+/** Removes a folder's files from `free` and returns them. A multi-target file that is not Tensile's is left there. */
 function take(entries: FolderFile[], free: Set<FileRecord>): FileRecord[] {
   return entries.flatMap(({ file, place }) => {
     const isForeign =
@@ -91,10 +91,10 @@ function traitsOf({ library, layout }: Folder): Traits {
   };
 }
 
-/** Makes the folder's one unit, which serves each processor that has a file of its own. `Trace` finds missing files. */
+/** Makes a Tensile folder's single unit. It serves each GPU that a file is named after, even if others are missing. */
 function unitOf(own: Map<string, FolderFile[]>, files: FileRecord[], layout: Layout): Unit {
   const targets = [...own].flatMap(([processor, entries]) => {
-    // Assembly kernels run in any mode and have no suffix, so the source kernels decide which modes are served.
+    // The `Kernels.so` files decide which xnack modes are served. Assembly kernels have no suffix, and run in any.
     const helpers = entries
       .filter(({ place }) => place.name.startsWith('Kernels.so'))
       .flatMap(({ file }) => file?.bundles.flatMap(loadableImages).map(loadsAs) ?? []);
@@ -123,7 +123,7 @@ function piecesOf(traces: Trace[], target: string, { library }: Folder): Piece[]
     );
 }
 
-/** Returns `Experimental` or the problem type, such as `Type_HH`. */
+/** Returns the group of a Tensile file for the size map: `Experimental`, or a problem type such as `Type_HH`. */
 function groupOf(name: string): string | undefined {
   return name.includes('Experimental') ? 'Experimental' : /Type_[A-Z\d]+(_HPA)?/.exec(name)?.[0];
 }

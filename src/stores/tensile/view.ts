@@ -6,7 +6,7 @@ import { formatTarget, parseTarget, processorOf } from '../../targets/target.js'
 import { distinct, groupBy } from '../../util/collections.js';
 import type { Directory, Folder, FolderFile } from './folder.js';
 
-/** A directory as the loader sees it on one GPU in one mode. `home` is a file of that GPU's own. */
+/** A Tensile directory as the loader sees it on one GPU in one mode. `home` is any file named after that GPU. */
 export class View {
   constructor(
     private readonly directory: Directory,
@@ -25,7 +25,7 @@ export class View {
     return entries?.find(({ place }) => place.container === this.home.place.container) ?? entries?.[0];
   }
 
-  /** Finds an index. TensileLite tries `.dat.zlib` and then `.dat`. YAML builds and patched loaders have the other endings. */
+  /** Finds an index by trying each extension in the loader's order. An undamaged `.dat` or `.dat.zlib` wins. */
   findIndex(stem: string): FolderFile | undefined {
     const endings = [...(this.isLite ? ['.dat.zlib'] : []), '.dat', '.yaml', '.dat.zst', '.dat.zstd', '.dat.gz'];
     const found = endings.flatMap((ending) => this.find(stem + ending) ?? []);
@@ -53,7 +53,7 @@ export class View {
 
 /**
  * Returns the GPUs to check: the listed ones, or else all that have files. `xnack+` is added where some files have it.
- * `own` has the files of each processor, and `served` the targets that the folder offers.
+ * `own` maps each processor to the files named after it, and `served` lists the targets that the folder has code for.
  */
 export function gpusToFollow(served: string[], own: Map<string, FolderFile[]>, listed?: readonly string[]): string[] {
   const present = [...own.keys()].flatMap((processor) =>
@@ -70,8 +70,8 @@ export function gpusToFollow(served: string[], own: Map<string, FolderFile[]>, l
 }
 
 /**
- * Returns the directories that the loader would use for a GPU, each with one of that GPU's files placed in it.
- * A subfolder for the GPU replaces the flat folder. A subfolder for an early revision, such as `gfx1250v0`, is checked too.
+ * Returns the directories that Tensile would load from on a GPU, each with a file named after that GPU. A subfolder for
+ * the GPU replaces the main folder. One for an early revision, such as `gfx1250v0`, is checked too.
  */
 export function basesOf({ directories }: Folder, own: FolderFile[], gpu: string): [Directory, FolderFile][] {
   const processor = processorOf(gpu);
