@@ -1,4 +1,4 @@
-// Says which GPUs' code changed. People skip GPU tests by this, so what is not known counts as changed.
+// Finds the GPUs whose code changed. People skip GPU tests based on this, so unknown code counts as changed.
 import { imagesFor } from '../analysis/launch.js';
 import type { Diff } from '../compare/types.js';
 import { familyOf } from '../demangle/demangle.js';
@@ -10,7 +10,7 @@ import { type Difference, differencesIn } from './code-differences.js';
 
 const MAX_NAMED = 3;
 
-/** `isAllUnknown`: either side has files that may hold code for any GPU, and were not read. */
+/** Returns the GPUs whose code changed. With `isAllUnknown`, set when some files were not read, all of them count. */
 export function changedCodeOf(
   diff: Diff,
   listed: string[] | undefined,
@@ -42,15 +42,15 @@ export function changedCodeOf(
   };
 }
 
-/** A GPU uses its own code in any mode, and a generic or PTX only where a unit has nothing better. */
+/** Whether a GPU would load the code that differs. It loads generic code or PTX only if a unit has nothing better. */
 function isUsedBy(gpu: string, { target, unit }: Difference): boolean {
-  // Code that names no GPU, such as Tile IR, may be for any.
+  // Code for no known vendor's target, such as NVIDIA's Tile IR, is taken to affect every GPU.
   if (!isFor(target, gpu)) return vendorOf(target) === undefined;
   if (!unit || gpu.endsWith('-generic') || processorOf(target) === processorOf(gpu)) return true;
   return imagesFor(unit, gpu).some((image) => image.target === target);
 }
 
-/** If a target's GPUs have fallen back to another image, such as a generic one, returns that image's target. */
+/** Returns the targets to report as changed. A dropped target gives way to the one that now serves its GPUs, if any. */
 function targetsNow({ target, successors = [] }: Difference): string[] {
   if (successors.some(({ targets }) => targets.includes(target))) return [target];
   const gpu = vendorOf(target) === 'nvidia' ? processorOf(target) : target;

@@ -1,6 +1,6 @@
-// Finds the GPU code that only one side has, by the digests that inventory/digests.ts describes.
-// Each unit is compared with the units that its kernels went to or came from. So a move is no difference, while two
-// static kernels of one name that swap their code are.
+// Finds the GPU code that only base or only head has, by the digests that inventory/digests.ts describes. Each unit is
+// compared with the units that its kernels went to or came from. So a kernel that moved is not a change, but two static
+// kernels of the same name that swap their code are.
 import { isDeepStrictEqual } from 'node:util';
 import type { Component } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
@@ -10,23 +10,23 @@ import { stableNames } from '../inventory/kernel-names.js';
 import { processorOf } from '../targets/target.js';
 import { distinct, entryOf, memoised, once } from '../util/collections.js';
 
-/** An image or index that holds something which the other side lacks, or that was not read. */
+/** An image or index file with content that the other build lacks, or whose content was not read. */
 export interface Difference {
-  /** Its component's path, which is the head's if the head has the component. */
+  /** The path of the component that holds it, as in the head if the head has that component. */
   path: string;
   target: string;
-  /** Absent for an index. */
+  /** The unit that the image belongs to. Absent for an index file. */
   unit?: Unit;
   /** For an image of base: the units of the head that its kernels went to. */
   successors?: Unit[];
-  /** The kernels that came, went or were edited. Empty if only other code differs, and absent if it was not read. */
+  /** The kernels that were added, removed or edited. Empty if only other code differs, and absent if unread. */
   kernels?: { name: string; size: number; isEdited: boolean }[];
 }
 
-/** A bundle, or an index in the same shape. */
+/** The parts of a bundle that are compared. Index files are given the same shape, to be compared the same way. */
 type Holder = { kernelNames?: string[]; images: Pick<Image, 'target' | 'digests' | 'kernels'>[] };
 
-/** By target: the digests of each kernel's copies, and those of all else. */
+/** The digests of some GPU code, by target: those of each kernel's copies by name, and those of everything else. */
 type Code = Map<string, { kernels: Map<string, number[]>; others: Set<number>; isRead: boolean }>;
 
 export function* differencesIn(diff: Diff): Generator<Difference> {
@@ -34,7 +34,7 @@ export function* differencesIn(diff: Diff): Generator<Difference> {
   const [newNames, oldNames] = [new Map(renames), new Map(renames.map(([was, is]) => [is, was]))];
   for (const change of diff.components) {
     const { base, head } = change;
-    // A part that could not be read would seem to have lost its kernels.
+    // A component that was not fully read is skipped, since its unread kernels would seem to be gone.
     if ([base, head].some((each) => each && each.state !== 'read')) continue;
     if (base) yield* onlyIn(base, change, diff, newNames);
     if (head) yield* onlyIn(head, change, diff, oldNames);
@@ -56,7 +56,7 @@ function* onlyIn(
     const related = distinct([other, ...own.units.flatMap(endsOf).map(({ component }) => component)]);
     return codeOf(related.flatMap((component) => component?.bundles ?? []));
   });
-  // The files of a folder are loaded one by one, so each that kept its kernels is compared with its other version.
+  // A folder's files load separately, so a file with the same kernels in both builds is compared only with itself.
   const twins = new Map<Bundle, Bundle>();
   for (const file of own.traits.isFolder ? own.files : []) {
     const partner = isBase ? diff.files.next(file) : diff.files.previous(file);
@@ -69,7 +69,7 @@ function* onlyIn(
   for (const unit of own.units) {
     const ends = distinct(endsOf(unit).map((home) => home.unit));
     const code = once(() => {
-      // No kernel tells what this unit was, so it may stand for any unit of the related components.
+      // A unit with no kernels to match it by is compared with all the code of the related components.
       if (ends.length === 0 || unit.kernelNames().length === 0) return relatedCode();
       return ends.length === 1 ? codeOfUnit(ends[0]!) : codeOf(ends.flatMap(({ bundles }) => bundles));
     });
@@ -87,11 +87,11 @@ function* onlyIn(
     yield { ...found, path };
 }
 
-/** Returns each index, pack and database as an image for each target that uses it. */
+/** Wraps a component's index files, packs and databases as images, one for each target that uses the file. */
 function indexesOf({ files, targets, sort }: Component, { head }: Diff): Holder {
   const indexes = files.filter(({ kind, pack, database }) => kind === 'index' || pack || database);
   const images = indexes.flatMap((file) => {
-    // A file that names no processor is for all of its folder's, and rocFFT's cache is for all of the build's.
+    // A file with no GPU in its name counts for all the component's targets, or the build's if it has none.
     const named = file.pack?.map(({ target }) => target) ?? [sort?.(file).target];
     return (targets.length > 0 ? targets : [...head.targets.keys()])
       .filter((target) => named.some((each) => !each || processorOf(each) === processorOf(target)))
@@ -118,7 +118,7 @@ function codeOf(holders: Holder[]): Code {
   return code;
 }
 
-/** Yields each of the holder's images that has something which `code` lacks. */
+/** Yields a difference for each image in `holder` that has a kernel or other content which `code` lacks. */
 function* lackedBy(code: Code, holder: Holder, renames: Map<string, string>): Generator<Omit<Difference, 'path'>> {
   const names = stableNames(holder);
   for (const { target, digests, kernels: table } of holder.images) {
@@ -133,7 +133,7 @@ function* lackedBy(code: Code, holder: Holder, renames: Map<string, string>): Ge
       const name = names[table.name[row]!]!;
       const fullName = holder.kernelNames![table.name[row]!]!;
       const copies = known?.get(fullName) ?? known?.get(name) ?? known?.get(renames.get(name) ?? name);
-      // After a device link, only a hash tells static kernels of one name apart. If it changed, any copy may be this one.
+      // Device-linked static kernels differ only by a hash in the name. If that changed, every copy must match.
       const isSame = fullName === name ? copies?.includes(digest) : copies?.every((each) => each === digest);
       if (!isSame) kernels.push({ name, size: table.size[row]!, isEdited: copies !== undefined });
     });

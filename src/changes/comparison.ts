@@ -12,7 +12,7 @@ import { fileChanges } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
 import { pairMembers } from './members.js';
 
-/** Sums up a diff for the report. */
+/** Builds the report's `comparison` section from the diff of base and head. */
 export function comparisonOf(
   diff: Diff,
   loosened: string[],
@@ -68,7 +68,7 @@ export function isRepackaged({ base, head }: Diff): boolean {
   return base.shipped > 0 && head.shipped > 0 && base.packages.size > 0 !== head.packages.size > 0;
 }
 
-/** Sums each kind of bytes. The list is empty if only one side lists kernels, since bytes would seem to change kind. */
+/** Sums each category of bytes on base and head. Returns none if they are split differently and cannot be compared. */
 function partChanges(base: Build, head: Build): Comparison['parts'] {
   if (countsKernelsOnly(base) !== countsKernelsOnly(head)) return [];
   const [before, after] = [base, head].map(({ rows }) => rollup(rows, ({ label }) => label));

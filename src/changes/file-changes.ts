@@ -8,7 +8,7 @@ import type { Diff } from '../compare/types.js';
 import type { MemberSides } from './members.js';
 import { firstRows, type Ranked } from './ranking.js';
 
-/** Lists every package and component, and the other files that came, went or changed notably. The largest change is first. */
+/** Lists size changes, largest first: every package and component, and other files that came, went or changed much. */
 export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChange> & { minor: number } {
   const components = diff.components.flatMap(({ state, base, head }): FileChange[] => {
     if (state !== 'unreadable')
@@ -16,7 +16,7 @@ export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChan
     const file = base.own && diff.files.next(base.own);
     return file ? [{ path: file.path, deviceCode: true, base: base.sizes, head: plain(file.size) }] : [];
   });
-  // The members of a package that came, went or cannot be read are left to that package's row.
+  // Files inside a new, removed or unreadable package are not listed, since the package's own row covers them.
   const kept = [...diff.files].filter((pair) => !pair.some(hidesCode)).flat();
   const keptPaths = new Set(kept.map(({ path }) => path));
   const changed = members.filter(

@@ -13,7 +13,7 @@ const MIN_SHARE = 0.01;
 
 interface Delta extends Change {
   name: string;
-  /** `edited` is different code of about the same size. `minor` is a few bytes' change in a kernel with no digest. */
+  /** `edited` means different code of about the same size. `minor` is a small change of size, with no known edit. */
   state: 'added' | 'removed' | 'resized' | 'edited' | 'renamed' | 'minor';
 }
 
@@ -49,12 +49,12 @@ export function kernelChanges({ components }: Diff): Ranked<KernelChange> & { mi
 function* deltasOf(pair: ComponentChange): Generator<Delta> {
   const kernels = pair.kernels();
   for (const { name, oldName, from, base, head } of kernels.changed()) {
-    // Only the targets that both sides have count, since a new target has its own row. A size of 0 is unknown.
+    // Sizes are summed only over the targets for which both builds know one. A new target is reported elsewhere.
     const inBoth = (side: Kernel[], other: Kernel[]): number =>
       sum(side, ({ target, size }) => (other.some((each) => each.target === target && each.size > 0) ? size : 0));
     const change = { base: inBoth(base, head), head: inBoth(head, base) };
     const growth = change.head - change.base;
-    // If one side could not be read in full, a copy of the kernel would seem to have come or gone.
+    // A change of size is trusted only if the smaller side lists all its kernels, or a copy may just be unread.
     const isKnown = growth === 0 || listsAllKernels(growth > 0 ? from : pair.head!);
     if (isKnown && Math.abs(growth) >= Math.max(MIN_BYTES, MIN_SHARE * change.base))
       yield { name, state: 'resized', ...change };
@@ -62,7 +62,7 @@ function* deltasOf(pair: ComponentChange): Generator<Delta> {
     else if (name !== oldName) yield { name, state: 'renamed', ...change };
     else if (growth !== 0) yield { name, state: 'minor', ...change };
   }
-  // A kernel that the other side does not list may be in a part that could not be read.
+  // Kernels count as added or removed only if the other build lists all of its own, and so surely lacks them.
   if (pair.head && (!pair.base || listsAllKernels(pair.base))) yield* wholly('added', pair.head, kernels.added);
   if (pair.base && (!pair.head || listsAllKernels(pair.head))) yield* wholly('removed', pair.base, kernels.removed);
 }
@@ -74,7 +74,7 @@ function* wholly(state: 'added' | 'removed', component: Component, names: Iterab
   }
 }
 
-/** Lists the kernels whose registers or memory changed: the worse before the better, and the costliest first. */
+/** Lists the kernels whose use of registers or memory changed: regressions first, and the costliest of those first. */
 export function resourceChanges(diff: Diff): Ranked<ResourceChange> {
   const rise = ({ changes }: ResourceChange, resource: Resource): number =>
     (resource === 'occupancy' ? -1 : 1) * ((changes[resource]?.head ?? 0) - (changes[resource]?.base ?? 0));

@@ -1,13 +1,12 @@
-/** A comparison keeps this many rows of each kind. The two reports have the rest. */
+/** The most rows that each list in a comparison keeps. The rest can be found from the reports of base and head. */
 const MAX_ROWS = 200;
 
 export interface Ranked<Row> {
   rows: Row[];
-  /** The number of rows that were left out. */
   omitted: number;
 }
 
-/** Returns the first `max` rows in an order, without ever holding all the rows. */
+/** Returns the first `max` rows in sorted order, without ever holding all the rows in memory. */
 export function firstRows<Row>(all: Iterable<Row>, order: (a: Row, b: Row) => number, max = MAX_ROWS): Ranked<Row> {
   const rows: Row[] = [];
   let count = 0;

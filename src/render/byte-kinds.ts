@@ -1,6 +1,6 @@
 import type { SizeLabel } from '../analysis/size-rows.js';
 
-/** The words for each kind of bytes, in `explain` and in the size map. */
+/** The display name of each category of bytes, such as debug info, in `fatcheck explain` and in the size map. */
 export const BYTE_KINDS: Record<SizeLabel, string> = {
   kernels: "Kernels' own code",
   shared: 'Shared functions and data',

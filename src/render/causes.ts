@@ -7,7 +7,7 @@ import { formatDelta } from '../util/words.js';
 
 /** Why the size changed, as every output shows it. */
 export interface Why {
-  /** Such as `Why +1.21 GiB`. */
+  /** The heading above the causes, such as `Why +1.21 GiB`. */
   title: string;
   causes: Cause[];
   remark?: string;
@@ -16,7 +16,7 @@ export interface Why {
 export const ESTIMATED = 'Sizes inside a compressed bundle are estimates.';
 const MAX_LINES = 5;
 
-/** Returns nothing if there is no base, or if no cause is large enough to mention. */
+/** Returns the main causes of the change in size, or undefined if there is no base or the change is too small. */
 export function whyOf({ report: { comparison }, build }: Outcome): Why | undefined {
   const { installed, causes = [], size } = comparison ?? {};
   if (!installed || !size) return undefined;

@@ -6,7 +6,7 @@ export function visible(text: string): string {
   });
 }
 
-/** Returns text that a CI runner cannot take for a command. GitHub reads `::` at the start of a line, and `##[` anywhere. */
+/** Escapes text so that a CI runner cannot take it for a command, such as `::` at a line's start or `##[` anywhere. */
 export function logText(text: string): string {
   return visible(text)
     .replace(/##(?=(vso)?\[)/g, '## ')

@@ -1,4 +1,4 @@
-// The text of `fatcheck explain`. What to do comes last, where a terminal leaves it in view.
+// Renders the output of `fatcheck explain`. The advice comes last, so that it stays in view in a terminal.
 import { countsKernelsOnly, isSharedOut, rollup, type SizeRow } from '../analysis/size-rows.js';
 import { demangle } from '../demangle/demangle.js';
 import type { Range } from '../explain/estimates.js';
@@ -26,9 +26,9 @@ const MAX_TARGETS = 40;
 const NAME_LENGTH = 64;
 const SIGNATURE_LENGTH = 120;
 const INSTANCE_LENGTH = 1000;
-/** A step that saves less than this share of the bytes is not worth a line. */
+/** A tip for saving space is shown only if it saves at least this share of the installed size. */
 const LEAST_SHARE = 0.001;
-/** A range is shown as its middle if both ends are within this share of that. */
+/** An estimated range of sizes is shown as one figure, its middle, if both ends are within this share of it. */
 const TOLERANCE = 0.1;
 
 export function renderExplanation(explanation: Explanation, outcome: Outcome, color = false): string {
@@ -71,7 +71,7 @@ function sizeBlocks({ rows, targets, savings }: Explanation, outcome: Outcome, p
     ({ target }) => (target ? processorOf(target) : 'Common to all'),
     MAX_TARGETS,
   );
-  // Dropping a target usually saves just its size. The column is shown only where that is not so.
+  // The "Dropping it saves" column is shown only if dropping some target would save other than its own size.
   const taken = rollup(rows, ({ target }) => target && processorOf(target));
   const hasDropping = [...savings.dropping].some(([processor, { least, most }]) => {
     const { installed: own } = taken.get(processor)!;
@@ -154,7 +154,7 @@ function spillHeading({ families, spilling }: Explanation['kernels']): string {
     : 'This code does not say whether its kernels spill registers';
 }
 
-/** Lists the matching kernels. Instances of a template differ somewhere in a long name, so each name has a line of its own. */
+/** Lists the kernels that match `--kernel`. Each name gets a whole line, since instances differ deep in a long name. */
 function matchBlocks({ kernels }: Explanation, paint: Paint): string[][] {
   const block = (title: string, matches: KernelGroup[]): string[] =>
     matches.length > 0 ? [paint('bold', title), ...matches.flatMap((match) => describeMatch(match, paint))] : [];

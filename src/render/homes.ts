@@ -3,7 +3,7 @@ import { type JudgedFinding, WHOLE_SCAN } from '../report/finding.js';
 import { maxBy } from '../util/collections.js';
 import { TOP_FOLDER } from '../util/paths.js';
 
-/** Returns a function that gives the path of a finding's component, even for a missing file, or else the finding's own path. */
+/** Returns a function that maps a finding to its component's path, or to its own path if it is in no component. */
 export function homeFinder(components: Component[]): (finding: JudgedFinding) => string {
   const homes = new Map([
     ...components.flatMap(({ path, files, sharedFiles }) =>

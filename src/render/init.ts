@@ -26,7 +26,7 @@ export function renderRefusal(outcome: Outcome): string {
   return paragraphs([...renderFirstFindings(errors), [`Nothing was written: ${why}.`]]);
 }
 
-/** Returns the config that has a report's settings. */
+/** Returns the text of a new config file with the settings of a report. */
 export function configText({ settings: { targets, overrides, waivers, exclude }, needs = {} }: Report): string {
   const section = (comment: string, part: Partial<Settings>): string[] => {
     const text = editConfig('', 'the config', DEFAULTS, { ...DEFAULTS, ...part }).trim();
@@ -49,7 +49,7 @@ export function renderWelcome(judged: Outcome, file: { paths: string[]; name: st
   const components = build.components.filter(({ traits }) => traits.demand === 'listed');
   const rows = report.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
   const { paths, name, isDefault } = file;
-  // The shell has expanded `dist/*.whl`, and the step must outlive this version.
+  // Versions in paths become `*`, as in `dist/foo-*.whl`, so that the workflow step works for later releases.
   const globs = distinct(paths.map(withVersionsStarred));
   const step = [
     '      - uses: OWNER/fatcheck@v1',
@@ -99,7 +99,7 @@ function remarkOn(gpu: string, components: Component[]): string {
     .join(', ');
 }
 
-/** JSON's strings are YAML's too. */
+/** Returns text as a YAML value, in quotes if it needs them. A JSON string is valid YAML. */
 function yamlText(text: string): string {
   return /^[\w./][\w./*+-]*$/.test(text) ? text : JSON.stringify(text);
 }

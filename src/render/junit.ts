@@ -1,4 +1,4 @@
-// JUnit XML. A CI server follows a test from build to build by its name, so names hold no version and no offset.
+// Renders JUnit XML. CI servers track a test across builds by its name, so names hold no version and no offset.
 import type { Component } from '../analysis/component.js';
 import { type JudgedFinding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
 import type { Outcome } from '../judge/outcome.js';
@@ -16,7 +16,7 @@ import { renderFinding } from './text.js';
 interface TestCase {
   /** A component's path, or the path of findings that belong to no component. */
   path: string;
-  /** A target, or the rule of a finding that names none. */
+  /** What the test case is about: a target, or the rule of a finding that names no target. */
   topic: string;
   findings: JudgedFinding[];
   /** Whether part of the component's code could not be read. */
@@ -57,13 +57,13 @@ export function* renderJunit({ build, report, findings }: Outcome): Generator<st
   yield '  </testsuite>\n</testsuites>\n';
 }
 
-/** Returns the component's targets, and the listed GPUs that it has code for. A missing GPU gets its case from its finding. */
+/** Returns the targets that get a test case: the component's own, and the required GPUs that it serves. */
 function targetsToTest(component: Component, { required }: Policy): string[] {
   const asked = component.traits.demand === 'listed' ? required : [];
   return distinct([...component.targets, ...asked.filter((target) => component.coverage(target).served > 0)]);
 }
 
-/** A finding for `gfx90a` goes to the cases of that GPU's modes, unless there is a case of that very name. */
+/** Makes a test case for each target. A finding for `gfx90a` goes to `gfx90a:xnack+` and the like if need be. */
 function targetCases(path: string, targets: string[], findings: JudgedFinding[]): TestCase[] {
   const topicsOf = (finding: JudgedFinding): string[] =>
     targetsOf(finding).flatMap((named) => {
@@ -95,7 +95,7 @@ interface Verdict {
   findings: JudgedFinding[];
 }
 
-/** Returns nothing for a case that passes. A case is skipped if it has an excused error, or code that was not read. */
+/** Returns a test case's failure or skip, or undefined for a pass. A waived error or unread code makes it a skip. */
 function verdictOf({ findings, isUnread }: TestCase): Verdict | undefined {
   const failing = findings.filter(({ status }) => status === 'failing');
   if (failing[0])
@@ -106,7 +106,7 @@ function verdictOf({ findings, isUnread }: TestCase): Verdict | undefined {
   return isUnread ? skipped('Not all of its code could be read.') : undefined;
 }
 
-/** Names each path without versions. Debian puts a soname's number in a package's name, so that goes too, unless two would clash. */
+/** Maps each path to a test class name without versions. The 5 of a package `libfoo5` goes too, unless names clash. */
 function lastingNames(paths: string[]): Map<string, string> {
   const nameOf = (path: string, ofPackage: (name: string) => string): string => {
     if (path === WHOLE_SCAN) return 'whole scan';
@@ -122,7 +122,7 @@ function lastingNames(paths: string[]): Map<string, string> {
   );
 }
 
-/** Gives `name`, then `name (2)`, and so on. */
+/** Returns a function that makes repeated names unique: `name`, then `name (2)`, and so on. */
 function numberRepeats(): (name: string) => string {
   const names = new UniqueNames((count) => ` (${count})`);
   return (name) => names.claim(name);
@@ -141,7 +141,7 @@ function attributes(values: Record<string, string | number>): string {
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-/** XML 1.0 cannot hold U+FFFE or U+FFFF in any form. A CI server may take `[[ATTACHMENT|path]]` for a file to show. */
+/** Escapes text for XML, which cannot hold U+FFFE or U+FFFF. It also breaks `[[ATTACHMENT|path]]`, a CI command. */
 function xmlText(text: string): string {
   return logText(text)
     .replace(/[\ufffe\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16)}`)

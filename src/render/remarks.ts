@@ -1,4 +1,4 @@
-// The single lines that every output has. In each, backticks mark names.
+// The one-line remarks, such as which GPUs' code changed, that the text, comment and size map share.
 import type { Resource } from '../inventory/code.js';
 import type { Outcome } from '../judge/outcome.js';
 import { byTarget, vendorOf } from '../targets/target.js';
@@ -26,10 +26,10 @@ export function notesOf({ report, isUnchecked }: Outcome): string[] {
   return isUnchecked && report.passed ? [...report.notes, advice] : report.notes;
 }
 
-/** Names the kernel whose use of registers and memory got worst, or else the one that improved most. */
+/** Returns a sentence on the kernel whose use of registers and memory worsened most, or else improved most. */
 export function registersLine({ report: { comparison }, findings }: Outcome): string | undefined {
   const [worst] = comparison?.resources ?? [];
-  // A finding about spills already names the worst kernel.
+  // The sentence is left out if there is a `register-spill` finding, which already names the worst kernel.
   if (!worst || findings.some(({ rule }) => rule === 'register-spill')) return undefined;
   const labels = vendorOf(worst.target) === 'nvidia' ? CUDA_LABELS : LABELS;
   const changes = Object.entries(labels).flatMap(([resource, label]) => {
@@ -51,7 +51,7 @@ export function changedCodeLine({ report: { comparison, settings }, build, findi
           some.toSorted(byTarget).map((target) => shorten(target.replaceAll('`', "'"), 60)),
           12,
         );
-  // Beside a lost target, "the same" would read as if nothing were lost.
+  // "GPU code is the same" is not said if a target was lost, since it would read as if nothing were.
   if (changedTargets.length === 0)
     return findings.some(({ rule }) => rule === 'lost-target') ? undefined : `GPU code is the same for ${names(all)}.`;
 
@@ -68,7 +68,7 @@ export function changedCodeLine({ report: { comparison, settings }, build, findi
     .join(' ');
 }
 
-/** Returns words such as `in up to 845 kernels each`. `counts` has each target's changed kernels, and `largest` their families. */
+/** Returns words such as `in up to 845 kernels each`, from the number of changed kernels for each target. */
 function whereChanged(counts: number[], largest: string[]): string {
   const most = counts.reduce((a, b) => Math.max(a, b));
   if (most === 0) return 'but not in any kernel';

@@ -5,7 +5,7 @@ import { formatCount, listOf, quote, shorten } from '../util/words.js';
 
 export type ShortPath = (path: string) => string;
 
-/** Paths that agree in this many names at their end are told apart by their start. */
+/** The most trailing path segments that are tried to make a path unique. After that the whole path is used. */
 const MAX_DEPTH = 32;
 
 /** Returns a function that gives the shortest end of a path that no other file or component of the build shares. */
@@ -15,7 +15,7 @@ export function shortPaths({ build, report }: Outcome): ShortPath {
   const endOf = (path: string, depth: number): string => path.split('/').slice(-depth).join('/');
   const byEnd = memoised((depth: number) => groupBy(paths, (path) => endOf(path, depth)));
   return (path) => {
-    // The top folder of a package ends in a slash.
+    // Start with the file's name alone. A package's top folder ends in a slash, which adds an empty segment.
     for (let depth = nameOf(path).split('/').length + Number(path.endsWith('/')); depth < MAX_DEPTH; depth++) {
       const end = endOf(path, depth);
       if (
@@ -36,7 +36,7 @@ function abridged(path: string): string {
   return names.length > 3 && path.length > 60 ? `${names[0]}/…/${nameOf(path)}` : path;
 }
 
-/** Names up to `max` files for a sentence or a cell, and counts the rest: `` `a.so` and 24 more files ``. */
+/** Names the files if there are at most `max`, and otherwise only the first: `` `a.so` and 24 more files ``. */
 export function nameFiles(paths: string[], shortPath: ShortPath, max = 2): string {
   const names = paths
     .toSorted(byText)

@@ -2,7 +2,7 @@ import type { JudgedFinding } from '../report/finding.js';
 import type { Outcome } from '../judge/outcome.js';
 import { distinct, groupBy } from '../util/collections.js';
 
-/** The findings that have one cause, with the path and the words of the worst. */
+/** Findings that have one cause, shown as a single finding. `otherPaths` lists the further files affected. */
 export interface Story extends JudgedFinding {
   otherPaths: string[];
 }

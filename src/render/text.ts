@@ -57,7 +57,7 @@ export function renderText(leg: Leg, color = false): string {
   return paragraphs(blocks);
 }
 
-/** Shows a few findings, for the commands whose job is not to list them. */
+/** Renders only the first few findings, for commands such as `init` and `explain`. */
 export function renderFirstFindings(stories: Story[], paint = PLAIN): string[][] {
   const shown = stories.slice(0, MAX_FINDINGS).map((story) => renderFinding(story, paint));
   const more = stories.length - shown.length;

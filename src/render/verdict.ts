@@ -11,16 +11,16 @@ import type { CommentOptions, Leg } from './leg.js';
 
 export interface Verdict {
   level: 'failed' | 'warning' | 'passed';
-  /** Such as `` `gemv.hip` lost gfx1100 · +96.0 MiB (+25.9%) `` */
+  /** The one-line summary, such as `` `gemv.hip` lost gfx1100 · +96.0 MiB (+25.9%) ``. */
   headline: string;
-  /** Whether a reviewer has anything to read. `comment: changes` posts only news. */
+  /** Whether there is a problem or a notable change. Only then does `comment: changes` start a comment. */
   isNews: boolean;
 }
 
 export const ICONS = { failed: '❌', warning: '⚠️', passed: '✅' };
 const MAX_PHRASES = 2;
 
-/** Returns the verdict on one report, or on all the legs of a matrix. A change of size below `threshold` is no news. */
+/** Returns the verdict on one report, or on all the legs of a matrix. */
 export function verdictOf(outcomes: readonly Leg[], options: CommentOptions = {}): Verdict {
   const { absentLegs = [], mayLackLegs, threshold } = options;
   const comparisons = outcomes.flatMap(({ report }) => report.comparison ?? []);

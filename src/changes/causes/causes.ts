@@ -14,18 +14,18 @@ import type { SizeChange, SizedPair } from './size-change.js';
 export const THE_REST = 'in smaller changes';
 const MAX_CAUSES = 12;
 const MAX_OF_ONE_KIND = 3;
-// Shares of all that changed, up or down.
+// The shares of the total change in size that a change needs to get its own line, and to be listed at all.
 const SHARE_TO_STAND_ALONE = 0.12;
 const SHARE_TO_BE_NAMED = 0.005;
 
-/** Lists why the installed size changed, the largest cause first. The last takes what is left, so they add up exactly. */
+/** Lists why the installed size changed, largest cause first. A last entry holds the rest, so they add up exactly. */
 export function causesOf(diff: Diff, members: MemberSides[]): (Cause & { entries?: SizeChange[] })[] {
   const all = allEntries(diff, members).filter(({ bytes }) => Math.abs(bytes) >= 0.5);
-  // Changes with one name belong together, as a kernel's do in three copies of a library.
+  // Changes of the same kind and name are summed, such as one kernel's growth in three copies of a library.
   const kinds = [...groupBy(all, ({ kind }) => kind).values()].map((own) =>
     [...groupBy(own, ({ name }) => name).values()].map((entries) => groupOf(entries)).sort(byMagnitude),
   );
-  // Thousands of kernels may rise and fall, so a kind counts by its sum or by its largest part.
+  // The total change, up or down. Each kind counts by its net sum or its largest part, so churn cannot inflate it.
   const gross = sum(kinds, (parts) => Math.max(Math.abs(bytesOf(parts)), Math.abs(parts[0]!.bytes)));
 
   const groups = kinds.flatMap((parts) => {
@@ -57,7 +57,7 @@ function allEntries(diff: Diff, members: MemberSides[]): SizeChange[] {
   const take = ({ rows }: { rows: SizeRow[] }): SizeRow[] =>
     rows.filter((row) => !counted.has(row) && counted.add(row));
   const sizeOf = (whole: { rows: SizeRow[] }): number => sum(take(whole), ({ installed }) => installed);
-  // A set of libraries, one for each GPU, is one component. A library that joins or leaves it is a file of its own.
+  // Libraries that are built once for each GPU form one component. One that joins or leaves is a new or removed file.
   const loneLibraries = ({ members = [], rows }: Component, state: 'new' | 'removed'): SizeChange[] =>
     members.flatMap(({ path, own }) => {
       if (state === 'new' ? diff.files.previous(own!) : diff.files.next(own!)) return [];
@@ -79,7 +79,7 @@ function allEntries(diff: Diff, members: MemberSides[]): SizeChange[] {
   ];
 }
 
-/** Counts a source file that moved to another library as part of that library on base too, so the move is no cause. */
+/** Pairs each component with its code on base. A moved source file counts under its new library on both sides. */
 function pairsWithMoves({ components, trails, trailsAt, changeOf }: Diff): SizedPair[] {
   const mainTrailOf = (unit: Unit): Trail | undefined => maxBy(trailsAt(unit), ({ kernels }) => kernels.length);
   const moves = trails.filter(({ hasLeft }) => hasLeft);
@@ -106,7 +106,7 @@ function pairsWithMoves({ components, trails, trailsAt, changeOf }: Diff): Sized
           base && units.length === base.units.length && arrived.length === 0
             ? base
             : componentOf({ path, traits, files, units, state }, rows),
-        // A new library's host code is a cause of its own.
+        // A new library's host code is left out here, because it is reported separately as a new file.
         head: base ? head : { ...head, rows: head.rows.filter(({ origin }) => origin) },
         units: [...change.units, ...arrived.map(({ from, to }): [Unit, Unit] => [from.unit, to[0]!.unit])],
         newNames: new Map([...sources].flatMap((each) => [...each.kernels().newNames])),

@@ -1,5 +1,5 @@
-// Gives one explanation to each byte by which a component changed. The coarsest goes first: a target that came or
-// went, then a source file that is built for other targets, and only then what changed inside the images.
+// Assigns each byte of a component's change in size to one cause. The broadest goes first: an added or dropped target,
+// then a source file that is built for other targets, and only then what changed inside the images.
 import { rollup, type SizeRow } from '../../analysis/size-rows.js';
 import { nameOfUnit } from '../../analysis/unit-name.js';
 import { byTarget, processorOf } from '../../targets/target.js';
@@ -19,7 +19,7 @@ export function entriesOf(pair: SizedPair, rows: Rows): SizeChange[] {
   const entries: SizeChange[] = [];
   const left = { ...rows };
   for (const { side, other, sign, ofTarget, ofUnit, verb } of DIRECTIONS) {
-    /** Sums the rows that have a key, and leaves the others to the next step. */
+    /** Sums by key the sizes for which `keyOf` returns one, and removes them so that no later cause counts them. */
     const take = <Key>(keyOf: (row: SizeRow) => Key | false | undefined): [Key, number][] => {
       const totals = rollup(left[side], (row) => keyOf(row) || undefined);
       left[side] = left[side].filter((row) => !keyOf(row));
@@ -27,9 +27,9 @@ export function entriesOf(pair: SizedPair, rows: Rows): SizeChange[] {
     };
 
     const others = targetsIn(rows[other]);
-    // Code that could not be read may be for any target.
+    // No target counts as added or dropped if the other build was not fully read, since it may have had it.
     const only = pair[other].state === 'read' ? onlyIn(targetsIn(rows[side]), others) : [];
-    // An index belongs to a processor, so it comes or goes only with all the modes of that processor.
+    // An index file serves all xnack modes of a GPU, so it counts only if the GPU as a whole came or went.
     const processors = only.map(processorOf).filter((each) => !others.map(processorOf).includes(each));
     const isOwn = ({ target = '', origin }: SizeRow): boolean =>
       origin ? only.includes(target) : processors.includes(processorOf(target));
@@ -56,11 +56,11 @@ function targetsIn(rows: SizeRow[]): string[] {
   );
 }
 
-/** Returns the targets that `others` lack. A mode that replaced another, as `gfx90a:xnack-` for `gfx90a`, is not one. */
+/** Returns the targets that `others` lack, except one that only changed mode, as `gfx90a` to `gfx90a:xnack-`. */
 function onlyIn(targets: string[], others: string[]): string[] {
   if (targets === others) return [];
   const spare = others.filter((target) => !targets.includes(target)).map(processorOf);
-  // Of two modes that replace a bare processor, `xnack+` counts as the new one.
+  // If `gfx90a` became both `gfx90a:xnack-` and `gfx90a:xnack+`, the latter counts as the added target.
   return targets
     .filter((target) => !others.includes(target))
     .sort((a, b) => Number(a.includes('xnack+')) - Number(b.includes('xnack+')))

@@ -1,11 +1,11 @@
-// The words for a cause of a change in size: what changed, in which file, and its largest part.
+// Writes the label of each cause of a change in size: what changed, in which file, and its largest part.
 import { byTarget } from '../../targets/target.js';
 import { distinct, groupBy, maxBy, sum } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
 import { formatDelta, listOf, plural, quote, shorten } from '../../util/words.js';
 import type { SizeChange } from './size-change.js';
 
-/** What the changes of one cause have in common. `count` gives words such as `3 other kernels`. */
+/** The changes that make up one cause, and their names. `count` gives words such as `3 other kernels`. */
 interface Changed {
   names: string[];
   count: (noun: string) => string;
@@ -49,10 +49,10 @@ const SUBJECTS = {
 
 export type CauseKind = keyof typeof SUBJECTS;
 
-/** The largest part of a cause is named only if it has this share. */
+/** A label says "led by X" only if X accounts for at least this share of the cause's bytes. */
 const SHARE_TO_LEAD = 0.1;
 
-/** Writes a cause's label. With `isRest`, larger changes of its kind have their own. `onlyComponent` needs no naming. */
+/** Writes a cause's label. `isRest` adds "other", as in `3 other kernels`. A build's only component is not named. */
 export function labelOf(entries: SizeChange[], isRest: boolean, onlyComponent: string | undefined): string {
   const { kind } = entries[0]!;
   const named = entries.filter(({ name }) => name !== undefined);
@@ -63,7 +63,7 @@ export function labelOf(entries: SizeChange[], isRest: boolean, onlyComponent: s
   const label = SUBJECTS[kind]({ names, count, entries }) + (isPlaced ? '' : placeOf(entries, names.length > 1));
 
   if (names.length <= 1) {
-    // Copies of a library all have the same detail. Where files differ, no one detail is true of their sum.
+    // A detail such as `2 → 6 instances` is added only if it is the same in every file concerned.
     const details = distinct(entries.map(({ detail }) => detail?.()));
     return details.length === 1 && details[0] ? `${label}, ${details[0]}` : label;
   }
@@ -76,7 +76,7 @@ function oneOr({ names }: Changed, several: string): string {
   return names.length === 1 ? quote(shorten(names[0]!, 80)) : several;
 }
 
-/** Returns ` in X`, `, mostly in X`, or ` in 12 files`. After `in 3 kernels`, it says `of`. */
+/** Returns where a change is: ` in X`, `, mostly in X` or ` in 12 files`. After a count, "in" becomes "of". */
 function placeOf(entries: SizeChange[], isCounted: boolean): string {
   const word = isCounted ? 'of' : 'in';
   const { key, share } = largestOf(entries, ({ path }) => path);
@@ -86,7 +86,7 @@ function placeOf(entries: SizeChange[], isCounted: boolean): string {
   return share > 0.5 ? `, mostly in ${name}` : ` ${word} ${plural(files, 'file')}`;
 }
 
-/** Sums the changes by a key, and returns the sum that went furthest in the direction of the whole. */
+/** Groups changes by `keyOf`, and returns the group that contributes most to their net growth or shrinkage. */
 function largestOf(
   entries: SizeChange[],
   keyOf: (entry: SizeChange) => string,

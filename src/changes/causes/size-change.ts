@@ -20,14 +20,14 @@ export interface SizedPair {
 export interface SizeChange {
   kind: CauseKind;
   bytes: number;
-  /** The path of the component or file that it is in. */
+  /** The path of the component or file that changed. */
   path: string;
-  /** The file, the source file or the kernel family, or the target of a store's code. */
+  /** What changed: a file, a source file, a kernel family, or a target in a folder of kernels such as Tensile's. */
   name?: string;
-  /** The target that came or went, or that a store's code is for. */
+  /** The target that was added or dropped, or whose code changed in a folder of kernels. */
   target?: string;
-  /** What the store calls its code, such as `Tensile kernels`. */
+  /** What the code in a folder of kernels is called, such as `Tensile kernels`. */
   codeName?: string;
-  /** Returns what happened to it, in a few words. That can be costly, and most changes are never shown. */
+  /** Returns a few words such as `2 → 6 instances`. It is lazy, since it can be slow and most are never shown. */
   detail?: () => string;
 }

@@ -82,7 +82,7 @@ function remarkOn({ state, head }: ComponentSides): string | undefined {
   return head.state === 'damaged' ? 'without the parts that could not be read' : undefined;
 }
 
-/** Links a cause to the component, target, source file and kernel family that all its changes have in common. */
+/** Returns where in the size map a cause links to: the component, target, file and family that its changes share. */
 function linkTo(entries: SizeChange[] = [], components: Path[]): Link {
   const shared = <T>(valueOf: (entry: SizeChange) => T): T | undefined => {
     const values = distinct(entries.map(valueOf));
@@ -111,9 +111,9 @@ function targetsOf({ report, build, diff, coverage }: Outcome): TargetData[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-/** A row of the grid is the coverage of the whole build, narrowed to one component and the findings about it. */
+/** Returns the coverage grid's cells: for each component, its coverage and its size on each target. */
 function cellsOf(outcome: Outcome, rows: ComponentSides[], targets: TargetData[]): (Cell | null)[][] {
-  // Base's components are homes too, for the findings about removed files.
+  // Base's components are included, so that a finding about a removed file still finds its row.
   const components = [...rows.flatMap(({ base }) => base ?? []), ...outcome.build.components];
   const byHome = groupBy(outcome.findings, homeFinder(components));
   return rows.map((row) => {

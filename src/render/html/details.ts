@@ -1,4 +1,4 @@
-// Packs the map's data, with as many kernels by name as a page can hold.
+// Compresses the size map's data, naming as many kernels as fit in the page.
 import { gzipSync } from 'node:zlib';
 import { firstRows } from '../../changes/ranking.js';
 import { editedTargets } from '../../compare/kernels.js';
@@ -11,7 +11,7 @@ import type { Packed, PageData } from './page-data.js';
 import { placesOf } from './places.js';
 
 const MAX_KERNELS = 250_000;
-/** With the script and the summary, this keeps a page under 8 MB. */
+/** The limit on the compressed data, in bytes. With the script and the summary, it keeps a page under 8 MB. */
 const MAX_PACKED = 7_000_000;
 const ITEMS_A_PIECE = 5000;
 

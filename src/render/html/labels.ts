@@ -6,18 +6,18 @@ import type { Label } from './page-data.js';
 
 export interface RankedKernel {
   name: string;
-  /** Its name on base, if it was renamed. */
+  /** The kernel's name on base, if it was renamed. */
   was?: string;
   change: number;
   size: number;
-  /** The number of images that hold it, on both sides together. */
+  /** The number of images that hold the kernel, on base and head together. */
   copies: number;
 }
 
-/** Each kernel has a label of its own, so the kind `kernels` is only the code that could not be split. */
+/** Names for bytes that belong to no one kernel. `kernels` here is only the code that could not be split by kernel. */
 const PARTS = { ...BYTE_KINDS, kernels: 'Code and data, not split by kernel' };
 
-// A browser holds this many characters of names, and this many sizes of kernels, with ease.
+// Limits that keep the page quick in a browser: the total length of kernel names, and the number of kernel copies.
 const MAX_CHARACTERS = 100_000_000;
 const MAX_COPIES = 1_000_000;
 
@@ -25,11 +25,11 @@ const MAX_COPIES = 1_000_000;
 export class Labels {
   readonly all: Label[] = [];
   readonly families = new Map<string, number>();
-  /** The kernels that have a label of their own. */
+  /** Maps each kernel that the page names to its index in `all`. */
   readonly listed = new Map<string, number>();
   private readonly others = new Map<string, number>();
 
-  /** Takes kernels from the start of the list for as long as there is room. */
+  /** Gives a label to each kernel in turn, until the limits on the page's size are reached. */
   constructor(kernels: RankedKernel[]) {
     const taken = new Map<string, { text: string; was?: string }>();
     let [characters, copies] = [0, 0];
@@ -41,7 +41,7 @@ export class Labels {
       copies += kernel.copies;
       if (characters > MAX_CHARACTERS || copies > MAX_COPIES) break;
     }
-    // Sorted names compress well.
+    // The names are stored in sorted order, because they then compress better.
     for (const name of [...taken.keys()].sort(byText)) {
       const names = taken.get(name)!;
       const family = familyOf(name);
@@ -53,7 +53,7 @@ export class Labels {
     return this.other(PARTS[part], PARTS[part], part);
   }
 
-  /** Returns a kernel's label. The kernels that the page does not name share one label in each family that it shows. */
+  /** Returns the index of a kernel's label. Kernels that the page has no room to name share a catch-all label. */
   ofKernel(name: string): number {
     const own = this.listed.get(name);
     if (own !== undefined) return own;
@@ -71,6 +71,6 @@ export class Labels {
 }
 
 function textOf(name: string): string {
-  // Every kernel returns void.
+  // The return type is dropped, since every kernel returns void.
   return demangle(name).replace(/^void /, '');
 }

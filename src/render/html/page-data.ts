@@ -13,13 +13,13 @@ export interface PageData {
   findings: StoryData[];
   notes: string[];
   why?: Why;
-  /** The place in the map of each cause in `why`. */
+  /** For each cause of the size change in `why`, the part of the map that it links to. */
   causeLinks: Link[];
   targets: TargetData[];
   components: ComponentData[];
   /** What the map leaves out, in sentences. */
   omissions: string[];
-  /** The lists that the map is drawn from: the names of the families, each `Label` and each `Place`. */
+  /** The compressed lists that the treemap is drawn from: kernel family names, `Label`s and `Place`s. */
   details: Record<'families' | 'labels' | 'places', Packed>;
 }
 
@@ -29,13 +29,13 @@ export interface StoryData extends JudgedFinding {
   morePaths: number;
 }
 
-/** A part of the map that something above it links to. With no field set, it is the whole map. */
+/** The part of the size map that a link in the summary zooms to. With no field set, it is the whole map. */
 export interface Link {
   /** An index into `components`, or one past its end for the files that are in none. */
   component?: number;
   target?: string;
   file?: string;
-  /** A kernel family, or the label of a kind of bytes. */
+  /** A kernel family, or the name of a category of bytes such as `GPU debug info`. */
   family?: string;
 }
 
@@ -46,7 +46,7 @@ export interface Path {
 
 /** The coverage and the unpacked code of one target. */
 export interface Cell extends Change, Omit<TargetCoverage, 'target'> {
-  /** The sizes are those of files that fatcheck does not unpack. They count in no target's total. */
+  /** Set if the sizes are of packed files, such as AOTriton's. Those are left out of the target's unpacked total. */
   isPacked?: true;
 }
 
@@ -57,45 +57,45 @@ export interface TargetData extends Cell {
 }
 
 export interface ComponentData extends Path {
-  /** Why its row may look empty. */
+  /** Why the component's row in the coverage grid may look empty, such as `removed`. */
   remark?: string;
-  /** The head's file could not be read, so the component has no change to show. */
+  /** Whether the head's file could not be read, in which case no change in size is shown. */
   isUnread: boolean;
   /** The component's cell for each of `targets`, or null where it has neither code nor a finding. */
   cells: (Cell | null)[];
 }
 
-/** A list in pieces. Each is a JSON array, gzipped and in base64. */
+/** A compressed list, split into chunks. Each chunk is a JSON array, gzipped and in base64. */
 export type Packed = string[];
 
-/** A kernel, or one kind of the bytes that belong to no kernel. */
+/** The name of an item in the size map: a kernel, or a category of other bytes such as debug info. */
 export interface Label {
   text: string;
-  /** An index into `families`. */
+  /** The index of its kernel family's name in `details.families`. */
   family: number;
-  /** Absent for a kernel. */
+  /** The category of bytes that the label stands for. Absent if the label names a kernel. */
   part?: SizeLabel;
   /** What a renamed kernel was called on base. */
   was?: string;
 }
 
-/** The bytes of one file for one target. In a library that names its source files, each of those is a file. */
+/** The sizes within one file for one target. A library is split into its source files, if it names them. */
 export interface Place {
   /** An index into `components`, or one past its end for the files that are in none. */
   component: number;
-  /** Empty for bytes that are for no one target. */
+  /** The GPU target, or an empty string for bytes that all targets share, such as host code. */
   target: string;
-  /** A kind of file, such as a Tensile problem type. Empty for most. */
+  /** The group that the file belongs to in its folder, such as Tensile's `Type_HH`. Empty for most files. */
   group: string;
   file: string;
-  /** The ratio of its images' installed size to their unpacked size. */
+  /** The factor that turns the unpacked size of this file's GPU code into its installed size, on each side. */
   scale: Change;
-  /** Indexes into `labels`, with the bytes of each: unpacked for images, and otherwise as installed. */
+  /** Indexes into `labels`. `base` and `head` hold each one's bytes: unpacked for GPU code, and otherwise installed. */
   label: number[];
   base: number[];
   head: number[];
-  /** The labels of the kernels that this target gained, lost or has other code for. */
+  /** The label indexes of the kernels that were added, removed or edited for this target. */
   changed?: number[];
-  /** The changed kernels that both sides have. */
+  /** The label indexes of the kernels that base and head both have, with different code. */
   edited?: number[];
 }

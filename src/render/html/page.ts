@@ -5,9 +5,9 @@ import type { Outcome } from '../../judge/outcome.js';
 import { createHash } from '../../util/hash.js';
 import { pageDataOf } from './collect.js';
 
-/** The size map: one page that needs no other file and no network. */
+/** Renders the size map as one HTML page that needs no other file and no network. */
 export function renderHtml(outcome: Outcome): string {
-  // Names reach the page only as JSON, in which no `<` is left to end the element.
+  // Scanned names enter the page only as JSON with `<` escaped, so that none can close the script element.
   const data = escapeJson(JSON.stringify(pageDataOf(outcome))).replaceAll('<', '\\u003c');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>

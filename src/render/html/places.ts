@@ -1,4 +1,4 @@
-// Sorts the size rows of both sides into places, and splits the code in each by kernel.
+// Adds up the bytes of base and head by component, target and file for the size map, and splits each sum by kernel.
 import type { Component } from '../../analysis/component.js';
 import type { SizeLabel, SizeRow } from '../../analysis/size-rows.js';
 import type { Unit } from '../../analysis/unit.js';
@@ -16,10 +16,10 @@ import type { Place } from './page-data.js';
 
 type Split = (row: SizeRow, side: Side) => Iterable<[label: number, bytes: number]>;
 
-/** A place whose sizes are still being added up. */
+/** The running totals for one file and target, from which a `Place` is made. */
 interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'> {
   sizes: Map<number, Change>;
-  /** The bytes of its images, unpacked and as installed. */
+  /** The size of the file's images for this target, unpacked and as installed. */
   unpacked: Change;
   installed: Change;
 }
@@ -77,12 +77,12 @@ function finished({ sizes, unpacked, installed, ...address }: Filling, changed?:
     base: column('base'),
     head: column('head'),
     changed: changed && label.filter((each) => changed.has(each)),
-    // A file that the kernel has left holds none of its new code.
+    // A kernel is marked as edited only in the files that still hold it in the head.
     edited: changed && label.filter((each) => changed.get(each) && sizes.get(each)!.head > 0),
   };
 }
 
-/** Maps each component and target to the labels of its changed kernels, and each label to whether the kernel was edited. */
+/** Returns the changed kernels of each component and target, as a map from label index to whether it was edited. */
 function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<number, boolean>> {
   const changed = new Map<string, Map<number, boolean>>();
   for (const { path, target, kernels = [] } of diff ? differencesIn(diff) : [])
@@ -91,7 +91,7 @@ function changedLabels(diff: Diff | undefined, labels: Labels): Map<string, Map<
   return changed;
 }
 
-/** Names a row's source file or file. Base's rows get the head's names, so that a new version number is no change. */
+/** Returns a function that names the file that some bytes are in. It uses the head's names, so renames cancel out. */
 function fileNamer(pair: ComponentSides, diff: Diff | undefined): (row: SizeRow, side: Side) => string {
   const component = pair.head ?? pair.base;
   const successors = new Map(pair.units);
@@ -108,7 +108,7 @@ function pathWithin(component: Component | undefined, path: string): string {
   return path.startsWith(`${component.path}/`) ? path.slice(component.path.length + 1) : baseName(path);
 }
 
-/** Splits a row's bytes among its kernels. A renamed kernel has its new name on both sides, so the renaming is no change. */
+/** Returns a function that divides an image's bytes among its kernels. Renamed kernels go by their new names. */
 function splitter(newNames: Map<string, string> | undefined, rows: Rows, labels: Labels): Split {
   const kernelLabels = (renames?: Map<string, string>): ((bundle: Bundle) => number[]) =>
     memoised((bundle) => stableNames(bundle).map((name) => labels.ofKernel(renames?.get(name) ?? name)));
@@ -120,7 +120,7 @@ function splitter(newNames: Map<string, string> | undefined, rows: Rows, labels:
     if (mergedFor(target).includes(label)) return yield [labels.ofPart('kernels'), unpacked];
     let left = unpacked;
     const { kernels, parts } = origin.image;
-    // Kernels of no size have no row of their own, and must still be found.
+    // If all of an image's kernels have size 0, they are listed with its metadata, so that search finds them.
     if (kernels && label === (parts.kernels > 0 ? 'kernels' : 'metadata') && mergedFor(target).length === 0) {
       const own = labelsIn[side](origin.bundle);
       for (const [row, size] of kernels.size.entries()) {
@@ -133,7 +133,7 @@ function splitter(newNames: Map<string, string> | undefined, rows: Rows, labels:
   };
 }
 
-/** Lists the kinds of bytes to show as one where a side lists no kernels. Otherwise every kernel would seem to have come or gone. */
+/** Returns, by target, the categories of bytes to merge if base or head lists no kernels, so that the two compare. */
 function mergedParts(rows: Rows): (target: string | undefined) => SizeLabel[] {
   const sides = SIDES.map((side) => groupBy(rows[side], ({ origin }) => origin?.image.target));
   return memoised((target) => {

@@ -8,11 +8,11 @@ import { firstOf, Room } from './room.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The Action adds a marker of up to 200 bytes. */
 const MAX_COMMENT_BYTES = 65_000;
-/** With the marker, this is 4 kB. */
+/** The size limit of a comment when the check passes. With the Action's hidden marker, it comes to 4 kB. */
 const MAX_PASSING_BYTES = 3_800;
 /** The runner drops a job summary of more than 1 MiB. */
 const MAX_SUMMARY_BYTES = 2 ** 20 - 1024;
-/** A short draft shows this many legs for each finding of a leg, so that every failing leg is seen. */
+/** When a comment is shortened to N findings a leg, it still shows N times this many legs. */
 const LEGS_PER_ACTION = 16;
 
 type Layout = Record<'overview' | 'actions' | 'body', string[]> & { folds: Fold[] };
@@ -23,12 +23,12 @@ export function renderComment(legs: Leg[], options: CommentOptions = {}): string
   return render(legs, options, hasPassed ? MAX_PASSING_BYTES : MAX_COMMENT_BYTES, [8, 6, 4, 3, 2, 1]);
 }
 
-/** The job summary, which is the comment with longer lists. */
+/** Renders the job summary, which is the PR comment with longer lists. */
 export function renderSummary(legs: Leg[], options: CommentOptions): string {
   return render(legs, options, MAX_SUMMARY_BYTES, [200, 50, 8]);
 }
 
-/** Returns the fullest draft that fits. The lists of details get shorter first, and then the lists to act on. */
+/** Renders the longest comment that fits `maxBytes`. Lists of details are cut first, then findings to act on. */
 function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLengths: number[]): string {
   const verdict = verdictOf(legs, options);
   const parts = legs.map((leg) => new LegBlocks(leg, options));
@@ -48,7 +48,7 @@ function render(legs: Leg[], options: CommentOptions, maxBytes: number, detailLe
       ? singleLayout(only, options, room)
       : matrixLayout(parts, options, room, hasOneBase);
     body.push(...(room.details > 0 ? edit.whole : edit.short));
-    // With no news, the verdict is a plain line and not a heading, and one fold holds the rest.
+    // If nothing notable changed, the verdict is a plain line, and the details are in one collapsed section.
     const details = { title: 'Details', blocks: [...overview, ...body, ...folds.flatMap(opened)] };
     const blocks = isQuiet
       ? [`${heading}${compared && ` · ${compared}`}`, ...actions, ...folded(details)]
@@ -74,7 +74,7 @@ function singleLayout(part: LegBlocks, { notes = [] }: CommentOptions, room: Roo
   return { overview: [], actions, body: [...part.changes(room), ...part.targets(room)], folds: part.folds(room) };
 }
 
-/** Gives each leg a row, each leg with news a section, and the rest one fold. */
+/** Lays out a comment for several legs: a table of verdicts, a section for each notable leg, and collapsed details. */
 function matrixLayout(parts: LegBlocks[], options: CommentOptions, room: Room, hasOneBase: boolean): Layout {
   const { absentLegs = [], notes = [], threshold } = options;
   const order = Object.keys(ICONS);

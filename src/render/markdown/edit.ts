@@ -13,7 +13,7 @@ import { codeBlock, inline } from './markup.js';
 /** The longest config for which a diff is shown. A longer one takes too long to compare. */
 const MAX_CONFIG_LENGTH = 200_000;
 
-/** Returns the section with one diff for each config, however many legs share it, and a short form without diffs. */
+/** Returns the "If this is intended" section, both `whole`, with a diff for each config file, and `short`, without. */
 export function editSection(all: Leg[]): { whole: string[]; short: string[] } {
   const legs = all.filter(isOffered);
   const byFile = [...groupBy(legs, ({ report }) => report.edit!.file)];
@@ -22,7 +22,7 @@ export function editSection(all: Leg[]): { whole: string[]; short: string[] } {
     report.edit!.advice.map((line) => `- ${inline(name ? `${quote(name)}: ${line}` : line)}`),
   );
   const commands = byFile.flatMap(([file, own]) => (needsCommand(own) ? quote(commandFor(file, own)) : []));
-  // Only the Action knows the commit, and stores the report.
+  // A report with a commit came from the Action, which stores it as an artifact.
   const kind = legs[0]?.report.commit ? '`fatcheck-report` artifact' : 'JSON report';
   const reports = all.length > 1 ? `the ${kind} of each failing leg` : `this run's ${kind}`;
   const command = commands.length > 0 ? [`run ${commands.join(' or ')} on ${reports}`] : [];
@@ -34,7 +34,7 @@ export function editSection(all: Leg[]): { whole: string[]; short: string[] } {
   return { whole: diffs.length > 0 ? [...lead([...command, 'make this edit']), ...diffs] : short, short };
 }
 
-/** Whether the comment shows a leg's edit: for an error or a new GPU, and not if it would only tidy the config. */
+/** Whether to offer a leg's config edit in the comment: yes for an error or a new GPU, no for mere tidying. */
 function isOffered({ report: { edit, comparison, settings }, findings }: Leg): boolean {
   if (!edit) return false;
   const hasNewGpu = comparison?.targets.some(({ base, head }) => base === 0 && head > 0) ?? false;
@@ -63,7 +63,7 @@ function diffOf(file: string, legs: Leg[]): string[] {
     const lines = diffLines(file, text, edited);
     return lines.length > 0 ? [codeBlock('diff', lines)] : [];
   } catch (error) {
-    // A fork's report can hold any text as its config.
+    // No diff is shown if the config cannot be parsed. A fork's report can hold any text there.
     if (error instanceof UserError) return [];
     throw error;
   }

@@ -8,8 +8,8 @@ import type { Room } from './room.js';
 const ICONS = { error: '❌', warning: '⚠️', notice: 'ℹ️' };
 
 /**
- * A finding as a paragraph: its first sentence in bold, the rest, and what to do. Sentences that an earlier finding had
- * are left out. A finding that needs no action is not bold, and gets no advice.
+ * Renders a finding as a paragraph: its first sentence in bold, the rest, and what to do. Sentences that the comment
+ * already has are left out. A finding that needs no action is not bold, and gets no advice.
  */
 export function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUrl?: string): string {
   const { rule, severity, path, otherPaths, message, help, waived, onBase } = story;

@@ -31,13 +31,13 @@ export function noteBlocks(notes: string[], room: Room): string[] {
   return firstOf(room.unsaid(notes), room.actions, 'note', (shown) => shown.map((note) => `ℹ️ ${inline(note)}`));
 }
 
-/** One leg's part of a comment. Its contents are gathered once, and each draft of the comment takes as many as fit. */
+/** Renders one leg's parts of the PR comment. The data is gathered once, and reused for each shorter draft. */
 export class LegBlocks {
   private readonly shortPath: ShortPath;
   private readonly docsUrl?: string;
   private readonly open: Story[];
   private readonly minor: Story[];
-  /** The notice of new spills. It takes the place of the line on registers. */
+  /** The notice of new register spills, if any. It replaces the usual line on changes in register use. */
   private readonly spills?: Story;
   private readonly tables: Record<'targets' | 'files' | 'kernels', Table>;
   private readonly config: string[];
@@ -64,7 +64,7 @@ export class LegBlocks {
     this.config = starter ? editConfig('', 'the config', settings, starter).trim().split('\n') : [];
   }
 
-  /** The findings and notes that the reader must act on. */
+  /** Renders the findings and notes that the reader must act on. */
   actions(room: Room): string[] {
     const { report, failure, notes = [] } = this.leg;
     const shown = this.open.slice(0, Math.min(UNFOLDED_FINDINGS, room.actions));
@@ -80,7 +80,7 @@ export class LegBlocks {
     ];
   }
 
-  /** Which GPUs' code changed, the worst change of registers, and why the size changed. */
+  /** Renders which GPUs' code changed, the worst change in register use, and why the size changed. */
   changes(room: Room): string[] {
     const lines = [changedCodeLine(this.leg), this.spills?.message ?? registersLine(this.leg)];
     const blocks = lines.flatMap((line) => (line ? inline(line) : []));
@@ -94,7 +94,7 @@ export class LegBlocks {
     ];
   }
 
-  /** The table of targets, and a line on what the build needs and what was verified. */
+  /** Renders the table of targets, and a line on what the build needs and what was verified. */
   targets(room: Room): string[] {
     const { report, mapUrl } = this.leg;
     const facts = [
@@ -108,7 +108,7 @@ export class LegBlocks {
     ];
   }
 
-  /** The comment's three folds. A title counts what its fold shows. */
+  /** Returns the comment's collapsed sections: more findings, the largest changes or files, and the size history. */
   folds(room: Room): Fold[] {
     const { report, chart } = this.leg;
     const { files, kernels } = this.tables;

@@ -13,18 +13,18 @@ export function inline(text: string): string {
   let result = '';
   parts.forEach((part, index) => {
     const isName = index % 2 === 1 && index < parts.length - 1 && part.trim() !== '';
-    // Two spans side by side would read as one with a longer delimiter.
+    // A space separates adjacent code spans, since Markdown would read their two backticks as one delimiter.
     result += isName ? `${result.endsWith('`') ? ' ' : ''}${code(part)}` : prose(part);
   });
   return result;
 }
 
-/** Makes a code span. In a table, a pipe ends the cell even inside a span, and a backslash before it would undo its escape. */
+/** Makes a code span that is safe in a table. Pipes are escaped, and backslashes before them become a lookalike. */
 function code(name: string): string {
   return `\`${name.replace(/\\(?=\\*\|)/g, '⧵').replaceAll('|', '\\|')}\``;
 }
 
-/** Escapes plain text. A backslash does not stop GitHub's mentions, references and links, so a zero-width space breaks them. */
+/** Escapes plain text for Markdown. A zero-width space breaks @mentions, #123 and URLs, as a backslash does not. */
 function prose(text: string): string {
   return text
     .replace(/[\\*[\]|~$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&')
@@ -40,7 +40,7 @@ export function table({ header, wordColumns, rows }: Table): string {
   return markdownTable([header, ...rows.map((row) => row.map(inline))], { align, alignDelimiters: false });
 }
 
-/** A part of a comment that a reader opens. The title is written as it is, so it must be our own text. */
+/** A collapsed `<details>` section of a comment. The title is not escaped, so it must be our own text. */
 export interface Fold {
   title: string;
   blocks: string[];
@@ -50,7 +50,7 @@ export function folded({ title, blocks }: Fold): string[] {
   return blocks.length === 0 ? [] : [`<details><summary>${title}</summary>\n\n${blocks.join('\n\n')}\n\n</details>`];
 }
 
-/** A fold's title and contents as plain blocks, for use inside another fold. */
+/** Returns a collapsible section's title and contents as plain blocks, for use inside another such section. */
 export function opened({ title, blocks }: Fold): string[] {
   return blocks.length === 0 ? [] : [`**${title}**`, ...blocks];
 }
@@ -59,7 +59,7 @@ export function link(text: string, url: string): string {
   return `[${text}](${encodeURI(decodeURI(url)).replaceAll(')', '%29')})`;
 }
 
-/** The fence is longer than any run of backticks in the lines, so that none of them ends the block. */
+/** Makes a fenced code block. The fence is longer than any run of backticks inside, so no line can end the block. */
 export function codeBlock(language: string, lines: string[]): string {
   const fence = `${maxBy(lines.join('\n').match(/`{3,}/g) ?? [], ({ length }) => length) ?? '``'}\``;
   return [fence + language, ...lines.map(logText), fence].join('\n');

@@ -1,6 +1,6 @@
 import { plural } from '../../util/words.js';
 
-/** How much one draft of the comment may show, and which sentences it has so far. */
+/** The limits on list lengths for one draft of the PR comment, and the sentences that the draft already contains. */
 export class Room {
   private readonly said = new Set<string>();
 
@@ -17,7 +17,7 @@ export class Room {
   }
 }
 
-/** Renders the first `max` items, and says how many are left out. `omitted` counts those that are not even in the list. */
+/** Renders the first `max` items and a line on how many are not shown, to which `omitted` is added. */
 export function firstOf<T>(
   items: T[],
   max: number,

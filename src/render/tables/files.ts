@@ -9,7 +9,7 @@ import { formatSize } from '../../util/words.js';
 import { nameFiles } from '../short-paths.js';
 import { changeCells, changeHeadings, type Dialect, sizeCell, type Table, withoutColumn } from './table.js';
 
-/** The files in which a wheel, a conda package, a deb or an rpm describes itself. They change with every version. */
+/** Matches the metadata files of wheels, conda packages, debs and rpms, which change with every version. */
 const BOOKKEEPING =
   /[^/]\.(dist|egg)-info\/|(^|\/)(conda-meta|\.build-id|share\/doc)\/|!\/(info\/|(\.\/)?(control|md5sums|shlibs|symbols|triggers)$)|\/PKG-INFO$/;
 
@@ -45,18 +45,18 @@ function isWorthARow({ path, deviceCode, base, head }: FileChange): boolean {
   return isNotable({ base: base?.size ?? 0, head: head?.size ?? 0 }) && (deviceCode || !BOOKKEEPING.test(path));
 }
 
-/** Files are copies if their GPU code has the same size, but for a few bytes of paths. A package is no copy of its library. */
+/** Returns a key that copies of a library share: about the same size of GPU code, at the same depth of packaging. */
 function copyKeyOf({ path, deviceCode, base, head }: FileChange): string {
   const sizes = [base, head].map((side) => side && (side.unpacked > 0 ? side.unpacked.toPrecision(5) : side.size));
   return JSON.stringify([containersOf(path).length, deviceCode || baseName(path), sizes]);
 }
 
-/** The size on disk of each target in a Tensile folder, where each file is for one target. */
+/** Returns the table of each target's size on disk in each folder of kernels, such as Tensile's. */
 export function folderTable({ build }: Outcome, dialect: Dialect): Table {
   const rows = build.components
     .filter(({ traits }) => traits.isFolder)
     .flatMap(({ path, rows: sizes, files }) => {
-      // A file with code for several targets counts for the first.
+      // What compressing a file could save is credited to the file's first target, if it has several.
       const targetOf = new Map(sizes.toReversed().map((row) => [row.path, processorOf(row.target ?? '')]));
       return [...groupBy(sizes, ({ target = '' }) => processorOf(target))]
         .sort(([a], [b]) => byTarget(a, b))

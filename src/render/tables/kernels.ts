@@ -21,9 +21,9 @@ export function kernelTable({ report: { comparison } }: Outcome, { nameLength, s
   return distinct(rows.map((row) => row[1])).length > 1 ? table : withoutColumn(table, 1);
 }
 
-/** Shortens a demangled name. The parameters go first, since the template arguments tell instances apart. */
+/** Shortens a demangled kernel name. Parameters are dropped first, as template arguments tell instances apart. */
 export function kernelName(name: string, max: number): string {
-  // Every kernel returns void.
+  // The return type is dropped, since every kernel returns void.
   const whole = name.replace(/^void /, '');
   return quote(
     shorten(whole.length > max ? withoutParameters(whole).replaceAll('(anonymous namespace)::', '') : whole, max),

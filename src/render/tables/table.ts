@@ -12,12 +12,12 @@ export interface Table {
   omitted?: number;
 }
 
-/** What differs between a terminal and a comment. */
+/** The table settings that differ between terminal output and the PR comment. */
 export interface Dialect {
   head: string;
   marks: { passed: string; warning: string; failed: string };
   shortPath: ShortPath;
-  /** The most characters of a kernel's name. */
+  /** The length at which a kernel's name is cut. */
   nameLength: number;
 }
 
@@ -41,7 +41,7 @@ export function sizeCell(size: number): string {
   return size === 0 ? '–' : formatSize(size);
 }
 
-/** The headings of `changeCells`. `measure` says what the sizes are, such as `unpacked`. */
+/** Returns the headings of the base, head and change columns. `measure` names the size, such as `unpacked`. */
 export function changeHeadings(measure: string, { head }: Dialect): string[] {
   return [`Base ${measure}`, `${head} ${measure}`, 'Change'];
 }

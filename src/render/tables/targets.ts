@@ -9,11 +9,11 @@ type Row = TargetCoverage & Change;
 
 /** Rows are merged only if there are more targets than this. */
 const MAX_UNMERGED = 12;
-/** A target with this share of the whole change keeps a row of its own. */
+/** A target that accounts for more than this share of the change in size is never merged into a shared row. */
 const SHARE_TO_STAND_ALONE = 0.25;
 const LEVELS = ['failed', 'warning'];
 
-/** With `merge`, targets with the same result share a row, and those that need attention come first. */
+/** Returns the table of targets. With `merge`, a long table puts targets with the same result in one row. */
 export function targetTable({ report, build, coverage }: Outcome, dialect: Dialect, merge = false): Table {
   const { comparison } = report;
   const before = new Map(comparison?.targets.map(({ target, base }) => [target, base]));

@@ -2,7 +2,7 @@ import type { Change } from '../../../report/report.js';
 import { formatChange, formatSize } from '../../../util/words.js';
 import { el } from './dom.js';
 
-/** The legend against a base. Each key is also a colour in the style sheet. */
+/** The legend of the map when there is a base to compare with. Each key also names a colour in the style sheet. */
 export const TRENDS = {
   added: 'New',
   soared: 'Grew 10% or more',
@@ -28,7 +28,7 @@ function describeChange({ base, head }: Change): string {
 
 export function drawChange(change: Change): HTMLElement {
   const direction = trendOf(change) === 'same' ? 'quiet' : change.head > change.base ? 'up' : 'down';
-  // On a phone, the percentage gets a line of its own.
+  // The percentage gets its own element, so that a phone can put it on a second line.
   const [bytes, share] = describeChange(change).split(/(?= \()/);
   return el(`span.${direction}`, bytes, share && el('span.share', share));
 }

@@ -7,7 +7,7 @@ const MEASURE_NAMES: Record<Measure, string> = {
   kernels: 'Kernel code only',
   installed: 'All installed bytes',
 };
-/** The milliseconds to wait for the next key, since a search of a large build takes longer than a key press. */
+/** How many milliseconds typing must pause before a search runs. Searching at every key is too slow in a big build. */
 const TYPING_PAUSE = 150;
 
 /** The search box, and the choice of what is measured and drawn. */
@@ -18,7 +18,7 @@ export class Controls {
   private readonly byChange = Object.assign(document.createElement('input'), { type: 'checkbox' });
   private readonly onlyChanged = Object.assign(document.createElement('input'), { type: 'checkbox' });
   private typing?: number;
-  /** Whether the search that is being typed has an entry in the history, which the next key replaces. */
+  /** Whether the search being typed is already in the browser's history. If so, further typing replaces that entry. */
   private isRecorded = false;
 
   constructor(hasBase: boolean, go: Go, reveal: () => void) {
@@ -27,7 +27,7 @@ export class Controls {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(() => {
         this.typing = undefined;
-        // A search covers the whole build, so it leaves the zoom.
+        // Searching resets the zoom, so that it covers the whole build.
         go({ query: this.query.value, steps: [], list: undefined }, this.isRecorded);
         this.isRecorded = true;
         reveal();

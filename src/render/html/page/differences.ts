@@ -1,9 +1,9 @@
-// Instances of one template, and Tensile's kernels, have long names that differ in a few words.
+// Shortens long kernel names that differ in only a few words, as instances of one template do.
 import { groupBy } from '../../../util/collections.js';
 
-/** A part that all names share is replaced by `…` only if it is longer than this. */
+/** A stretch of text that the names share is replaced by `…` only if it has more characters than this. */
 const MAX_KEPT = 14;
-/** Without `\b`, every letter of a long word would start a match, which takes quadratic time. */
+/** Matches namespace prefixes such as `std::`. Without the `\b`, a long word would take quadratic time. */
 const NAMESPACES = /(?:\b\w+|\(anonymous namespace\))::/g;
 
 /** Shortens each name to the words in which it differs from the others. Different names stay different. */
@@ -19,7 +19,7 @@ export function differences(names: string[]): string[] {
     while (at < first.length && members.every((each) => split[each]![at] === first[at])) at++;
     const branches = groupBy(members, (each) => split[each]![at]);
     if (branches.size === 1) continue;
-    // Punctuation says little without the words around it.
+    // Where names differ at a separator (an odd index), the words on both sides are kept too.
     for (const each of members)
       for (const near of at % 2 ? [at - 1, at, at + 1] : [at]) if (near < split[each]!.length) telling[each]!.add(near);
     for (const branch of branches.values()) if (branch.length > 1) groups.push({ members: branch, from: at + 1 });
@@ -34,7 +34,7 @@ export function withoutNamespaces(name: string): string {
   return name.includes('::') ? name.replace(NAMESPACES, '') : name;
 }
 
-/** Splits a name into words and separators, in turn. In C++ a word is a whole argument, such as `float const* const*` or `(ns::kind)3`. */
+/** Splits a name into alternating words and separators. A C++ argument such as `float const*` is one word. */
 function piecesOf(name: string): string[] {
   return name.split(name.includes('(') ? /((?:, |[<>]|(?<=[\w>])\((?![\w:]+\)-?\d))+)/ : /(_+)/);
 }

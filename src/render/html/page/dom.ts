@@ -18,7 +18,7 @@ export function button(selector: string, onClick: () => void, ...children: Child
   return element;
 }
 
-/** Gives an element the style sheet's colour of this name. */
+/** Sets an element's fill to the style sheet's colour variable of the given name. */
 export function filled(element: HTMLElement, colour: string): HTMLElement {
   element.style.setProperty('--fill', `var(--${colour})`);
   return element;
@@ -30,8 +30,8 @@ export function marked(text: string): Child[] {
 }
 
 /**
- * Fills `list` with the first items, and returns the button that adds more.
- * `draw` gets the items to add, and all that are then shown.
+ * Fills `list` with the `first` items, and returns a "Show more" button that adds more. `draw` is given the items to
+ * add, and all the items that will then be shown.
  */
 export function paged<T>(
   list: HTMLElement,
@@ -48,7 +48,7 @@ export function paged<T>(
     return rows;
   };
   const more = button('more', () => {
-    // The keyboard goes on from the first new row, since the button is now far below it, or gone.
+    // Focus moves to the first new row, since the button is now far below it, or hidden.
     const row = add(200)[0]!;
     (row.querySelector('button') ?? Object.assign(row, { tabIndex: -1 })).focus();
   });

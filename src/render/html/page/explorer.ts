@@ -10,7 +10,7 @@ import { drawTiles } from './treemap.js';
 import { hashOf, type View, viewFrom } from './view.js';
 import { isRun, nameOfStep, type Step, within } from './zoom.js';
 
-/** The legend with no base. Each key is also a colour in the style sheet. */
+/** The legend of the map when there is no base. Each key also names a colour in the style sheet. */
 const PARTS = {
   kernels: 'Kernel code',
   shared: 'Shared functions and data',
@@ -20,7 +20,7 @@ const PARTS = {
   same: 'The rest',
 };
 
-/** The reader's place in a view. It is stored in the history, so that Back returns to it. */
+/** The scroll offset, table length and focused element, saved in the browser's history so that Back restores them. */
 interface Position {
   scroll: number;
   rows: number;
@@ -81,13 +81,13 @@ export class Explorer {
       const view = viewFrom(location.hash, model);
       if (hashOf(view) !== hashOf(this.view)) this.restore(view, history.state as Position | null);
     });
-    // The browser would scroll before the view is drawn.
+    // Scrolling on Back is done by `restore`, because the browser would scroll before the view is drawn.
     history.scrollRestoration = 'manual';
     new ResizeObserver(() => this.drawMap()).observe(this.map);
     this.draw(this.view);
   }
 
-  /** Shows what a link above the map leads to. Every control is reset, so that the link's size is the one shown. */
+  /** Shows the part of the map that a link points to. Filters are reset, so that the size shown matches the link's. */
   open(view: Partial<View>): void {
     this.go({ ...viewFrom('', this.model), ...view });
     this.reveal();
@@ -100,7 +100,7 @@ export class Explorer {
   private go(change: Partial<View>, replace = false): void {
     const old = this.view;
     const view = { ...old, ...change };
-    // A zoom into a merged tile names positions in a ranking, and these controls change the ranking.
+    // These controls reorder the tiles, so any zoom into a tile such as "kernels 20 to 50" is dropped.
     if (view.measure !== old.measure || view.byChange !== old.byChange || view.onlyChanged !== old.onlyChanged)
       view.steps = view.steps.filter((step) => !isRun(step));
     const focused = document.activeElement?.id ?? '';
@@ -174,7 +174,7 @@ export class Explorer {
       model.hasBase ? drawChange(sizes) : '',
     );
 
-    // One kernel is shown with its whole name and where it is, to be read and copied.
+    // When the view holds a single kernel, its full name and location are shown, so that they can be copied.
     this.whole.hidden = shown.length === 0 || isDivided(shown, 'kernel');
     if (this.whole.hidden) return;
     const where = LEVELS.filter((level) => level !== 'group' && level !== 'family' && !isDivided(shown, level));
@@ -203,7 +203,7 @@ export class Explorer {
   }
 }
 
-/** Chooses what the table lists: what was opened or searched for, or else the first level that has more than one row. */
+/** Chooses whether the table lists kernels, files, targets or so on: what was opened or searched for, if anything. */
 function levelToList({ slices, level }: Found, steps: Step[]): Level {
   const last = steps.at(-1);
   if (last && isRun(last)) return last.level;

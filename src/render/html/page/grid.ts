@@ -6,7 +6,7 @@ import { button, type Child, el, paged } from './dom.js';
 import { drawPath, MARKS } from './summary.js';
 import { changeOf } from './zoom.js';
 
-/** Shows a component, a target or both in the map. */
+/** A callback that zooms the size map to a component, a target or both. */
 export type Open = (link: Link) => void;
 
 /** Draws a card for each target, and a grid of components by targets if there are several components. */

@@ -9,24 +9,24 @@ export interface Box {
 }
 
 export interface Tile {
-  /** Where a click leads. */
+  /** The zoom that a click on the tile makes. */
   step: Step;
   group: Group;
-  /** The groups that the tile shows. It has several if they are too small for a tile each. */
+  /** The kernels, files or other items that the tile shows. There are several if each is too small for its own tile. */
   run: Group[];
   area: number;
   place: Box & { left: number; top: number };
 }
 
-/** Tiles with fewer pixels are merged, which bounds the number of tiles however many kernels there are. */
+/** Tiles of fewer pixels than this are merged, which bounds the number of tiles however many kernels there are. */
 const MIN_AREA = 1100;
 /** A merged tile takes at most about this share of the map, so that opening it always narrows the view. */
 const RUN_SHARE = 1 / 6;
 
-/** The share of the one tile that stands for removed code, which has no size. It leaves room for a caption. */
+/** The share of the map that a tile of removed code gets. Its size is now zero, but it needs room for a caption. */
 const REMOVED_SHARE = 1 / 40;
 
-/** Every slice is in exactly one tile, so the tiles add up to the whole, in size and in change. */
+/** Lays out one level of the treemap. Small items are merged and never dropped, so the tiles add up to the total. */
 export function layOut(slices: Slice[], level: Level, byChange: boolean, { width, height }: Box): Tile[] {
   const groups = ranked(slices, level, byChange);
   const areas = groups.map(({ area }) => (groups[0]!.area > 0 ? area : 1));
@@ -45,7 +45,7 @@ export function layOut(slices: Slice[], level: Level, byChange: boolean, { width
       step: run.length === 1 ? { level, key: first.key } : { level, from, to },
       group: run.length === 1 ? first : groupOf(run.flatMap((each) => each.slices)),
       run,
-      // Even the smallest can be seen and clicked.
+      // Every tile gets a minimum area, so that it can be seen and clicked.
       area: Math.max(area, least, area === 0 && isRemoved(first) ? REMOVED_SHARE * total : 0),
     });
   }

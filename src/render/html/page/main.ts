@@ -34,19 +34,19 @@ loading
   .catch((error: unknown) => placeholder.replaceChildren(`The size map could not be drawn: ${String(error)}`))
   .finally(() => (document.body.ariaBusy = 'false'));
 
-/** Returns the steps that zoom to a link, without those that the map does not have. */
+/** Returns the zoom steps that lead to a link's component, target, file and family, skipping any that the map lacks. */
 function stepsTo({ component = -1, target = '', file = '', family }: Link, { names }: Model): Step[] {
   const steps = [
     { level: 'component', key: component },
     { level: 'target', key: names.target.indexOf(target) },
     { level: 'file', key: names.file.indexOf(file) },
-    // The map names a kernel that is no template with its parameters.
+    // A kernel that is not a template is listed with its parameters, so `foo` must match `foo(int)`.
     { level: 'family', key: names.family.findIndex((each) => each === family || each.startsWith(`${family}(`)) },
   ] as const;
   return steps.filter(({ key }) => key >= 0);
 }
 
-/** Makes each name in a finding a link to its bytes, if the map has any. */
+/** Turns each file or kernel name in the findings into a link that searches the size map, if the map has that name. */
 function linkNames({ names: { component, group, file, family, kernel } }: Model): void {
   const known = new Set([
     ...component,

@@ -9,15 +9,15 @@ import { isDivided, type Level, type Model, type Slice } from './slices.js';
 
 export interface Found {
   slices: Slice[];
-  /** The level of the names that matched, which the table then lists. */
+  /** What the query matched, such as kernels or files. The table then lists those. */
   level?: Level;
 }
 
 const BY_INTEREST = ['family', 'kernel', 'file', 'group', 'component', 'target'] as const;
 
 /**
- * Finds the query as it stands, or failing that each of its words, in any of a slice's names.
- * It may be pasted from a message, where a name is mangled, in backticks, or cut short with `…`.
+ * Returns the parts of the map whose names contain the whole query or, failing that, each of its words. The query may
+ * be pasted from a message, so it can be mangled, in backticks, or cut short with `…`.
  */
 export function search(model: Model, slices: Slice[], query: string): Found {
   const text = query
@@ -68,9 +68,9 @@ function matching({ names, paths, labels }: Model, slices: Slice[], text: string
   const otherName = (level: Level, key: number): string | undefined =>
     level === 'kernel' ? labels[key]!.was : level === 'component' ? paths[key] : undefined;
 
-  // The page shows names without their namespaces.
+  // The query may be copied from the page, which omits namespaces, so names are also tried without them.
   const mayBeBare = /[<(,…]/.test(text);
-  // Many slices share a name, so each name is tested once.
+  // Results are cached by name, since a kernel's name recurs for every file and target.
   const tests = BY_INTEREST.map((level) => ({
     level,
     matches: memoised((key: number) => {

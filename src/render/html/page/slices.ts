@@ -5,7 +5,7 @@ import { entryOf, groupBy, memoised } from '../../../util/collections.js';
 import { plural } from '../../../util/words.js';
 import type { Label, Packed, PageData, Place } from '../page-data.js';
 
-/** The ways to divide bytes, from the outside in. */
+/** The levels of the size map, from the outermost to the innermost. */
 export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
 export type Level = (typeof LEVELS)[number];
 
@@ -24,26 +24,26 @@ const NO_GROUP = 'Other files';
 export const MEASURES = ['unpacked', 'kernels', 'installed'] as const;
 export type Measure = (typeof MEASURES)[number];
 
-/** The bytes of one label, in one file, for one target. At each level it has an index into that level's names. */
+/** The size map's smallest item: one kernel or category of bytes, in one file, for one target. Names are indexes. */
 export interface Slice extends Change, Record<Level, number> {
-  /** Whether it is a kernel that its target gained, lost or has other code for. */
+  /** Whether this is a kernel that was added, removed or edited for this target. */
   isChanged: boolean;
-  /** Whether it is a changed kernel that both sides have. */
+  /** Whether this is a kernel that base and head both have, with different code. */
   isEdited: boolean;
 }
 
 export interface Model {
   hasBase: boolean;
   names: Record<Level, string[]>;
-  /** The components' whole paths, since their names are short ones. */
+  /** The full path of each component. `names.component` has the shortened ones. */
   paths: string[];
-  /** The label of each name in `names.kernel`. */
+  /** The details of each entry of `names.kernel`, at the same index. */
   labels: Label[];
   slicesIn(measure: Measure): Slice[];
 }
 
 export interface Group extends Change {
-  /** The index of its name, at the level by which the slices were divided. */
+  /** The index of the group's name in `Model.names`, such as in `names.target` for a group of one target. */
   key: number;
   slices: Slice[];
 }
@@ -54,7 +54,7 @@ export async function modelOf({ hasBase, components, details }: PageData): Promi
   const places = await unpack<Place>(details.places);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
-  // In a component with groups of files, a file that is in no group is a group by itself.
+  // Where a component's files are grouped, as Tensile's are by problem type, an ungrouped file is its own group.
   const withGroups = new Set(places.filter(({ group }) => group).map(({ component }) => component));
   const addresses = places.map((place) => ({
     component: place.component,
@@ -126,7 +126,7 @@ export function isDivided(slices: Slice[], level: Level): boolean {
   return slices.some((slice) => slice[level] !== slices[0]![level]);
 }
 
-/** Returns words such as `3 kernels`, or `3 kernels and 2 other parts`, since tables and padding are listed beside kernels. */
+/** Counts rows in words, such as `3 kernels and 2 other parts`. Other parts are rows such as padding or symbols. */
 export function countOfRows(groups: Pick<Group, 'key'>[], level: Level, { labels }: Model, adjective = ''): string {
   const parts = level === 'kernel' ? groups.filter(({ key }) => labels[key]!.part).length : 0;
   const [one, many] = NOUNS[level].map((noun) => adjective + noun) as [string, string];

@@ -7,7 +7,7 @@ import { button, el, marked, paged } from './dom.js';
 
 export const MARKS = { failed: '✗', warning: '!', passed: '✓' };
 
-/** The verdict, the totals and the findings. */
+/** Draws the top of the page: the verdict, the total sizes and the findings. */
 export function drawSummary({ verdict, totals, findings, notes, hasBase }: PageData): HTMLElement {
   const { shipped, installed, unpacked } = totals;
   const total = (name: string, size: Change): HTMLElement =>

@@ -18,10 +18,10 @@ import type { Column, Go, View } from './view.js';
 import { changeOf } from './zoom.js';
 
 const MAX_NAME = 120;
-/** Puts `k<2>` before `k<10>`. */
+/** Sorts names with numbers by value, so that `k<2>` comes before `k<10>`. */
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
-/** Draws the map's contents as a table, which the keyboard can reach. */
+/** Draws the treemap's contents as a table, which also works without a mouse. */
 export function drawTable(model: Model, slices: Slice[], level: Level, view: View, go: Go, length = 25): HTMLElement[] {
   const { hasBase, names } = model;
   const sort = view.sort ?? (hasBase ? 'change' : 'head');
@@ -100,7 +100,7 @@ function drawTabs(slices: Slice[], listed: Level, go: Go): HTMLElement {
   return el('div.tabs', el('b', 'List'), ...tabs);
 }
 
-/** Names the rows. A long kernel name is cut to what tells it from the other rows of its family. */
+/** Returns each table row's name. A long kernel name is cut to the parts that differ within its family. */
 function namesOf(rows: Group[], level: Level, { names, labels }: Model): Map<Group, string> {
   const families = groupBy(rows, (row) => (level === 'kernel' ? labels[row.key]!.family : row));
   return new Map(
@@ -119,13 +119,13 @@ function namesOf(rows: Group[], level: Level, { names, labels }: Model): Map<Gro
   );
 }
 
-/** Names the row's one target, file or component, or counts them. For removed code, those are base's. */
+/** Returns a row's target, file or component by name, or a count such as `3 targets`. A removed row uses base's. */
 function describeAll({ slices, head }: Group, level: Level, { names }: Model): string {
   const keys = distinct(slices.filter((slice) => slice.head > 0 || head === 0).map((slice) => slice[level]));
   return keys.length === 1 ? names[level][keys[0]!]! : plural(keys.length, ...NOUNS[level]);
 }
 
-/** Says how many kernels some targets lost while others keep them, which would otherwise read as a saving. */
+/** Returns words such as `3 gone from gfx942`, for kernels that only some targets lost. That is no real saving. */
 function describeLoss({ slices }: Group, { names, labels }: Model): string {
   const losses = divide(slices, 'component')
     .flatMap((component) => divide(component.slices, 'kernel'))

@@ -15,7 +15,7 @@ export interface MapOptions {
   point: (steps: Step[], sizes: Change) => void;
 }
 
-// In pixels.
+// The sizes of tiles and their text, in pixels.
 const MIN_OPEN = { width: 150, height: 80 };
 const MIN_CAPTION = 52;
 const LINE = 16;
@@ -25,7 +25,7 @@ const MARGIN = 2;
 /** Tiles nest at most this deep, since each level's headings take room. */
 const MAX_DEPTH = 3;
 
-/** Fills `box` with tiles, and each of those with the outermost level that divides it. */
+/** Draws the treemap's tiles to fill `box`, with smaller tiles nested inside those that have room. */
 export function drawTiles(slices: Slice[], steps: Step[], box: Box, options: MapOptions): HTMLElement[] {
   const tiles = layOut(slices, firstLevel(slices, steps.at(-1)), options.byChange, box);
   return drawLevel(tiles, steps, 1, options);
@@ -74,14 +74,14 @@ function drawCaption(
   if (byChange) figures.reverse();
   const room = isOpen ? Infinity : Math.floor((place.height - MARGIN) / LINE);
   const title = el(run.length > 1 ? 'b.merged' : 'b', name);
-  // A short identifier reads better cut than broken. A long one may break anywhere.
+  // A short name stays on one line and is cut if need be. A long one may wrap, up to four lines.
   const lines = /^\S{0,14}$/.test(name) ? 1 : Math.max(1, Math.min(room - figures.length, 4));
   title.style.setProperty('--lines', String(lines));
   if (!name.includes(' ')) title.style.wordBreak = 'break-all';
   return el('div.caption', ...[title, ...figures.map((text) => el('span', text))].slice(0, room));
 }
 
-/** Lays out the tiles inside a tile. There are none inside a kernel or a small tile, or if most would be merged. */
+/** Lays out the tiles nested in a tile. Returns undefined for a kernel, a small tile, or mostly tiny contents. */
 function tilesInside({ group, run, place, step }: Tile, { byChange }: MapOptions): Tile[] | undefined {
   const hasRoom = place.width >= MIN_OPEN.width && place.height >= MIN_OPEN.height;
   const level = hasRoom && run.length === 1 && step.level !== 'kernel' && nextLevel(group.slices);
@@ -91,7 +91,7 @@ function tilesInside({ group, run, place, step }: Tile, { byChange }: MapOptions
   return sum(tiles, (tile) => (tile.run.length > 1 ? -tile.area : tile.area)) > 0 ? tiles : undefined;
 }
 
-/** Chooses the map's outermost level. A family opens into its kernels, and a merged tile into the things that it merged. */
+/** Chooses what the outermost tiles show after a zoom. A family shows its kernels, and a merged tile its members. */
 function firstLevel(slices: Slice[], last: Step | undefined): Level {
   if (last && isRun(last)) return last.level;
   return last?.level === 'family' && isDivided(slices, 'kernel') ? 'kernel' : (nextLevel(slices) ?? 'kernel');

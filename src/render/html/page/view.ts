@@ -1,4 +1,4 @@
-// What the reader is looking at. It is kept in the URL, so that Back, a reload and a copied link all work.
+// The state of the size map: zoom, search and sorting. It is kept in the URL, so that Back, reload and links work.
 import { LEVELS, MEASURES, type Level, type Measure, type Model } from './slices.js';
 import { isRun, type Step } from './zoom.js';
 
@@ -9,9 +9,9 @@ export interface View {
   steps: Step[];
   query: string;
   measure: Measure;
-  /** A tile's area is its change and not its size. */
+  /** Whether a tile's area shows its change in size, instead of its size. */
   byChange: boolean;
-  /** Only the kernels that a target gained, lost or has other code for. */
+  /** Whether to show only the kernels that were added, removed or edited. */
   onlyChanged: boolean;
   /** What the table lists and how it is sorted, if the reader chose. */
   list?: Level;
@@ -19,7 +19,7 @@ export interface View {
   isReversed: boolean;
 }
 
-/** With `replace`, the new view takes the place of the current one in the history. */
+/** Changes the view. With `replace`, no new entry is added to the browser's history. */
 export type Go = (change: Partial<View>, replace?: boolean) => void;
 
 /** Reads a view from a URL's hash, and ignores any value that the page could not have written. */
@@ -58,6 +58,6 @@ export function hashOf({ steps, query, measure, byChange, onlyChanged, list, sor
     order: isReversed && 'reversed',
   };
   for (const [name, value] of Object.entries(optional)) if (value) fields.set(name, value);
-  // A bare `#` would scroll to the top.
+  // The default view is `#everything`, because a bare `#` would scroll the page to the top.
   return `#${fields.toString() || 'everything'}`;
 }

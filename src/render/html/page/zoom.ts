@@ -2,10 +2,10 @@ import type { Change } from '../../../report/report.js';
 import { formatCount } from '../../../util/words.js';
 import { divide, type Group, type Level, type Model, NOUNS, type Slice } from './slices.js';
 
-/** One zoom into the map: to one thing, or to the run of things in a merged tile. */
+/** One zoom into the size map: to a single item such as a file, or to the small items that share a merged tile. */
 export type Step = { level: Level; key: number } | Run;
 
-/** A range of positions in the order of `ranked`, from `from` up to but not including `to`. */
+/** The items of a merged tile, as a range of the list that `ranked` returns. `to` is exclusive. */
 interface Run {
   level: Level;
   from: number;
@@ -28,7 +28,7 @@ export function within(slices: Slice[], steps: Step[], byChange: boolean): Slice
   );
 }
 
-/** The groups of one level, the largest tile first. By size, removed code has no area and comes last. */
+/** Groups bytes by a level, such as by target, largest tile first. Removed code has no size, so by size it is last. */
 export function ranked(slices: Slice[], level: Level, byChange: boolean): (Group & { area: number })[] {
   const measure = byChange || slices.every(({ head }) => head === 0) ? changeOf : ({ head }: Change) => head;
   return divide(slices, level)
