@@ -6,7 +6,7 @@
 //   libold.so                                           removed
 //     unit {sort}                                         `sort` is removed
 //                              libblas1.so              added
-//                                unit {axpy}              a trail leads here from libcore.so.1
+//                                unit {axpy}              `axpy` came here from libcore.so.1
 import { type Build, withFilesCounted } from '../analysis/build.js';
 import { type Component, componentOf } from '../analysis/component.js';
 import { hidesCode } from '../analysis/damage.js';
@@ -26,7 +26,7 @@ import type { ComponentChange, Diff, PairedComponents, Trail } from './types.js'
 export function diffBuilds(before: Build, head: Build): Diff {
   const isTemplate = templatesIn(before.inventory.files, head.inventory.files);
   const files = pairFiles(before.inventory, head.inventory, isTemplate);
-  // A file or package that gains its first GPU code is not new, so its size on base counts.
+  // A file or package that gains its first GPU code is not a new file, so its old size is added to base's total.
   const base = withFilesCounted(
     before,
     head.counted
@@ -85,7 +85,7 @@ function cannotBeRead(file: FileRecord): boolean {
   return (file.skipped ?? file.unread ?? file.placeholder) !== undefined || hidesCode(file);
 }
 
-/** Makes a component of the other side's versions of these files, where they form none, as in a CPU build. */
+/** Builds a stand-in component from the other build's versions of these files, as when that is a CPU build. */
 function otherSideOf(
   component: Component,
   partnerOf: (file: FileRecord) => FileRecord | undefined,
@@ -100,7 +100,7 @@ function otherSideOf(
   const remaining = traits.isFolder
     ? [{ ...units.of(bundles), isFolder: true }]
     : bundles.map((bundle) => units.of([bundle]));
-  // The component takes its files' size rows, so that the causes of a change in size add up.
+  // The stand-in gets the size breakdown of its files, so that the parts of a change in size add up to the total.
   return componentOf(
     { path, traits, files, units: remaining },
     files.flatMap((file) => rows.get(file.path) ?? []),

@@ -5,8 +5,8 @@ import { type Guard, targetsLost } from './losses.js';
 import type { Diff } from './types.js';
 
 /**
- * `copy`: another file had each of its kernels on base, and still has it for the same GPUs.
- * `moved`: at least half of its other kernels are elsewhere now, or a new file is mostly made of them.
+ * What became of a removed component's kernels. `copy`: base had each in another component too, and no GPU lost it.
+ * `moved`: at least half of those with no such copy moved, or they make up most of a new file. `lost`: neither.
  */
 export type Fate = 'copy' | 'moved' | 'lost';
 
@@ -34,7 +34,7 @@ function copyFinder(component: Component, { base, head }: Diff, guard: Guard): (
       .map(({ target }) => target);
   const others = base.components.filter((each) => each !== component);
   const holders = head.components.filter((each) => !isOrphan(each));
-  // Thousands of kernels share a few lists of targets.
+  // Whether a kernel kept its GPUs. The answer is cached, since thousands of kernels share a few lists of targets.
   const keepsAll = memoised((lists: string) => {
     const [before, after] = JSON.parse(lists) as [string[], string[]];
     return targetsLost(before, after, guard).every(({ severity }) => severity !== 'error');

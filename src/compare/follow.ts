@@ -1,11 +1,11 @@
-// Follows each kernel of base to where it is now. It stayed if the unit that its own unit pairs with has it. It moved
-// if it is now in a unit that lacked it on base. Otherwise it was deleted: a copy that base had too does not count.
+// Finds where each kernel of base is now. A kernel stayed if the head's version of its unit has it, and moved if a unit
+// that lacked it on base has it. Otherwise it was deleted, even if a unit that always had a copy still does.
 //
-//   base                               head                                trails
+//   base                               head                                answer
 //   liba.so {gemm, axpy, Empty}        liba.so {gemm, Empty}               gemm, Empty: stayed
 //           {sort, Empty}              libb.so {axpy, Empty}               axpy: moved to libb.so
 //           {scan} for CDNA and RDNA   liba.so {scan} for CDNA             scan: in both places
-//                                      libb.so {scan} for RDNA             sort: none, and its Empty has none
+//                                      libb.so {scan} for RDNA             sort and its unit's Empty: deleted
 import { type Component, isOrphan } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
 import { entryOf, groupBy, memoised, once } from '../util/collections.js';
@@ -17,15 +17,14 @@ import type { Home, Trail } from './types.js';
 
 /** A unit of base whose kernels are being followed. */
 interface Source extends Home {
-  /** The head's version of its component. */
+  /** The head's version of the component that held this unit. */
   head?: Component;
-  /** The head's version of the unit. */
   successor?: Home;
   /** Each kernel's name on base and now. */
   kernels: Trail['kernels'];
-  /** Returns the units that still have a kernel which stayed. It is empty for a kernel that left. */
+  /** Returns the units of the head in which the named kernel has stayed, or none if the kernel left. */
   keptIn: (name: string) => Home[];
-  /** Whether the unit lost a target. It may have been split by GPU, so even kernels that stayed are looked for. */
+  /** Whether the unit is gone or lost a target. If so, all its kernels are sought elsewhere, as after a GPU split. */
   isNarrowed: boolean;
 }
 
@@ -48,9 +47,9 @@ export function follow(changes: NameChanges[], isTemplate: IsTemplate, pathNow: 
     const movedTo = (name: string): Home[] => {
       const homes = arrivals.get(name);
       if (!homes || !isSeeking(source, name) || isTemplate(name)) return [];
-      // Where several copies of a kernel moved, each went to the place in its own package.
+      // If several copies of a kernel moved, each is matched with the units in its own package or folder, if any.
       const nearest = (seekers.get(name)! > 1 && byPlace(homes).get(placeOf(path))) || homes;
-      // A library that has this kernel for all its GPUs is a copy and not half of a split, so it excuses no loss.
+      // Whether another library merely duplicates a kernel that stayed, for all its old GPUs. That is not a move.
       const isCopy = (home: Home): boolean =>
         home.component !== head &&
         source.keptIn(name).length > 0 &&
@@ -101,7 +100,7 @@ function holdersIn(units: [Home, string[]][], isWanted: (name: string) => boolea
   return holders;
 }
 
-/** Groups a unit's kernels by where they are now. A template goes only where the unit's other kernels went. */
+/** Groups a unit's kernels by the units that have them now. Kernels shared by many units follow the others. */
 function trailsOf(source: Source, movedTo: (name: string) => Home[], holdersOf: (name: string) => Home[]): Trail[] {
   const { component, unit, head, successor, kernels, keptIn } = source;
   const from = { component, unit };

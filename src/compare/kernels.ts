@@ -8,13 +8,13 @@ import { maxBy } from '../util/collections.js';
 import { findRenames, type Unmatched } from './renames.js';
 import type { ChangedKernel, KernelChanges, PairedComponents, Trail } from './types.js';
 
-/** A component's kernel names, before they are followed. */
+/** How one component's kernel names differ from base's, before moves between components are worked out. */
 export interface NameChanges {
   pair: PairedComponents;
-  /** The names that only base lists, and those that only the head lists. */
+  /** `gone` holds the kernel names that only base lists, and `fresh` those that only the head lists. */
   gone: string[];
   fresh: string[];
-  /** The names that both list, where the kernel's code, targets or resources differ. */
+  /** The kernels that both builds list, but with different code, targets or resources. */
   differing: string[];
   /** Maps the old name of each renamed kernel to its new name. */
   newNames: Map<string, string>;
@@ -23,7 +23,7 @@ export interface NameChanges {
 const FIELDS = ['target', 'size', 'digest', 'traits', ...RESOURCES] as const;
 const NO_KERNELS = new KernelIndex([]);
 
-/** Looks for renames within each component, and then once among what is left of all of them. */
+/** Compares each component's kernel names. Renames are sought within a component first, then across components. */
 export function compareNames(pairs: PairedComponents[]): NameChanges[] {
   const all = pairs.map(namesOf);
   // A name that left one component and came to another has moved, so it is no candidate for a rename.
@@ -79,7 +79,7 @@ export function kernelChangesOf(names: NameChanges, trailsAt: (unit: Unit) => Tr
   const { base, head } = names.pair;
   const trailsOf = (side: Component | undefined): Trail[] => side?.units.flatMap(trailsAt) ?? [];
   const followed = new Set(gone.length > 0 ? trailsOf(base).flatMap(({ kernels }) => kernels.map(([was]) => was)) : []);
-  /** For each name of the head that base's component lacks: where the kernel was, and under which name. */
+  /** Maps each kernel that was renamed or moved here to its name and component on base. */
   const origins = new Map<string, Pick<ChangedKernel, 'oldName' | 'from'>>();
   for (const { from, kernels } of fresh.length > 0 ? trailsOf(head) : [])
     for (const [oldName, name] of kernels) origins.set(name, { oldName, from: from.component });
@@ -108,7 +108,7 @@ export function listsAllKernels({ listsKernels, state }: Component): boolean {
   return listsKernels && state === 'read';
 }
 
-/** Returns base's kernel for the same target, or else for the mode of that processor which spills most. */
+/** Finds the base kernel to compare with: that of the same target, or else the same GPU's mode that spills most. */
 export function counterpartOf({ target }: Pick<Kernel, 'target'>, base: Kernel[]): Kernel | undefined {
   return (
     base.find((each) => each.target === target) ??
@@ -119,7 +119,7 @@ export function counterpartOf({ target }: Pick<Kernel, 'target'>, base: Kernel[]
   );
 }
 
-/** Returns the targets on which both sides have the kernel, with other code. */
+/** Returns the targets for which both builds have the kernel and its code differs. */
 export function editedTargets(base: Kernel[], head: Kernel[]): string[] {
   return head.flatMap((now) =>
     base.some(({ target, digest }) => target === now.target && digest !== now.digest) ? now.target : [],

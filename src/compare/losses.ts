@@ -7,11 +7,11 @@ import { distinct, memoised } from '../util/collections.js';
 
 const FUTURE_SM = 'sm_999';
 
-/** Says on which GPUs a loss counts. */
+/** Decides which GPUs it is a fault to lose code for. */
 export interface Guard {
-  /** The listed GPUs. A loss on one of them is reported under the name in the list. */
+  /** The GPUs in the `targets` setting. A loss on one of them is reported with the setting's spelling. */
   targets?: readonly string[];
-  /** How grave a loss on an unlisted GPU is. Undefined if the list gives that GPU up. */
+  /** Returns the severity of losing a GPU that `targets` lacks, or undefined if it was dropped on purpose. */
   severityOfLoss(gpu: string): 'error' | 'warning' | undefined;
 }
 
@@ -21,11 +21,11 @@ export interface Loss<T> {
   severity: 'error' | 'warning';
 }
 
-/** Returns what is lost on one GPU in one mode. */
+/** Returns the things, such as kernels, that one GPU in one mode could run on base and cannot run now. */
 type LostOn<T> = (gpu: string) => T[];
 type Answers<T> = [target: string, lost: T[]][];
 
-/** Returns the losses on the listed GPUs, and on the GPUs that run base's targets, which are `held`. */
+/** Collects the losses of each GPU in the `targets` setting, and of each GPU that runs `held`, base's targets. */
 export function lossesOf<T>(held: readonly string[], guard: Guard, lostOn: LostOn<T>): Loss<T>[] {
   const ask = memoised(lostOn);
   const listed = new Set<string>();
@@ -45,11 +45,11 @@ export function lossesOf<T>(held: readonly string[], guard: Guard, lostOn: LostO
   for (const [target, lost] of ofUnlisted('warning')) losses.set(target, { target, lost, severity: 'warning' });
   for (const [target, lost] of [...ofUnlisted('error'), ...ofListed])
     losses.set(target, { target, lost, severity: 'error' });
-  // Where some units had `gfx90a` and others `gfx90a:xnack-`, the wider name covers both.
+  // A loss of `gfx90a:xnack-` is left out if `gfx90a` is reported as lost too, since that covers it.
   return [...losses.values()].filter(({ target }) => !target.includes(':') || !losses.has(processorOf(target)));
 }
 
-/** Returns the losses of going from one list of targets to another. */
+/** Returns the GPUs that code for the targets `before` serves, and code for the targets `after` does not. */
 export function targetsLost(before: readonly string[], after: readonly string[], guard: Guard): Loss<string>[] {
   return lossesOf(before, guard, (gpu) => (serves(before, gpu) && !serves(after, gpu) ? [gpu] : []));
 }
@@ -66,7 +66,7 @@ function lossesWithin<T>(target: string, ask: LostOn<T>): Answers<T> {
   return namings.sort((a, b) => a.length - b.length)[0]!;
 }
 
-/** `sm_90a` is lost only if its GPU has no code at all. Plain PTX is lost only if no PTX is left for future GPUs. */
+/** Finds an NVIDIA target's losses. `sm_90a` is lost if sm_90 has no code, and PTX if future GPUs have none. */
 function nvidiaLosses<T>(target: string, ask: LostOn<T>): Answers<T> {
   const gpu = /^compute_\d+$/.test(target) ? FUTURE_SM : processorOf(target).replace('compute_', 'sm_');
   const whole = at(target, ask(gpu));
@@ -78,7 +78,7 @@ function at<T>(target: string, lost: T[]): Answers<T> {
   return lost.length > 0 ? [[target, lost]] : [];
 }
 
-/** Returns the ways to divide a target: a generic into its members, or a processor by a feature that it leaves open. */
+/** Lists the ways to divide an AMD target: `gfx11-generic` into its GPUs, or `gfx90a` into `xnack+` and `xnack-`. */
 function splitsOf(name: string): string[][] {
   const target = parseTarget(name);
   if (target?.vendor !== 'amd') return [];

@@ -1,4 +1,4 @@
-// Asks of each followed kernel: could this GPU launch it on base, and can it still?
+// Finds the kernels that still exist, but that some GPU could launch on base and cannot launch now.
 import type { Component } from '../analysis/component.js';
 import { isComplete, isRegistered, launchesOn } from '../analysis/launch.js';
 import type { Unit } from '../analysis/unit.js';
@@ -12,25 +12,25 @@ export interface LostLaunches {
   severity: 'error' | 'warning';
   /** The component that has the kernels now. */
   component: Component;
-  /** The component that had them on base, if that is another. */
+  /** The component that had the kernels on base, if they have moved to another. */
   source?: Component;
-  /** The units that they are in now. */
+  /** The units that have the kernels now. */
   holders: Unit[];
-  /** Their names now. Empty for a folder. */
+  /** The kernels' names in the head. Empty for a folder of kernels, which is compared as a whole. */
   kernels: string[];
 }
 
 interface Launch {
   trail: Trail;
-  /** Absent for a folder, which is followed as a whole. */
+  /** The kernel's name in the head. Absent for a folder of kernels, which is compared as a whole. */
   kernel?: string;
 }
 
-/** `unserved`: the unit has no code for the GPU. `absent`: it has code for the GPU, without this kernel. */
+/** Why a GPU cannot launch a kernel: its unit has no code for the GPU (`unserved`), or that code lacks it. */
 export type WhyLost = 'unserved' | 'absent';
 
 export function lostLaunches({ trails }: Diff, why: WhyLost, guardOf: (component: Component) => Guard): LostLaunches[] {
-  // One object stands for a launch in every mode of a GPU, so that the answers for the modes can be merged.
+  // These objects are cached so that a kernel lost in both modes of a GPU is one object, and is counted once.
   const launchesOf = memoised((trail: Trail): Launch[] =>
     trail.kernels.length === 0 ? [{ trail }] : trail.kernels.map(([, kernel]) => ({ trail, kernel })),
   );
@@ -66,7 +66,7 @@ export function lostLaunches({ trails }: Diff, why: WhyLost, guardOf: (component
   );
 }
 
-/** Returns the units in which a GPU can find a trail's kernels. A GPU with its own library loads only that one. */
+/** Returns the units that these kernels went to, except those in a per-GPU library that this GPU does not load. */
 export function homesFor({ to }: Trail, gpu: string): Home[] {
   return to.filter(({ unit }) => !unit.member || unit.needs(gpu));
 }

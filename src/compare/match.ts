@@ -1,4 +1,4 @@
-// Decides which item of the head is which item of base. Files, components and units differ only in their keys.
+// Pairs the items of base with those of the head. Files, components and units all use it, each with its own tests.
 import { entryOf } from '../util/collections.js';
 
 /** Pairs of a base item and a head item. No item is in two pairs. */
@@ -16,7 +16,6 @@ export class Pairing<T> {
     return this.backward.get(head);
   }
 
-  /** Pairs the two items, unless one is missing or already has a partner. */
   offer(base: T | undefined, head: T | undefined): void {
     if (!base || !head || this.forward.has(base) || this.backward.has(head)) return;
     this.forward.set(base, head);
@@ -28,22 +27,22 @@ export class Pairing<T> {
   }
 }
 
-/** One way to recognise an item on the other side. Two items are candidates if they share a value. */
+/** One test for pairing items, such as by path or by kernel name. Items may pair if `valuesOf` them overlap. */
 export interface Key<T> {
   valuesOf(item: T): readonly unknown[];
-  /** Vetoes a pair of candidates. `shared` is the number of values that they share. */
+  /** Whether two items may pair, given how many values (such as kernel names) they have in common. */
   accepts?(base: T, head: T, shared: number): boolean;
-  /** A value counts only if one item of each side has it. */
+  /** Whether to ignore a value, such as a file name, that more than one item of either build has. */
   mustBeUnique?: boolean;
 }
 
-/** Ranks candidates that share equally many values. Higher is better. */
+/** Breaks a tie between possible pairs that match equally well. The pair with the higher score is chosen. */
 export type Score<T> = (base: T, head: T) => number;
 
-/** The most pairs that are scored for one value. The items of a more common value pair in the order given. */
+/** A cap on the pairs to rank among items that share, say, a kernel name. Above it, they pair in list order. */
 const MAX_SCORED = 2500;
 
-/** Pairs by each key in turn, and breaks ties by score. Each key sees only the items that are still unpaired. */
+/** Pairs base items with head items by trying each test in `keys` in turn, on the items that are still unpaired. */
 export function match<T>(
   base: readonly T[],
   head: readonly T[],

@@ -10,7 +10,7 @@ export function isDamaged({ faults, placeholder }: FileRecord): boolean {
   return Boolean(faults?.length) || placeholder !== undefined;
 }
 
-/** Replaces each damaged file of `build` with its version in `earlier`, if that is whole. `paths` names those files. */
+/** Replaces each damaged file of `build` with its intact version in `earlier`. Also returns the replaced paths. */
 export function mend(
   build: Inventory,
   earlier: Inventory,
@@ -19,7 +19,7 @@ export function mend(
   const damaged = build.files.filter((file) => isDamaged(file) && isWanted(file.path));
   if (damaged.length === 0) return { mended: build, paths: [] };
   const pairs = pairFiles(build, earlier);
-  // Maps a path in `earlier` to the one in `build`.
+  // Maps the path of each replacement file in `earlier` to the path of the damaged file in `build`.
   const moves = new Map<string, string>();
   const replaced = new Set<string>();
   for (const file of damaged) {
@@ -50,7 +50,7 @@ export function mend(
 }
 
 /**
- * Returns base with each damaged file taken from the first of `standIns` in which it was whole.
+ * Returns base with each damaged file replaced from the first earlier build (`standIns`) that has it intact.
  * A file that is damaged in the head too stays as it is, or old damage would count as a new loss.
  */
 export function mendBase(base: Inventory, standIns: Inventory[], head: Inventory): Inventory {
@@ -59,7 +59,7 @@ export function mendBase(base: Inventory, standIns: Inventory[], head: Inventory
   return standIns.reduce((whole, earlier) => mend(whole, earlier, (path) => !stillDamaged.has(path)).mended, base);
 }
 
-/** Returns the path, or that of a package around it, if it is among `paths`. */
+/** Returns the outermost of a file and the packages around it whose path is in `paths`, if there is one. */
 function outermostIn(paths: { has(path: string): boolean }, path: string): string | undefined {
   return [path, ...containersOf(path)].findLast((each) => paths.has(each));
 }

@@ -1,5 +1,5 @@
-// A report of the previous release is a full base, less the facts that it lacks. An older release counted other bytes
-// and recorded too little, so its report is a base for losses alone.
+// Adapts the reports of earlier fatcheck releases for use as a base. Releases before 1.2.0 measured sizes differently
+// and recorded less, so their reports are used only to find lost GPU code.
 import { DIGESTS_SINCE } from '../inventory/digests.js';
 import type { Inventory } from '../inventory/inventory.js';
 import { isOlder } from '../targets/releases.js';
@@ -7,10 +7,10 @@ import { containersOf } from '../util/paths.js';
 
 const OLDEST_FULL_BASE = '1.2.0';
 
-/** 1.0.0 took each layer of an image for a package, and so listed files that a later layer deletes. */
+/** Matches a container image's layer. 1.0.0 scanned each as a package, and listed files that later layers delete. */
 const LAYER = /(?:!\/|\/|^)(?:blobs\/\w+\/[\da-f]+|[\da-f]{64}\/layer\.tar|[\da-f]{64}\.tar)$/;
 
-/** Returns the release that limits a comparison to losses, given those that made the scans. */
+/** Returns the oldest fatcheck release that made the scans, if it is so old that only losses can be compared. */
 export function limitingRelease(releases: string[]): string | undefined {
   const oldest = releases.reduce((a, b) => (isOlder(a, b) ? a : b));
   return isOlder(oldest, OLDEST_FULL_BASE) && releases.some((each) => each !== oldest) ? oldest : undefined;
@@ -21,7 +21,7 @@ export function withoutLayers(inventory: Inventory): Inventory {
   return { ...inventory, files };
 }
 
-/** Whether an older report can prove the loss of this target. It may claim more modes of a GPU than its code had. */
+/** Whether a report before 1.2.0 can prove that this target was lost. It cannot for a mode, which it may misstate. */
 export function canProveLoss(target: string | undefined): boolean {
   return !target?.includes(':');
 }

@@ -6,7 +6,7 @@ import { type Key, match, Pairing } from './match.js';
 import { pairByPath } from './pair-paths.js';
 import { type IsTemplate, kernelKeys } from './templates.js';
 
-/** Pairs a component with the one that most of its files went to. A folder whose files are all new pairs by path. */
+/** Pairs each base component with the head component that has most of its files, or failing that a folder by path. */
 export function pairComponents(base: Component[], head: Component[], files: Pairing<FileRecord>): Pairing<Component> {
   const byFiles: Key<Component> = {
     valuesOf: (component) => ownFilesOf(component).map((file) => files.next(file) ?? file),
@@ -29,7 +29,7 @@ export function ownFilesOf({ own, members, sharedFiles, files }: Component): Fil
   return members?.flatMap(ownFilesOf) ?? (sharedFiles ? [] : files);
 }
 
-/** Pairs units by the kernels that they hold, since link order says nothing. Unreadable units are left out. */
+/** Pairs a component's readable units on base and head by their kernels, since link order can change. */
 export function pairUnits(before: Component, after: Component, isTemplate: IsTemplate): Pairing<Unit> {
   const head = readableUnits(after);
   if (before.traits.isFolder && after.traits.isFolder) {
@@ -43,12 +43,12 @@ export function pairUnits(before: Component, after: Component, isTemplate: IsTem
   return match(readableUnits(before), head, [unchanged, same, most], targetFit);
 }
 
-/** Returns the readable units, those with most targets first. `match` pairs thousands of equal units in this order. */
+/** Returns the readable units, with most targets first, so that units with identical kernels pair in that order. */
 function readableUnits({ units }: Component): Unit[] {
   return units.filter(({ unreadable }) => !unreadable).sort((a, b) => b.targets.length - a.targets.length);
 }
 
-/** Scores a pair of units: higher where fewer targets are lost, and then where fewer are gained. */
+/** Scores how well two units' targets agree. Each lost target costs far more than each gained one. */
 function targetFit(from: Unit, to: Unit): number {
   const lost = from.targets.filter((target) => !to.serves(target)).length;
   const gained = to.targets.filter((target) => !from.targets.includes(target)).length;

@@ -9,7 +9,7 @@ import { type Key, match, Pairing } from './match.js';
 import { likeness, newestFirst, pairByPath } from './pair-paths.js';
 import { type IsTemplate, kernelKeys, templatesIn } from './templates.js';
 
-/** The files of one side, with the packages that hold them. */
+/** The files of one build, with the packages that hold them. */
 class Tree {
   readonly containerOf: Map<FileRecord, FileRecord | undefined>;
   private readonly members: Map<FileRecord | undefined, FileRecord[]>;
@@ -22,12 +22,12 @@ class Tree {
     this.members = groupBy(files, (file) => this.containerOf.get(file));
   }
 
-  /** Returns the files in a package, or with no package, the outermost files. */
+  /** Returns the files directly inside a package, or the build's top-level files if no package is given. */
   membersOf(container?: FileRecord): FileRecord[] {
     return this.members.get(container) ?? [];
   }
 
-  /** Returns the only file with GPU code, if this side is a single file or package. */
+  /** Returns the only file with GPU code, if there is just one and the build is a single file or package. */
   soleBinary(): FileRecord | undefined {
     const withCode = this.files.filter(hasGpuCode);
     return this.membersOf().length === 1 && withCode.length === 1 ? withCode[0] : undefined;
@@ -52,7 +52,7 @@ export function pairFiles(
     for (const member of base.membersOf(from))
       if (pairs.next(member) && base.membersOf(member).length > 0) pairMembers(isStrict, member, pairs.next(member));
   };
-  // Packages whose names share nothing pair if their members do.
+  // Pairs two packages if files inside them are paired, whatever the packages are called.
   const pairPackages = (): void => {
     for (const [from, to] of pairs) pairs.offer(base.containerOf.get(from), head.containerOf.get(to));
   };
@@ -63,7 +63,7 @@ export function pairFiles(
   pairPackages();
   pairMembers(false);
   pairByPath(base.files, head.files, { pairs, isSame });
-  // Two single files pair even if one of them is wrapped in a package.
+  // If each build has just one file with GPU code, the two pair, even if only one is inside a package.
   pairs.offer(base.soleBinary(), head.soleBinary());
   pairPackages();
   pairWithNonBinaries(before, after, pairs);
@@ -81,7 +81,7 @@ function pairByKernels(
   // Two files pair only if about half of the kernels of one of them are in the other.
   const accepts: Key<FileRecord>['accepts'] = (from, to, shared) =>
     2 * shared >= most.valuesOf(from).length || 2 * shared > most.valuesOf(to).length;
-  // Files pair only within one vendor and GPU tag, since a ROCm and a CUDA build have the same kernels.
+  // Files pair only if their vendors, and any GPUs in their paths, agree: ROCm and CUDA builds share kernel names.
   const kindOf = ({ bundles, path }: FileRecord): string => {
     const vendors = distinct(bundles.flatMap(({ images }) => images.map(({ target }) => vendorOf(target) ?? '')));
     return `${vendors.sort(byText).join('')} ${tagOf(path)}`;
@@ -92,18 +92,18 @@ function pairByKernels(
     match(files, after.get(kind) ?? [], [same, { ...most, accepts }], (a, b) => likeness(a.path, b.path), pairs);
 }
 
-/** Whether a file's kernels identify it. In a folder of code objects they do not: each GPU's file has the same. */
+/** Whether a file can be recognised by its kernel names. One GPU's code object cannot: its siblings have them too. */
 function canPairByKernels(file: FileRecord): boolean {
   return file.kind !== 'kpack' && !isSingleTarget(file) && namesKernels(file);
 }
 
-/** Two single files pair whatever their names, unless one is a package and the other a binary. */
+/** Whether each build is a single file, and the two can pair whatever their names. A package and a binary cannot. */
 function areOneOfAKind(base: FileRecord[], head: FileRecord[]): boolean {
   if (base.length !== 1 || head.length !== 1) return false;
   return head[0]!.kind === 'other' || (base[0]!.kind === 'package') === (head[0]!.kind === 'package');
 }
 
-/** Whether two files share a kernel. If either lists none, they may be the same. */
+/** Whether two files may be versions of each other: they share a kernel, or one of them lists no kernels. */
 function isSame(base: FileRecord, head: FileRecord): boolean {
   if (!namesKernels(base) || !namesKernels(head)) return true;
   const before = new Set(base.bundles.flatMap(stableNames));

@@ -3,18 +3,18 @@ import { variantOf, withoutNumbers, withoutVersions } from '../util/versions.js'
 import { type Key, match, Pairing } from './match.js';
 
 export interface PathOptions<T> {
-  /** Pairs that are already known. The new ones are added to it. */
+  /** The pairs that are already known. `pairByPath` adds the pairs that it finds to this object. */
   pairs?: Pairing<T>;
   pathOf?: (item: T) => string;
-  /** Compares the contents of two items whose paths are only somewhat alike. */
+  /** Whether two items have similar contents. It confirms a pair whose paths are only somewhat alike. */
   isSame?: (base: T, head: T) => boolean;
-  /** Whether `isSame` must agree even where the paths differ only by version. */
+  /** Whether paths that differ only by version, such as `a.so.1` and `a.so.2`, also need similar contents to pair. */
   isStrict?: boolean;
 }
 
 const MAX_DEPTH = 32;
 
-/** Pairs by exact path, then by the path without versions, then by the longest end of it that each side has once. */
+/** Pairs items by exact path, then by path without version numbers, then by a unique ending such as `lib/a.so`. */
 export function pairByPath<T extends { path: string }>(
   base: readonly T[],
   head: readonly T[],
@@ -32,7 +32,7 @@ export function pairByPath<T extends { path: string }>(
       return names.length < count ? [] : [names.slice(-count).join('/')];
     },
     mustBeUnique: true,
-    // Many unrelated things are called `_C.so` or `library`, so a last name alone does not pair two folders' files.
+    // Many unrelated files are called `_C.so`, so files in two folders pair by name alone only if their contents agree.
     accepts: count > 1 ? accepts : (from, to) => isAtTop(from) || isAtTop(to) || isSame?.(from, to) === true,
   });
   const isAtTop = (item: T): boolean => !pathOf(item).includes('/');
@@ -48,7 +48,7 @@ export function pairByPath<T extends { path: string }>(
   return match(before, after, keys, (from, to) => likeness(pathOf(from), pathOf(to)), pairs);
 }
 
-/** Sorts by path with numbers in their order, and the highest first. */
+/** Sorts by path in descending order, comparing numbers by value: `a.so.10` comes before `a.so.9`. */
 export function newestFirst<T extends { path: string }>(items: readonly T[]): T[] {
   const padded = memoised(({ path }: T) => path.replace(/\d+/g, (digits) => digits.padStart(12, '0')));
   return items.toSorted((a, b) => byText(padded(b), padded(a)));

@@ -1,4 +1,4 @@
-// Finds the kernels that only one side lists and that are the same kernel under another name.
+// Finds renamed kernels, among the names that only base or only the head lists.
 import type { Component } from '../analysis/component.js';
 import type { Kernel } from '../analysis/kernel-index.js';
 import { familyOf } from '../demangle/demangle.js';
@@ -6,7 +6,7 @@ import { RESOURCES, TRAITS } from '../inventory/code.js';
 import { distinct, memoised } from '../util/collections.js';
 import { type Key, match } from './match.js';
 
-/** Kernel names that the other side lacks, each with the component that holds it. */
+/** Maps each kernel name that the other build lacks to the component that holds it. */
 export type Unmatched = Map<string, Component>;
 
 /** Maps old names to new ones. A kernel is renamed if its code is the same, or if only its parameters changed. */
@@ -27,19 +27,19 @@ export function findRenames(gone: Unmatched, fresh: Unmatched): Map<string, stri
   return new Map(match([...gone.keys()], [...fresh.keys()], [byFamily], undefined, pairs));
 }
 
-/** A name whose value is empty pairs with no other. */
+/** Makes a test that pairs kernel names for which `valueOf` gives the same text. Empty text pairs with nothing. */
 function keyBy(valueOf: (name: string) => string): Key<string> {
   return { valuesOf: (name) => [valueOf(name)].filter(Boolean) };
 }
 
 /** Returns a kernel's name without its parameters. It is empty for a template, or for a name that is not mangled. */
 function withoutParameters(name: string): string {
-  // A template's arguments end in `E`, and `v` is the void that it returns. Demangling them all would take seconds.
+  // Templates are spotted by `I…Ev` (arguments, then a void result), since demangling every name would take seconds.
   const family = name.startsWith('_Z') && !/Ev./.test(name.slice(name.indexOf('I'))) ? familyOf(name) : '';
   return family.includes('<') ? '' : family;
 }
 
-/** Picks the kernels whose digest the other side has too. That saves time after a compiler upgrade, when none has. */
+/** Picks the kernels whose digest, or else size, also occurs in the other build. No other can have the same code. */
 function withCodeIn(side: Unmatched, other: Unmatched): Map<string, Kernel[]> {
   const markOf = ({ digest, size, copies }: Kernel): number => digest ?? size / copies;
   const marks = new Set<number>();
@@ -56,7 +56,7 @@ function targetsOf(kernels: Map<string, Kernel[]>): string[] {
   return distinct([...kernels.values()].flat().map(({ target }) => target));
 }
 
-/** Returns a text that is equal for kernels with the same code on these targets, or with no digest, the same sizes. */
+/** Returns a text that identifies a kernel's code on these targets, by size and digest, or else size and resources. */
 function fingerprint(kernels: Kernel[], targets: string[]): string {
   return kernels
     .filter(({ target, size, traits }) => targets.includes(target) && size > 0 && !(traits & TRAITS.hollow))

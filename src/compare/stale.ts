@@ -1,4 +1,4 @@
-// Finds stale files, such as last week's wheel beside the new one. It would pair with base's, and hide the new one.
+// Finds stale files, such as last week's wheel beside the new one. Base would be compared with the stale file instead.
 import { outermostOf } from '../analysis/build.js';
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { stableNames } from '../inventory/kernel-names.js';
@@ -7,7 +7,7 @@ import { baseName, outerPath } from '../util/paths.js';
 import { variantOf, withoutVersions } from '../util/versions.js';
 import { newestFirst } from './pair-paths.js';
 
-/** Returns the head's packages and libraries that base had too, and that a new version of them has joined. */
+/** Returns the head's packages and libraries that are left over from base and now sit beside a newer version. */
 export function staleFiles(base: Inventory, head: Inventory): FileRecord[] {
   // Files are matched by name alone, since base's report may be of a folder with another name.
   const onBase = groupBy(outermostOf(base.files), ({ path, kind }) => productOf(baseName(path), kind));
@@ -16,7 +16,7 @@ export function staleFiles(base: Inventory, head: Inventory): FileRecord[] {
     contents()
       .get(path)!
       .flatMap(({ bundles }) => bundles.flatMap(stableNames));
-  // Two versions share a kernel, unlike `part-1.zip` and `part-2.zip`. A file with none may be a CPU build.
+  // Whether two files share a kernel, as versions do and `part-1.zip` and `part-2.zip` do not. A CPU build passes too.
   const mayBeVersionOf = (old: FileRecord, fresh: FileRecord): boolean => {
     const [before, after] = [new Set(kernelsIn(old)), kernelsIn(fresh)];
     return before.size === 0 || after.length === 0 || after.some((name) => before.has(name));
@@ -30,14 +30,14 @@ export function staleFiles(base: Inventory, head: Inventory): FileRecord[] {
     );
     const old = versions.filter(({ path }) => oldNames.has(baseName(path)));
     const fresh = versions.filter(({ path }) => !oldNames.has(baseName(path)));
-    // An older version of a library is added for old programs, and replaces nothing.
+    // A library is stale only if the added version is the newest. An older one is added to support old programs.
     if (newest.kind !== 'package' && newest !== fresh[0]) return [];
     const surplus = Math.min(fresh.length, Math.max(0, files.length - oldNames.size));
     return old.slice(0, surplus).filter((file, index) => mayBeVersionOf(file, fresh[index]!));
   });
 }
 
-/** Returns what all versions of a package or a library have in common. */
+/** Returns a package's or library's path without its version, so that all its versions give the same text. */
 function productOf(path: string, kind: FileRecord['kind']): string {
   return kind === 'package' ? `${withoutVersions(path)} ${variantOf(path)}` : path.replace(/(?<=\.so)(\.\d+)+$/, '');
 }

@@ -1,5 +1,5 @@
-// Finds the kernels that several source files instantiate, such as CUB's `EmptyKernel`. That two places hold such a
-// kernel says nothing of where code went, so it is no evidence for pairing or following.
+// Finds the template kernels that several source files instantiate, such as CUB's `EmptyKernel`. They appear in
+// unrelated units, so they are not used as evidence that two units are the same or that code moved.
 import { isSingleTarget } from '../analysis/damage.js';
 import type { Bundle } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
@@ -15,7 +15,7 @@ export function templatesIn(base: FileRecord[], head: FileRecord[]): IsTemplate 
   return (kernel) => templates().has(kernel);
 }
 
-/** Returns the keys that pair by kernels: first the very same list, and then the most kernels in common. */
+/** Returns two tests for pairing files or units: by an identical list of kernels, and by most kernels in common. */
 export function kernelKeys<T>(kernelsOf: (item: T) => string[], isTemplate: IsTemplate): [same: Key<T>, most: Key<T>] {
   const checksumOf = memoised((item: T) => {
     const kernels = kernelsOf(item);
@@ -48,7 +48,7 @@ function* templatesOf(files: FileRecord[]): Generator<string> {
   }
 }
 
-/** Tells two source files from one that is built twice: for other GPUs, or into another copy of its library. */
+/** Whether two bundles come from different source files, and not from one built for other GPUs or libraries. */
 function areTwoSources(a: Holder, b: Holder): boolean {
   const targets = new Set(a.bundle.images.map(({ target }) => target));
   if (a.bundle === b.bundle || !b.bundle.images.some(({ target }) => targets.has(target))) return false;

@@ -9,14 +9,14 @@ export function hasTrait({ bundles }: { bundles: Bundle[] }, trait: number): boo
   return bundles.some(({ images }) => images.some(({ kernels }) => kernels?.traits?.some((each) => each & trait)));
 }
 
-/** Whether a component has code objects before version 5, which do not state all the traits of their kernels. */
+/** Whether a component has AMD code objects before version 5, which may not record a dynamic stack or `-O0`. */
 export function hasOldCodeObjects(side: { bundles: Bundle[] } | undefined): boolean {
   return side?.bundles.some(({ images }) => images.some(({ codeObjectVersion = 5 }) => codeObjectVersion < 5)) ?? false;
 }
 
 /**
- * Returns the kernels that have gained a trait, among those that `counts` picks. A new kernel is returned only if no
- * kernel of its component had the trait on base.
+ * Returns the kernels that have gained a trait, such as being unoptimised. `counts` filters the head's kernels. A new
+ * kernel is returned only if no kernel of its component had the trait on base.
  */
 export function kernelsGaining(
   trait: number,

@@ -12,19 +12,19 @@ export interface Diff {
   files: Pairing<FileRecord>;
   /** Every component of either side, once. */
   components: ComponentChange[];
-  /** Where the kernels of base are now. A kernel with no trail was deleted. */
+  /** Where the kernels of base are now, grouped by old and new unit. A kernel in no group was deleted. */
   trails: Trail[];
-  /** Returns the trails that start at a unit of base, or that end at a unit of the head. */
+  /** Returns the groups of kernels that came from a given unit of base, or went to a given unit of the head. */
   trailsAt: (unit: Unit) => Trail[];
-  /** Returns the change that a component of either side is part of. */
+  /** Returns the comparison with the other build for a component of base or of the head. */
   changeOf: (component: Component) => ComponentChange | undefined;
   /** Returns the head's path for a file or component of base, or the same path if it is gone. */
   pathNow: (path: string) => string;
 }
 
 /**
- * `emptied`: the files are still there, and have no GPU code. `head` then stands for those files, and has no units.
- * `filled`: the reverse. The files were in base's package without GPU code.
+ * A component on base and in the head. `emptied`: its files remain but have no GPU code, and `head` describes them.
+ * `filled`: its files were in base's package without GPU code, and have some now.
  * `unreadable`: the files are still there and cannot be read, so their code is not known to be gone.
  */
 export type PairedComponents = { units: Pairing<Unit> } & (
@@ -35,12 +35,11 @@ export type PairedComponents = { units: Pairing<Unit> } & (
 
 export type ComponentChange = PairedComponents & { kernels: () => KernelChanges };
 
-/** A component of either side or of both. With no base, only `head` is set. */
+/** A component's versions on base and in the head, where either may be absent. With no base, only `head` is set. */
 export type ComponentSides = Partial<
   Pick<KeptChange, 'base' | 'head' | 'units' | 'kernels'> & Pick<ComponentChange, 'state'>
 >;
 
-/** A component that both sides have. */
 export type KeptChange = Extract<ComponentChange, { base: Component; head: Component }>;
 
 export function keptIn(diff: Diff | undefined): KeptChange[] {
@@ -51,7 +50,7 @@ export function keptIn(diff: Diff | undefined): KeptChange[] {
 }
 
 export interface KernelChanges {
-  /** The kernels that only one side lists. One that moved or was renamed is in neither list. */
+  /** `added` kernels are only in the head, and `removed` ones only on base. Moved or renamed ones are in neither. */
   added: string[];
   removed: string[];
   /** Maps the old name of each renamed kernel to its new name. */
@@ -63,7 +62,7 @@ export interface KernelChanges {
 export interface ChangedKernel {
   name: string;
   oldName: string;
-  /** The component that had it on base. */
+  /** The component that had the kernel on base. */
   from: Component;
   base: Kernel[];
   head: Kernel[];
@@ -78,10 +77,10 @@ export interface Home {
 /** The kernels of one unit of base that all went to the same units of the head. */
 export interface Trail {
   from: Home;
-  /** The units that have them now: several if they were split by GPU. A GPU keeps them if any of these serves it. */
+  /** The units that have the kernels now. There are several if the code was split by GPU. */
   to: Home[];
   /** Whether the kernels are now in another component. */
   hasLeft: boolean;
-  /** Each kernel's name on base and now. Empty for a folder, which is followed as a whole. */
+  /** Each kernel's name on base and now. Empty for a folder of kernels, which is compared as a whole. */
   kernels: [was: string, is: string][];
 }

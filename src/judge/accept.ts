@@ -1,5 +1,5 @@
 // Works out the settings under which a change has no error. `accept` and `init` write them into the config, and the
-// comment shows that edit. Each step takes the errors that the steps before it have left.
+// comment shows that edit. It drops GPUs, adds overrides, raises limits, and then waives the errors that remain.
 import type { Build } from '../analysis/build.js';
 import type { Component } from '../analysis/component.js';
 import { HAZARD_CAUSES, isDamage } from '../names/rules.js';
@@ -23,17 +23,17 @@ import { waiverIndex } from './waivers.js';
 export interface Change {
   build: Build;
   base?: Base;
-  /** Judges the change under other settings. It is asked for the same ones repeatedly, so it must be memoised. */
+  /** Judges the change under other settings. It must be memoised, since the same settings are passed repeatedly. */
   judgeWith: (settings: Settings) => Judgement;
-  /** Returns the reason for any new waiver. Most builds need none, and making one may load node:crypto. */
+  /** Returns the `reason` text for new waivers. It is lazy because making the text may load node:crypto. */
   reason: () => string;
-  /** A flag or an input gives `targets`, so the config's own list is not the one in use. */
+  /** Whether a flag or an Action input sets `targets`, and so overrules the list in the config. */
   isListGiven?: boolean;
 }
 
 export interface Accepted {
   settings: Settings;
-  /** The listed GPUs that neither build has. They may be another matrix leg's, so their errors are left alone. */
+  /** The GPUs in `targets` that neither build has. Another leg may build them, so their errors are not waived. */
   unbuilt: string[];
 }
 
@@ -68,14 +68,14 @@ export function hasCodeFor(build: Build, gpu: string): boolean {
   return listedComponents(build).some((component) => component.coverage(gpu).served > 0);
 }
 
-/** Returns the GPUs that a build has code of their own for: no generic target, SPIR-V or PTX. */
+/** Returns the GPUs that a build has code compiled for by name, not through a generic target, SPIR-V or PTX. */
 function ownGpusOf(build: Build): string[] {
   const processors = distinct(listedComponents(build).flatMap(({ targets }) => targets.map(processorOf)));
   const isGpu = (name: string): boolean => /^(gfx|sm_)/.test(name) && !GENERIC_MEMBERS.has(name);
   return processors.filter((name) => isGpu(name) && expand(name) && hasCodeFor(build, name)).sort(byTarget);
 }
 
-/** Adds each GPU that the list lacks, unless that causes an error. */
+/** Adds to `targets` each GPU that the build has code for, unless listing that GPU causes an error. */
 function withNewGpus(settings: Settings, build: Build, errorsUnder: (settings: Settings) => Decided[]): Settings {
   const listed = settings.targets;
   if (!listed) return settings;
@@ -100,7 +100,7 @@ function withRaisedLimits(settings: Settings, { problem: { raised } }: Decided):
   return { ...settings, overrides: settings.overrides.map(raise) };
 }
 
-/** Removes the overrides that matched base and match no more. One that matches neither may be another matrix leg's. */
+/** Removes the overrides that matched a file of base and none of the head. Others may serve another leg, and stay. */
 function withoutOldOverrides(settings: Settings, base: Build, head: Build): Settings {
   const overridesFor = globIndex(settings.overrides, ({ path }) => path);
   const before = new Set(pathsIn(base).flatMap(overridesFor));
@@ -109,7 +109,7 @@ function withoutOldOverrides(settings: Settings, base: Build, head: Build): Sett
   return overrides.length < settings.overrides.length ? { ...settings, overrides } : settings;
 }
 
-/** Returns the waivers that cover nothing now, and that are spent or did cover something before the edit. */
+/** Returns the unused waivers to delete: those that the edit made needless, and those for an already merged loss. */
 function oldWaivers(before: Judgement, { unusedWaivers }: Judgement, build: Build, base: Base): Waiver[] {
   const covering = waiverIndex(unusedWaivers);
   const used = new Set([...before.onBase, ...before.decided].flatMap(({ rule, problem }) => covering(rule, problem)));
@@ -117,7 +117,7 @@ function oldWaivers(before: Judgement, { unusedWaivers }: Judgement, build: Buil
   const here = new Set(pathsIn(build).flatMap(globIndex(unusedWaivers, ({ path = '**' }) => path)));
   const isSpent = (waiver: Waiver): boolean => {
     const { findsLosses, needsBase } = ruleOf(waiver.rule) ?? {};
-    // A rule that also fires with no base may need its waiver in another matrix leg.
+    // Whether the waiver is for this leg. If its rule also fires with no base, another leg may still need it.
     const isOurs = needsBase || (here.has(waiver) && (!waiver.target || hasCodeFor(build, waiver.target)));
     return Boolean(findsLosses && isOurs) && isInherited(waiver);
   };
@@ -134,7 +134,7 @@ function waiversFor(errors: Decided[], build: Build, reason: () => string): Waiv
   const waivers = errors.map(({ rule, problem }): Waiver => {
     const target = problem.target && expand(problem.target)?.[0];
     const cause = HAZARD_CAUSES.find((each) => each === problem.cause);
-    // A GPU that has left the whole build takes one waiver, and not one for each library.
+    // A GPU that the whole build has lost gets one waiver with no path, and not one for each library.
     const isEverywhere = rule === 'lost-target' && target && !held.some((each) => isFor(each, target));
     const path = isEverywhere || problem.path === WHOLE_SCAN ? undefined : globFor(problem.path);
     return { rule, ...(path && { path }), ...(target && { target }), ...(cause && { cause }), reason: reason() };

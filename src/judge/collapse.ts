@@ -5,7 +5,7 @@ import { coveringProblems } from './implications.js';
 
 const URGENCY: Record<Status, number> = { failing: 3, open: 2, 'on-base': 1, waived: 0, minor: 0 };
 
-/** Hides each problem that another one explains, if that one is at least as grave. So the verdict cannot change. */
+/** Hides each problem that is explained by another which is at least as severe, so the verdict cannot change. */
 export function collapse(decided: Decided[]): Decided[] {
   const covering = coveringProblems(decided);
   return decided.filter(

@@ -38,7 +38,7 @@ export function coverageByTarget(
       const total = sum(counted, (each) => each.total);
       const share = served > 0 && served < total ? `${formatCount(served)} of ${formatCount(total)}` : '';
 
-      // Where some units have lost a generic target or PTX, the findings name the GPUs that ran on it.
+      // A generic target or PTX that some units lost has no finding of its own, so its row uses those of its GPUs.
       const ranOnIt = (finding: JudgedFinding): boolean =>
         finding.rule === 'lost-target' && isFor(target, finding.target ?? '');
       const own = named.length === 0 && served < total ? relevant.filter(ranOnIt) : named;
@@ -57,7 +57,7 @@ export function coverageByTarget(
     });
 }
 
-/** Whether a finding marks a target's row. An error that names no GPU marks every row, and such a warning none. */
+/** Whether a finding applies to a target's row. If it names no GPU, an error applies to all rows, a warning to none. */
 function concerns(finding: JudgedFinding, target: string): boolean {
   const targets = targetsOf(finding);
   return targets.length > 0
@@ -88,7 +88,7 @@ function flagged(target: string, { rule, severity, status }: JudgedFinding, shar
   };
 }
 
-/** Returns remarks such as `through gfx11-generic`. A kernel store gives a whole phrase, which is kept as it is. */
+/** Returns remarks on what serves a GPU indirectly, such as `through gfx11-generic`. Whole phrases are kept as is. */
 function standInsOf(counted: Coverage[]): string[] {
   return distinct(counted.flatMap(({ through }) => through ?? [])).map((through) => {
     if (through.includes(' ')) return through;

@@ -25,7 +25,7 @@ export function decide(
   const unused = new Set(settings.waivers);
   const decided = detected.map((each): Decided => {
     const { rule, problem, isOld } = each;
-    // A waiver that was merged for one loss must not hide the next.
+    // A waiver that base already had does not cover a new loss: it was written for an earlier one.
     const covering = waiversFor(rule, problem).filter((waiver) => !(problem.change === 'loss' && isInherited(waiver)));
     for (const waiver of covering) unused.delete(waiver);
     const severity = (settings.rules?.[rule] as Severity | undefined) ?? problem.severity ?? RULES[rule].severity;

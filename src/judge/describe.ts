@@ -1,5 +1,5 @@
-// Puts problems into words. A report has one finding for each file and GPU, since waivers match on those. A reader
-// wants each cause once, so the findings of one cause also share a "story", which describes the worst of them.
+// Turns problems into the report's findings, one for each file and GPU, since waivers match on those. Findings with the
+// same cause also share a "story": one message, about the worst of them, that is shown in place of them all.
 import { RULE_IDS, SEVERITIES } from '../names/rules.js';
 import { type Finding, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
@@ -28,14 +28,14 @@ export function describeAll(shown: Decided[]): Pick<Report, 'findings' | 'storie
   };
 }
 
-/** Problems share this key if they are in one file and differ only in their GPU. */
+/** Returns a grouping key that is equal for problems which are in one file and differ only in their GPU. */
 function placeKeyOf(decided: Decided): unknown {
   const { path, units, target = '' } = decided.problem;
   if (!vendorOf(target) || decided.check.isToldByWorst) return decided;
   return JSON.stringify([kindOf(decided), path, units]);
 }
 
-/** Places share this key if they have the same fault for the same GPUs, whatever their files. */
+/** Returns a grouping key for one file's problems. It is equal for files with the same fault on the same GPUs. */
 function causeKeyOf(place: Decided[]): string {
   const items = place.flatMap(({ problem }) => problem.items ?? []);
   return JSON.stringify([kindOf(place[0]!), items, place[0]!.check.isToldByWorst || gpusOf(place)]);

@@ -11,11 +11,11 @@ export interface Detected {
   rule: RuleId;
   check: Check;
   problem: Problem;
-  /** Whether base had it too. */
+  /** Whether base had the problem too. */
   isOld?: boolean;
 }
 
-/** Returns every problem. With `isForLossesOnly`, only the checks that find losses are given the base. */
+/** Returns every problem. If base's report is too old for more (`isForLossesOnly`), only checks for losses see it. */
 export function detect(scene: Scene, { rules }: Settings, isForLossesOnly = false): Detected[] {
   return RULE_IDS.filter((rule) => rules?.[rule] !== 'off').flatMap((rule) =>
     RULES[rule].checks.flatMap((check) => {

@@ -28,7 +28,7 @@ export function editFor(before: Settings, config: ConfigFile, change: Change): C
   return advice.length > 0 || !isDeepStrictEqual(settings, before) ? { file, text, settings, advice } : undefined;
 }
 
-/** Returns the reason that the comment offers. Each change needs its own, since a merged waiver of a loss is spent. */
+/** Returns a suggested `reason` for waivers. It names the change, since a waiver equal to base's covers no new loss. */
 export function offeredReason(build: Build, commit?: string, pull?: number): string {
   if (pull) return `Intended in PR ${pull}`;
   if (commit) return `Intended in commit ${commit.slice(0, 7)}`;

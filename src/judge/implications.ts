@@ -1,4 +1,4 @@
-// Lists which problems explain others, so that one cause is shown once. No other file knows of more than one rule.
+// Lists which rules' problems explain which others, so that one cause is shown once.
 import { isHiding } from '../analysis/damage.js';
 import type { Problem } from '../analysis/problem.js';
 import { FAULT_RULES, type RuleId } from '../names/rules.js';
@@ -32,7 +32,7 @@ interface Implication {
 /** The rules that report an unreadable file or bundle. Code that seems to be missing may be in there. */
 const UNREAD = FAULT_RULES.filter(isHiding);
 
-/** This table must have no cycle, or two problems would hide each other. */
+/** Which problems are hidden by which others. It must have no cycle, or two problems would hide each other. */
 const IMPLICATIONS: Implication[] = [
   { of: ['no-device-code', absentVendor, lostByBuild], by: [...UNREAD, 'corrupt-image'], anywhere: true },
   { of: [lackingUnits], by: ['missing-file'], sameGpu: true },

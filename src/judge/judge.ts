@@ -1,4 +1,4 @@
-// Finds the problems of a build, and gives each its status. Collapsing and describing them then changes no verdict.
+// Finds the problems of a build and gives each its status. Later steps only hide or word them, and change no verdict.
 import type { Build } from '../analysis/build.js';
 import type { Diff } from '../compare/types.js';
 import { isDamage } from '../names/rules.js';
@@ -12,19 +12,18 @@ import { markOld } from './on-base.js';
 /** What the head is judged against. */
 export interface Base {
   diff: Diff;
-  /** The settings in base's report. Absent if base is a build. */
+  /** The settings in base's report. Absent if base was given as files to scan, and not as a report. */
   settings?: Settings;
-  /** The older release that made one of the scans, if that leaves only losses to be compared. */
+  /** The fatcheck release that made one of the scans, if it is so old that only losses can be compared. */
   limitedBy?: string;
-  /** The older release that made one of the scans, if its digests cannot be compared. */
+  /** The fatcheck release that made one of the scans, if its digests of GPU code differ from today's. */
   oldDigestsBy?: string;
-  /** The paths of the head's stale files, which the diff leaves out. */
+  /** The paths of old versions that the head has beside newer ones. The comparison leaves them out. */
   stale: string[];
 }
 
 export interface Judgement {
   decided: Decided[];
-  /** The problems of the base build. */
   onBase: Detected[];
   unusedWaivers: Waiver[];
 }
@@ -32,7 +31,7 @@ export interface Judgement {
 export function judge(build: Build, settings: Settings, base?: Base): Judgement {
   const scene = { build, diff: base?.diff, asked: settings, policyFor: guards(settings, base?.diff, base?.settings) };
   const detected = detect(scene, settings, base?.limitedBy !== undefined);
-  // Base is judged with the head's settings, so that the change which adopts a list is not blamed for old gaps.
+  // Base is checked with the head's settings, so that a change which adds `targets` is not blamed for old gaps.
   const onBase = base ? detect({ ...scene, build: base.diff.base, diff: undefined }, settings) : [];
   if (base) {
     markOld(detected, onBase, base.diff);
@@ -44,7 +43,7 @@ export function judge(build: Build, settings: Settings, base?: Base): Judgement 
   return { decided, onBase, unusedWaivers };
 }
 
-/** Whether base cannot show that a problem is new. Damage counts as new all the same. */
+/** Whether to treat a problem as old because base's report is too old or its file is stale. Damage is exempt. */
 function cannotBeCompared({ rule, problem }: Detected, { limitedBy, stale }: Base): boolean {
   return !problem.change && !isDamage(rule) && (limitedBy !== undefined || stale.includes(outerPath(problem.path)));
 }

@@ -29,7 +29,7 @@ export function notesOn(
   return notes;
 }
 
-/** Whether a waiver may be for a change. It then matches nothing after the merge, and that is no fault. */
+/** Whether a waiver may be for a difference from base. Such a waiver is expected to match nothing once merged. */
 function mayBeOfChange({ rule }: Waiver): boolean {
   return ruleOf(rule)?.findsLosses ?? ruleOf(rule)?.severity !== 'error';
 }

@@ -16,8 +16,8 @@ export function markOld(detected: Detected[], onBase: Detected[], diff: Diff): v
 }
 
 /**
- * Returns the problems that base had too. One with `items` is old if base had each item in that component. Any other
- * is old if base had that problem at the same path, with at least the same weight.
+ * Returns the problems that base had too. A problem that lists `items`, such as symbols, is old if base had each item
+ * in that component. Any other is old if base had it at the same path, and at least as badly.
  */
 function oldByPlace(current: Problem[], earlier: Problem[], { pathNow }: Diff): Problem[] {
   const itemKey = (place: string, item: string): string => `${place}\0${item}`;

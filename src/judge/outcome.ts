@@ -10,20 +10,20 @@ export interface Outcome {
   /** The report's findings, each with its status. */
   findings: JudgedFinding[];
   build: Build;
-  /** The comparison. It is absent with no base, with a base for losses alone, and for a report that was read back. */
+  /** The comparison with base. Absent with no base, a base too old to compare fully, or a report read from a file. */
   diff?: Diff;
   /** A row for each target that is built, listed, on base or named by a finding, sorted by GPU generation. */
   coverage: TargetCoverage[];
-  /** Returns those rows for one component, given the findings about it. `component` is undefined if it was removed. */
+  /** Returns the table of targets for one component, given its findings. `component` is undefined if removed. */
   coverageOf: (component: Component | undefined, findings: JudgedFinding[]) => TargetCoverage[];
-  /** Whether a lost target would pass unseen, because there is neither a list nor a base with GPU code. */
+  /** Whether a lost target would go unnoticed, because there is no `targets` setting and no base with GPU code. */
   isUnchecked: boolean;
 }
 
 export interface TargetCoverage {
   target: string;
-  /** The row's mark. It is absent if the target was not checked. */
+  /** The result that the target's row shows. It is absent if the target was not checked. */
   level?: 'passed' | 'warning' | 'failed';
-  /** The words beside the mark, such as `63 of 64` or `through gfx11-generic`. Empty if there is nothing to say. */
+  /** The text beside the row's result, such as `63 of 64` or `through gfx11-generic`. It may be empty. */
   remark: string;
 }

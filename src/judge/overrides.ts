@@ -1,4 +1,4 @@
-// Narrows what the config asks for, where a library or the whole build is for fewer GPUs.
+// Edits `targets` and `overrides` in the settings to match a library, or a whole build, that is for fewer GPUs.
 import type { Build } from '../analysis/build.js';
 import type { Component } from '../analysis/component.js';
 import { lackingUnits } from '../rules/missing-target.js';
@@ -13,14 +13,14 @@ import { globIndex } from '../util/globs.js';
 import { lastingGlobs } from '../util/lasting-glob.js';
 import type { Decided } from './decide.js';
 
-/** What the config should ask of one component. */
+/** The GPUs that the config should require of one component, and whether code in any one bundle is enough. */
 interface Wanted {
   component: Component;
   gpus: string[];
   anyBundle: boolean;
 }
 
-/** Takes GPUs off the list and the overrides. A list cannot be empty, so `successors` replace the last ones. */
+/** Removes GPUs from `targets` and the overrides. If that would empty `targets`, it becomes `successors`. */
 export function withoutGpus(settings: Settings, gpus: string[], successors: string[], isListGiven = false): Settings {
   if (!settings.targets || gpus.length === 0) return settings;
   const without = (list: string[]): string[] => list.filter((gpu) => !gpus.includes(gpu));
@@ -35,7 +35,7 @@ export function withoutGpus(settings: Settings, gpus: string[], successors: stri
   return { ...settings, targets, overrides };
 }
 
-/** Returns settings that ask each library with a `missing-target` error for just the GPUs that it has. */
+/** Adds overrides so that each library with a `missing-target` error needs only the GPUs that it has. */
 export function withOverrides(settings: Settings, build: Build, errors: Decided[]): Settings {
   const gaps = groupBy(
     errors.flatMap(({ check, problem }) => (check === lackingUnits ? problem : [])),
@@ -51,7 +51,7 @@ export function withOverrides(settings: Settings, build: Build, errors: Decided[
       const lacking = gaps.get(component)?.map(({ target }) => target!) ?? [];
       const isPartial = (gpu: string): boolean =>
         component.coverage(cubins.includes(gpu) ? gpu + REAL : gpu).served > 0;
-      // The GPUs of a vendor that this build lacks stay, since another matrix leg may have this path too.
+      // The override keeps the GPUs of a vendor that this build lacks, since another leg may build this path for them.
       const isRelevant = (gpu: string): boolean => component.coverage(gpu).total > 0 || !vendors.has(vendorOf(gpu)!);
       const kept = required.filter((gpu) => isRelevant(gpu) && (!lacking.includes(gpu) || isPartial(gpu)));
       const gpus = kept.length > 0 || lacking.length === 0 ? kept : unlistedGpusOf(component);
@@ -60,7 +60,7 @@ export function withOverrides(settings: Settings, build: Build, errors: Decided[
   return { ...settings, overrides: overridesFor(wanted, settings) };
 }
 
-/** Returns a library's own GPUs. Its override names these if it has no listed one, since a list cannot be empty. */
+/** Returns the GPUs that a library has code for. Its override lists these if it has none of those in `targets`. */
 function unlistedGpusOf({ targets }: Component): string[] {
   return distinct(targets.map(processorOf).filter(expand)).sort(byTarget);
 }
@@ -78,7 +78,7 @@ function overridesFor(wanted: Wanted[], settings: Settings): Override[] {
   const overrides = settings.overrides.map((override) => ({ ...override }));
   const byGlob = new Map(overrides.map((override) => [override.path, override]));
 
-  // An override for a folder also covers the libraries in it, and the last one wins. So outer paths come first.
+  // Outer paths are handled first, since a folder's override also covers the libraries in it and the last one wins.
   const byDepth = groupBy(wanted, ({ component }) => component.path.split('/').filter(Boolean).length);
   for (const [, level] of [...byDepth].sort(([a], [b]) => a - b)) {
     const policyFor = policies({ ...settings, overrides: overrides.map((override) => ({ ...override })) });
@@ -93,7 +93,7 @@ function overridesFor(wanted: Wanted[], settings: Settings): Override[] {
       const places = placesOf(component);
       for (const place of places) {
         const last = written(place).at(-1);
-        // A component with a file for each GPU may gain another file.
+        // If a component has a file for each GPU, the GPU's name becomes `*`, so that the glob covers future GPUs too.
         const starred = places.length > 1 ? withTagsStarred(place) : place;
         const path = last && uses.get(last)!.length <= places.length ? last.path : globFor(place, starred);
         if (!byGlob.has(path)) byGlob.set(path, overrides[overrides.push({ path }) - 1]!);

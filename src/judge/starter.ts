@@ -19,14 +19,14 @@ export function starterSettings(build: Build, settings: Settings): Settings | un
   return accept({ ...settings, targets }, { build, judgeWith, reason: () => REASON })?.settings;
 }
 
-/** Returns the GPUs that these targets may run on. Every NVIDIA GPU is a candidate, but a Jetson only if named. */
+/** Returns the GPUs that these targets name, with generics expanded, and all NVIDIA GPUs but unnamed Jetsons. */
 function gpusFor(held: string[]): string[] {
   const named = held
     .filter((name) => expand(name) && !name.startsWith('compute_'))
     .flatMap((name) => {
       const processor = processorOf(name);
       const members = GENERIC_MEMBERS.get(processor);
-      // A bare name asks only for the mode that the GPU usually runs in.
+      // `gfx90a` alone requires only the GPU's usual mode, so an unusual mode such as `xnack+` is listed as well.
       const modes = /xnack\+|sramecc-/.test(name) ? name.slice(processor.length) : '';
       return (members?.length ? members : [processor]).flatMap((gpu) => [gpu, gpu + modes]);
     });

@@ -1,7 +1,7 @@
 import { type FailOn, isDamage } from '../names/rules.js';
 import type { Finding, Status } from '../report/finding.js';
 
-/** The one place that says whether a finding fails the check. */
+/** Returns a finding's status, such as failing or waived. No other code decides whether a finding fails the check. */
 export function statusOf(
   { rule, severity, waived, onBase }: Pick<Finding, 'rule' | 'severity' | 'waived' | 'onBase'>,
   failOn: FailOn,

@@ -22,7 +22,7 @@ export function waiverIndex(waivers: Waiver[]): (rule: RuleId, problem: Problem)
       .sort((a, b) => order.get(a)! - order.get(b)!);
 }
 
-/** Returns the paths that a waiver may name: the problem's own, its path on base, and its per-GPU libraries'. */
+/** Returns the paths by which a waiver can match a problem: its path now and on base, and any per-GPU libraries. */
 function pathsOf({ path, formerPath = path, component }: Problem): string[] {
   const members = path === component?.path ? (component.members ?? []) : [];
   return distinct([path, formerPath, ...members.map((member) => member.path)]);
