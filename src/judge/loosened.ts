@@ -8,7 +8,7 @@ import type { Settings } from '../settings/settings.js';
 import { byTarget } from '../targets/target.js';
 import { distinct } from '../util/collections.js';
 
-/** Returns a sentence for each change of the settings since base that makes the check less strict. */
+/** Returns a sentence for each change of the settings since base that may make the check less strict. */
 export function loosenedSettings(base: Settings, head: Settings, diff: Diff): string[] {
   return loosenings({
     base,

@@ -8,7 +8,7 @@ import type { Check, Rule } from './rule.js';
 const uncompressed: Check<{ component: Component; units: number; total: number; added: number }> = {
   *detect({ diff }) {
     for (const { base, head, units: pairs } of keptIn(diff)) {
-      // The bundles that do not pair, such as a folder's files, are compared as one group.
+      // Bundles with no counterpart in the other build, and all the files of a folder, are compared as one group.
       const paired = head.traits.isFolder ? [] : [...pairs];
       const counted = new Set(paired.flat());
       const restOf = ({ units, traits }: Component): Bundle[] =>

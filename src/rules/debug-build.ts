@@ -14,7 +14,7 @@ const unoptimised: Check<{ count: number; isNvidia: boolean }> = {
       const isNvidia = vendorOf(found[0]!.target) === 'nvidia';
       const problem = { path: component.path, component, count: found.length, isNvidia };
       const change = diff?.changeOf(component);
-      // Before version 5, a code object may not show that it was built with `-O0`.
+      // The finding is not called new if base has code objects before version 5, which may not show `-O0`.
       const isNew =
         change && !hasOldCodeObjects(change.base) && kernelsGaining(TRAITS.unoptimised, change, diff!).length > 0;
       yield isNew ? { ...problem, severity: 'warning', change: 'other' } : problem;

@@ -44,7 +44,7 @@ const withoutFolder: Check<External> = {
   }),
 };
 
-/** GPU code outside the scan is an error if base had that code, or if `targets` lists an AMD GPU. */
+/** Makes the problem for GPU code outside the scan: an error if base had the code or `targets` lists an AMD GPU. */
 function externalIn(file: FileRecord, wasThere: boolean, { policyFor }: Scene): External {
   const isRequired = policyFor(file).targets?.some((target) => vendorOf(target) === 'amd');
   const severity = wasThere || isRequired ? 'error' : 'notice';

@@ -8,7 +8,7 @@ import { plural } from '../util/words.js';
 import { fromStores } from './from-stores.js';
 import type { Check, Rule } from './rule.js';
 
-/** The rules that report damaged or unreadable input. The reader that met the fault has written its message. */
+/** The rules that report damaged or unreadable input. Their messages come from the parser that found the fault. */
 export const faultRules: Record<FaultRule, Rule> = {
   'total-size': faultRule('total-size', {
     title: 'wrong totalSize',
@@ -52,7 +52,7 @@ function faultRule(
 
 interface Damage extends Problem {
   fault: Fault;
-  /** Keys that identify this damage in another build. One match is enough. */
+  /** Texts that describe the damaged bundle. A fault on base that shares any of them is taken to be the same fault. */
   marks: string[];
 }
 
@@ -72,7 +72,7 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
         }
       }
     },
-    /** Each fault of base matches at most one of the head, so a second damaged bundle in a damaged file is new. */
+    /** Picks the faults that base had too. Each of base's excuses only one, so a second damaged bundle is new. */
     oldAmong(problems, earlier, { pathNow }) {
       const keyed = earlier.flatMap((old) => old.marks.map((mark) => ({ old, key: `${pathNow(old.path)} ${mark}` })));
       const waiting = groupBy(keyed, ({ key }) => key);
@@ -92,7 +92,7 @@ function faultsOf(id: FaultRule, help: string): Check<Damage> {
   };
 }
 
-/** Identifies a damaged bundle by its sizes, and by its first kernel or those of its neighbours. Offsets change with every build. */
+/** Returns texts that identify a damaged bundle across builds: its sizes, and its or its neighbours' first kernel. */
 function marksOf({ declared, measured }: Fault, bundles: Bundle[], index: number): string[] {
   const nameAt = (at: number): string => bundles[at]?.kernelNames?.[0] ?? (bundles[at] ? `#${at}` : 'end');
   const { storedSize, kernelNames } = bundles[index]!;

@@ -7,7 +7,7 @@ import type { Check } from './rule.js';
 
 export type StoreProblem = Defect & { component: Component };
 
-/** Makes a check of the defects that the stores report under one rule, such as a file that a Tensile index lacks. */
+/** Makes a check that reports one rule's defects in kernel stores, such as a missing file in a Tensile folder. */
 export function fromStores(rule: RuleId): Check<StoreProblem> {
   return {
     *detect({ build, policyFor }) {
@@ -20,7 +20,7 @@ export function fromStores(rule: RuleId): Check<StoreProblem> {
   };
 }
 
-/** Returns the defects for the listed GPUs, and for the component's other targets unless the list gives them up. */
+/** Returns a kernel store's defects for the GPUs in `targets`, and for its other GPUs unless dropped on purpose. */
 export function defectsOf(component: Component, { targets, counts }: GuardedPolicy): Defect[] {
   const isUnlisted = (target: string | undefined): boolean =>
     target !== undefined && !isForListed(target, targets) && counts(target);

@@ -12,23 +12,23 @@ import { formatCount, listOf, plural, quote } from '../util/words.js';
 
 const MAX_NAMED = 3;
 
-/** Units of a component that lack a GPU. */
+/** A problem in which some or all of a component's units have no code for a GPU. */
 export interface Gap extends Problem {
   component: Component;
   target: string;
   units: number;
-  /** The units that lack the GPU. There are fewer than `units` if some could only be counted. */
+  /** The units that lack the GPU. The list is shorter than the count in `units` if not all could be identified. */
   lacking: Unit[];
 }
 
 export function gapIn(component: Component, target: string, lacking: Unit[], units = lacking.length): Gap {
-  // Whole libraries that lack a GPU have one cause. So do copies of a source file.
+  // Gaps with the same `gist` share one message: all libraries that wholly lack the GPU, or copies of a source file.
   const gist =
     component.coverage(target).served > 0 ? lacking.map((unit) => nameOfUnit(unit) ?? unit.place).join() : undefined;
   return { path: pathOfUnits(component, lacking), component, target, units, lacking, gist };
 }
 
-/** Returns the gaps that base had too: the code of each unit lacked the GPU on base, wherever it was then. */
+/** Picks the missing-GPU problems that base had too: the same kernels lacked that GPU on base, in whatever file. */
 export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[] {
   const before = new Map(earlier.map((gap) => [`${diff.pathNow(gap.component.path)} ${gap.target}`, gap]));
   const lacked = groupBy(
@@ -38,11 +38,11 @@ export function oldGaps<T extends Gap>(gaps: T[], earlier: T[], diff: Diff): T[]
   return gaps.filter(({ component, target, lacking }) => {
     const old = before.get(`${component.path} ${target}`);
     const origins = lacking.flatMap(diff.trailsAt);
-    // When code moves between libraries, a GPU that one whole library lacked on base can become a gap in the other.
+    // If code has moved between libraries, a gap also counts as old where base lacked the GPU without a finding.
     const hasMoved = component.units.some((unit) => diff.trailsAt(unit).some(({ hasLeft }) => hasLeft));
     const wasLacking = ({ from: { unit } }: Trail): boolean =>
       (lacked.get(unit) ?? []).some((each) => each.target === target) || (hasMoved && !unit.serves(target));
-    // Units whose kernels cannot be followed are compared by their number.
+    // Units that cannot be matched with base's by their kernels count as old if base had at least as many.
     const countUnfollowed = (units: Unit[] = []): number =>
       units.filter((unit) => diff.trailsAt(unit).length === 0).length;
     return origins.every(wasLacking) && countUnfollowed(lacking) <= countUnfollowed(old?.lacking);
@@ -54,11 +54,11 @@ export interface GapWords {
   /** What lacks the target, to start a sentence with: `gemv.hip`, `2 of 64 source files`. */
   who: string;
   isPlural: boolean;
-  /** A sentence or two that let the reader find the source files, and say what a user would see. */
+  /** A sentence or two that name the affected source files or kernels, and say what fails on the GPU. */
   effect: string;
 }
 
-/** Describes a gap. `gpu` is the GPU's name in the sentence. `kernels` is given if only some kernels cannot launch. */
+/** Returns the parts of a message on units that lack a GPU. Pass `kernels` if only some kernels cannot launch. */
 export function wordsFor(
   { path, component, target, units: count, lacking: units }: Gap,
   gpu: string,
@@ -124,8 +124,8 @@ export function kernelList(names: string[], count = names.length): string {
 }
 
 /**
- * Makes a rule's headline, such as `` `gemv.hip` lost gfx1100 ``. It names the source file at fault, the library if
- * several are, or the build if all its libraries are. `verbs` are for one subject and for several.
+ * Makes a rule's headline, such as `` `gemv.hip` lost gfx1100 ``. It blames a source file, or its library if several
+ * source files are at fault, or the build if all libraries are. `verbs` has the singular and the plural.
  */
 export function gapHeadline(verbs: [string, string]): (findings: Finding[], libraries: string[]) => string {
   return (findings, libraries) => {

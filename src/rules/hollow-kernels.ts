@@ -1,4 +1,4 @@
-// Kernels that a GPU can still launch, but that an architecture guard has emptied.
+// Finds kernels that a GPU can still launch but whose body is gone, usually because of an `#if` on the architecture.
 import type { Component } from '../analysis/component.js';
 import { imagesFor, rowsOf } from '../analysis/launch.js';
 import { nameOfKernel } from '../analysis/unit-name.js';
@@ -27,7 +27,7 @@ interface Hollow {
   after: number;
   /** True if only a trap or a return is left. False if the kernel lost nearly all its code, on some targets only. */
   isEmpty: boolean;
-  /** True if the kernel became empty when its GPU lost the `a` or `f` code, which shows that it needs that code. */
+  /** Whether the kernel became empty when a target such as `sm_90a` lost its suffix. That makes it an error. */
   isLoss?: boolean;
 }
 
@@ -80,7 +80,7 @@ function* emptied({ trails }: Diff, policyFor: GuardFor): Generator<Hollow> {
   }
 }
 
-/** Looks kernels up in the image that the GPU uses. */
+/** Returns a function that gives a kernel's size, and whether it is empty, in the image that the GPU would load. */
 function codeOn(unit: Unit, gpu: string): (name: string) => { size: number; isHollow: boolean } | undefined {
   const [image] = imagesFor(unit, gpu);
   const rows = image && rowsOf(unit, image);

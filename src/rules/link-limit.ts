@@ -1,7 +1,7 @@
 import { formatSize } from '../util/words.js';
 import type { Check, Rule } from './rule.js';
 
-/** Host code reaches its data through signed 32-bit relocations. */
+/** The most data that host code can address, since it uses signed 32-bit relocations. */
 const REACH = 2 ** 31;
 const THRESHOLD = 0.8;
 

@@ -10,12 +10,12 @@ import { baseName, containerOf, innerPath } from '../util/paths.js';
 import { listOf, quote } from '../util/words.js';
 import type { Check, Scene } from './rule.js';
 
-/** A linked file of the head, in a package that has GPU code or had some. */
+/** A library or program of the head whose linking is checked, because its package has GPU code or had some. */
 export interface Judged {
   file: LinkedFile;
   /** The file's earlier version on base. */
   old?: LinkedFile;
-  /** The file from which base's libraries are looked up: `old`, or for a new file, another one of its package. */
+  /** The base file whose view of libraries is compared: this file's earlier version, or else one from its package. */
   onBase: FileRecord;
 }
 
@@ -25,14 +25,14 @@ export interface Sides {
   judged: Judged[];
 }
 
-/** A file that does not get what it needs from a library. */
+/** A file that cannot find a library that it needs, or a symbol in that library. */
 export interface Failure {
   file: LinkedFile;
   library: string;
   severity?: Severity;
 }
 
-/** Returns both loaders and the files to judge. Undefined with no base, or if the head is a report with fewer facts than base. */
+/** Models the dynamic loader for both builds. Undefined with no base, or if only base records all linking facts. */
 export function sidesOf({ diff }: Scene): Sides | undefined {
   if (!diff) return undefined;
   const base = loaderOf(diff.base);
@@ -50,7 +50,7 @@ export function sidesOf({ diff }: Scene): Sides | undefined {
   return { base, head, judged };
 }
 
-/** Makes a check with one problem for each library in each package. */
+/** Makes a check that merges the linking failures from `find` into one problem for each library in each package. */
 export function perLibrary<F extends Failure>(
   fields: Pick<Problem, 'cause' | 'change'>,
   find: (scene: Scene) => Iterable<F>,
@@ -73,7 +73,7 @@ export function perLibrary<F extends Failure>(
 
 /** Whether base shipped this library in some version, and the head does not ship it under the name that is needed. */
 export function isGone(name: string, { file, old, onBase }: Judged, { base, head }: Sides): boolean {
-  // A shipped copy of the driver is only a stub to link against.
+  // A GPU driver library never counts as gone, since any shipped copy is only a stub to link against.
   if (head.named(name, file).length > 0 || isDriver(name)) return false;
   const needed = old?.linking.needed ?? [];
   const asked = needed.includes(name) ? [name] : needed.filter((each) => stemOfLibrary(each) === stemOfLibrary(name));
@@ -103,7 +103,7 @@ export const goneLibraries = perLibrary(
   },
 );
 
-/** The library is shipped, but the link by which the loader would find it is broken. This needs no base. */
+/** Finds needed libraries that are shipped, but whose symbolic link is broken. This check needs no base. */
 export const danglingLinks = perLibrary(
   {},
   function* ({ build }) {
@@ -123,7 +123,7 @@ export const danglingLinks = perLibrary(
   }),
 );
 
-/** A top-level file reached a library or a symbol on base. The head still ships it, and the file does not reach it. */
+/** Finds libraries and symbols that are still shipped, but that the dynamic loader found on base and now cannot. */
 export const unreachedLibraries = perLibrary(
   { cause: 'library-path', change: 'other' },
   function* (scene) {
@@ -132,7 +132,7 @@ export const unreachedLibraries = perLibrary(
     const { base, head } = sides;
     const topLevel = new Set(head.topLevel());
     const loads = sides.judged.flatMap(({ file, old }) => {
-      // The files of an unpacked deb cannot show what an absolute path leads to.
+      // Files are skipped if only base was scanned as a whole file system, in which absolute paths can be resolved.
       const isComparable = old && topLevel.has(file) && (head.isRooted(file.path) || !base.isRooted(old.path));
       return isComparable ? { top: file, old, before: base.load(old), after: head.load(file) } : [];
     });
@@ -147,7 +147,7 @@ export const unreachedLibraries = perLibrary(
         const [shipped] = head.named(name, top);
         if (shipped) yield { file, library: name, place: shipped.path };
       }
-      // A library that is not found explains the symbols that go with it.
+      // If a library is not found, its missing symbols are not reported as well.
       if (unfound.length > 0) continue;
       const inVain = new Set(before.unresolved.map(({ symbol }) => symbol));
       for (const { file, symbol, definer } of after.unresolved) {

@@ -1,5 +1,5 @@
-// A GPU had code on base and has none now. The rule asks that of each followed kernel, of the code that cannot be
-// followed, and of the whole build.
+// Reports a GPU that had code on base and has none now. Its three checks look at kernels that both builds have, at code
+// that cannot be matched by kernel names, and at the build as a whole.
 import type { Component } from '../analysis/component.js';
 import type { Words } from '../analysis/problem.js';
 import { lossesOf } from '../compare/losses.js';
@@ -18,7 +18,7 @@ import { describeLostUnits, type LostUnits, lostUnfollowed } from './lost-unfoll
 import type { Check, Rule } from './rule.js';
 
 interface LostKernels extends LostUnits {
-  /** The library for this GPU alone, which is gone while those for other GPUs are not. */
+  /** The removed library, if each GPU has a library of its own and this GPU's is gone. */
   goneFrom?: Component;
 }
 
@@ -28,7 +28,7 @@ export const lostKernels: Check<LostKernels> = {
     if (!diff) return;
     for (const { component, target, severity, source, holders, kernels } of lostLaunches(diff, 'unserved', policyFor)) {
       if (component.traits.demand === 'none') continue;
-      // A unit that lacked the GPU on base too has lost only the kernels that came to it.
+      // If the unit lacked the GPU on base too, the message names only the kernels that moved into it.
       const lackedIt = holders.flatMap(diff.trailsAt).some(({ from }) => !from.unit.serves(target));
       const moved = source || (kernels.length > 0 && lackedIt) ? kernels : undefined;
       const gap = gapIn(component, target, holders);
@@ -52,7 +52,7 @@ function describeGoneMember({ path, traits }: Component, gpus: GpuNames): Words 
   };
 }
 
-/** Finds GPUs whose last code was deleted. The packages for each Python or toolkit are judged alone. */
+/** Finds GPUs that no file has code for any more. Packages for each Python or toolkit version are checked apart. */
 export const lostByBuild: Check = {
   *detect({ diff, policyFor }) {
     if (!diff) return;

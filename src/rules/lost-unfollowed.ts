@@ -1,5 +1,5 @@
-// Finds the lost targets that following kernels cannot show: in units that list no kernels, in a library whose kernels
-// are all gone, in a file that is no binary any more, and in the single files of a folder.
+// Finds the lost targets that matching kernels by name cannot show: in units that list no kernels, in a library whose
+// kernels are all gone, in a file that is no longer a binary, and in the single files of a folder.
 import type { Component } from '../analysis/component.js';
 import { placeholderIn } from '../analysis/damage.js';
 import type { Problem, Words } from '../analysis/problem.js';
@@ -35,7 +35,7 @@ export const lostUnfollowed: Check<Described> = {
 };
 
 export interface LostUnits extends Gap {
-  /** The kernels that cannot launch, where those are not all of the units' kernels. */
+  /** The kernels that cannot launch because they moved to a unit that lacks the GPU. Absent if none moved. */
   moved?: string[];
 }
 
@@ -58,7 +58,7 @@ function lostByUnits(change: KeptChange, diff: Diff, guard: Guard): Described[] 
   const isFollowed = (unit: Unit): boolean => diff.trailsAt(unit).length > 0;
   const hasMoved = state === 'emptied' && !base.traits.isFolder && fateOf(base, diff, guard) === 'moved';
   if (hasMoved) return [];
-  // Where both sides list kernels, a unit with kernels and no trail was deleted or is new.
+  // If both builds list kernels, a unit whose kernels match none in the other was deleted or added, and is skipped.
   const areListed = base.listsKernels && head.listsKernels;
   const isUnknown = (unit: Unit): boolean =>
     !unit.unreadable && !isFollowed(unit) && !(areListed && unit.kernelNames().length > 0);
@@ -66,7 +66,7 @@ function lostByUnits(change: KeptChange, diff: Diff, guard: Guard): Described[] 
   const after = head.units.filter(isUnknown);
   const unreadIn = ({ units }: Component): number => units.filter(({ unreadable }) => unreadable).length;
 
-  /** Returns one unit for each that lost the GPU: the head's where it is known which they are, and otherwise base's. */
+  /** Returns the units that lost the GPU. If only their number is known, it returns that many of base's units. */
   const lostOn = (gpu: string): Unit[] => {
     const has = (unit: Unit): boolean => unit.needs(gpu) && unit.serves(gpu);
     const lacks = (unit: Unit): boolean => unit.needs(gpu) && !unit.serves(gpu);
@@ -77,7 +77,7 @@ function lostByUnits(change: KeptChange, diff: Diff, guard: Guard): Described[] 
     if (count > 0)
       return count === after.filter(lacks).length ? after.filter(lacks) : before.filter(has).slice(0, count);
 
-    // A library with no code for the GPU has lost it, unless a followed kernel reports that already.
+    // A library with no code left for the GPU has lost it. That is skipped here if `lostKernels` reports it.
     if (head.state !== 'read' || head.coverage(gpu).served > 0) return [];
     const served = base.units.filter(has);
     const isAnswered = (base.members ? served : base.units).some(isFollowed);
@@ -146,7 +146,7 @@ function targetsIn({ bundles, pack = [] }: FileRecord): string[] {
   return distinct([...bundles.flatMap(({ images }) => images), ...pack].map(({ target }) => target));
 }
 
-/** Reports the GPUs of a removed folder of optional kernels. Its library loads without it, so no other rule tells. */
+/** Reports the GPUs lost with a folder of optional kernels. No other rule would: the library loads without it. */
 function lostWithFolder(component: Component, guard: Guard): Described[] {
   const { path, targets, traits } = component;
   const describe = (gpus: GpuNames): Words => ({

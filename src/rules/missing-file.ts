@@ -11,7 +11,7 @@ import type { Check, Rule } from './rule.js';
 
 const inStores = fromStores('missing-file');
 
-/** A store lacks a file. If base had the file, that is an error, even where it may now be in a package outside the scan. */
+/** Finds files that a kernel store lacks. If base had the file, it is an error even if another package may have it. */
 const filesOfStores: Check<StoreProblem & { mayBeElsewhere?: boolean }> = {
   *detect(scene) {
     for (const problem of inStores.detect(scene)) {
@@ -29,7 +29,7 @@ const filesOfStores: Check<StoreProblem & { mayBeElsewhere?: boolean }> = {
   },
 };
 
-/** A Tensile folder lay beside its library on base, and is now only elsewhere. */
+/** Finds a Tensile folder that was beside its library on base, and is now somewhere that the library does not look. */
 const strayFolder: Check<{ host: TensileHost }> = {
   *detect({ diff }) {
     if (!diff) return;

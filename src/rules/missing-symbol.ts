@@ -21,7 +21,7 @@ const PLATFORM_LIBRARY = new RegExp(String.raw`^(ld-linux|ld64\.|lib(${PLATFORM_
 
 const ADD_TO_SCAN = ' If another library defines the symbol, add that library to the scan.';
 
-/** The symbols by which a GPU compiler ties a host file to device code. None is left undefined in a sound build. */
+/** The symbols by which a GPU compiler ties host code to device code. A correct build leaves none undefined. */
 const LINK_SYMBOLS = [
   {
     pattern: /__device_stub__/,
@@ -49,7 +49,7 @@ function kindOfSymbol(name: string): (typeof LINK_SYMBOLS)[number] | undefined {
   return LINK_SYMBOLS.find(({ pattern }) => pattern.test(name));
 }
 
-/** A symbol that ties host code to device code is undefined. `outside` are the unscanned libraries that may define it. */
+/** Finds undefined symbols that tie host to device code. `outside` lists unscanned libraries that may have them. */
 const compilerSymbols: Check<{ items: string[]; outside: string[] }> = {
   *detect({ build }) {
     const loader = loaderOf(build);
@@ -72,7 +72,7 @@ const compilerSymbols: Check<{ items: string[]; outside: string[] }> = {
   },
 };
 
-/** A file of base defined an imported symbol, and no shipped file does now. */
+/** Finds imported symbols that a file of base defined, and that no shipped file defines now. */
 export const lostSymbols = perLibrary(
   { change: 'loss' },
   function* (scene) {
@@ -93,7 +93,7 @@ export const lostSymbols = perLibrary(
       const { file, old, onBase } = judged;
       const before = definers(name, onBase);
       if (before.length === 0 || !head.dependenciesOf(file).isAllRead) continue;
-      // Without the versions on base, only the loss of the name is known to be new.
+      // Whether the import failed on base too. If base's report has no symbol versions, only a lost name is new.
       const wasInVain = base.isComplete
         ? definers(symbol, onBase).length === 0 && old?.linking.imports?.includes(symbol)
         : namesakes(name, file).length > 0;
@@ -113,7 +113,7 @@ export const lostSymbols = perLibrary(
   },
 );
 
-/** Whether the symbol's definer is a library that is reported as `missing-file`, or is gone and was needed by one. */
+/** Whether base's library for a symbol is gone, and `missing-file` already reports it or a library that needed it. */
 function goneWithLibrary(definer: FileRecord, judged: Judged, sides: Sides): boolean {
   const { base, head } = sides;
   const gone = head.dependenciesOf(judged.file).outside.filter((name) => isGone(name, judged, sides));
@@ -124,8 +124,8 @@ function goneWithLibrary(definer: FileRecord, judged: Judged, sides: Sides): boo
 }
 
 /**
- * The libraries outside the scan that may define a symbol now: those that are newly needed, and unless the file needed
- * a library with a strong definition on base, all that are not the platform's.
+ * Returns the unscanned libraries that may now define a lost symbol. Any newly needed library may. So may any but the
+ * system's, ROCm's and CUDA's, unless on base the file linked to a library with a strong definition of the symbol.
  */
 function mayHaveTakenOver(strongDefiners: FileRecord[], { file, old }: Judged, { base, head }: Sides): string[] {
   const before = old && base.dependenciesOf(old);
@@ -136,7 +136,7 @@ function mayHaveTakenOver(strongDefiners: FileRecord[], { file, old }: Judged, {
     .outside.filter((name) => (old && !known.has(stemOfLibrary(name))) || (!wasBound && !PLATFORM_LIBRARY.test(name)));
 }
 
-/** A shipped library lacks a symbol version that a file asks of it. The loader checks this before any symbol. */
+/** Finds symbol versions that a file needs and the shipped library lacks. The file then fails to load at all. */
 const lostVersions = perLibrary(
   { change: 'loss' },
   function* (scene) {

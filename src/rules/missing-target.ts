@@ -10,7 +10,7 @@ import { type Gap, gapHeadline, gapIn, oldGaps, movedFrom, wordsFor } from './ga
 import { mayDiffer } from './policy.js';
 import type { Check, Rule } from './rule.js';
 
-/** Some units have no code for a GPU in `targets`. */
+/** Finds units that have no code for a GPU in `targets`. */
 export const lackingUnits: Check<Gap & { needsCubin: boolean; isPartial: boolean }> = {
   *detect({ build, diff, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
@@ -52,7 +52,7 @@ function modeRemark({ targets }: Component, target: string): string {
   return `The GPU ${own.every((each) => each.includes('xnack+')) ? 'usually runs with xnack off' : 'runs with sramecc on'}. `;
 }
 
-/** No file has code for the vendor of a listed GPU. The check above asks each component only for its own vendor's GPUs. */
+/** Finds GPUs in `targets` whose vendor has no code in the build at all, which `lackingUnits` does not report. */
 export const absentVendor: Check<{ target: string }> = {
   *detect({ build, asked }) {
     const components = build.components.filter(({ traits }) => traits.demand !== 'none');

@@ -1,4 +1,4 @@
-// The oldest releases that load a build, and the line that says why.
+// Works out the oldest ROCm and CUDA releases that load a build, and writes the report's sentence on why.
 import { withoutAlternatives } from '../analysis/alternatives.js';
 import type { Build } from '../analysis/build.js';
 import { highestFirst, type Need, needsIn } from '../analysis/needs.js';
@@ -32,7 +32,7 @@ export function summaryOfNeeds(build: Build, settings: Settings): Pick<Report, '
   return { needs, needsSummary: sentences.join(' ') || undefined };
 }
 
-/** ` on sm_90 and sm_120` if these needs hold only for the GPUs that run on PTX, and otherwise nothing. */
+/** Returns text such as ` on sm_90` if a release is needed only on the GPUs that run PTX, and otherwise ''. */
 export function onWhichGpus(needs: Need[]): string {
   if (!needs.every(({ gpus }) => gpus?.length)) return '';
   return ` on ${listOf(distinct(needs.flatMap(({ gpus = [] }) => gpus)).sort(byTarget), 6)}`;

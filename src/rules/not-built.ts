@@ -24,7 +24,7 @@ const leftOutOfList: Check = {
   }),
 };
 
-/** A list or an override gives up a GPU for one library, while others still have code for it. */
+/** Finds a GPU that the config has dropped for one library, while other libraries still have code for it. */
 const givenUp: Check = {
   *detect({ build, diff, policyFor }) {
     for (const { base, head } of keptIn(diff)) {
@@ -39,7 +39,7 @@ const givenUp: Check = {
   }),
 };
 
-/** A store of optional kernels, such as AOTriton's, has none for a listed GPU. Its library then falls back to other code. */
+/** Finds optional kernels, such as AOTriton's, that lack a GPU in `targets`. The library then uses other code. */
 const leftToFallBack: Check<{ component: Component }> = {
   *detect({ build, policyFor }) {
     for (const component of build.components.filter(({ traits }) => traits.demand !== 'listed')) {

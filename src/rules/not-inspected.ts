@@ -8,7 +8,7 @@ import type { Check, Rule } from './rule.js';
 interface Reason {
   what: string;
   help: string;
-  /** The file is likely a build output that went wrong. */
+  /** Whether the file is likely a build output that went wrong, such as an empty `.so`. */
   isSuspect?: boolean;
 }
 
@@ -27,7 +27,7 @@ const SKIPS: Record<SkipReason, [what: string, help: string]> = {
   special: ['a pipe, socket or device', 'Nothing is needed unless a build output should be at this path.'],
 };
 
-/** Reports one problem for each kind of skipped file. A file that another rule may report too gets its own, which can be hidden. */
+/** Reports skipped files, one problem for each reason. A damaged file gets its own, so that its error can hide it. */
 export const passedOver: Check<{ reason: Reason; count: number; hadCode: boolean }> = {
   *detect({ build, diff }) {
     const withCode = new Set(
@@ -39,7 +39,7 @@ export const passedOver: Check<{ reason: Reason; count: number; hadCode: boolean
     const found = build.inventory.files.flatMap((file) => {
       const reason = reasonFor(file, images);
       const hadCode = withCode.has(file);
-      // A suspect file is a warning only if base did not have it in the same state.
+      // A file that only looks like a binary is a warning, unless it was no binary on base either.
       const isWarning = hadCode || (reason?.isSuspect === true && diff?.files.previous(file)?.skipped !== 'misnamed');
       return reason ? { file, reason, hadCode, isWarning } : [];
     });
@@ -78,7 +78,7 @@ function reasonFor(file: FileRecord, images: Set<string>): Reason | undefined {
         placeholder === 'lfs'
           ? 'Run `git lfs pull`, or set `lfs: true` for the checkout.'
           : 'Check the step that builds, downloads or copies it.',
-      // A container image holds thousands of files that are no part of the build.
+      // An empty file in a container image is not suspect, since most of an image is no part of the build.
       isSuspect: !database && !/\.(o|obj)$/.test(path) && !isInImage(path, images),
     };
   }

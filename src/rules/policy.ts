@@ -9,7 +9,7 @@ import { globIndex } from '../util/globs.js';
 export interface Policy {
   /** The GPUs that are listed for the component. Undefined if there is no list. */
   targets: string[] | undefined;
-  /** The GPUs that the component must have code for. This is `targets`, unless only some of its parts have a list. */
+  /** The GPUs that the component must serve. Unlike `targets`, it is set even if only some of its files have a list. */
   required: string[];
   /** The GPUs that need a cubin, because they are listed with `-real`. */
   cubins: string[];
@@ -19,8 +19,8 @@ export interface Policy {
 export type PolicyFor = (component: Pick<Component, 'path' | 'places'>) => Policy;
 
 /**
- * Lays the overrides that match a component over the top-level settings. Of several, the last wins.
- * The parts of a component must together serve what is asked of any of them.
+ * Returns a lookup of a component's settings: the top-level ones with matching overrides applied, the last winning. A
+ * component with files at several paths must serve every GPU that is required at any of those paths.
  */
 export function policies({ targets, cubins = [], overrides }: Settings): PolicyFor {
   const overridesFor = globIndex(overrides, ({ path }) => path);

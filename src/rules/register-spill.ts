@@ -37,7 +37,7 @@ const WORDS: Record<'vector' | 'scalar' | 'scratch' | 'stack', { verbs: string[]
   },
 };
 
-/** A kernel that got worse on one target. */
+/** A kernel that spills more registers, or uses more scratch memory, on one target than it did on base. */
 interface Worse {
   name: string;
   /** The kernel on base. Absent for a new kernel. */
@@ -106,7 +106,7 @@ function* worsened(change: ComponentChange): Generator<Worse> {
       const before = counterpartOf(after, base);
       if (!before) continue;
       const common = { name, before, after };
-      // A count that either side does not state is unknown, not zero.
+      // If either build does not state a count, these comparisons are false, so an unknown count is not taken as zero.
       if (SPILLS.some(([key]) => after[key]! > before[key]!))
         yield { ...common, cost: spillCost(after) - spillCost(before) };
       else if (after.scratch! > before.scratch! && (vendorOf(after.target) === 'nvidia' || before.scratch === 0))
@@ -115,7 +115,7 @@ function* worsened(change: ComponentChange): Generator<Worse> {
   }
 }
 
-/** Finds new kernels that spill. It leaves out moved kernels, and instances that replace one which spilled as much. */
+/** Finds new kernels that spill, unless they only moved or replace one of their family that spilled as much. */
 function* newSpills(change: ComponentChange, onBase: () => Set<string>): Generator<Worse> {
   const keyOf = ({ name, after }: Worse): string => `${after.target} ${familyOf(name)}`;
   const replaced = new Map<string, number>();

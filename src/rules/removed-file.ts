@@ -17,7 +17,7 @@ const HELP =
   'If it should still ship, check the build and install rules. Otherwise nothing is needed: the warning ends with the merge.';
 const MAX_SEPARATE = 5;
 
-/** Finds components that are gone, with kernels that did not move. A library, package or Tensile folder is an error. */
+/** Finds removed components whose kernels did not move. Removing a library, package or Tensile folder is an error. */
 export const removedComponents: Check<{ component: Component; fate: Fate }> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
@@ -119,8 +119,8 @@ function missedPieces({ base, head }: KeptChange, diff: Diff): Piece[] {
       ? !diff.files.next(file)
       : head.traits.demand === 'none' || head.coverage(target).served > 0;
   });
-  // A file that went for every GPU at once may have been renamed or repacked. If it lists no kernels, any new kind of
-  // file may hold its code.
+  // A file that is gone for every GPU at once is not reported if it seems renamed or repacked: the component still has
+  // one of its kernels or, if the file listed none, has a new kind of file.
   const oldRoles = new Set(base.pieces?.map(({ role }) => role));
   const hasNewRole = [...roles.keys()].some((role) => !oldRoles.has(role));
   const livesOn = (file: FileRecord): boolean =>

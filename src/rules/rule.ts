@@ -8,36 +8,35 @@ import type { GpuNames } from '../targets/products.js';
 import type { GuardFor } from './guard.js';
 
 export interface Rule {
-  /** What the rule finds, in a few words. */
   title: string;
-  /** The severity of a problem that sets none. `gravest` is the highest that the rule's problems set, if that is higher. */
+  /** The default severity of the rule's problems. `gravest` is the highest that a problem may set, if higher. */
   severity: Severity;
   gravest?: Severity;
-  /** The rule finds nothing without a base, so its waivers are not reported as unused in a plain scan. */
+  /** Whether the rule finds nothing without a base. If so, a scan with no base does not call its waivers unused. */
   needsBase?: boolean;
-  /** The rule finds what base had and the head lacks. Only such rules compare with the report of a much older release. */
+  /** Whether the rule finds what base had and the head lacks. Only such rules use a base report from before 1.2.0. */
   findsLosses?: boolean;
-  /** Sums up the rule's findings for the comment's headline. `libraries` has every component's path. Default: the title. */
+  /** Sums up the findings for the comment's headline, in place of the title. `libraries` has every component's path. */
   headline?(findings: Finding[], libraries: string[]): string;
-  /** The text in the table of targets for a GPU with such a finding, if the count of source files does not show it. */
+  /** The text, such as `lost`, that the table of targets shows for a GPU with this finding, unless it shows a count. */
   remark?: string;
   checks: Check[];
 }
 
-/** One test of a rule, whose problems have these further fields. It knows nothing of other checks, waivers or severities. */
+/** One test within a rule. It finds and describes problems, which carry `Fields` beside the common fields. */
 export interface Check<Fields = unknown> {
-  /** In a rule that finds losses: this check reads facts that an older release's report lacks. */
+  /** Whether the check must not use a base report from before 1.2.0, which lacks facts that it reads. */
   needsFullBase?: boolean;
   detect(scene: Scene): Iterable<Fields & Problem>;
   /** Writes the message. `gpus` names the problem's GPUs, or those of several problems that share one message. */
   describe(problem: Fields & Problem, gpus: GpuNames): Words;
-  /** Picks the problems that base had too, given those that this check finds there. Default: by `items` or `weight`. */
+  /** Picks the problems that base had too, given base's problems. By default their `items` or `weight` are compared. */
   oldAmong?(problems: (Fields & Problem)[], earlier: (Fields & Problem)[], diff: Diff): Problem[];
-  /** The figures differ from GPU to GPU, so a reader is shown the problem with the greatest `weight` or `units`. */
+  /** Whether one message stands for several GPUs by describing only the worst, as where figures differ by GPU. */
   isToldByWorst?: boolean;
 }
 
-/** All that a check gets to look at. */
+/** The input of every check: the build, its comparison with base, and the settings. */
 export interface Scene {
   build: Build;
   /** The comparison with base, if there is a base. */

@@ -11,7 +11,7 @@ import { ptxOnly, risingNeeds } from './hazards/rise.js';
 import { unreachedLibraries } from './linking.js';
 import type { Rule } from './rule.js';
 
-/** Only a rising need has a subject, which is the release. */
+/** Returns a hazard's headline. A finding has a `subject`, such as `ROCm 7.0`, only if a newer release is needed. */
 function headlineOf({ cause, subject }: Finding): string {
   return subject ? `now needs ${subject}` : (HAZARDS[cause as HazardCause] ?? 'a runtime hazard');
 }

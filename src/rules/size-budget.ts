@@ -16,7 +16,7 @@ interface Excess extends Problem {
   limit: number;
 }
 
-/** The size is the problem's weight, so a base that was over the budget already excuses its own size and no more. */
+/** Finds builds over `max-size`. If base was over it too, the problem counts as new only if the size has grown. */
 const overTotal: Check<Excess> = {
   *detect({ build, asked }) {
     for (const { path, override, maxSize, isIncluded } of budgetsIn(asked)) {
@@ -48,7 +48,7 @@ const overGrowth: Check<{ before: number; after: number; limit: Growth }> = {
       if (growth <= ('percent' in limit ? (before * limit.percent) / 100 : limit.bytes)) continue;
       const maxGrowth =
         'percent' in limit ? { percent: Math.ceil((100 * growth) / before) } : { bytes: roundedUp(growth) };
-      // No share of nothing allows growth.
+      // If base's size is zero, no percentage would allow the growth, so no higher limit is suggested.
       yield { path, change: 'other', before, after, limit, raised: before > 0 ? { maxGrowth, override } : undefined };
     }
   },

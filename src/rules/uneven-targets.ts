@@ -10,7 +10,7 @@ import { type Gap, gapHeadline, gapIn, oldGaps, wordsFor } from './gaps.js';
 import { mayDiffer } from './policy.js';
 import type { Check, Rule } from './rule.js';
 
-/** Some units of a component lack a GPU that others have. */
+/** Finds units that lack a GPU which other units of the same component have code for. */
 const unevenUnits: Check<Gap> = {
   *detect({ build, policyFor }) {
     for (const component of build.components) {
@@ -20,7 +20,7 @@ const unevenUnits: Check<Gap> = {
         const { served, lacking } = component.coverage(target);
         if (served === 0 || lacking.length === 0) continue;
         const gap = gapIn(component, target, lacking);
-        // `coverage: any-bundle` excuses the gaps that base had. Without it, a listed GPU's gap is `missing-target`.
+        // With `coverage: any-bundle`, only new gaps are reported. Without it, `missing-target` reports listed GPUs.
         if (mayDiffer(component, lacking, policyFor)) yield { ...gap, isReportedOnlyIfNew: true };
         else if (!required.some((gpu) => isFor(target, gpu) && component.coverage(gpu).lacking.length > 0)) yield gap;
       }
@@ -37,7 +37,7 @@ const unevenUnits: Check<Gap> = {
   },
 };
 
-/** A new library lacks a GPU that all the others of its vendor serve. */
+/** Finds a new library that lacks a GPU which all other libraries of the same vendor serve. */
 const narrowLibrary: Check<Gap> = {
   *detect({ build, diff, asked, policyFor }) {
     const isNew = (component: Component): boolean =>
@@ -54,7 +54,7 @@ const narrowLibrary: Check<Gap> = {
     const common = gpusOf(distinct(others.flatMap(({ targets }) => targets))).filter(isServedByAll);
     for (const component of fresh) {
       const { targets, counts } = policyFor(component);
-      // An override says which GPUs the library is for, and a listed GPU's gap is `missing-target`.
+      // A library with its own `targets` override is skipped. Listed GPUs are left to `missing-target`.
       if (targets !== asked.targets) continue;
       for (const target of common.filter((gpu) => counts(gpu) && !targets?.includes(gpu))) {
         const { served, lacking } = component.coverage(target);
@@ -77,7 +77,7 @@ export const unevenTargets: Rule = {
   checks: [unevenUnits, narrowLibrary, fromStores('uneven-targets')],
 };
 
-/** Returns the GPUs that these targets name. PTX, SPIR-V and a generic beside its members are fallbacks, and are left out. */
+/** Returns the GPUs that these targets name, less the fallbacks: PTX, SPIR-V, and a generic built beside a member. */
 function gpusOf(held: string[]): string[] {
   const processors = new Set(held.map(processorOf));
   const gpus = held.flatMap((name) => {
@@ -86,6 +86,6 @@ function gpusOf(held: string[]): string[] {
     if (target.vendor === 'nvidia') return target.code === 'sm' ? [processorOf(name)] : [];
     return GENERIC_MEMBERS.get(target.processor)?.some((member) => processors.has(member)) ? [] : [name];
   });
-  // Where both are held, `gfx90a` and `gfx90a:xnack-` ask for the same.
+  // `gfx90a:xnack-` is dropped if `gfx90a` is there too, since both are checked in the same mode.
   return distinct(gpus).filter((name) => !name.endsWith(':xnack-') || !gpus.includes(name.replace(':xnack-', '')));
 }

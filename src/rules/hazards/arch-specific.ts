@@ -1,4 +1,4 @@
-// A GPU had `sm_90a` or `sm_100f` code, and now runs code that may use fewer of its features.
+// Finds GPUs that had code such as `sm_90a` or `sm_100f` on base, and now run code that may use fewer features.
 import { imagesFor } from '../../analysis/launch.js';
 import { homesFor } from '../../compare/lost-launches.js';
 import type { Trail } from '../../compare/types.js';
@@ -22,7 +22,7 @@ export const archSpecific: Check = {
   }),
 };
 
-/** Whether the GPU of a target with a suffix still has code for these kernels, but only code with fewer features. */
+/** Whether kernels that ran as a target such as `sm_90a` on base now run on that GPU as plainer code, like `sm_90`. */
 export function hasLostSuffix(trail: Trail, target: string): boolean {
   if (featureRankOf(target) === 0) return false;
   const gpu = processorOf(target).replace('compute_', 'sm_');

@@ -1,4 +1,4 @@
-// Files and kernels that now ask more of the machine than on base. For files, each cause is one problem for the build.
+// Finds files and kernels that need more of the machine than on base, such as a newer glibc or PCIe atomics.
 import type { Kernel } from '../../analysis/kernel-index.js';
 import type { LinkedFile } from '../../analysis/loader.js';
 import type { Words } from '../../analysis/problem.js';
@@ -12,7 +12,7 @@ import { kernelList } from '../gaps.js';
 import { type Sides, sidesOf } from '../linking.js';
 import type { Check } from '../rule.js';
 
-/** `demandsIn` gives a function that lists what a file newly asks for. `describe` gets `users` as "`a.so` now needs". */
+/** Makes a check that reports, as one problem, all the files for which `demandsIn` lists a new requirement. */
 function newDemand(
   cause: string,
   demandsIn: (sides: Sides) => (file: LinkedFile, old: LinkedFile) => string[],
@@ -50,7 +50,7 @@ const newerGlibc = newDemand(
   'glibc',
   ({ base, head }) => {
     const newest = base.isComplete ? distinct(base.linked.flatMap(glibcReleasesOf)).sort(byRelease).at(-1) : undefined;
-    // A container image brings its own glibc.
+    // A file is skipped if glibc is shipped with it, as in a container image.
     return (file) =>
       newest && head.named('libc.so.6', file).length === 0
         ? glibcReleasesOf(file).filter((release) => isOlder(newest, release))
@@ -107,7 +107,7 @@ const kernelDemands: Check<{ cause: keyof typeof DEMANDS; kernels: string[] }> =
     for (const change of diff?.components ?? []) {
       const { base, head } = change;
       if (!head) continue;
-      // Every unoptimised kernel needs both, and `debug-build` reports those.
+      // Unoptimised kernels are skipped: they all need hostcall and a dynamic stack, and `debug-build` reports them.
       const counts = ({ traits, target }: Kernel): boolean =>
         !(traits & TRAITS.unoptimised) && policyFor(head).counts(target);
       for (const cause of hasOldCodeObjects(base)

@@ -11,14 +11,14 @@ import { listOf, plural, quote } from '../../util/words.js';
 import { onWhichGpus } from '../needs-summary.js';
 import type { Check, Scene } from '../rule.js';
 
-/** A need that the declared release does not meet, because that release is too old or no longer has the library. */
+/** Finds files that the release in `min-rocm` or `min-cuda` cannot load, as it is too old or has dropped a library. */
 export const beyondDeclared: Check<{ need: Need; oldest: string }> = {
   *detect(scene) {
     if (!PLATFORMS.some((platform) => oldestOf(scene.asked, platform))) return;
     for (const need of needsOf(scene)) {
       const { platform, path, component, cause, units, what, support, runtime } = need;
       const oldest = oldestOf(scene.asked, platform);
-      // Entry IDs have a check of their own.
+      // Bundle entry IDs that a release does not match are reported by `unmatchedEntries`.
       if (!oldest || cause === 'entry-id') continue;
       const isRemoved =
         runtime &&
@@ -51,7 +51,7 @@ export const beyondDeclared: Check<{ need: Need; oldest: string }> = {
   },
 };
 
-/** Files of one package need two major versions of a runtime, and are not alternatives. */
+/** Finds a package whose files need two major versions of a runtime, unless the files are alternative builds. */
 export const twoRuntimes: Check<{ need: Need; usual: Need }> = {
   *detect(scene) {
     const images = containerImagesIn(scene.build.inventory.files);
@@ -78,21 +78,21 @@ export const twoRuntimes: Check<{ need: Need; usual: Need }> = {
 export const needsOf = perObject((scene: Scene): Need[] => {
   const built = [...scene.build.targets.keys()].filter((target) => !target.startsWith('compute_'));
   const all = needsIn(scene.build, (component) => {
-    // Against a base, a GPU that the list neither names nor gives up counts too.
+    // With a base, the built GPUs that `targets` omits are checked too, unless they were dropped on purpose.
     const { targets, counts } = scene.policyFor(component);
     return targets && [...targets, ...built.filter((target) => !isForListed(target, targets) && counts(target))];
   });
   return withoutAlternatives(all, (platform) => oldestOf(scene.asked, platform));
 });
 
-/** How to make a release load the code that has these needs, as the start of a sentence. */
+/** Returns advice, such as `Build with ROCm 6.2`, that would let the given release load code with these needs. */
 export function adviceFor(needs: Need[], release: string): string {
   const steps = distinct(needs.map((need) => stepFor(need, release)));
   if (!steps.every((step) => step !== undefined)) return `Build with ${PLATFORM_NAMES[needs[0]!.platform]} ${release}`;
   return listOf(steps).replace(/^./, (letter) => letter.toUpperCase());
 }
 
-/** Returns the change of flags that removes a need, or undefined if only an older toolkit does. */
+/** Returns the change of compiler flags that lets `release` load the code, or undefined if no flag does. */
 function stepFor({ platform, cause, release: needed }: Need, release: string): string | undefined {
   const loads = (form: string): boolean => !isOlder(release, supportOf(form)!.refusedBefore);
   if (cause === 'runtime-library') return undefined;

@@ -56,7 +56,7 @@ function hasTwin({ target }: Image, images: Image[]): boolean {
   return images.some((other) => other.target === target && !other.unmatched);
 }
 
-/** A listed GPU has only a generic target, which some releases do not match to it. */
+/** Finds GPUs in `targets` that are served only by a generic target which some ROCm releases do not load for them. */
 export const unmatchedGenerics: Check<{ generic: string; support: Support }> = {
   *detect({ build, asked: { minRocm }, policyFor }) {
     for (const component of takenApart(build.components)) {
@@ -64,7 +64,7 @@ export const unmatchedGenerics: Check<{ generic: string; support: Support }> = {
         const generic = genericOf(processorOf(target));
         const support = supportOf(`${generic} for ${processorOf(target)}`);
         if (!generic || !support) continue;
-        // An older release still loads a loose code object: it only fails to pick the entry of a bundle.
+        // Older releases only fail to choose a generic entry in a bundle, so a loose code object is exempt.
         const relies = (unit: Unit): boolean =>
           unit.bundles.some(({ format }) => format !== 'code-object' || support.removedIn) &&
           processorOf(standInFor(unit.targets, target) ?? '') === generic;
@@ -114,7 +114,7 @@ function ccobsWith(
 ): Check<{ units: number; offset: number }> {
   return {
     *detect({ build, asked }) {
-      // With `min-rocm`, `beyondDeclared` reports this version.
+      // If `min-rocm` is set, the check `beyondDeclared` reports version 1 CCOBs instead.
       if (cause === 'ccob-version' && asked.minRocm !== undefined) return;
       for (const component of takenApart(build.components)) {
         const found = component.bundles.filter((bundle) => bundle.format === 'ccob' && applies(bundle));

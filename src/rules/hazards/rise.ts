@@ -1,5 +1,5 @@
-// Changes after which the same GPUs need a newer release. With `min-rocm` or `min-cuda` a rise is not reported: either
-// the declared release loads the build, or another check says that it does not.
+// Finds changes after which the same GPUs need a newer ROCm or CUDA release than on base. If `min-rocm` or `min-cuda`
+// is set, that is not reported here: `beyondDeclared` checks the build against that release instead.
 import type { Component } from '../../analysis/component.js';
 import { loaderOf } from '../../analysis/loader.js';
 import { highestFirst, type Need } from '../../analysis/needs.js';
@@ -15,14 +15,14 @@ import type { Check } from '../rule.js';
 import { adviceFor, needsOf } from './oldest-release.js';
 
 interface Rise extends Problem {
-  /** The release that base needed, and the needs that go beyond it, highest first. */
+  /** The ROCm or CUDA release that base needed. `needs` has the reasons to need a newer one, newest first. */
   was: string;
   needs: Need[];
-  /** The need of the whole build rose, and not only that of one file. */
+  /** Whether the whole build needs a newer release, and not only one file. */
   isWhole: boolean;
 }
 
-/** The forms that a compiler flag chooses. A file's rise by one of these is reported even if another file needs that release. */
+/** The formats that a compiler flag chooses. A file's move to a newer one is reported even if others already use it. */
 const CHOSEN_FORMS = ['ccob-version', 'code-object-version', 'fatbin-compression'];
 
 export const risingNeeds: Check<Rise> = {
@@ -48,7 +48,7 @@ export const risingNeeds: Check<Rise> = {
         const rise = riseOf(was, formsAfter(head), false);
         yield* rise;
         if (rise.length > 0) continue;
-        // A newer form is only a notice while the file needs that release for another reason too.
+        // A newer format, such as CCOB version 3, is only a notice if the file already needed as new a release.
         for (const form of formsAfter(head)) {
           const [newer] = riseOf(old.find(({ cause }) => cause === form.cause)?.release ?? unstated, [form], false);
           if (newer) yield { ...newer, severity: 'notice' };
@@ -74,7 +74,7 @@ export const risingNeeds: Check<Rise> = {
   },
 };
 
-/** Returns one problem if any need in `after`, which has the highest first, is newer than the release `was`. */
+/** Returns one problem if the head needs a newer release than base did (`was`). `after` is sorted newest first. */
 function riseOf(was: string | undefined, after: Need[], isWhole: boolean): Rise[] {
   const needs = after.filter(({ release }) => was && isOlder(was, release));
   if (!was || !needs[0]) return [];
@@ -95,7 +95,7 @@ function reasonFor({ what, isSymbolVersion, platform, cause, release }: Need): s
   return `${cause === 'runtime-library' && !isSymbolVersion ? 'links to' : 'uses'} ${what}`;
 }
 
-/** A GPU had a cubin, and now has only PTX. */
+/** Finds GPUs that had a cubin on base and now have only PTX. */
 export const ptxOnly: Check<{ units: number }> = {
   *detect({ diff, policyFor }) {
     for (const { base, head } of keptIn(diff)) {
