@@ -8,29 +8,28 @@ import { Layout } from './layout.js';
 import { rollup, type SizeRow } from './size-rows.js';
 import type { Store } from './store.js';
 
-/** The base or the head, with its components and sizes. It is made once, for the comparison, the rules and the renderers. */
+/** The base or the head, with its components and sizes. The comparison, rules and renderers all share it. */
 export interface Build {
   /** The scanned files, without the excluded ones. */
   inventory: Inventory;
-  /** Sorted by path. */
   components: Component[];
-  /** The components' files, and the packages around them. */
+  /** The files that count toward sizes: the components' files, and the packages around them. */
   counted: FileRecord[];
-  /** The counted files that lie in no counted package. Budgets use these: a wheel, and not the library in it. */
+  /** The files that size budgets measure: a wheel, for example, and not the library in it. */
   outermost: FileRecord[];
-  /** The components' rows, and one for each other member of a counted package. */
+  /** The size breakdown of the components, plus one row for each other file in their packages. */
   rows: SizeRow[];
-  /** The size of `outermost`. */
+  /** The total size as shipped, in which a package counts at its packed size. */
   shipped: number;
   /** The size of the counted files once packages are unpacked. Compressed bundles count as stored. */
   installed: number;
   /** Unpacked bytes by target, sorted by name. */
   targets: Map<string, number>;
-  /** The outermost packages, with the sums over the bundles in them. */
+  /** The sizes of each outermost package, and of the GPU code in it. */
   packages: Map<FileRecord, FileSizes>;
 }
 
-/** A member that declares a larger size than any package may unpack to is damaged, and counts as empty. */
+/** The largest believable size of a file in a package. A file that claims more is damaged, and counts as empty. */
 const MAX_MEMBER_SIZE = LIMITS.unpacked.max;
 
 export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
@@ -116,7 +115,7 @@ function claimAll({ files }: Inventory, layout: Layout, stores: readonly Store[]
   return components.sort((a, b) => byText(a.path, b.path));
 }
 
-/** Returns a row for the bytes of each shared file, such as a kpack archive, that are in no component's bundle. */
+/** Returns size rows for the overhead of files that components share, such as a kpack archive's index. */
 function sharedRows(components: Component[]): SizeRow[] {
   return [...new Set(components.flatMap(({ sharedFiles = [] }) => sharedFiles))].map(({ path, size, bundles }) => ({
     path,
@@ -126,7 +125,7 @@ function sharedRows(components: Component[]): SizeRow[] {
   }));
 }
 
-/** Returns a row for each other file of a counted package. An inner package without GPU code is one such file. */
+/** Returns a size row for each file without GPU code in a package that has some. An inner package is one row. */
 function memberRows({ files }: Inventory, own: Set<FileRecord>, packages: Set<string>): SizeRow[] {
   const unpacked = new Set(files.filter((file) => packages.has(file.path) && !own.has(file)).map(({ path }) => path));
   const row = (path: string, size: number): SizeRow => ({

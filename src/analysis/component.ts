@@ -12,8 +12,8 @@ import type { Unit } from './unit.js';
 /** A library, a folder of kernels, or a split library with its archives. Findings name components. */
 export interface Component extends Claim {
   /**
-   * `damaged`: part of the component could not be read, so what it lacks is unknown.
-   * `uninspected`: the release that scanned it did not open such files. `elsewhere`: its code was not in the scan.
+   * `damaged`: part of the component could not be read, so what it lacks is unknown. `uninspected`: an older
+   * fatcheck scanned it, and did not open such files. `elsewhere`: its GPU code is in files outside the scan.
    */
   state: 'read' | 'damaged' | 'uninspected' | 'elsewhere';
   members?: Component[];
@@ -24,7 +24,7 @@ export interface Component extends Claim {
   rows: SizeRow[];
   sizes: FileSizes;
   coverage(target: string): Coverage;
-  /** Returns what the store's loader would fail on, for the listed GPUs or else for the component's own targets. */
+  /** Returns faults such as files that an index names in vain, for the given GPUs or else the component's own. */
   defects(listed: readonly string[] | undefined): Defect[];
   kernels(): KernelIndex;
   /** Whether the names of all kernels are known. They are not after `--no-kernels`, or for bitcode. */
@@ -40,7 +40,7 @@ export interface Coverage {
   through?: string;
 }
 
-/** Makes a component from a store's claim, with its state, targets and sizes. */
+/** Makes a component from a group of files and units, and works out its state, targets and sizes. */
 export function componentOf(claim: Claim, rows = sizeRowsOf(claim)): Component {
   const { units, files } = claim;
   const bundles = units.flatMap((unit) => unit.bundles);
@@ -86,7 +86,7 @@ function coverageOf(claim: Claim, target: string): Coverage {
   };
 }
 
-/** Returns the path of the member library that holds all these units, or else the component's path. */
+/** Returns the path of the per-GPU library that holds all these units, or else the component's path. */
 export function pathOfUnits({ path, members }: Component, units: Unit[]): string {
   const holders = distinct(units.map(({ member }) => member));
   return (members && holders.length === 1 ? holders[0]?.path : undefined) ?? path;
@@ -101,7 +101,7 @@ export function filesOf(components: Component[]): Set<FileRecord> {
   return new Set(components.flatMap(({ files }) => files));
 }
 
-/** Whether the component is kpack archives that were scanned without their library, so that nothing loads their kernels. */
+/** Whether the component is kpack archives scanned without their library, so that nothing loads their kernels. */
 export function isOrphan({ own, sharedFiles }: Component): boolean {
   return sharedFiles !== undefined && !own;
 }

@@ -26,21 +26,21 @@ export function isSingleTarget({ kind, bundles }: FileRecord): boolean {
   return distinct(bundles.flatMap(({ images }) => images.map(({ target }) => processorOf(target)))).length <= 1;
 }
 
-/** The target in the name of a code object or index, or else of its folder, by which its loader chooses it. */
+/** Returns the target that a code object or index is named for, by its folder or its own name. Loaders go by that. */
 export function namedTarget({ path, kind, folderTarget }: FileRecord): string | undefined {
   return folderTarget ?? (kind === 'index' || /\.(co|hsaco)$/.test(path) ? targetInName(baseName(path)) : undefined);
 }
 
-/** The target that a single-target file holds, if its name says another processor. */
+/** Returns the target that a file's code is really for, if the file is named for a different GPU. */
 export function misnamedAs(file: FileRecord): string | undefined {
   const named = namedTarget(file);
   const image = file.bundles[0]?.images[0];
-  // An entry ID that contradicts its code has a finding of its own.
+  // Code that contradicts its bundle entry's label is skipped, since another check reports that.
   const held = image?.compiledFor ? undefined : image?.target;
   return named && held && isSingleTarget(file) && vendorOf(held) && !isFor(held, named) ? held : undefined;
 }
 
-/** Whether a finding already says that this code object is not what its name promises. */
+/** Whether a code object file is damaged, misnamed or mislabelled, and so already has a finding. */
 export function isAtFault(file: FileRecord): boolean {
   return (
     hidesCode(file) ||

@@ -8,12 +8,12 @@ export interface Kernel extends Partial<Record<Resource, number>> {
   target: string;
   size: number;
   copies: number;
-  /** The sum of the different digests that its copies have. */
+  /** A hash of the kernel's code. If several units have different copies, it is the sum of their hashes. */
   digest?: number;
   traits: number;
 }
 
-/** Weighs a kernel's spills in VGPRs. A spilled VGPR goes to memory, while 64 spilled SGPRs fit in one spare VGPR. */
+/** Returns a kernel's spills as a number of vector registers. 64 scalar spills count as one, since they fit in one. */
 export function spillCost({ vgprSpills = 0, sgprSpills = 0 }: Kernel): number {
   return vgprSpills + sgprSpills / 64;
 }
@@ -21,12 +21,12 @@ export function spillCost({ vgprSpills = 0, sgprSpills = 0 }: Kernel): number {
 const NONE = -1;
 
 /**
- * Finds a component's kernels by name. There may be millions, so it copies nothing out of the images' tables:
- * it chains the rows that share a name, at twelve bytes a row.
+ * Finds a component's kernels by name. There may be millions, so it copies nothing out of the images' kernel tables. It
+ * keeps a linked list of the table rows for each name, which takes twelve bytes a row.
  */
 export class KernelIndex {
   private readonly lastRow = new Map<string, number>();
-  /** `columns` are the table's resources in the order of RESOURCES, which is much quicker than a look-up by name. */
+  /** Each image's kernel table. `columns` has its resource columns in the order of RESOURCES, for fast access. */
   private readonly images: { target: string; table: KernelTable; columns: KernelTable[Resource][] }[] = [];
   private readonly image: Int32Array;
   private readonly position: Int32Array;
@@ -67,7 +67,7 @@ export class KernelIndex {
     return this.lastRow.has(name);
   }
 
-  /** The kernels that `other` lacks, or lists in other rows. Nearly all are the same, so this makes no object for them. */
+  /** Yields the names of kernels that may differ from `other`'s. It compares table rows directly, for speed. */
   *unlike(other: KernelIndex): Generator<string> {
     for (const [name, last] of this.lastRow) {
       let [own, theirs] = [last, other.lastRow.get(name) ?? NONE];
@@ -104,7 +104,7 @@ export class KernelIndex {
       const digest = table.digest?.[position];
       if (kernel.digest === undefined) kernel.digest = digest;
       else if (digest !== undefined) {
-        // Until a second copy is met, the kernel's digest is that of its first.
+        // Each distinct digest is added once. The first copy's is recorded only now, since most kernels have one copy.
         if (kernel.copies === 2) (seen ??= new Set()).add(`${target} ${kernel.digest}`);
         if (!seen?.has(`${target} ${digest}`)) kernel.digest += digest;
         seen?.add(`${target} ${digest}`);

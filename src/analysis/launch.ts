@@ -6,7 +6,7 @@ import { featureRankOf, parseTarget, processorOf, SPIRV } from '../targets/targe
 import { entryOf } from '../util/collections.js';
 import { type Unit, usableAs } from './unit.js';
 
-/** Returns the images that a GPU uses: the best fit, since the runtime looks in no other, or all that fit in a folder. */
+/** Returns the images that a GPU loads from a unit: only the best match, or in a folder every one that matches. */
 export function imagesFor(unit: Unit, gpu: string): Image[] {
   const fitting = unit.images.filter((image) => serves(usableAs(image), gpu));
   if (unit.isFolder) return fitting;
@@ -14,7 +14,7 @@ export function imagesFor(unit: Unit, gpu: string): Image[] {
   return fitting.filter(({ target }) => fitOf(target) === best);
 }
 
-/** Ranks targets as the runtime does: own code, a generic, then SPIR-V; or the newest cubin, then the newest PTX. */
+/** Ranks a target as the runtime does, best highest: exact, generic, SPIR-V for AMD; cubin, then PTX for NVIDIA. */
 function fitOf(name: string): number {
   const target = parseTarget(name);
   if (target?.vendor === 'nvidia') return (target.code === 'sm' ? 10_000 : 0) + 3 * target.number + featureRankOf(name);
@@ -37,7 +37,7 @@ export function isComplete({ bundles }: Unit): boolean {
 
 const knownRows = new WeakMap<Image, Map<string, number>>();
 
-/** Each kernel's row in the image's table. Undefined if its kernels are not listed. */
+/** Maps each kernel's name to its row in the image's kernel table. Undefined if the image's kernels are not listed. */
 export function rowsOf({ bundles }: Unit, image: Image): Map<string, number> | undefined {
   if (!image.kernels && image.kernelCount !== 0) return undefined;
   return entryOf(knownRows, image, () => {
@@ -48,7 +48,7 @@ export function rowsOf({ bundles }: Unit, image: Image): Map<string, number> | u
 
 const knownUnregistered = new WeakMap<Unit, Set<string>>();
 
-/** Whether the host code may launch this kernel. The answer is no only if the kernel is known not to be registered. */
+/** Whether the host code registers this kernel with the runtime, and so may launch it. True if that is unknown. */
 export function isRegistered(unit: Unit, kernel: string): boolean {
   const namesOf = ({ unregistered = [], kernelNames = [] }: Bundle): string[] =>
     unregistered.map((index) => stableName(kernelNames[index] ?? ''));

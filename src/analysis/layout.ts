@@ -9,13 +9,13 @@ import { Units } from './unit.js';
 export interface Place {
   /** The package that holds the file. Absent for a loose file. */
   container?: string;
-  /** A key for the installed tree. Packages that are installed over each other share it. */
+  /** Identifies the directory tree that the file is installed into. Packages that are installed together share it. */
   root: string;
   folders: string[];
   name: string;
 }
 
-/** Tells the stores where each scanned file lies once its package is installed. */
+/** Works out where each scanned file lies once its package is installed, so that related files can be grouped. */
 export class Layout {
   readonly links: Link[];
   readonly units = new Units();
@@ -48,7 +48,7 @@ export class Layout {
     return { container: outer, root: outer === undefined ? '' : (this.roots.get(outer) ?? outer), folders, name };
   }
 
-  /** The file at a path, or at that place in a package that is installed with the path's own. */
+  /** Returns the file at a path. If its package lacks it, the packages that are installed with that one are tried. */
   fileAt(path: string): FileRecord | undefined {
     return (
       this.files.get(path) ?? (path.includes('!/') ? this.installed().get(keyOfPlace(this.placeOf(path))) : undefined)
@@ -67,7 +67,7 @@ export class Layout {
     return container.split('!/').some((path) => (tagOf(baseName(path)) ?? 'generic').toLowerCase() !== 'generic');
   }
 
-  /** A container image is a whole file system, over which nothing is installed. */
+  /** Whether a package is a container image. An image is a whole file system, so no package is merged with it. */
   private isImage(container: string): boolean {
     return this.files.get(container)?.form === 'image';
   }
@@ -91,8 +91,8 @@ export function keyOfPlace({ root, folders, name }: Place): string {
 }
 
 /**
- * Maps each package to its installed tree. Packages whose names differ only by a GPU or `generic` share a tree.
- * Two packages with the very same name are alternatives, and join only the packages in their own folder.
+ * Maps each package to the directory tree that it is installed into. Packages whose names differ only by a GPU or
+ * `generic` share a tree. If a name occurs twice, only packages in the same folder share one.
  */
 function rootsOf(containers: string[]): Map<string, string> {
   const namesOf = (path: string): string => path.split('!/').map(baseName).join('!/');

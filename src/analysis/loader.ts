@@ -31,17 +31,17 @@ export interface Library {
   file?: FileRecord;
 }
 
-/** What the loader does for one top-level file. */
+/** The result of loading one program or library, with everything that it needs. */
 export interface Load {
   files: Set<FileRecord>;
-  /** The needed libraries that it found, and those that it did not. */
+  /** The names of the needed libraries that the loader found. `unfound` has the others. */
   found: string[];
   unfound: { file: LinkedFile; name: string }[];
-  /** The imports that a shipped file defines, and no loaded file. */
+  /** The imported symbols that some shipped file defines, but that none of the loaded files does. */
   unresolved: { file: LinkedFile; symbol: string; definer: FileRecord }[];
 }
 
-/** Gives the shipped files that define a symbol for `user`. The symbol may end in `@version`. */
+/** Returns the shipped files that define a symbol which the file `user` imports. It may end in `@version`. */
 export type Definers = (symbol: string, user: FileRecord) => FileRecord[];
 
 export const loaderOf = perObject(({ inventory }: Build) => new Loader(inventory));
@@ -96,17 +96,17 @@ export class Loader {
     return this.packagesWithGpuCode.has(containerOf(path));
   }
 
-  /** The libraries installed with `user` that have this name, versions and hashes aside. */
+  /** Returns the libraries installed with the file `user` that have this name, ignoring versions and hashes. */
   alike(name: string, user: FileRecord): Library[] {
     return this.byStem.find(stemOfLibrary(name), user).flatMap((each) => this.followed(each, user) ?? []);
   }
 
-  /** The libraries installed with `user` that have exactly this name. */
+  /** Returns the libraries installed with the file `user` that have exactly this name. */
   named(name: string, user: FileRecord): Library[] {
     return this.alike(name, user).filter((each) => exactName(each.name) === exactName(name));
   }
 
-  /** Whether that name, in the folder of `beside`, is a link to nothing. */
+  /** Whether the folder of the given library has a broken symbolic link with this name. */
   isDangling(name: string, beside: Library, user: FileRecord): boolean {
     const path = beside.path.slice(0, -baseName(beside.path).length) + name;
     return this.links.has(path) && !this.followed({ name, path }, user);
@@ -119,7 +119,7 @@ export class Loader {
     return libraries.length > 0 && libraries.every(lacks);
   }
 
-  /** The file and all that it needs, directly or not, by name alone. `outside` names what is not shipped. */
+  /** Returns a file and all the libraries that it needs, ignoring run paths. `outside` names those not shipped. */
   readonly dependenciesOf = memoised((user: FileRecord) => {
     const files = new Set<FileRecord | undefined>([user]);
     const outside = new Set<string>();
@@ -133,7 +133,7 @@ export class Loader {
     return { files, outside: [...outside], isAllRead: [...files].every(isLinked) };
   });
 
-  /** The imports that the build may have to define: those with no version, or with one that a shipped library has. */
+  /** Returns the imports that the build may have to define: unversioned ones, and those of a shipped version. */
   readonly importsOf = memoised((file: LinkedFile): string[] => {
     const { imports = [], versionsNeeded = [] } = file.linking;
     const shipped = versionsNeeded.filter(({ library }) => this.named(library, file).length > 0);
@@ -146,11 +146,11 @@ export class Loader {
   /** Finds the shipped files that define any symbol which `importsOf` returns. */
   readonly definers = once(() => this.definersOf(this.linked.flatMap(this.importsOf)));
 
-  /** Looks all these symbols up in one pass over the exports. A definition with no version suits any version. */
+  /** Returns a lookup of the shipped files that define these symbols. An unversioned definition suits any version. */
   definersOf(symbols: Iterable<string>, sets: ('exports' | 'weakExports')[] = ['exports', 'weakExports']): Definers {
     const wanted = groupBy(new Set(symbols), (symbol) => hashOfName(withoutVersion(symbol)));
     const index = new Index<FileRecord>(this.contents);
-    // An incomplete report counts a program's copy of a variable as a definition.
+    // With an older report only `.so` files count, since it lists a program's copy of a variable as a definition.
     const candidates = this.linked.filter(({ path }) => this.isComplete || /\.so\b/.test(baseName(path)));
     for (const file of wanted.size > 0 ? candidates : []) {
       const suffixes = new Map<number, string[]>();
@@ -173,7 +173,7 @@ export class Loader {
     return this.linked.filter((file) => !inner.has(file));
   }
 
-  /** Walks breadth first from a file. A library that is loaded already is found by its name or SONAME with no search. */
+  /** Simulates loading a file and its libraries, breadth first. A name or SONAME that is loaded is not sought again. */
   load(top: LinkedFile): Load {
     const queue = [{ file: top, path: top.path, inherited: [] as string[] }];
     const files = new Set<FileRecord>([top]);
@@ -217,7 +217,7 @@ export class Loader {
     return [...folders, ...system].flatMap((folder) => byFolder.get(folder) ?? [])[0];
   }
 
-  /** The folder that an entry of a run path means to the file at `path`, with the links on the way followed. */
+  /** Resolves a run path entry of the file at `path`, such as `$ORIGIN/../lib`, to a folder, following links. */
   private folderOf(entry: string, path: string): string | undefined {
     const fromOrigin = /^\$(?:ORIGIN\b|\{ORIGIN\})(.*)/s.exec(entry)?.[1];
     if (fromOrigin === undefined && !(entry.startsWith('/') && this.isRooted(path))) return undefined;
@@ -241,12 +241,12 @@ export class Loader {
 }
 
 /**
- * Files or libraries by a key, as one user sees them: those of the user's package, and of one more package that is
- * installed with it. A package with its own copy of the user, such as the wheel for another Python, is not.
+ * Looks up the files or libraries that a given file can see: those in its package, and in one other package that has a
+ * match. A package with its own copy of that file, such as the wheel for another Python, is passed over.
  */
 class Index<T extends { path: string }> {
   private readonly byKey = new Map<string, Map<string | undefined, T[]>>();
-  /** The copies of a user share one search of the packages, which keeps a scan of many wheels linear. */
+  /** Cached matches from other packages. Copies of a file share them, which keeps a scan of many wheels linear. */
   private readonly elsewhere = new Map<string, T[]>();
 
   constructor(private readonly contents: Map<string | undefined, Set<string>>) {}

@@ -1,4 +1,4 @@
-// What a build asks of the machine: each form of code, and each runtime library, that only some releases have.
+// Lists what ties a build to certain ROCm or CUDA releases: its code formats, and the runtime libraries it links to.
 import type { Bundle, Image } from '../inventory/code.js';
 import { containerImagesIn, isInImage } from '../inventory/inventory.js';
 import type { HazardCause } from '../names/rules.js';
@@ -32,16 +32,16 @@ export interface Need {
   /** The path of the component, or of a file with no GPU code. */
   path: string;
   component?: Component;
-  /** How many bundles have that form. */
+  /** How many bundles use the format that causes the need, such as code object version 6. */
   units?: number;
-  /** The GPUs that run on this PTX. */
+  /** For a need that comes from a PTX version, the GPUs that run that PTX. */
   gpus?: string[];
-  /** The HIP or CUDA runtime library that is asked for. */
+  /** The HIP or CUDA runtime library that causes the need, and the file that links to it. */
   runtime?: { name: string; major: number; user: LinkedFile };
   isSymbolVersion?: boolean;
 }
 
-/** Gives the GPUs that matter for a path, or undefined if all do. */
+/** Returns the GPUs that the settings list for a component, or undefined if there is no list and all count. */
 export type ListedFor = (component: Pick<Component, 'path' | 'places'>) => string[] | undefined;
 
 const knownSupport = memoised(supportOf, 1000);
@@ -61,14 +61,14 @@ export function needsIn({ components, inventory }: Build, listedFor: ListedFor):
   return [...libraries, ...parts.flatMap((component) => formsIn(component, listedFor(component)))];
 }
 
-/** The needs for one platform that some release meets, the highest first. */
+/** Returns the needs for ROCm or for CUDA, newest release first, without those that no release meets. */
 export function highestFirst(needs: Need[], platform: Platform): Need[] {
   return needs
     .filter((need) => need.platform === platform && need.release !== 'never')
     .sort((a, b) => byRelease(b.release, a.release));
 }
 
-/** Looks a form of code up in the table of releases. The result is empty if every release loads that form. */
+/** Returns the need for a code format or library, from the table of releases, or none if every release has it. */
 function needFor(fields: Omit<Need, 'support' | 'release'>, support = knownSupport(fields.what)): Need[] {
   return support ? [{ ...fields, support, release: support.from ?? support.refusedBefore }] : [];
 }
@@ -117,7 +117,7 @@ function merged(needs: Need[]): Need[] {
   }));
 }
 
-/** Leaves out PTX that lies beside a cubin for its own architecture. Only future GPUs use it, and their drivers are new. */
+/** Returns a filter that drops PTX which has a matching cubin. Only future GPUs run it, and their drivers are new. */
 function isUsedIn({ targets }: Unit): (image: Image) => boolean {
   return ({ target, fileType }) => fileType !== 'ptx' || !serves(targets, target.replace('compute', 'sm') + REAL);
 }

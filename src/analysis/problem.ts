@@ -1,7 +1,7 @@
 import type { Severity } from '../names/rules.js';
 import type { Limits } from '../settings/limits.js';
 
-/** What a rule or a store has found, as data. Each check adds the fields that its message needs. */
+/** A fault that a check has found, before it is put into words. Each check adds the fields that its message needs. */
 export interface Problem {
   path: string;
   /** The component at fault. `path` may be one file of it. */
@@ -13,21 +13,21 @@ export interface Problem {
   /** The affected GPUs, if there may be several. */
   targets?: string[];
   cause?: string;
-  /** Default: the rule's. */
+  /** The problem's severity, if it differs from the rule's default. */
   severity?: Severity;
   /** How many units or files are affected. */
   units?: number;
   /** Names for the things at fault, such as symbols. The problem is old if base had a problem with each of them. */
   items?: string[];
-  /** How large the problem is. Without `items`, it is old if base had the same problem at least as large. Default: `units`. */
+  /** How bad the problem is, by default `units`. Without `items`, it is old if base had it at least as badly. */
   weight?: number;
-  /** A key that tells this fault from others of the same check. Problems with equal keys are shown as one, whatever their files. */
+  /** A grouping key. Problems of one check share a message, even across files, only if their keys are equal. */
   gist?: string;
-  /** The limits that would allow the problem, and the glob of the override that holds them, if one does. */
+  /** The higher limits under which the build would pass, and the glob of the override to set them in, if any. */
   raised?: Limits & { override?: string };
   /** The problem is dropped if base had it too, or if there is no base. */
   isReportedOnlyIfNew?: boolean;
-  /** Set for a problem found by comparing, which is always new. A waiver that base already had does not cover a `loss`. */
+  /** Set if the problem is a difference from base, and so always new. Base's old waivers do not cover a `loss`. */
   change?: 'loss' | 'other';
 }
 

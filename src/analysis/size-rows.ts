@@ -5,22 +5,25 @@ import { containerOf } from '../util/paths.js';
 import type { Claim } from './store.js';
 import type { Unit } from './unit.js';
 
-/** Every installed byte of a build is in exactly one row, so whatever is summed over rows adds up. */
+/** One entry in a build's size breakdown. Every installed byte is in exactly one row, so sums over rows add up. */
 export interface SizeRow {
   path: string;
   label: SizeLabel;
   target?: string;
-  /** The name under which a cause of growth lists the row, such as a Tensile problem type. */
+  /** The heading for these bytes in the explanation of a size change, such as a Tensile problem type. */
   group?: string;
-  /** Where the bytes of an image come from. */
+  /** The image that these bytes belong to, with its bundle and unit. Absent for other bytes. */
   origin?: { unit: Unit; bundle: Bundle; image: Image };
-  /** The unpacked bytes of an image. 0 in a row that is not of an image. */
+  /** The size of these bytes after decompression, if they belong to an image. Otherwise 0. */
   unpacked: number;
-  /** Bytes on disk. A compressed bundle's are shared out by unpacked size, so this may be a fraction. */
+  /** The size on disk. A compressed bundle's size is divided among its rows in proportion, so it may be a fraction. */
   installed: number;
 }
 
-/** `packed` is GPU code that is sized by file. `leftover` is what a device link left behind. `member` is a file without GPU code in a package that has some. */
+/**
+ * What a row's bytes are. `packed` is GPU code known only by its file's size. `leftover` is unused GPU code that a
+ * device link left behind. `member` is a file without GPU code in a package that has some.
+ */
 export type SizeLabel = PartName | 'index' | 'packed' | 'leftover' | 'padding' | 'host' | 'host-debug' | 'member';
 
 export interface Totals {
@@ -41,7 +44,7 @@ export function rollup<Key>(rows: Iterable<SizeRow>, keyOf: (row: SizeRow) => Ke
   return totals;
 }
 
-/** Whether some kernels were only counted, or have no known size, so that their bytes have another label. */
+/** Whether the size of some kernels is unknown, so that the size breakdown cannot show their bytes as kernel code. */
 export function countsKernelsOnly({ rows }: { rows: SizeRow[] }): boolean {
   return rows.some(({ origin }) => origin?.image.kernelCount && (origin.image.kernels?.size.includes(0) ?? true));
 }
@@ -50,7 +53,7 @@ export function sizeRowsOf({ files, sharedFiles, units, sort }: Claim): SizeRow[
   const unitOf = new Map(units.flatMap((unit) => unit.bundles.map((bundle) => [bundle, unit])));
   const shared = new Set(sharedFiles);
   const archives = new Set(files.filter(({ kind }) => kind === 'archive').map(({ path }) => path));
-  // An archive's size holds its members', so they are taken off its own row.
+  // A static library's size includes its members, so their sizes are subtracted to avoid counting them twice.
   const contents = groupBy(archives.size > 0 ? files : [], ({ path }) => containerOf(path));
   const sizeOfMembers = (path: string): number =>
     archives.has(path) ? sum(contents.get(path) ?? [], ({ size }) => size) : 0;

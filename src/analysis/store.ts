@@ -7,7 +7,7 @@ import type { Layout } from './layout.js';
 import type { Problem, Words } from './problem.js';
 import type { Unit } from './unit.js';
 
-/** A store is one way of shipping GPU code. It knows which files belong together, and what their loader does with them. */
+/** One way of shipping GPU code, such as Tensile folders. It groups files into components and models their loader. */
 export interface Store {
   /** Picks this store's files out of `files`, and groups them into components. Later stores do not see those files. */
   claim(files: FileRecord[], layout: Layout): Claim[];
@@ -15,15 +15,15 @@ export interface Store {
   prune?(file: FileRecord, isExcluded: (path: string) => boolean): FileRecord;
 }
 
-/** What all the components of a store have in common. */
+/** The properties shared by all components of one kind, such as all Tensile folders. */
 export interface Traits {
-  /** A folder is one unit of many files, whose kernels differ by target on purpose. */
+  /** Whether the component is a folder: one unit of many files, whose kernels differ by target on purpose. */
   isFolder: boolean;
-  /** The GPUs that the component needs code for. `listed`: those in `targets`. `kept`: those that base had. `none`: it is a cache. */
+  /** Which GPUs the component must serve: those in `targets` (`listed`), base's (`kept`), or `none` for a cache. */
   demand: 'listed' | 'kept' | 'none';
-  /** The code's name in a cause of growth, such as `Tensile kernels`. If set, causes are listed by target and not by kernel. */
+  /** What the explanation of a size change calls this code, such as `Tensile kernels`. It is then split by target. */
   codeName?: string;
-  /** Returns advice, with no full stop, on building for GPUs that all units lack, or some if `isPartial`. */
+  /** Returns advice, with no full stop, on how to build for these GPUs. `isPartial`: only some units lack them. */
   howToBuild(gpus: GpuNames, isPartial: boolean): string;
   /** Returns a sentence on what a user sees on a GPU with no code. Default: the units' kernels do not launch. */
   effect?(gpu: string): string;
@@ -31,7 +31,7 @@ export interface Traits {
   isCompiled: boolean;
 }
 
-/** The files and units that a store has grouped into one component. */
+/** The files and units that make up one component, before its targets and sizes are worked out. */
 export interface Claim {
   path: string;
   traits: Traits;
@@ -47,37 +47,37 @@ export interface Claim {
   sharedFiles?: FileRecord[];
   units: Unit[];
   state?: Component['state'];
-  /** For a Tensile folder: the library that it is for. */
+  /** For a Tensile folder, the library that loads it, such as rocBLAS. */
   loadedBy?: string;
-  /** Default: the vendors of the units' targets. */
+  /** The GPU vendors that the component is for. By default they follow from its units' targets. */
   vendors?: Vendor[];
   /** Optional files for single GPUs. Their absence is reported only if base had them. */
   pieces?: Piece[];
-  /** Follows the store's indexes as its loader would, and returns the defects. */
+  /** Follows the component's index files as its loader would, and returns faults such as missing files. */
   follow?(listed: readonly string[] | undefined): Defect[];
   /** Returns a remark for the table of targets on which code a GPU uses. */
   through?(target: string): string | undefined;
-  /** Returns the target of a file without bundles, and the name under which a cause of growth lists the file. */
+  /** Classifies a file for the size breakdown: its target if it has no bundles, and the heading to list it under. */
   sort?: (file: FileRecord) => { target?: string; group?: string };
-  /** Files that its loader opens for no GPU. */
+  /** Returns the component's files that its loader would not open for any GPU. */
   unreached?(): FileRecord[];
 }
 
 export interface Piece {
-  /** A key that the files share which do the same job for different GPUs. */
+  /** A key shared by the files that do the same job for different GPUs. */
   role: string;
   target?: string;
   file: FileRecord;
-  /** What a user sees if the file is gone. If absent, the loss is reported only while files with its role remain for other GPUs. */
+  /** What a user sees if the file is gone. If absent, a file that seems renamed or repacked is not reported. */
   effect?: string;
 }
 
-/** A fault that a store's loader would fail on. The store writes the message, since it knows that loader. */
+/** A fault that would make a library fail to load its kernels, such as a missing file. It writes its own message. */
 export interface Defect extends Omit<Problem, 'component'> {
   rule: RuleId;
   items: string[];
   /** The names of the files that are missing. */
   files?: string[];
-  /** `wasServed` is true if base had code for the GPU here. */
+  /** Writes the message. `wasServed` is true if base had code for the GPU here. */
   describe(gpus: GpuNames, wasServed?: boolean): Words;
 }

@@ -1,4 +1,4 @@
-// rocBLAS, hipBLASLt and hipSPARSELt look for their Tensile folder beside themselves.
+// Matches rocBLAS, hipBLASLt and hipSPARSELt with their Tensile folders, which they look for beside themselves.
 import type { FileRecord } from '../inventory/inventory.js';
 import { groupBy } from '../util/collections.js';
 import { containerOf, innerPath } from '../util/paths.js';
@@ -24,7 +24,7 @@ export function tensileHostsOf({ inventory, components }: Build): TensileHost[] 
     const packages = new Set(files.map(({ path }) => containerOf(path)));
     return files.map((file) => {
       const start = `${innerPath(file.path).replace(/[^/]*$/, '')}${library.toLowerCase()}/`;
-      // A package with a copy of the library is an alternative, and not installed with this one.
+      // A folder in another package counts only if that package has no copy of the library to use it.
       const isInstalled = (path: string): boolean =>
         containerOf(path) === containerOf(file.path) || !packages.has(containerOf(path));
       const isBeside = (path: string): boolean =>

@@ -13,9 +13,9 @@ const MAX_SIGNATURE = 100;
 
 /** Names a kernel for a message: by its signature, or by its template if the signature is too long. */
 export function nameOfKernel(mangled: string): string {
-  // Every kernel returns void.
+  // The return type is dropped, since every kernel returns void.
   const name = demangle(mangled).replace(/^void /, '');
   if (name.length <= MAX_SIGNATURE) return name;
-  // After the tile size, Tensile's names go on with hundreds of tuning parameters.
+  // A long Tensile name is cut after its tile size, since the rest is tuning parameters.
   return shorten(name === mangled ? name.replace(/(_MT[\dx]+_).*/, '$1…') : familyOf(mangled), MAX_SIGNATURE);
 }

@@ -7,12 +7,12 @@ import { isFor, overlap, REAL, serves } from '../targets/serves.js';
 import { type Vendor, vendorOf } from '../targets/target.js';
 import { byText, distinct, memoised, once } from '../util/collections.js';
 
-/** The GPU code of one source file, as a rule. The runtime chooses an image in each unit, so each needs code for a GPU. */
+/** As a rule, one source file's GPU code. The runtime picks an image per unit, so each needs code for every GPU. */
 export interface Unit extends Offer {
   bundles: Bundle[];
   /** The bundles' images that a runtime can choose from. */
   images: Image[];
-  /** Whether the unit must have code for this target. It need not for another vendor's GPU, or if it is blank. */
+  /** Whether the unit must have code for this target. It need not for another vendor, or if it has nothing to load. */
   needs(target: string): boolean;
   /** The unit's images are meant to hold the same kernels. */
   isUniform: boolean;
@@ -27,7 +27,7 @@ export interface Unit extends Offer {
   place: string;
   /** The per-GPU library that holds the unit, if the component is a set of those. */
   member?: FileRecord;
-  /** Returns the sorted names, without the hashes that differ from build to build. */
+  /** Returns the unit's sorted kernel names, without the hashes that differ from build to build. */
   kernelNames(): string[];
 }
 
@@ -35,12 +35,12 @@ export interface Unit extends Offer {
 export interface Offer {
   /** The sorted targets that a runtime can choose from. */
   targets: string[];
-  /** `targets`, and any further GPU that loads the same code as its own. */
+  /** The unit's targets, plus Jetson Orin's if Orin can load one of its cubins. */
   usableAs: string[];
   serves(target: string): boolean;
 }
 
-/** Makes units. Thousands of them have the same targets, so they share one `Offer` and its cached answers. */
+/** Makes units. Units with the same targets share one cache of which GPUs they serve, since there are thousands. */
 export class Units {
   private readonly offers = memoised((list: string): Offer => {
     const [targets, usableAs] = JSON.parse(list) as [string[], string[]];
@@ -50,7 +50,7 @@ export class Units {
     memoised((target: string) => vendors.includes(vendorOf(target.replace(REAL, '')) ?? 'neither')),
   );
 
-  /** `moreTargets` are the targets of damaged files. They count as present, since the damage is reported by itself. */
+  /** Makes a unit. `moreTargets`, those of damaged files, count as present, since the damage has its own finding. */
   of(bundles: Bundle[], images = bundles.flatMap(loadableImages), moreTargets: string[] = []): Unit {
     const lists = [images.map(loadsAs), images.flatMap(usableAs)];
     const offer = this.offers(JSON.stringify(lists.map((list) => distinct([...list, ...moreTargets]).sort(byText))));
@@ -71,7 +71,7 @@ export class Units {
   }
 }
 
-/** Returns an image's label, narrowed by the modes in its ELF flags. Flags that contradict the label are `target-mismatch`. */
+/** Returns the target that an image loads as: its label, plus any mode such as `xnack-` that its ELF flags add. */
 export function loadsAs({ target, narrowedTo }: Image): string {
   return narrowedTo && overlap(narrowedTo, target) ? narrowedTo : target;
 }
@@ -82,7 +82,7 @@ export function usableAs(image: Image): string[] {
   return toolkit && isFor(target, ORIN) && !isOlder(toolkit, ORIN_LOADS_FROM) ? [target, ORIN] : [loadsAs(image)];
 }
 
-/** LTO-IR runs nowhere until it is linked, and it is not known which GPUs a driver compiles Tile IR for. */
+/** Image types that serve no GPU here. LTO-IR must be linked first, and it is unknown which GPUs run Tile IR. */
 const UNUSED = ['lto-ir', 'tile-ir'];
 
 /** Returns the images that a runtime can choose from. In a plain bundle with HIP entries, OpenMP's are never chosen. */
@@ -101,11 +101,11 @@ function isNeverChosen({ unmatched, matchedBy }: Image): boolean {
 
 function vendorsOf(bundles: Bundle[], images: Image[], targets: string[]): Vendor[] {
   const hasNoEntries = bundles.every((bundle) => bundle.images.every(isNeverChosen) && bundle.format !== 'fatbin');
-  // HIP passes over a bundle with nothing to register, whatever it was built for.
+  // A bundle with no kernels or variables needs no AMD target, since HIP never loads it.
   const isBlank =
     images.length > 0 && images.every(({ kernelCount, variableCount }) => kernelCount === 0 && variableCount === 0);
   const isAmd = hasNoEntries || (!isBlank && targets.some((target) => vendorOf(target) === 'amd'));
-  // NVIDIA's device link adds a stub without kernels, which no launch needs.
+  // Only images with kernels make a unit need NVIDIA targets, since a device link adds a stub that has none.
   const isNvidia = images.some(({ target, kernelCount }) => kernelCount !== 0 && vendorOf(target) === 'nvidia');
   return [...(isAmd ? ['amd' as const] : []), ...(isNvidia ? ['nvidia' as const] : [])];
 }

@@ -33,7 +33,7 @@ export function parseConfig(text: string, name: string): Partial<Settings> {
 }
 
 export function documentOf(file: string, lineCounter?: LineCounter): Document {
-  // A no-break space comes with text that is copied from a web page, and is never meant.
+  // No-break spaces become plain spaces, since they come only from text that was copied from a web page.
   const text = file.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   return parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, logLevel: 'error' });
 }

@@ -22,14 +22,14 @@ export function editConfig(text: string, name: string, before: Settings, after: 
   editor.editOverrides(after.overrides);
   editor.editWaivers(after.waivers);
   const edited = editor.toString();
-  // A report is not trusted to leave a valid config.
+  // The result is parsed to check it, since the new settings may come from an untrusted report.
   parseConfig(edited, name);
   return edited;
 }
 
 class Editor {
   readonly root: YAMLMap;
-  /** What the file says now. It differs from `before` where a flag overruled it, or it was edited since. */
+  /** The settings in the config file. They differ from those of the check if a flag overruled it or it has changed. */
   readonly file: Settings;
   private readonly parsed: Partial<Settings>;
   private readonly document: Document;
@@ -67,7 +67,7 @@ class Editor {
     } else if (was.targets) {
       throw new UserError(`${this.name} lacks the \`targets\` that the check ran with. Is it the right config?`);
     } else {
-      // Where an input gave this build's list, the rest of the file's list is for other matrix legs.
+      // The new override keeps the file's GPUs that this run's `targets` input left out, since other legs build them.
       const others = this.file.targets?.filter((gpu) => !this.before.targets?.includes(gpu)) ?? [];
       map.set('targets', [...now.targets, ...others].sort(byTarget).join(';'));
     }
@@ -125,7 +125,7 @@ class Editor {
     visit(this.document, { Alias: (_, alias) => (alias.resolve(this.document) ? undefined : this.copyOf(alias)) });
     const printed = this.print();
     if (printed === this.unedited) return this.text;
-    // The printer evens out spaces, so each line that differs only in those keeps its old form.
+    // The YAML printer normalises spaces, so lines that differ only in spacing are taken from the original text.
     const old = this.text.split(/\r\n?|\n/);
     const squeezed = (line: string): string => line.replace(/(?<=\S)\s+|^\s+$/g, '');
     const edited = printed.split('\n');
@@ -161,7 +161,7 @@ class Editor {
     return Object.assign(this.aliased.get(alias)!.clone() as Node, { anchor: undefined });
   }
 
-  /** A single entry counts as a list of one. */
+  /** Returns the entries under a key such as `waivers`. A single entry outside a list counts as a list of one. */
   private itemsOf(key: string): YAMLMap[] {
     const list = this.root.get(key, true);
     return (isSeq(list) ? list.items : isMap(list) ? [list] : []) as YAMLMap[];
@@ -173,7 +173,7 @@ class Editor {
     const pair = this.root.items.find((each) => isScalar(each.key) && each.key.value === key);
     if (items.length === 0 && !(pair!.key as Node).commentBefore) return void this.root.delete(key);
     const list = isSeq(pair?.value) && old.length > 0 ? pair.value : new YAMLSeq();
-    // The comment above a list's first entry belongs to the list.
+    // If the first entry is removed, its comment goes too. The YAML library stores that comment on the list.
     if (!items.includes(old[0]!)) list.commentBefore = undefined;
     this.root.set(key, Object.assign(list, { items }));
   }

@@ -27,7 +27,7 @@ function isSpaced(text: string): boolean {
   return text.includes(' ') && text.split(/ +/).every((word) => expand(word.toLowerCase()));
 }
 
-/** A family that loses a member is written out. */
+/** Removes GPUs from one list item. A family name that loses a member is replaced by its remaining GPUs. */
 function without(item: string, dropped: string[]): string[] {
   const gpus = wordsOfList(item).flatMap((word) => expand(word.toLowerCase()) ?? []);
   const kept = gpus.filter((gpu) => !dropped.includes(gpu.replace(REAL, '')));

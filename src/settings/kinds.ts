@@ -1,5 +1,5 @@
-// The kinds of value that settings have. Each schema takes what a person types or a program passes, and its output side
-// is what a report stores. A message that starts with a space or a colon follows the setting's name.
+// Schemas for the kinds of value that settings have. Each parses what a person types or a program passes into what a
+// report stores. An error message that starts with a space or a colon gets the setting's name put before it.
 import * as z from 'zod/mini';
 import { expand, parseRequirements } from '../targets/list.js';
 import { UserError } from '../util/errors.js';
@@ -39,7 +39,7 @@ export function choice<const T extends string>(choices: readonly T[]): z.ZodMini
   );
 }
 
-/** Text that must not be blank. `missing` is the whole message if it is. */
+/** A schema for text that must not be blank. `missing` is the error message for blank or absent text. */
 export function text(missing: string): z.ZodMiniType<string> {
   return z.string({ error: ({ input }) => (input === undefined ? missing : SINGLE) }).check(z.minLength(1, missing));
 }
@@ -73,7 +73,7 @@ export function targets(mayBeEmpty = false): z.ZodMiniType<string[] | undefined>
   );
 }
 
-/** A waiver's targets, with families expanded and joined by spaces. `isOpen` allows unknown names too, such as `lto_90`. */
+/** A schema for a waiver's targets, expanded and joined by spaces. `isOpen` allows unknown names, like `lto_90`. */
 export function someTargets(isOpen: boolean): z.ZodMiniType<string> {
   const parse = (value: unknown): string => {
     const text = [value].flat().join('\n');
@@ -82,7 +82,7 @@ export function someTargets(isOpen: boolean): z.ZodMiniType<string> {
   return read(z.union([word, z.array(word)], SINGLE), parse, z.string());
 }
 
-/** Joins the schema of what is typed, which an editor offers, to that of what a report stores. */
+/** Builds a setting's schema in three steps: check the input (`given`), `parse` it, check the result (`stored`). */
 function read<In, Out>(
   given: z.ZodMiniType<In>,
   parse: (value: In) => unknown,
@@ -91,7 +91,7 @@ function read<In, Out>(
   return z.pipe(given as z.ZodMiniType, prepared(parse as (value: unknown) => unknown, stored));
 }
 
-/** Runs a parser before a schema. The parser's error becomes an issue. */
+/** Returns a schema that runs `parse` on a value first. A UserError from `parse` becomes a validation error. */
 export function prepared<Out>(parse: (value: unknown) => unknown, schema: z.ZodMiniType<Out>): z.ZodMiniType<Out> {
   const transform = z.transform((input, { issues }) => {
     try {

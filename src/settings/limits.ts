@@ -9,7 +9,7 @@ type Limit = NonNullable<Limits[keyof Limits]>;
 
 const UNITS = ['B', 'KiB', 'MiB', 'GiB'];
 
-/** Returns those of `wanted` that are higher than the limits which are set. */
+/** Returns the limits in `wanted` that are higher than in `current`. A limit that `current` lacks is left out. */
 export function higherThan(current: Limits, wanted: Limits): Limits {
   const isHigher = (name: keyof Limits): boolean => {
     const was = current[name];

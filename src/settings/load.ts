@@ -25,7 +25,7 @@ export function configNameOf({ config }: GivenSettings, root: string): string {
   return config ?? DEFAULT_FILES.find((each) => existsSync(resolve(root, each))) ?? DEFAULT_FILES[0]!;
 }
 
-/** Lays what was given over the config file, or over `otherwise` where there is no file. */
+/** Loads the settings: flags or inputs win over the config file. `otherwise` stands in if there is no file. */
 export async function loadSettings(
   given: GivenSettings,
   root: string,

@@ -1,4 +1,4 @@
-// The ways in which a change of a setting lets more through. Each declaration in schema.ts names one of these.
+// Tests for the changes of settings that make the check less strict. Each setting in schema.ts names its test.
 import { type FailOn, SEVERITIES, type Severity } from '../names/rules.js';
 import { isOlder, type Platform } from '../targets/releases.js';
 import { isForListed } from '../targets/serves.js';
@@ -17,12 +17,12 @@ export interface Context {
   baseNeed: (platform: Platform) => string | undefined;
   /** A rule's usual severity, and the worst that it gives, when no setting changes them. */
   severitiesOf: (rule: string) => { severity: Severity; gravest?: Severity } | undefined;
-  /** The components of which the overrides now ask less. */
+  /** The paths of the components for which the overrides now require fewer GPUs or less coverage. */
   weakened: string[];
 }
 
 export interface Change<T> {
-  /** The setting's key in backticks, and for a key of an override its path. */
+  /** How a message names the setting: its key in backticks, and the path if the key is in an override. */
   name: string;
   was: T;
   now: T;
@@ -31,7 +31,7 @@ export interface Change<T> {
 /** Returns a sentence for each way in which the change loosens the check. */
 export type Loosening<T> = (change: Change<T>, context: Context) => string[];
 
-/** Lists any change of a limit, even to a lower one, since bytes and percent do not compare. */
+/** Reports any change of an existing limit, even to a lower one, since bytes and percent cannot be compared. */
 export function limitChanged<T>(format: (limit: T) => string): Loosening<T | undefined> {
   return ({ name, was, now }) => {
     if (was === undefined || JSON.stringify(was) === JSON.stringify(now)) return [];
@@ -43,7 +43,7 @@ export function setTo(value: string | boolean, effect: string): Loosening<unknow
   return ({ name, was, now }) => (was !== value && now === value ? [`${name} is now \`${value}\`, so ${effect}.`] : []);
 }
 
-/** Lists a raised minimum release. A first one counts if it is above the base's need, since it silences that warning. */
+/** Reports a raised `min-rocm` or `min-cuda`, or a new one above what base needed, since that silences a warning. */
 export function releaseRaised(platform: Platform): Loosening<string | undefined> {
   return ({ name, was, now }, { baseNeed }) => {
     if (was) return !now || isOlder(was, now) ? [`${name} went from ${was} to ${now ?? 'none'}.`] : [];
@@ -100,7 +100,7 @@ export const waiverAdded: Loosening<Waiver[]> = ({ was, now }) => {
     .map((waiver) => `New waiver of ${describeWaiver(waiver)}: ${waiver.reason}`);
 };
 
-/** `compare` lists what differs between two overrides of one glob. */
+/** Reports overrides that became less strict. `compare` does that for base's and the head's override of one glob. */
 export function overrideChanged(
   compare: (was: Override, now: Override, context: Context, where: string) => string[],
 ): Loosening<Override[]> {
@@ -116,7 +116,7 @@ export function overrideChanged(
         };
       })
       .filter(({ lines }) => lines.length > 0);
-    // The last override that matches a path wins, so a new order alone can ask less of it.
+    // Components that no changed override explains are listed too, since reordering overrides can also relax them.
     const isListed = pathMatcher(changed.map(({ path }) => path));
     const others = context.weakened.filter((path) => !isListed(path)).map(quote);
     const lines = changed.flatMap((each) => each.lines);

@@ -5,20 +5,20 @@ import { UserError } from '../util/errors.js';
 import { DEFAULTS, describeIssue, settingsSchema } from './schema.js';
 import type { Requirements, Settings, Waiver } from './settings.js';
 
-/** Reads flags, inputs, the argument of `check()` or the settings of a stored report. */
+/** Validates and parses settings from flags, inputs, the argument of `check()` or a stored report. */
 export function checkSettings(given: object): Partial<Settings> {
   const { data, error } = settingsSchema('program').safeParse(given);
   if (error) throw new UserError(describeIssue(error.issues[0]!, 'the settings'));
   return withAliases(data, given);
 }
 
-/** Parsing turns each name in `targets` into processors. This keeps the names as they were given. */
+/** Adds `aliases`: names in `targets` as they were typed, such as `MI300X`, which parsing turned into `gfx942`. */
 export function withAliases(parsed: Partial<Settings>, given: object): Partial<Settings> {
   const aliases = parsed.targets?.length && 'targets' in given ? aliasesIn([given.targets].flat().join('\n')) : [];
   return aliases.length > 0 ? { ...parsed, aliases } : parsed;
 }
 
-/** Lays settings over each other and over the defaults. A later layer wins, except that exclusions add up. */
+/** Merges several sources of settings over the defaults. A later source wins, except that `exclude` lists add up. */
 export function resolveSettings(...layers: Partial<Settings>[]): Settings {
   const merged = Object.assign({ targets: undefined }, DEFAULTS, ...layers) as Settings;
   const listing = layers.findLast((layer) => layer.targets) ?? {};

@@ -1,5 +1,5 @@
-// The declaration of each setting. Its config key, flag, input in the Action, default and place in both JSON Schemas
-// follow from it, and so does the list of settings that a PR loosens.
+// Declares each setting once. Its config key, flag, Action input, default and entry in both JSON Schemas are derived
+// from the declaration, and so is the test of whether a PR makes that setting less strict.
 import * as z from 'zod/mini';
 import { FAIL_ON, HAZARD_CAUSES, isDamage, RULE_IDS, SEVERITIES } from '../names/rules.js';
 import { memoised } from '../util/collections.js';
@@ -9,7 +9,7 @@ import * as kind from './kinds.js';
 import * as when from './loosening.js';
 import type { Override, Settings, Waiver } from './settings.js';
 
-/** A config file may use only the names that this release knows. A program or a stored report may use others too. */
+/** Where settings come from. A config file may use only names that this release knows; a program may use others. */
 export type Source = 'file' | 'program';
 
 interface Field<T> {
@@ -25,7 +25,7 @@ interface Declaration<T> extends Field<T> {
   flag?: { value: string; help: string; commands?: string[] };
 }
 
-/** A declaration for each field of `T`. One that `T` requires has a default. */
+/** A declaration for each setting in `T`. A setting that is not optional must declare a default. */
 type Declarations<T> = {
   [Name in keyof T & string]: Declaration<T[Name]> & (undefined extends T[Name] ? unknown : { default: T[Name] });
 };
@@ -134,7 +134,7 @@ function overrideKeys(source: Source): Declarations<Omit<Override, 'path'>> {
       loosens: when.setTo('any-bundle', 'one source file for each GPU is enough'),
       about: 'any-bundle: a GPU is covered if one source file has code for it.',
     },
-    // A program may ask nothing of a path. In a config file, an empty list is a mistake.
+    // An override's `targets` may be empty if a program passes it. In a config file, an empty list is an error.
     targets: {
       type: kind.targets(source === 'program'),
       loosens: when.ownTargetDropped,
@@ -190,7 +190,7 @@ function severities(source: Source): z.ZodMiniType<Settings['rules']> {
     : z.pipe(known, z.record(z.string(), z.enum(LEVELS)) as never);
 }
 
-/** A config file spells `maxSize` as `max-size`, and may have no unknown key. A program's unknown keys are ignored. */
+/** Makes a schema for a group of settings. A file's keys are like `max-size`, and only a file's must all be known. */
 function record<T>(
   source: Source,
   required: string[],
@@ -245,9 +245,9 @@ export const DEFAULTS = Object.fromEntries(
   ),
 ) as object as Settings;
 
-/** Returns a sentence for each change from base's settings to the head's that could let more through. */
+/** Returns a sentence for each change from base's settings to the head's that may make the check less strict. */
 export function loosenings(context: when.Context): string[] {
-  // A report of an earlier release lacks the settings that were added since.
+  // Defaults fill in the settings that base's report lacks because an earlier release wrote it.
   return looseningsOf(SETTINGS, { ...DEFAULTS, ...context.base }, context.head, context, '');
 }
 
@@ -259,7 +259,7 @@ function looseningsOf<T>(declared: Declarations<T>, was: T, now: T, context: whe
 
 export const settingsSchema = memoised((source: Source) => record<Partial<Settings>>(source, [], declarations(source)));
 
-/** The settings as a report stores them. Only those of the first release are sure to be there. */
+/** Returns the schema of the settings in a report. Only the settings that the first release had are required. */
 export function storedSettingsSchema(): z.ZodMiniType<Settings> {
   return z.output(record<Settings>('program', ['exclude', 'failOn', 'kernels', 'overrides', 'waivers'], SETTINGS));
 }

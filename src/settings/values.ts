@@ -9,7 +9,7 @@ export function parseSize(text: string, label: string, orElse = ''): number {
     /^\+?(\d+(?:[,_]\d{3})*(?:\.\d+)?|\.\d+)\s*([kmgt]?)(i?b?|bytes?)$/.exec(withDecimalPoint(text)) ?? [];
   const factor = (unit.startsWith('b') ? 1000 : 1024) ** (prefix === '' ? 0 : 'kmgt'.indexOf(prefix) + 1);
   const size = Math.round(Number(digits?.replace(/[,_]/g, '')) * factor);
-  // A fraction of a byte means that the unit was forgotten.
+  // A fractional number of bytes, such as `1.5`, is refused, since the unit was probably forgotten.
   if (Number.isSafeInteger(size) && (factor > 1 || !/\.\d*[1-9]/.test(digits!))) return size;
   throw new UserError(
     `${label}: "${shorten(text, 80)}" is not a size. Write one such as "500 MiB" or "2 GB"${orElse}.`,

@@ -1,7 +1,7 @@
 import { quote } from '../util/words.js';
 import type { Waiver } from './settings.js';
 
-/** Tests whether a waiver is one of these. A new reason makes a new waiver, which is how a second loss in one place is accepted. */
+/** Returns a test for an identical waiver. The reason counts, so that a new reason can accept a second loss. */
 export function amongWaivers(waivers: Waiver[]): (waiver: Waiver) => boolean {
   const keyOf = (waiver: Waiver): string => JSON.stringify(waiver, Object.keys(waiver).sort());
   const keys = new Set(waivers.map(keyOf));
