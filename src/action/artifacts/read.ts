@@ -25,7 +25,7 @@ export interface StoredLeg extends LegFile {
   report: Report;
 }
 
-/** Downloads and validates a leg's report, and keeps its file at `keepAt`. Throws a UserError that says what is wrong. */
+/** Downloads and validates a leg's report, and keeps its file at `keepAt`. Throws a UserError if it is unusable. */
 export function readStoredLeg(step: Step, artifact: OwnArtifact, keepAt?: string): Promise<StoredLeg> {
   return withScratchFolder(async (folder) => {
     const leg = await unpack(step, artifact, folder);

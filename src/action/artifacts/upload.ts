@@ -14,7 +14,7 @@ const uploads = new Service('The upload', Number(process.env.ACTIONS_ARTIFACT_UP
 
 export class NameTakenError extends Error {}
 
-/** An artifact to store. Its files are in one folder. An unzipped artifact is a single file, and takes that file's name. */
+/** An artifact to store, whose files are in one folder. An unzipped one is a single file, and takes its name. */
 export interface Upload {
   name: string;
   files: string[];

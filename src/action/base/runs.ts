@@ -33,7 +33,7 @@ export class PastRuns {
     private readonly problems: Problems,
   ) {}
 
-  /** Lists the latest hundred runs that match. GitHub answers this from a search index, which can lack a run for days. */
+  /** Lists the latest 100 runs that match. GitHub answers from a search index, which can lack a run for days. */
   matching(filter: { head_sha: string } | { branch: string }): Promise<PastRun[]> {
     return entryOf(this.#lists, JSON.stringify(filter), async () => {
       const query = { ...context.repo, workflow_id: this.workflow, per_page: 100, ...filter };
@@ -46,7 +46,7 @@ export class PastRuns {
     });
   }
 
-  /** Lists the runs of any workflow and event that stored an artifact of this name, newest first, without forks' runs. */
+  /** Lists the runs of any workflow that stored an artifact of this name, newest first, without forks' runs. */
   thatStored(name: string, maxPages = MAX_PAGES): Promise<Lead[]> {
     return entryOf(this.#named, name, async () => {
       const leads: Lead[] = [];

@@ -107,7 +107,7 @@ async function readWithin(usage: Usage, step: Step, artifact: OwnArtifact, path:
   return { ...stored, report };
 }
 
-/** Returns the link to a leg's size map. It is made from GitHub's listing, because a fork controls an artifact's contents. */
+/** Returns the link to a leg's size map. It comes from GitHub's listing, as a fork controls an artifact's contents. */
 function mapUrlOf({ run }: Step, own: OwnArtifact[], report: OwnArtifact): string | undefined {
   const map = own.find(({ kind, key, attempt }) => kind === 'map' && key === report.key && attempt === report.attempt);
   return map && artifactUrl(run.id, map.id);

@@ -79,7 +79,7 @@ async function relayMode(own: Step): Promise<void> {
   }
 }
 
-/** Finds the PRs by their branch, because the event's `pull_requests` and a commit's list of PRs are empty for a fork. */
+/** Finds a run's PRs by their branch. For a fork, the event's `pull_requests` and a commit's PR list are empty. */
 async function findPulls({ api }: Step, trigger: RunReply): Promise<Pull[]> {
   const { head_repository: repository, head_branch: branch, head_sha: commit } = trigger;
   if (!repository || !branch) return [];

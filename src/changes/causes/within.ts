@@ -111,7 +111,7 @@ function accountsOf(pair: SizedPair, rows: Rows, targetOf: (row: SizeRow) => str
   return [...accounts.values()].flatMap((byName) => [...byName.values()]);
 }
 
-/** Finds the source files that are optimised on only one side. That explains their change better than their kernels do. */
+/** Finds the source files that are optimised in only one build, which explains their change in size best. */
 function rebuiltUnits({ base, units }: SizedPair): Map<Unit, CauseKind> {
   // None is reported if base has old code objects, which may not show whether they were optimised.
   if (hasOldCodeObjects(base)) return new Map();

@@ -26,7 +26,7 @@ export function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUr
   return [isOpen ? `**${opening}**` : opening, ...sentences.map(inline), footnote].join(' ');
 }
 
-/** Links to a rule's entry in the docs. Only the Action knows their address, so the command line names the page instead. */
+/** Links to a rule's entry in the docs. Only the Action knows their URL, so the CLI names the page instead. */
 function ruleLink(rule: string, docsUrl: string | undefined): string {
   if (!ruleOf(rule)) return inline(rule);
   return docsUrl ? link(rule, `${docsUrl}/rules.md#${rule}`) : `docs/rules.md#${rule}`;

@@ -52,7 +52,7 @@ function claimOf(packs: FileRecord[], layout: Layout): Claim {
   };
 }
 
-/** Returns a pack's path up to `aotriton.images`, or else the folder above `amd-gfx…`, or else the pack's own folder. */
+/** Returns a pack's path up to `aotriton.images`, else the folder above `amd-gfx…`, else the pack's own folder. */
 function folderOf(path: string): string {
   const match = FOLDER.exec(path);
   if (match) return path.slice(0, match.index + match[0].length) || './';

@@ -69,7 +69,7 @@ function excuseEmptyUnits(claim: Claim): Claim {
   return { ...claim, units };
 }
 
-/** Makes one component of libraries whose paths differ only by a target, such as plugins that are chosen at run time. */
+/** Makes one component of libraries whose paths differ only by a target, such as one plugin for each GPU. */
 function joinPerGpu(claims: Claim[], layout: Layout): Claim[] {
   const sets = groupBy(claims, (claim) => {
     if (tagOf(claim.path) === undefined) return claim;

@@ -36,7 +36,7 @@ export interface Folder {
   indexEnding: string;
   directories: Directory[];
   entries: FolderFile[];
-  /** Whether all the files are in packages that are named after GPUs, so that shared files may be in another package. */
+  /** Whether all the files are in per-GPU packages, so that the files that GPUs share may be in another package. */
   isPartial: boolean;
 }
 
@@ -66,7 +66,7 @@ export function findFolders(files: FileRecord[], layout: Layout): Folder[] {
     .map((group) => folderOf(group, layout));
 }
 
-/** Whether a file is a YAML index with no target. A folder of only these is left over from a build, and is never loaded. */
+/** Whether a file is a YAML index with no target. A folder of only these is a build's leftover, and never loaded. */
 function isStrayYaml({ place, target }: FolderFile): boolean {
   return !target && /\.yaml(\.\w+)?$/.test(place.name);
 }

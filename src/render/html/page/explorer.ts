@@ -128,7 +128,7 @@ export class Explorer {
     this.element.scrollIntoView();
   }
 
-  /** The slices of a view. If its measure has none, as for an index or host code, the widest measure is used. */
+  /** Returns the bytes that a view shows. If the chosen measure counts none of them, installed size is used. */
   private find(view: View, measure = view.measure): Found & { measure: Measure } {
     const { onlyChanged, query, steps, byChange } = view;
     const all = this.model.slicesIn(measure);

@@ -38,7 +38,7 @@ export function search(model: Model, slices: Slice[], query: string): Found {
   );
 }
 
-/** Splits a query into words. A product such as `RX 7900` is one word, and a label such as `MI300/MI325` becomes its target. */
+/** Splits a query into words. A product such as `RX 7900` is one word, and `MI300/MI325` becomes its target. */
 function wordsOf(query: string, { names }: Model): string[] {
   let text = query;
   for (const target of names.target) {
