@@ -59,7 +59,7 @@ export function withoutVersion(symbol: string): string {
 
 export class Loader {
   readonly linked: LinkedFile[];
-  /** Whether the build records SONAMEs, symbol versions, copy relocations and stack permissions. Older reports do not. */
+  /** Whether the scan recorded SONAMEs, symbol versions, copy relocations and stack flags. Older reports lack them. */
   readonly isComplete: boolean;
   private readonly files: Map<string, FileRecord>;
   private readonly links: Map<string, string | undefined>;

@@ -4,7 +4,7 @@ import { withAliases } from './resolve.js';
 import { describeIssue, settingsSchema } from './schema.js';
 import type { Settings } from './settings.js';
 
-/** Reads a config file, whose errors name the file and line. Every scalar is text, so `9.0` and `"9.0"` are the same. */
+/** Parses a config file. Errors name the file and line. Scalars are read as text, so `9.0` equals `"9.0"`. */
 export function parseConfig(text: string, name: string): Partial<Settings> {
   const lines = new LineCounter();
   const document = documentOf(text, lines);
