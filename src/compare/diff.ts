@@ -100,7 +100,7 @@ function otherSideOf(
   const remaining = traits.isFolder
     ? [{ ...units.of(bundles), isFolder: true }]
     : bundles.map((bundle) => units.of([bundle]));
-  // The stand-in gets the size breakdown of its files, so that the parts of a change in size add up to the total.
+  // The new component gets its files' size breakdown, so that the parts of a change in size add up to the total.
   return componentOf(
     { path, traits, files, units: remaining },
     files.flatMap((file) => rows.get(file.path) ?? []),

@@ -104,7 +104,7 @@ function markerOf({ inputs, run }: Step): string | undefined {
   return trigger && run.branch && markerName(legKey(inputs.name), run.workflow, run.branch, trigger);
 }
 
-/** Deletes this leg's artifacts of earlier attempts. The baseline marker goes too, or it would expire too soon. */
+/** Deletes this leg's artifacts of earlier attempts, so that those stored next, with a later expiry, replace them. */
 async function removeEarlierAttempts(step: Step): Promise<void> {
   const { inputs, run } = step;
   if (run.attempt === 1) return;

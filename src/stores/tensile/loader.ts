@@ -35,7 +35,7 @@ const XNACK_TRIES = ['', '-xnack-', '-xnack+'];
 export class Trace {
   readonly troubles: Trouble[] = [];
   readonly opened = new Set<FolderFile>();
-  /** The opened files that a build may validly omit, such as `hipblasltTransform.hsaco`. */
+  /** The files that the library loads if they are there and does not need, such as `hipblasltTransform.hsaco`. */
   readonly optionalFiles: { role: Role; entry: FolderFile }[] = [];
   /** Whether Tensile's master index has only fallback kernels for this GPU, and none tuned for it. */
   isFallbackOnly = false;

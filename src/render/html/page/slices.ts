@@ -37,7 +37,7 @@ export interface Model {
   names: Record<Level, string[]>;
   /** The full path of each component. `names.component` has the shortened ones. */
   paths: string[];
-  /** The details of each entry of `names.kernel`, at the same index. */
+  /** The text, kernel family and former name of each entry of `names.kernel`, at the same index. */
   labels: Label[];
   slicesIn(measure: Measure): Slice[];
 }
