@@ -85,26 +85,36 @@ export interface Bundle {
 }
 export declare const FILE_TYPES: readonly ['elf', 'bitcode', 'spirv', 'ptx', 'cubin', 'lto-ir', 'tile-ir', 'unknown'];
 export type FileType = (typeof FILE_TYPES)[number];
-export interface Image {
+/** What a bundle says of one of its images, besides the target. */
+export interface EntryFacts {
+    /** The entry ID as stored. */
+    id?: string;
+    triple?: string;
+    offloadKind?: string;
+    /** Why the loader never chooses this entry, as the end of a sentence. */
+    unmatched?: string;
+    /** With `unmatched`: the ROCm releases that do choose it, if there are any. */
+    matchedBy?: {
+        from?: string;
+        before?: string;
+    };
+    /** A kpack entry for a target that its archive's `gfx_arches` leaves out, so the loader never asks for it. */
+    unlisted?: boolean;
+    /** Of a fatbin entry: the bytes of its header and payload, whether zstd packed it, and the version of its PTX. */
+    storedSize?: number;
+    isZstd?: boolean;
+    ptxVersion?: string;
+}
+export interface Image extends EntryFacts {
     /** Normalised: `gfx942:sramecc+:xnack-`, `sm_90a`, `compute_90`. */
     target: string;
     /** Unpacked bytes. */
     size: number;
     fileType: FileType;
-    /** The entry ID as stored. */
-    id?: string;
-    triple?: string;
-    offloadKind?: string;
     /** The processor in the ELF header, present only when it is not the one in `target`. */
     compiledFor?: string;
     /** `target` with the features that the ELF flags add to it, present only when they add some. Where they contradict it, the code's own target. */
     narrowedTo?: string;
-    /** Why the loader never chooses this entry, as the end of a sentence. */
-    unmatched?: string;
-    /** With `unmatched`: the ROCm releases that do choose it, if there are any. */
-    matchedBy?: Releases;
-    /** A kpack entry for a target that its archive's `gfx_arches` leaves out, so the loader never asks for it. */
-    unlisted?: boolean;
     codeObjectVersion?: number;
     /** The code object has no `.symtab`. */
     stripped?: boolean;
@@ -112,10 +122,6 @@ export interface Image {
     relocatable?: boolean;
     /** Some undefined symbols that its relocations use. */
     unresolved?: string[];
-    /** Of a fatbin entry: the bytes of its header and payload, whether zstd packed it, and the version of its PTX. */
-    storedSize?: number;
-    isZstd?: boolean;
-    ptxVersion?: string;
     /** The CUDA release that made a cubin. */
     toolkit?: string;
     /** Sorted checksums of what is no kernel's own, such as functions and variables. Absent where the code was not read. */
@@ -126,10 +132,6 @@ export interface Image {
     /** Adds up to `size`. */
     parts: Parts;
     kernels?: KernelTable;
-}
-export interface Releases {
-    from?: string;
-    before?: string;
 }
 export declare const PART_NAMES: readonly ['kernels', 'shared', 'debug', 'metadata', 'symbols', 'other'];
 export type PartName = (typeof PART_NAMES)[number];

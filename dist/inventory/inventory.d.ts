@@ -62,3 +62,8 @@ export interface FileSizes {
     stored: number;
     unpacked: number;
 }
+/** Whether a file holds GPU code, sound or damaged, or loads its code from kpack archives or a Tensile folder. */
+export declare function hasGpuCode({ bundles, pack, kpack, loadsTensile }: FileRecord): boolean;
+export declare function containerImagesIn(files: FileRecord[]): Set<string>;
+/** Whether a path leads into one of these container images, at any depth. */
+export declare function isInImage(path: string, images: Set<string>): boolean;

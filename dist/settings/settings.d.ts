@@ -1,18 +1,15 @@
 import type { FailOn, Severity } from '../names/rules.js';
-/** What a report is judged with: flags or inputs laid over the config file. */
+/** The settings that a build is checked with: the config file, overruled by flags or inputs. */
 export interface Settings extends Budget, Requirements {
-    /** The other names by which the list gave `targets`, such as `MI300X`. The Action's `changed-targets` repeats them. */
+    /** Names in `targets` as they were typed, such as `MI300X`. The Action's `changed-targets` output repeats them. */
     aliases?: string[];
     exclude: string[];
     failOn: FailOn;
     kernels: boolean;
     /** The limit on the size of each outermost file, such as a wheel. */
     maxFileSize?: number;
-    /** The oldest ROCm that must load the build, such as `6.2`. */
     minRocm?: string;
-    /** The oldest CUDA that must load the build, such as `12.4`. */
     minCuda?: string;
-    /** Severities by rule id. */
     rules?: Record<string, Severity | 'off'>;
     overrides: Override[];
     waivers: Waiver[];
@@ -20,7 +17,7 @@ export interface Settings extends Budget, Requirements {
 export interface Requirements {
     /** The GPUs that the build must have code for, with families expanded. If absent, only losses against base count. */
     targets?: string[];
-    /** Those of `targets` that were written `N-real`, and so are not served by PTX. */
+    /** The GPUs in `targets` that were written like `90-real`. They need a cubin, and PTX is not enough. */
     cubins?: string[];
 }
 export interface Budget {
