@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { FAULT_RULES } from '../names/rules.js';
 import { count, flag, text } from '../util/schema.js';
-import { BUNDLE_FORMATS, FILE_TYPES } from './code.js';
+import { BUNDLE_FORMATS, FILE_TYPES, type Resource, RESOURCES } from './code.js';
 import { FILE_KINDS, SKIP_REASONS } from './inventory.js';
 
 export const placeFields = { offset: z.optional(count), declared: z.optional(text), measured: z.optional(text) };
@@ -38,13 +38,7 @@ const image = z.object({
       size: z.array(count),
       digest: z.optional(z.array(count)),
       traits: z.optional(z.array(count)),
-      sgprs: column,
-      vgprs: column,
-      sgprSpills: column,
-      vgprSpills: column,
-      scratch: column,
-      lds: column,
-      occupancy: column,
+      ...(Object.fromEntries(RESOURCES.map((resource) => [resource, column])) as Record<Resource, typeof column>),
     }),
   ),
 });

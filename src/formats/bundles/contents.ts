@@ -88,7 +88,7 @@ export class Contents {
       isZstd: label.isZstd,
       ptxVersion: label.ptxVersion,
       toolkit: facts.toolkit,
-      relocatable: facts.isRelocatable || undefined,
+      relocatable: facts.relocatable || undefined,
       unresolved: facts.unresolved?.length ? facts.unresolved : undefined,
       digests: facts.digests && distinct(facts.digests.map((each) => each >>> 0)).sort((a, b) => a - b),
       codeObjectVersion: facts.codeObjectVersion,

@@ -42,7 +42,7 @@ export function readCodeObject(elf: Elf, names: NameTable | false): ImageFacts {
 
   const isRelocatable = elf.header.type === ET_REL;
   const pointers = isRelocatable ? [] : pointersIn(elf);
-  facts.isRelocatable = isRelocatable;
+  facts.relocatable = isRelocatable;
   facts.unresolved = distinct(pointers.flatMap(({ undefinedSymbol }) => undefinedSymbol ?? [])).slice(
     0,
     MAX_UNRESOLVED,

@@ -1,10 +1,9 @@
-import { type FileType, PART_NAMES, type Parts, RESOURCES } from '../../inventory/code.js';
+import { type CodeFacts, PART_NAMES, type Parts, RESOURCES } from '../../inventory/code.js';
 import { occupancyOn } from '../../targets/occupancy.js';
 import { type Elf, type ElfSection, SHF, SHT } from '../elf.js';
 
-/** What an image's own bytes say. */
-export interface ImageFacts {
-  fileType: FileType;
+/** All that reading an image gives. Its `digests` are not sorted yet. */
+export interface ImageFacts extends CodeFacts {
   parts: Partial<Parts>;
   target?: string;
   /** Whether `target` is sure enough to contradict a container's label. */
@@ -13,19 +12,9 @@ export interface ImageFacts {
   areFeaturesCertain?: boolean;
   /** An ELF file for a machine that is no GPU. */
   forHost?: boolean;
-  codeObjectVersion?: number;
-  stripped?: boolean;
-  kernelCount?: number;
-  variableCount?: number;
   kernels?: KernelFacts[];
-  /** The digests of everything that belongs to no kernel. Absent where the code was not read. */
-  digests?: number[];
-  /** It is an AMD object that has not been linked. */
-  isRelocatable?: boolean;
-  unresolved?: string[];
   /** Why it cannot run although all of it could be read, as the end of a sentence. */
   damage?: string;
-  toolkit?: string;
   /** Present for an image with debug info. It is asked of one image in a bundle. */
   readSources?: () => string[] | undefined;
 }

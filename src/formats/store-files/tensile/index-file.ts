@@ -84,7 +84,7 @@ function skim(source: ByteSource, name: string, kernels: boolean): TensileIndex 
   if (!reader.isMap()) return { damage: 'it is not MessagePack, or not the map that an index is' };
   if (name.includes('_Mapping.')) return { mapping: readMapping(reader) };
   if (name.includes('ExtOpLibrary')) return { operations: readOperations(reader, kernels) };
-  return readLibrary(reader, { kernels, isShard: !MASTER_NAME.test(name) });
+  return readLibrary(reader, kernels, !MASTER_NAME.test(name));
 }
 
 function isCompressed(source: ByteSource): boolean {

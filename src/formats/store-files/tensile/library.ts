@@ -12,14 +12,9 @@ import { type Reach, Tree } from './tree.js';
 const KEYS = ['format_version', 'solutions', 'solutions_index', 'solutions_blob', 'library'] as const;
 const NEWEST_VERSION = 2;
 
-interface Options {
-  kernels: boolean;
-  isShard: boolean;
-}
-
-export function readLibrary(reader: IndexReader, options: Options): TensileIndex {
+export function readLibrary(reader: IndexReader, kernels: boolean, isShard: boolean): TensileIndex {
   try {
-    return readKnownVersion(reader, options);
+    return readKnownVersion(reader, kernels, isShard);
   } catch (error) {
     if (!(error instanceof FormatError) || error.kind !== 'corrupt') throw error;
     // What looks like damage may be the shape of a later version, whose number can come last.
@@ -31,7 +26,7 @@ export function readLibrary(reader: IndexReader, options: Options): TensileIndex
   }
 }
 
-function readKnownVersion(reader: IndexReader, { kernels, isShard }: Options): TensileIndex {
+function readKnownVersion(reader: IndexReader, kernels: boolean, isShard: boolean): TensileIndex {
   const found: { version?: number; solutions?: Solutions; tree?: Tree } = {};
   const places: { solutions_index?: number; solutions_blob?: number } = {};
   reader.fields(KEYS, (key) => {
