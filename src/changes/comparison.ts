@@ -2,15 +2,14 @@ import type { Build } from '../analysis/build.js';
 import { hidesCode, mayHideCode } from '../analysis/damage.js';
 import { countsKernelsOnly, rollup } from '../analysis/size-rows.js';
 import { tensileHostsOf } from '../analysis/tensile-hosts.js';
+import type { Diff } from '../compare/types.js';
 import { PART_NAMES } from '../inventory/code.js';
 import type { Comparison } from '../report/report.js';
 import { byText, distinct, sum } from '../util/collections.js';
 import { causesOf } from './causes/causes.js';
 import { changedCodeOf } from './changed-code.js';
-import type { Diff } from '../compare/types.js';
-import { fileChanges } from './file-changes.js';
+import { fileChanges, pairMembers } from './file-changes.js';
 import { kernelChanges, resourceChanges } from './kernel-changes.js';
-import { pairMembers } from './members.js';
 
 /** Builds the report's `comparison` section from the diff of base and head. */
 export function comparisonOf(

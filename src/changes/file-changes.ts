@@ -1,14 +1,37 @@
+import type { Build } from '../analysis/build.js';
 import { hidesCode } from '../analysis/damage.js';
 import type { SizeRow } from '../analysis/size-rows.js';
+import { pairByPath } from '../compare/pair-paths.js';
+import type { Diff } from '../compare/types.js';
 import type { FileRecord, FileSizes } from '../inventory/inventory.js';
 import { type FileChange, isNotable } from '../report/report.js';
 import { byText } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
-import type { Diff } from '../compare/types.js';
-import type { MemberSides } from './members.js';
 import { firstRows, type Ranked } from './ranking.js';
 
-/** Lists size changes, largest first: every package and component, and other files that came, went or changed much. */
+/** A file without GPU code in a package that has some. Either side may lack it. */
+export interface MemberSides {
+  base?: SizeRow;
+  head?: SizeRow;
+}
+
+export function pairMembers({ base, head, components, pathNow }: Diff): MemberSides[] {
+  // A file that gained or lost all its GPU code is shown as a component.
+  const inComponents = new Set(components.flatMap((each) => [...(each.base?.rows ?? []), ...(each.head?.rows ?? [])]));
+  const membersOf = ({ rows }: Build): SizeRow[] =>
+    rows.filter((row) => row.label === 'member' && !inComponents.has(row));
+  const before = membersOf(base);
+  const after = membersOf(head);
+  // A package may have another name now, so its members are compared under that name.
+  const renamed = new Map(before.map((row) => [row, row.path.replace(/^.*(?=!\/)/s, pathNow)]));
+  const paired = pairByPath(before, after, { pathOf: (row) => renamed.get(row) ?? row.path });
+  return [
+    ...before.map((row) => ({ base: row, head: paired.next(row) })),
+    ...after.filter((row) => !paired.previous(row)).map((row) => ({ head: row })),
+  ];
+}
+
+/** Lists every package and component, and the other files that came, went or changed notably. The largest change is first. */
 export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChange> & { minor: number } {
   const components = diff.components.flatMap(({ state, base, head }): FileChange[] => {
     if (state !== 'unreadable')

@@ -2,13 +2,14 @@
 import type { Build } from '../analysis/build.js';
 import type { Component } from '../analysis/component.js';
 import { rollup } from '../analysis/size-rows.js';
+import type { Unit } from '../analysis/unit.js';
 import type { Bundle, Image } from '../inventory/code.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
 import { withProduct } from '../targets/products.js';
 import { fallbackForm, isOlder, supportOf } from '../targets/releases.js';
 import { isFor, serves } from '../targets/serves.js';
-import { byTarget, processorOf, vendorOf } from '../targets/target.js';
+import { byTarget, parseTarget, processorOf, vendorOf } from '../targets/target.js';
 import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { formatSize, listOf, plural, quote } from '../util/words.js';
@@ -16,12 +17,12 @@ import {
   debugWhenCompressed,
   exactly,
   type Range,
+  sizeOf,
   total,
   whenCompressed,
   withoutDebugInfo,
   withoutImages,
 } from './estimates.js';
-import { mergersIn } from './generics.js';
 
 export interface Savings {
   /** Largest first. */
@@ -169,6 +170,41 @@ function generics({ components }: Build, isAsked: IsAsked): Step[] {
       saves: total(saved),
       needsRocm: since,
     };
+  });
+}
+
+interface Merger {
+  generic: string;
+  /** The images that the generic one would stand for. */
+  images: Image[];
+  /** The images that are saved: all but one target's, since the generic code is taken to have that target's size. */
+  spared: Image[];
+}
+
+/** gfx906 keeps code of its own, since a build that leaves it to gfx9-generic is a `runtime-hazard`. */
+const GENERIC_OF = new Map(
+  [...GENERIC_MEMBERS].flatMap(([generic, members]) =>
+    [generic, ...members].filter((name) => name !== 'gfx906').map((name) => [name, generic]),
+  ),
+);
+
+/** Finds the images that one image for a generic target could replace. */
+function mergersIn({ bundles }: Unit): Merger[] {
+  const candidates = bundles
+    .flatMap(({ images }) => images)
+    .flatMap((image) => {
+      const target = parseTarget(image.target);
+      if (target?.vendor !== 'amd' || !GENERIC_OF.has(target.processor)) return [];
+      return { image, ...target, generic: GENERIC_OF.get(target.processor)! };
+    });
+  // Each xnack mode needs a generic image of its own.
+  return [...groupBy(candidates, ({ generic, xnack }) => `${generic} ${xnack}`).values()].flatMap((group) => {
+    const { generic } = group[0]!;
+    const images = group.map(({ image }) => image);
+    const byTarget = [...groupBy(images, ({ target }) => target).values()];
+    const kept = byTarget.find(([image]) => image!.target.startsWith(generic)) ?? maxBy(byTarget, sizeOf);
+    const spared = byTarget.filter((each) => each !== kept).flat();
+    return spared.length > 0 ? { generic, images, spared } : [];
   });
 }
 

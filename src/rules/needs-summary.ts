@@ -1,7 +1,6 @@
-// Works out the oldest ROCm and CUDA releases that load a build, and writes the report's sentence on why.
-import { withoutAlternatives } from '../analysis/alternatives.js';
+// The oldest releases that load a build, and the line that says why.
 import type { Build } from '../analysis/build.js';
-import { highestFirst, type Need, needsIn } from '../analysis/needs.js';
+import { highestFirst, type Need, needsIn, withoutAlternatives } from '../analysis/needs.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings/settings.js';
 import { PLATFORM_NAMES, PLATFORMS } from '../targets/releases.js';

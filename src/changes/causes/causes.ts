@@ -6,7 +6,7 @@ import { familyOf } from '../../demangle/demangle.js';
 import type { Cause } from '../../report/report.js';
 import { groupBy, maxBy, memoised, sum } from '../../util/collections.js';
 import { nameOf } from '../../util/paths.js';
-import type { MemberSides } from '../members.js';
+import type { MemberSides } from '../file-changes.js';
 import { entriesOf } from './entries.js';
 import { bytesOf, labelOf } from './labels.js';
 import type { SizeChange, SizedPair } from './size-change.js';

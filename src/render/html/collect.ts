@@ -3,7 +3,7 @@ import type { Component } from '../../analysis/component.js';
 import { rollup } from '../../analysis/size-rows.js';
 import { causesOf } from '../../changes/causes/causes.js';
 import type { SizeChange } from '../../changes/causes/size-change.js';
-import { pairMembers } from '../../changes/members.js';
+import { pairMembers } from '../../changes/file-changes.js';
 import type { ComponentSides } from '../../compare/types.js';
 import type { Outcome } from '../../judge/outcome.js';
 import { WHOLE_SCAN } from '../../report/finding.js';

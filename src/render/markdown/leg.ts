@@ -1,24 +1,25 @@
 import { starterSettings } from '../../judge/starter.js';
-import { needsAttention } from '../../report/finding.js';
+import { needsAttention, WHOLE_SCAN } from '../../report/finding.js';
+import { ruleOf } from '../../rules/registry.js';
 import { editConfig } from '../../settings/edit-config.js';
 import { formatCount, formatDelta, quote, shortCommit, shorten } from '../../util/words.js';
 import { whyOf } from '../causes.js';
 import type { CommentOptions, Leg } from '../leg.js';
 import { changedCodeLine, registersLine } from '../remarks.js';
-import { type ShortPath, shortPaths } from '../short-paths.js';
-import { storiesOf, type Story } from '../stories.js';
+import { nameFiles, type ShortPath, shortPaths } from '../short-paths.js';
+import { sentencesOf, storiesOf, type Story } from '../stories.js';
 import { fileTable } from '../tables/files.js';
 import { kernelTable } from '../tables/kernels.js';
 import type { Table } from '../tables/table.js';
 import { targetTable } from '../tables/targets.js';
 import { ICONS, tally } from '../verdict.js';
-import { paragraph } from './findings.js';
 import { codeBlock, type Fold, inline, link, table } from './markup.js';
 import { firstOf, notShown, type Room } from './room.js';
 
 const UNFOLDED_FINDINGS = 6;
 const TARGETS_PER_ACTION = 12;
 const MAX_CONFIG_LENGTH = 1000;
+const SEVERITY_ICONS = { error: '❌', warning: '⚠️', notice: 'ℹ️' };
 
 /** Returns a line such as `9f3c2e1` against `a41b7d0` on `main`. */
 export function comparedLine(commit: string | undefined, base: Leg['base']): string {
@@ -153,4 +154,29 @@ export class LegBlocks {
 
 function tableBlocks(whole: Table, max: number, noun: string): string[] {
   return firstOf(whole.rows, max, noun, (rows) => [table({ ...whole, rows })], whole.omitted);
+}
+
+/**
+ * A finding as a paragraph: its first sentence in bold, the rest, and what to do. Sentences that an earlier finding had
+ * are left out. A finding that needs no action is not bold, and gets no advice.
+ */
+function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUrl?: string): string {
+  const { rule, severity, path, otherPaths, message, help, waived, onBase } = story;
+  const [first = '', ...rest] = sentencesOf(message);
+  const where = nameFiles([path], shortPath);
+  const lead = inline(path === WHOLE_SCAN || first.startsWith(where) ? first : `${where}: ${first}`).trim();
+  const footnote = `<sub>${ruleLink(rule, docsUrl)}${onBase ? ' · already on base' : ''}</sub>`;
+  const isOpen = needsAttention(story);
+  const sentences = room.unsaid(rest);
+  if (otherPaths.length > 0) sentences.push(`The same goes for ${nameFiles(otherPaths, shortPath, 3)}.`);
+  if (isOpen) sentences.push(...room.unsaid(sentencesOf(help)));
+  if (waived !== undefined) sentences.push(`Waived: ${waived}`);
+  const opening = waived === undefined ? `${SEVERITY_ICONS[severity]} ${lead}` : lead;
+  return [isOpen ? `**${opening}**` : opening, ...sentences.map(inline), footnote].join(' ');
+}
+
+/** Links to a rule's entry in the docs. Only the Action knows their address, so the command line names the page instead. */
+function ruleLink(rule: string, docsUrl: string | undefined): string {
+  if (!ruleOf(rule)) return inline(rule);
+  return docsUrl ? link(rule, `${docsUrl}/rules.md#${rule}`) : `docs/rules.md#${rule}`;
 }

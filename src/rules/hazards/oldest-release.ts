@@ -1,7 +1,6 @@
 // Reports files that the release in `min-rocm` or `min-cuda` does not load, and packages that need two releases.
-import { withoutAlternatives } from '../../analysis/alternatives.js';
 import { loaderOf } from '../../analysis/loader.js';
-import { type Need, needsIn } from '../../analysis/needs.js';
+import { type Need, needsIn, withoutAlternatives } from '../../analysis/needs.js';
 import { containerImagesIn } from '../../inventory/inventory.js';
 import { isOlder, KNOWN_ROCM_MAJORS, oldestOf, PLATFORM_NAMES, PLATFORMS, supportOf } from '../../targets/releases.js';
 import { isForListed } from '../../targets/serves.js';

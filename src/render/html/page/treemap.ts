@@ -1,12 +1,12 @@
 import type { Change } from '../../../report/report.js';
 import { groupBy, sum } from '../../../util/collections.js';
-import { formatDelta, formatSize } from '../../../util/words.js';
+import { formatDelta, formatSize, shorten } from '../../../util/words.js';
 import { trendOf } from './change.js';
+import { differences, withoutNamespaces } from './differences.js';
 import { el, filled } from './dom.js';
 import { type Box, layOut, type Tile } from './layout.js';
-import { type Group, groupOf, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
-import { tileNames } from './tile-names.js';
-import { isRun, type Step } from './zoom.js';
+import { countOfRows, type Group, groupOf, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
+import { isRun, nameOfStep, type Step } from './zoom.js';
 
 export interface MapOptions {
   model: Model;
@@ -109,4 +109,34 @@ function bandsOf({ slices, head: total }: Group, { labels }: Model): string {
   let reached = 0;
   const bands = parts.map(({ part, share }) => `var(--${part}, var(--same)) 0 ${(reached += 100 * share)}%`);
   return `linear-gradient(${bands.join()}, var(--same) 0)`;
+}
+
+/** Shortens each tile's name to the part that tells it from its neighbours. */
+function tileNames(tiles: Tile[], model: Model): string[] {
+  const { level } = tiles[0]!.step;
+  const single = tiles.filter(({ run }) => run.length === 1);
+  let names = single.map(({ step }) => nameOfStep(step, model));
+  if (level === 'kernel') names = differences(names).map((name) => name.replace(/^…[ _]/, ''));
+  if (level === 'family') names = names.map(withoutNamespaces);
+  if (level === 'family' || level === 'group' || level === 'file') names = withoutCommonStart(names);
+  return tiles.map((tile) => {
+    if (tile.run.length === 1) return shorten(names[single.indexOf(tile)]!, 400);
+    const isRemoved = tile.group.head === 0 && tile.group.base > 0;
+    return countOfRows(tile.run, level, model, isRemoved ? 'removed ' : 'more ');
+  });
+}
+
+/** Drops the words that most names start with, such as `rocblas_` or `TensileLibrary_Type_`. */
+function withoutCommonStart(names: string[]): string[] {
+  let start = '';
+  for (;;) {
+    const longer = names.flatMap((name) =>
+      name.startsWith(start) ? (/^[^_/]*[_/](?=\w)/.exec(name.slice(start.length))?.[0] ?? []) : [],
+    );
+    const common = [...groupBy(longer, (word) => word)].find(
+      ([, { length }]) => length > Math.max(1, names.length / 2),
+    );
+    if (!common) return names.map((name) => (start && name.startsWith(start) ? `…${name.slice(start.length)}` : name));
+    start += common[0];
+  }
 }
