@@ -1,11 +1,19 @@
-import type { Inventory } from '../../inventory/inventory.js';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, posix } from 'node:path';
+import { mayHideCode } from '../../analysis/damage.js';
+import { isDamaged } from '../../compare/mend.js';
+import { hasGpuCode, type Inventory } from '../../inventory/inventory.js';
+import { isReport, loadReport } from '../../report/load.js';
 import type { Report } from '../../report/report.js';
+import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
-import type { LegFile } from '../artifacts/leg-file.js';
+import { listOf, plural, quote, shorten } from '../../util/words.js';
+import { LEG_FILE, type LegFile, REPORT_FILE } from '../artifacts/leg-file.js';
 import { hasArtifactService } from '../artifacts/service.js';
+import { canBeBaseline } from '../artifacts/store.js';
+import { expandPaths } from '../paths.js';
 import type { Step } from '../run.js';
 import { chooseBaseCommit } from './commit.js';
-import { givenBaseline, type Head } from './given.js';
 import { NoBaselineError, warned } from './problems.js';
 import { storedBaseline } from './stored.js';
 
@@ -29,4 +37,65 @@ export async function findBaseline(step: Step, built: string, head: Head): Promi
     if (!(error instanceof UserError)) throw error;
     return { isOutOfReach: !(error instanceof NoBaselineError), notes: warned([error.message]) };
   }
+}
+
+/** A file or folder, and the path that the report has for it. */
+export interface Named {
+  path: string;
+  name: string;
+}
+
+/** The build that is being checked, and how it was scanned. */
+interface Head {
+  inputs: Named[];
+  inventory: Inventory;
+  scan: (inputs: Named[]) => Promise<Inventory>;
+}
+
+/** Reads the report or the build that the `baseline` input names. Throws a UserError that says why it gives none. */
+async function givenBaseline(lines: string[], head: Head): Promise<Baseline> {
+  const names = lines.map((line) => (isAbsolute(line) ? basename(line) : line));
+  const file = shorten(listOf(names, 3), 300);
+  const build = await read(lines, head).catch((error: unknown) => {
+    if (error instanceof UserError)
+      error.message = `The baseline ${quote(file)} is not used. ${error.message} Set \`baseline\` to a report or a build of the base.`;
+    throw error;
+  });
+  const damaged = build.files.filter(({ faults }) => faults?.length).length;
+  const note = `The baseline has ${plural(damaged, 'file')} that could not be read whole, where a loss may not show.`;
+  return { build, base: { file }, notes: damaged > 0 ? [note] : [] };
+}
+
+async function read(lines: string[], head: Head): Promise<Inventory | Report> {
+  const paths = expandPaths(lines, 'baseline', NoBaselineError).map(reportInDownload);
+  if ((await Promise.all(paths.map(isReport))).includes(true)) {
+    if (paths.length > 1) throw new UserError('The input names a report and other files.');
+    // An error names the file without its folder, which means nothing to a reader of the comment.
+    const report = await loadReport(basename(paths[0]!), dirname(paths[0]!));
+    if (canBeBaseline(report)) return report;
+  } else {
+    const inventory = await head.scan(namedLike(head.inputs, paths));
+    if (inventory.files.some(hasGpuCode)) return inventory;
+    const unread = inventory.files.find((file) => isDamaged(file) || mayHideCode(file));
+    if (unread) throw new UserError(`${quote(unread.path)} could not be read.`);
+  }
+  throw new NoBaselineError('That build has no GPU code.');
+}
+
+/** Returns the report inside a folder that actions/download-artifact made of a stored one, or else the path itself. */
+function reportInDownload(path: string): string {
+  return [REPORT_FILE, LEG_FILE].every((name) => existsSync(join(path, name))) ? join(path, REPORT_FILE) : path;
+}
+
+/** Gives the other build's files the paths that the head's have, so that exclusions and overrides apply to both. */
+function namedLike(head: Named[], paths: string[]): Named[] {
+  const places = isLoneFolder(head.map(({ path }) => path))
+    ? [head[0]!.name]
+    : distinct(head.map(({ name }) => posix.dirname(name)));
+  const place = places.length === 1 && places[0] !== '.' ? places[0]! : '';
+  return paths.map((path) => ({ path, name: isLoneFolder(paths) ? place : posix.join(place, basename(path)) }));
+}
+
+function isLoneFolder(paths: string[]): boolean {
+  return paths.length === 1 && statSync(paths[0]!).isDirectory();
 }

@@ -1,9 +1,15 @@
 import { rm } from 'node:fs/promises';
+import { reopen } from '../../assess.js';
 import { byText } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
 import { failWith } from '../api.js';
-import { type AbsentLeg, findAbsentLegs } from '../base/absent-legs.js';
+import type { LegFile } from '../artifacts/leg-file.js';
+import { readStoredLeg } from '../artifacts/read.js';
+import { chooseBaseCommit } from '../base/commit.js';
+import { Problems } from '../base/problems.js';
+import { BaselineSearch } from '../base/search.js';
+import { MERGE_BASE } from '../inputs.js';
 import { warn } from '../log.js';
 import { changedTargetsOf } from '../publish/results.js';
 import { type Verdict, verdictOf } from '../publish/verdict.js';
@@ -53,6 +59,39 @@ export async function mergeLegs(step: Step, { legs: read, unreadable, keys }: Co
   }
   const verdict = verdictOf(step, legs, { absentLegs, mayLackLegs: outage !== undefined, notes });
   return { ...verdict, failures, unreportedTargets: absent.flatMap(({ targets }) => targets) };
+}
+
+/** A leg with no current report, and the targets that an earlier report of it had. */
+interface AbsentLeg {
+  name: string;
+  targets: string[];
+}
+
+/**
+ * Returns the legs that the nearest base with reports had, and whose keys are not in `present`. The search starts where
+ * the legs' own did, unless this step's inputs say otherwise. Throws a UserError if a failed call may have hidden a leg.
+ */
+async function findAbsentLegs(step: Step, files: LegFile[], present: Set<string>): Promise<AbsentLeg[]> {
+  const guide = files.find(({ search, base }) => search && base) ?? files.find(({ search }) => search);
+  if (!guide?.search) return [];
+  const { baseRef, baseWorkflow } = step.inputs;
+  let start = { ...guide.search, workflow: baseWorkflow ?? guide.search.workflow };
+  if (baseRef && baseRef !== MERGE_BASE) {
+    const { commit, ref } = await chooseBaseCommit(step, step.run.sha);
+    start = { ...start, commit, branch: ref };
+  }
+  const problems = new Problems();
+  const search = new BaselineSearch(step, start, guide.name, problems);
+  const { value: nearest } = await search.candidates().next();
+  if (problems.messages.length > 0 && !(nearest && search.isBest(nearest))) throw new UserError(problems.messages[0]);
+
+  const legs = new Map<string, AbsentLeg>();
+  for (const artifact of nearest?.reports ?? []) {
+    if (present.has(artifact.key) || legs.has(artifact.key)) continue;
+    const { name, report } = await readStoredLeg(step, artifact);
+    legs.set(artifact.key, { name, targets: changedTargetsOf(reopen(report)) });
+  }
+  return [...legs.values()];
 }
 
 function whyFailing(job: SilentJob, absent: AbsentLeg[]): string | never[] {
