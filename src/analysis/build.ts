@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { LIMITS } from '../bytes/limits.js';
 import type { FileRecord, FileSizes, Inventory } from '../inventory/inventory.js';
 import { byText, sum } from '../util/collections.js';
@@ -34,7 +35,7 @@ const MAX_MEMBER_SIZE = LIMITS.unpacked.max;
 
 export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
   const isExcluded = pathMatcher(exclude);
-  const inventory = exclude.length === 0 ? scanned : withoutExcluded(scanned, isExcluded, stores);
+  const inventory = exclude.length === 0 ? scanned : withoutExcluded(scanned, isExcluded);
   return buildOf(inventory, claimAll(inventory, new Layout(inventory, isExcluded), stores));
 }
 
@@ -87,16 +88,15 @@ export function outermostOf(files: FileRecord[]): FileRecord[] {
 }
 
 /** Drops the excluded files. A stored report may hold some, since `exclude` can have changed. */
-function withoutExcluded(
-  { files, links, otherFiles }: Inventory,
-  isExcluded: (path: string) => boolean,
-  stores: readonly Store[],
-): Inventory {
-  const prune = (file: FileRecord): FileRecord =>
-    stores.reduce((pruned, store) => store.prune?.(pruned, isExcluded) ?? pruned, {
-      ...file,
-      otherMembers: file.otherMembers?.filter(([name]) => !isExcluded(`${file.path}!/${name}`)),
-    } as FileRecord);
+function withoutExcluded({ files, links, otherFiles }: Inventory, isExcluded: (path: string) => boolean): Inventory {
+  const prune = (file: FileRecord): FileRecord => ({
+    ...file,
+    otherMembers: file.otherMembers?.filter(([name]) => !isExcluded(`${file.path}!/${name}`)),
+    // A kpack archive holds the code of several libraries, each of which may be excluded.
+    bundles: file.bundles.filter(
+      ({ owner }) => !owner || ![owner.library, posix.join(file.path, '../..', owner.library)].some(isExcluded),
+    ),
+  });
   return {
     files: files.filter(({ path }) => !isExcluded(path)).map(prune),
     links: links?.filter(({ path }) => !isExcluded(path)),
@@ -107,7 +107,7 @@ function withoutExcluded(
 function claimAll({ files }: Inventory, layout: Layout, stores: readonly Store[]): Component[] {
   let left = files;
   const components = stores.flatMap((store) => {
-    const claimed = store.claim(left, layout).map((claim) => componentOf(claim));
+    const claimed = store(left, layout).map((claim) => componentOf(claim));
     const taken = filesOf(claimed);
     left = left.filter((file) => !taken.has(file));
     return claimed;

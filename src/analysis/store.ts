@@ -7,13 +7,11 @@ import type { Layout } from './layout.js';
 import type { Problem, Words } from './problem.js';
 import type { Unit } from './unit.js';
 
-/** One way of shipping GPU code, such as Tensile folders. It groups files into components and models their loader. */
-export interface Store {
-  /** Picks this store's files out of `files`, and groups them into components. Later stores do not see those files. */
-  claim(files: FileRecord[], layout: Layout): Claim[];
-  /** Returns a shared file, such as a kpack archive, without the code of excluded libraries. */
-  prune?(file: FileRecord, isExcluded: (path: string) => boolean): FileRecord;
-}
+/**
+ * A store is one way of shipping GPU code. It knows which files belong together, and what their loader does with them.
+ * It picks its own out of `files` and groups them into components. Later stores do not see those files.
+ */
+export type Store = (files: FileRecord[], layout: Layout) => Claim[];
 
 /** The properties shared by all components of one kind, such as all Tensile folders. */
 export interface Traits {

@@ -19,17 +19,15 @@ const traits: Traits = {
     `PyTorch falls back to slower attention on ${gpu}, or fails at the first call if AOTriton was built for it.`,
 };
 
-export const aotriton: Store = {
-  claim(files, layout) {
-    const packs = files.filter(
-      (file) =>
-        file.pack ||
-        file.skipped === 'aotriton' ||
-        (file.path.includes('aotriton.images/') && hidesCode(file) && file.kind !== 'package'),
-    );
-    const folders = groupBy(packs, ({ path }) => keyOfPlace(layout.placeOf(folderOf(path))));
-    return [...folders.values()].map((members) => claimOf(members, layout));
-  },
+export const aotriton: Store = (files, layout) => {
+  const packs = files.filter(
+    (file) =>
+      file.pack ||
+      file.skipped === 'aotriton' ||
+      (file.path.includes('aotriton.images/') && hidesCode(file) && file.kind !== 'package'),
+  );
+  const folders = groupBy(packs, ({ path }) => keyOfPlace(layout.placeOf(folderOf(path))));
+  return [...folders.values()].map((members) => claimOf(members, layout));
 };
 
 function claimOf(packs: FileRecord[], layout: Layout): Claim {

@@ -15,21 +15,19 @@ const traitsOf = (library: string): Traits => ({
   effect: (gpu) => `${library} compiles its kernels at first use on ${gpu}.`,
 });
 
-export const database: Store = {
-  claim(files, layout) {
-    const real = files.filter(({ placeholder }) => !placeholder);
-    const miopen = groupBy(
-      real.filter(({ database: kind, skipped }) => kind === 'miopen' || skipped === 'miopen'),
-      ({ path }) => keyOfPlace({ ...layout.placeOf(path), name: '' }),
-    );
-    return [
-      ...[...miopen.values()].map((databases) => miopenClaim(databases, layout)),
-      // Each rocFFT database is a component by itself, because one file holds the kernels for all GPUs.
-      ...real
-        .filter((file) => file.database === 'rocfft')
-        .map((file): Claim => ({ path: file.path, traits: traitsOf('rocFFT'), own: file, files: [file], units: [] })),
-    ];
-  },
+export const database: Store = (files, layout) => {
+  const real = files.filter(({ placeholder }) => !placeholder);
+  const miopen = groupBy(
+    real.filter(({ database: kind, skipped }) => kind === 'miopen' || skipped === 'miopen'),
+    ({ path }) => keyOfPlace({ ...layout.placeOf(path), name: '' }),
+  );
+  return [
+    ...[...miopen.values()].map((databases) => miopenClaim(databases, layout)),
+    // One file holds all processors.
+    ...real
+      .filter((file) => file.database === 'rocfft')
+      .map((file): Claim => ({ path: file.path, traits: traitsOf('rocFFT'), own: file, files: [file], units: [] })),
+  ];
 };
 
 function miopenClaim(files: FileRecord[], layout: Layout): Claim {

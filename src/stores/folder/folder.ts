@@ -18,29 +18,27 @@ const traits: Traits = {
 /** Matches the hash that names a folder in Triton's cache: base 32 today, and earlier hexadecimal or base 64. */
 const CACHE_KEY = /^([A-Z2-7]{52}|[\da-f]{32}|[\da-f]{64}|(?=.*[A-Z].*[A-Z])(?=.*[a-z])[\w-]{42}[AEIMQUYcgkosw048])$/;
 
-export const folder: Store = {
-  claim(files, layout) {
-    const placed = files
-      .filter((file) => isLoose(file) || (file.bundles.length === 0 && hidesCode(file) && namedTarget(file)))
-      .map((file) => ({ file, place: layout.placeOf(file.path) }));
-    return [...groupBy(placed, ({ place }) => [place.root, ...folded(place)].join('/')).values()]
-      .filter((members) => members.some(({ file }) => file.bundles.length > 0))
-      .map((members): Claim => {
-        const { place } = members[0]!;
-        const own = members.map(({ file }) => file);
-        const unit = folderUnit(own, layout);
-        unit.unreadable ||= own.some(({ path }) => layout.isInDamagedPackage(path));
-        return {
-          path: folderPath({ container: place.container, folders: folded(place) }),
-          places: distinct(members.map((each) => folderPath({ ...each.place, folders: folded(each.place) }))),
-          traits,
-          files: own,
-          units: [unit],
-          pieces: members.map(({ file, place }) => ({ role: roleOf(place), target: targetOf(file), file })),
-          sort: (file) => ({ target: targetOf(file) }),
-        };
-      });
-  },
+export const folder: Store = (files, layout) => {
+  const placed = files
+    .filter((file) => isLoose(file) || (file.bundles.length === 0 && hidesCode(file) && namedTarget(file)))
+    .map((file) => ({ file, place: layout.placeOf(file.path) }));
+  return [...groupBy(placed, ({ place }) => [place.root, ...folded(place)].join('/')).values()]
+    .filter((members) => members.some(({ file }) => file.bundles.length > 0))
+    .map((members): Claim => {
+      const { place } = members[0]!;
+      const own = members.map(({ file }) => file);
+      const unit = folderUnit(own, layout);
+      unit.unreadable ||= own.some(({ path }) => layout.isInDamagedPackage(path));
+      return {
+        path: folderPath({ container: place.container, folders: folded(place) }),
+        places: distinct(members.map((each) => folderPath({ ...each.place, folders: folded(each.place) }))),
+        traits,
+        files: own,
+        units: [unit],
+        pieces: members.map(({ file, place }) => ({ role: roleOf(place), target: targetOf(file), file })),
+        sort: (file) => ({ target: targetOf(file) }),
+      };
+    });
 };
 
 /** Makes one unit of a folder's files. A faulty file counts for the target in its name, to avoid a second finding. */

@@ -1,5 +1,4 @@
 // A library whose GPU code rocm-kpack has moved into archives, one for each GPU.
-import { posix } from 'node:path';
 import type { Layout } from '../../analysis/layout.js';
 import type { Claim, Store, Traits } from '../../analysis/store.js';
 import { loadableImages, type Unit } from '../../analysis/unit.js';
@@ -25,68 +24,59 @@ const traits: Traits = {
 /** Matches kpack entries that are named like code objects, as hipDNN's are. They belong to no split library. */
 const CODE_OBJECT = /\.(co|hsaco|cubin|bin|o)$/;
 
-export const kpack: Store = {
-  /**
-   * Joins each library with its kpack archives. They are often in another package, so an archive outside every
-   * library's search path is matched by its file name. Archives without a library form components of their own.
-   */
-  claim(files, layout) {
-    const entries = groupBy(
-      files
-        .filter(
-          ({ kind, bundles }) =>
-            kind === 'kpack' && !bundles.every(({ owner }) => CODE_OBJECT.test(owner?.library ?? '')),
-        )
-        .flatMap((archive) => archive.bundles.map((bundle): ArchivedUnit => ({ archive, bundle }))),
-      ({ bundle }) => bundle.owner?.library ?? '',
+/**
+ * Joins each library with its archives. They are often in another package, so an archive that does not lie where
+ * any library looks is matched by its file name. Archives without a library form components of their own.
+ */
+export const kpack: Store = (files, layout) => {
+  const entries = groupBy(
+    files
+      .filter(
+        ({ kind, bundles }) =>
+          kind === 'kpack' && !bundles.every(({ owner }) => CODE_OBJECT.test(owner?.library ?? '')),
+      )
+      .flatMap((archive) => archive.bundles.map((bundle): ArchivedUnit => ({ archive, bundle }))),
+    ({ bundle }) => bundle.owner?.library ?? '',
+  );
+  const unread = files.filter(
+    ({ kind, path, faults, bundles }) =>
+      faults && bundles.length === 0 && (kind === 'kpack' || path.endsWith('.kpack')),
+  );
+  const hosts = files
+    .filter((file) => file.kpack)
+    .map((file) => ({ file, own: entries.get(file.kpack!.library) ?? [], search: searchOf(file, layout) }));
+  const inPlace = new Set(hosts.flatMap(({ own, search }) => own.filter(({ archive }) => search.isInPlace(archive))));
+
+  const joined = new Set<ArchivedUnit>();
+  const claims = hosts.map(({ file, own, search }): Claim => {
+    const found = own.filter(
+      (entry) => search.isInPlace(entry.archive) || (!inPlace.has(entry) && search.isNamed(entry.archive)),
     );
-    const unread = files.filter(
-      ({ kind, path, faults, bundles }) =>
-        faults && bundles.length === 0 && (kind === 'kpack' || path.endsWith('.kpack')),
-    );
-    const hosts = files
-      .filter((file) => file.kpack)
-      .map((file) => ({ file, own: entries.get(file.kpack!.library) ?? [], search: searchOf(file, layout) }));
-    const inPlace = new Set(hosts.flatMap(({ own, search }) => own.filter(({ archive }) => search.isInPlace(archive))));
+    for (const entry of found) joined.add(entry);
+    const damaged = unread.filter((archive) => search.isNamed(archive));
+    const claim: Claim = { path: file.path, traits, own: file, files: [file], units: [], vendors: ['amd'] };
+    if (found.length === 0 && damaged.length === 0) return { ...claim, state: 'elsewhere' };
+    const archives = archivesOf(found);
+    const sharedFiles = [...archives, ...damaged];
+    return {
+      ...claim,
+      files: [file, ...sharedFiles],
+      sharedFiles,
+      units: unitsOf(found, file.kpack!.indexes, damaged, layout),
+      follow: () => [...outOfReach(file, archives, search, layout), ...partialOverlays(file, archives)],
+    };
+  });
 
-    const joined = new Set<ArchivedUnit>();
-    const claims = hosts.map(({ file, own, search }): Claim => {
-      const found = own.filter(
-        (entry) => search.isInPlace(entry.archive) || (!inPlace.has(entry) && search.isNamed(entry.archive)),
-      );
-      for (const entry of found) joined.add(entry);
-      const damaged = unread.filter((archive) => search.isNamed(archive));
-      const claim: Claim = { path: file.path, traits, own: file, files: [file], units: [], vendors: ['amd'] };
-      if (found.length === 0 && damaged.length === 0) return { ...claim, state: 'elsewhere' };
-      const archives = archivesOf(found);
-      const sharedFiles = [...archives, ...damaged];
-      return {
-        ...claim,
-        files: [file, ...sharedFiles],
-        sharedFiles,
-        units: unitsOf(found, file.kpack!.indexes, damaged, layout),
-        follow: () => [...outOfReach(file, archives, search, layout), ...partialOverlays(file, archives)],
-      };
-    });
-
-    for (const [library, all] of entries) {
-      const left = all.filter((entry) => !joined.has(entry));
-      if (left.length === 0) continue;
-      const indexes = distinct(left.map(indexOf)).sort((a, b) => a - b);
-      const path = hosts.some(({ file }) => file.path === library) ? `${left[0]!.archive.path}!/${library}` : library;
-      const sharedFiles = archivesOf(left);
-      const units = unitsOf(left, indexes, unread, layout);
-      claims.push({ path, traits, files: sharedFiles, sharedFiles, units, vendors: ['amd'] });
-    }
-    return claims;
-  },
-
-  prune: (file, isExcluded) => ({
-    ...file,
-    bundles: file.bundles.filter(
-      ({ owner }) => !owner || ![owner.library, posix.join(file.path, '../..', owner.library)].some(isExcluded),
-    ),
-  }),
+  for (const [library, all] of entries) {
+    const left = all.filter((entry) => !joined.has(entry));
+    if (left.length === 0) continue;
+    const indexes = distinct(left.map(indexOf)).sort((a, b) => a - b);
+    const path = hosts.some(({ file }) => file.path === library) ? `${left[0]!.archive.path}!/${library}` : library;
+    const sharedFiles = archivesOf(left);
+    const units = unitsOf(left, indexes, unread, layout);
+    claims.push({ path, traits, files: sharedFiles, sharedFiles, units, vendors: ['amd'] });
+  }
+  return claims;
 };
 
 /** Makes a library's units from its archives. A damaged archive counts for its target, to avoid a second finding. */

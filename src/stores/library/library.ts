@@ -25,17 +25,15 @@ const traits: Traits = {
   },
 };
 
-export const library: Store = {
-  claim(files, layout) {
-    const archives = new Map(files.filter(({ kind }) => kind === 'archive').map((file) => [file.path, file]));
-    const claims: Claim[] = [];
-    for (const [archive, group] of groupBy(files, ({ path }) => archives.get(containerOf(path) ?? ''))) {
-      if (archive) claims.push(archiveClaim(archive, group, layout));
-      else for (const file of group) if (!isLoose(file)) claims.push(fileClaim(file, layout));
-    }
-    const withCode = claims.filter(({ units, own }) => units.length > 0 || own?.unlinkedKernels);
-    return joinPerGpu(withCode.map(excuseEmptyUnits), layout);
-  },
+export const library: Store = (files, layout) => {
+  const archives = new Map(files.filter(({ kind }) => kind === 'archive').map((file) => [file.path, file]));
+  const claims: Claim[] = [];
+  for (const [archive, group] of groupBy(files, ({ path }) => archives.get(containerOf(path) ?? ''))) {
+    if (archive) claims.push(archiveClaim(archive, group, layout));
+    else for (const file of group) if (!isLoose(file)) claims.push(fileClaim(file, layout));
+  }
+  const withCode = claims.filter(({ units, own }) => units.length > 0 || own?.unlinkedKernels);
+  return joinPerGpu(withCode.map(excuseEmptyUnits), layout);
 };
 
 function fileClaim(file: FileRecord, layout: Layout): Claim {

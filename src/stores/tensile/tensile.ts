@@ -14,19 +14,17 @@ import { type FolderFile, findFolders, type Folder } from './folder.js';
 import { Trace } from './loader.js';
 import { basesOf, gpusToFollow, View } from './view.js';
 
-export const tensile: Store = {
-  claim(files, layout) {
-    const free = new Set(files);
-    const folders = findFolders(files, layout);
-    // Files go first to the folders that they lie in, and only then to folders that link to them.
-    const lying = folders.map((folder) =>
-      take(
-        folder.entries.filter(({ path, file }) => path === file?.path),
-        free,
-      ),
-    );
-    return folders.map((folder, index) => claimOf(folder, [...lying[index]!, ...take(folder.entries, free)], layout));
-  },
+export const tensile: Store = (files, layout) => {
+  const free = new Set(files);
+  const folders = findFolders(files, layout);
+  // Files go first to the folders that they lie in, and only then to folders that link to them.
+  const lying = folders.map((folder) =>
+    take(
+      folder.entries.filter(({ path, file }) => path === file?.path),
+      free,
+    ),
+  );
+  return folders.map((folder, index) => claimOf(folder, [...lying[index]!, ...take(folder.entries, free)], layout));
 };
 
 /** Removes a folder's files from `free` and returns them. A multi-target file that is not Tensile's is left there. */
