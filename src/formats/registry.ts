@@ -19,7 +19,7 @@ import { oldLzma, unopened } from './packages/unopened.js';
 import { xzBlockTask } from './packages/xz.js';
 import { prefixedZip, withAppendedZip, zip } from './packages/zip.js';
 import { misnamed, passedOver, unread } from './passed-over.js';
-import { aotritonPack, aotritonPackTask } from './store-files/aotriton/pack-file.js';
+import { aotritonPack, aotritonPackTask } from './store-files/aotriton.js';
 import { databases } from './store-files/databases.js';
 import { tensileIndex, tensileIndexTask } from './store-files/tensile/index-file.js';
 

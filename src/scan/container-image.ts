@@ -7,7 +7,7 @@ import { baseName } from '../util/paths.js';
 import { UniqueNames } from '../util/unique-names.js';
 import { quote } from '../util/words.js';
 import type { TreeEntry, FileEntry } from './entries.js';
-import { finalFileSystem } from './layers.js';
+import { finalFileSystem } from './file-tree.js';
 import { type ImageManifest, imagesIn, type ImageLayout, verifyBlob } from './manifests.js';
 
 /** What lies beside the layers and is known to belong to the image. */

@@ -1,11 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
-import { mayBeBinary } from '../formats/passed-over.js';
-import type { Inventory } from '../inventory/inventory.js';
+import { mayBeBinary, PLACEHOLDER_WORDS } from '../formats/passed-over.js';
+import type { FileRecord, Inventory } from '../inventory/inventory.js';
+import { isTagFolder, tagOf } from '../targets/tags.js';
+import { targetInName } from '../targets/target.js';
 import { sum } from '../util/collections.js';
 import { shortageOf, UserError } from '../util/errors.js';
 import { pathMatcher } from '../util/globs.js';
-import { noteHowReached } from './by-place.js';
+import { baseName, containersOf, innerPath } from '../util/paths.js';
 import { collect } from './collect.js';
 import { foldImages } from './container-image.js';
 import { discover, type Found, type Input } from './discover.js';
@@ -54,4 +56,31 @@ export async function scan(
 /** A file that is no binary matters only if it may have been one in another build. */
 function isWorthListing(file: Found | undefined): boolean {
   return file !== undefined && (!file.inFolder || (!file.hidden && mayBeBinary(file.path)));
+}
+
+/** Adds to a record what only the way in which its file was reached can tell. */
+function noteHowReached(record: FileRecord, foundAt: Map<string, Found>): void {
+  const { path, kind, placeholder, filler } = record;
+  const found = foundAt.get(containersOf(path).at(-1) ?? path);
+  if (kind === 'device' && !record.pack) {
+    const target = folderTargetOf(path.slice(found?.input.length));
+    if (target) record.folderTarget = target;
+  }
+  // Whoever names a file expects a build output, where a folder may hold anything.
+  if (placeholder && foundAt.get(path)?.inFolder === false && record.skipped === 'misnamed') {
+    const message = `The file is damaged: ${filler ? `it holds ${filler}` : PLACEHOLDER_WORDS[placeholder]}.`;
+    record.faults = [{ rule: 'corrupt-file', message }];
+  }
+}
+
+/** The processor for which the nearest folder is named. A file whose own name gives one goes by that. */
+function folderTargetOf(path: string): string | undefined {
+  // The folders around a package say nothing of its members, but a file that is compressed by itself lies in them.
+  const inside = path.replace(/\.(gz|xz|zstd?|bz2)!\/[^/]*$/, (end, _, at: number) =>
+    path.slice(0, at).endsWith(baseName(end)) ? '' : end,
+  );
+  const names = innerPath(inside).split('/');
+  const folder = tagOf(names.pop()!) ? undefined : names.findLast(isTagFolder);
+  const [, sm] = /^sm_?(\d+[af]?)$/.exec(folder ?? '') ?? [];
+  return sm ? `sm_${sm}` : targetInName(folder ?? '');
 }

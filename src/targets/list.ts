@@ -3,7 +3,7 @@ import { UserError } from '../util/errors.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
 import { FAMILIES } from './families.js';
 import { PROCESSORS } from './processors.js';
-import { takeProducts, TARGET_BY_MODEL, withModelsAsWords } from './product-names.js';
+import { takeProducts, TARGET_BY_MODEL, withModelsAsWords } from './products.js';
 import { REAL } from './serves.js';
 import { formatTarget, parseTarget } from './target.js';
 

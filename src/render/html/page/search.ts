@@ -1,6 +1,5 @@
 import { demangle } from '../../../demangle/demangle.js';
-import { TARGET_BY_MODEL, withModelsAsWords } from '../../../targets/product-names.js';
-import { productOf } from '../../../targets/products.js';
+import { productOf, TARGET_BY_MODEL, withModelsAsWords } from '../../../targets/products.js';
 import { isFor } from '../../../targets/serves.js';
 import { processorOf } from '../../../targets/target.js';
 import { memoised } from '../../../util/collections.js';
