@@ -1,8 +1,13 @@
+// Says which GPUs the check asks for and guards in a component. A list only adds to the check: an unlisted GPU stays
+// guarded, unless the list gives it up. It does so by no longer naming a GPU that base's list named.
 import type { Component } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
+import type { Guard } from '../compare/losses.js';
+import { type Diff, keptIn } from '../compare/types.js';
 import type { Settings } from '../settings/settings.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
-import { processorOf } from '../targets/target.js';
+import { isForListed, overlap, serves } from '../targets/serves.js';
+import { processorOf, vendorOf } from '../targets/target.js';
 import { distinct, memoised } from '../util/collections.js';
 import { globIndex } from '../util/globs.js';
 
@@ -16,7 +21,7 @@ export interface Policy {
   anyBundle: boolean;
 }
 
-export type PolicyFor = (component: Pick<Component, 'path' | 'places'>) => Policy;
+type PolicyFor = (component: Pick<Component, 'path' | 'places'>) => Policy;
 
 /**
  * Returns a lookup of a component's settings: the top-level ones with matching overrides applied, the last winning. A
@@ -64,4 +69,62 @@ function includes(whole: string, part: string): boolean {
   return (
     whole === part || whole === processorOf(part) || GENERIC_MEMBERS.get(whole)?.includes(processorOf(part)) === true
   );
+}
+
+export interface GuardedPolicy extends Policy, Guard {
+  targets: string[] | undefined;
+  /** Whether a problem with the code for this target is reported. */
+  counts: (target: string) => boolean;
+}
+
+export type GuardFor = (component: Pick<Component, 'path' | 'places'>) => GuardedPolicy;
+
+/** Returns each component's guard, given base's `stored` settings. With no base, only listed GPUs are guarded. */
+export function guards(settings: Settings, diff?: Diff, stored?: Settings): GuardFor {
+  const policyFor = policies(settings);
+  const storedPolicyFor = stored && policies(stored);
+  const formers = new Map(keptIn(diff).map(({ base, head }) => [head.path, base]));
+  const heldByBase = distinct(diff?.base.components.flatMap(({ targets }) => targets) ?? []);
+  const stillBuilt = new Set(diff?.head.components.flatMap(({ targets }) => targets.map(processorOf)));
+  const droppedByBuild = droppedFrom(stored?.targets, heldByBase, settings.targets);
+
+  return memoised((component) => {
+    const policy = policyFor(component);
+    const listed = policy.targets;
+    const former = formers.get(component.path);
+    const held = former?.targets ?? heldByBase;
+    const storedList = storedPolicyFor?.(former ?? component).targets;
+    const dropped = [...droppedByBuild, ...droppedFrom(storedList, held, listed)];
+
+    const isDropped = (gpu: string): boolean => names(dropped, gpu) && !names(listed ?? [], gpu);
+    const givesUp = memoised((gpu: string): boolean => {
+      if (!listed || !diff) return listed !== undefined;
+      const servers = held.filter((target) => serves([target], gpu));
+      return isDropped(gpu) || (servers.length > 0 && servers.every(isDropped) && !names(listed, gpu));
+    });
+    return {
+      ...policy,
+      counts: (target) => isForListed(target, listed) || (vendorOf(target) !== undefined && !givesUp(target)),
+      severityOfLoss(gpu) {
+        if (!givesUp(gpu)) return 'error';
+        // Without a stored list, leaving the GPU out may be an oversight, since other code is still built for it.
+        return !storedList && stillBuilt.has(processorOf(gpu)) ? 'warning' : undefined;
+      },
+    };
+  });
+}
+
+/** Returns the targets that left the list, with their PTX. If base has no list, its `held` targets count as one. */
+function droppedFrom(before: string[] | undefined, held: string[], listed: string[] | undefined): string[] {
+  if (!listed) return [];
+  const gpuOf = (target: string): string => target.replace('compute_', 'sm_');
+  const named = before ?? held.filter((target) => !target.startsWith('compute_') || !names(listed, gpuOf(target)));
+  const dropped = named.filter((target) => !listed.includes(target));
+  const withoutGpu = dropped.filter((target) => !names(listed, target));
+  return [...dropped, ...withoutGpu.map((target) => target.replace('sm_', 'compute_'))];
+}
+
+/** Whether a list names a GPU: by itself, in one of its modes, or by a generic target. */
+function names(list: string[], gpu: string): boolean {
+  return list.some((each) => overlap(each, gpu) || (vendorOf(each) === 'amd' && serves([each], gpu)));
 }
