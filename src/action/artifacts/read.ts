@@ -11,9 +11,8 @@ import { formatSize } from '../../util/words.js';
 import type { Step } from '../run.js';
 import { withScratchFolder } from '../temp.js';
 import { download } from './download.js';
-import { LEG_FILE, type LegFile, parseLegFile, REPORT_FILE } from './leg-file.js';
+import { LEG_FILE, type LegFile, MAX_REPORT_BYTES, MAX_ZIPPED_BYTES, parseLegFile, REPORT_FILE } from './files.js';
 import { legKey } from './names.js';
-import { MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './report-file.js';
 import type { OwnArtifact } from './service.js';
 
 /** The largest artifact that is read. It is twice what is stored today, because release 1.0.0 stored that much. */

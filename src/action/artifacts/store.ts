@@ -8,9 +8,8 @@ import { causeOf } from '../../util/errors.js';
 import { formatSize } from '../../util/words.js';
 import { debug, info, warn } from '../log.js';
 import type { Step } from '../run.js';
-import { LEG_FILE, type LegFile } from './leg-file.js';
+import { fitReport, LEG_FILE, type LegFile, MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './files.js';
 import { formatName, legKey, markerName, triggerOf } from './names.js';
-import { fitReport, MAX_REPORT_BYTES, MAX_ZIPPED_BYTES } from './report-file.js';
 import { artifactUrl, hasArtifactService, listCurrentArtifacts, ownArtifacts } from './service.js';
 import { isConflict, NameTakenError, remove, uploadAs, uploadUnderFreeName } from './upload.js';
 

@@ -8,7 +8,7 @@ import type { Report } from '../../report/report.js';
 import { distinct } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, plural, quote, shorten } from '../../util/words.js';
-import { LEG_FILE, type LegFile, REPORT_FILE } from '../artifacts/leg-file.js';
+import { LEG_FILE, type LegFile, REPORT_FILE } from '../artifacts/files.js';
 import { hasArtifactService } from '../artifacts/service.js';
 import { canBeBaseline } from '../artifacts/store.js';
 import { expandPaths } from '../paths.js';

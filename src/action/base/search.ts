@@ -1,7 +1,7 @@
 // Finds the runs whose reports can be a baseline. The search takes three calls if the base commit was built, and about
 // twenty at most, because every matrix leg makes it and all workflows of a repository share 1,000 calls an hour.
 import { distinct, groupBy } from '../../util/collections.js';
-import type { LegFile } from '../artifacts/leg-file.js';
+import type { LegFile } from '../artifacts/files.js';
 import { formatName, isMarker, legKey, markerName, type Trigger, triggerOf } from '../artifacts/names.js';
 import { newestFirst, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';
 import type { Step } from '../run.js';

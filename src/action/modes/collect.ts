@@ -7,7 +7,7 @@ import { withoutKernels } from '../../report/without-kernels.js';
 import { byText, groupBy, sum } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { formatSize, quote, shorten } from '../../util/words.js';
-import type { LegFile } from '../artifacts/leg-file.js';
+import type { LegFile } from '../artifacts/files.js';
 import { legiblePart } from '../artifacts/names.js';
 import { readStoredLeg, type StoredLeg } from '../artifacts/read.js';
 import { type Artifact, artifactUrl, type OwnArtifact, ownArtifacts } from '../artifacts/service.js';

@@ -4,7 +4,7 @@ import { byText } from '../../util/collections.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, quote } from '../../util/words.js';
 import { failWith } from '../api.js';
-import type { LegFile } from '../artifacts/leg-file.js';
+import type { LegFile } from '../artifacts/files.js';
 import { readStoredLeg } from '../artifacts/read.js';
 import { chooseBaseCommit } from '../base/commit.js';
 import { Problems } from '../base/problems.js';

@@ -1,9 +1,9 @@
-// The history of the shipped size. Each build adds a point to its baseline's history, so it outlives old artifacts.
-import type { Leg } from '../../render/leg.js';
+// The size history. Each build copies its baseline's series and adds a point, so the series outlives the artifacts.
 import type { Outcome } from '../../judge/outcome.js';
+import type { Leg } from '../../render/leg.js';
 import { distinct } from '../../util/collections.js';
 import { formatChange, formatSize, shortCommit } from '../../util/words.js';
-import type { LegFile } from '../artifacts/leg-file.js';
+import type { LegFile } from '../artifacts/files.js';
 import type { Baseline } from '../base/baseline.js';
 
 const MAX_POINTS = 100;

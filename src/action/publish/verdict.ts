@@ -1,8 +1,8 @@
 import { context } from '@actions/github';
-import type { CommentOptions, Leg } from '../../render/leg.js';
 import type { Outcome } from '../../judge/outcome.js';
+import type { CommentOptions, Leg } from '../../render/leg.js';
 import type { Report } from '../../report/report.js';
-import type { LegFile } from '../artifacts/leg-file.js';
+import type { LegFile } from '../artifacts/files.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import type { Step } from '../run.js';
 import { chartOf } from './history.js';

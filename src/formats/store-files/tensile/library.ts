@@ -1,12 +1,13 @@
 // A master and a shard have one shape (Tensile, Serialization/SolutionLibrary.hpp). Bytes after it are ignored.
 //   { solutions: [solution], library: node }
 //   { format_version: 2, solutions_index, solutions_blob, library: node }
+// A solution is a map of some hundred fields, of which four matter (Tensile, Serialization/ContractionSolution.hpp):
+//   index  name  kernelName (TensileLite only)  sizeMapping.sourceKernel
 import { corrupt, FormatError } from '../../../bytes/format-error.js';
 import type { TensileIndex, TensileRoute, TensileSolutions } from '../../../inventory/store-files.js';
 import { byText, distinct } from '../../../util/collections.js';
 import { formatCount } from '../../../util/words.js';
 import type { IndexReader } from './index-reader.js';
-import { readSolutionBlob, readSolutionList, type Solution, type Solutions } from './solutions.js';
 import { type Reach, Tree } from './tree.js';
 
 const KEYS = ['format_version', 'solutions', 'solutions_index', 'solutions_blob', 'library'] as const;
@@ -81,4 +82,94 @@ function solutionsOf(reach: Reach, solutions: Solutions): Solution[] {
     if (!solution) throw corrupt(`a table names solution ${formatCount(number)}, which it does not list`);
     return solution;
   });
+}
+
+interface Solution {
+  isSource: boolean;
+  /** Absent where kernels are not listed. */
+  kernel: string | undefined;
+}
+
+/** By their numbers. */
+type Solutions = Map<number, Solution>;
+
+const SOLUTION_KEYS = ['index', 'name', 'kernelName', 'sizeMapping'] as const;
+const SOURCE_KERNEL = ['sourceKernel'] as const;
+
+function readSolutionList(reader: IndexReader, kernels: boolean): Solutions {
+  const solutions: Solutions = new Map();
+  reader.items(() => {
+    const { number, solution } = readSolution(reader, kernels);
+    if (number === undefined) throw corrupt('one of its solutions has no number');
+    reader.keep();
+    solutions.set(number, solution);
+  });
+  return solutions;
+}
+
+/** Format version 2: a flat list of number, offset and length, and a blob in which each solution is packed alone. */
+function readSolutionBlob(reader: IndexReader, listAt: number, blobAt: number, kernels: boolean): Solutions {
+  reader.goTo(listAt);
+  const spans = readSpans(reader);
+  reader.goTo(blobAt);
+  const blobSize = reader.binaryLength();
+  const blobStart = reader.offset;
+
+  const solutions: Solutions = new Map();
+  for (const { number, offset, length } of spans.sort((a, b) => a.offset - b.offset)) {
+    const damage = (words: string): Error => corrupt(`its solution ${formatCount(number)} ${words}`);
+    if (solutions.has(number)) throw damage('is listed twice');
+    if (offset + length > blobSize) throw damage('passes the end of solutions_blob');
+    reader.goTo(blobStart + offset);
+    solutions.set(number, readSolution(reader, kernels).solution);
+    if (reader.offset > blobStart + offset + length) throw damage('is longer than solutions_index says');
+  }
+  return solutions;
+}
+
+function readSpans(reader: IndexReader): { number: number; offset: number; length: number }[] {
+  const count = reader.arrayLength();
+  if (count % 3 !== 0) throw corrupt('its solutions_index is not in threes');
+  const next = (): number => {
+    const value = reader.count();
+    if (value === undefined) throw corrupt('its solutions_index holds something else than counts');
+    return value;
+  };
+  const spans = [];
+  while (spans.length < count / 3) {
+    reader.keep();
+    spans.push({ number: next(), offset: next(), length: next() });
+  }
+  return spans;
+}
+
+function readSolution(reader: IndexReader, kernels: boolean): { number: number | undefined; solution: Solution } {
+  let number: number | undefined;
+  let nameAt: number | undefined;
+  let isLite = false;
+  let isSource = false;
+  reader.fields(SOLUTION_KEYS, (key) => {
+    if (key === 'index') number = reader.integer();
+    else if (key === 'sizeMapping' && !isLite) reader.fields(SOURCE_KERNEL, () => (isSource = reader.flag()));
+    else {
+      if (key === 'kernelName' || (key === 'name' && !isLite)) nameAt = reader.isString() ? reader.offset : undefined;
+      isLite ||= key === 'kernelName';
+      reader.skip();
+    }
+  });
+  if (nameAt === undefined) throw corrupt('one of its solutions has no name');
+  // TensileLite looks for every kernel in the `.co` file, whatever the flag says.
+  return {
+    number,
+    solution: { isSource: isSource && !isLite, kernel: kernels ? nameFrom(reader, nameAt) : undefined },
+  };
+}
+
+/** Only at its end is it known which of a solution's names is the kernel's, and decoding both would cost more. */
+function nameFrom(reader: IndexReader, offset: number): string {
+  const end = reader.offset;
+  reader.offset = offset;
+  const name = reader.name();
+  reader.offset = end;
+  return name;
 }

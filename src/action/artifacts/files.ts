@@ -1,6 +1,16 @@
+// The two files of a stored report, and the limits within which the step that reads them needs them to stay.
+import { createReadStream, createWriteStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { finished, pipeline } from 'node:stream/promises';
+import { createDeflateRaw } from 'node:zlib';
 import * as z from 'zod/mini';
+import { renderJson } from '../../report/json.js';
+import type { Report } from '../../report/report.js';
+import { readable, withoutKernels } from '../../report/without-kernels.js';
 import { UserError } from '../../util/errors.js';
 import { COMMENT_POLICIES } from '../inputs.js';
+import { jobFolder } from '../temp.js';
 
 export const REPORT_FILE = 'report.json';
 export const LEG_FILE = 'leg.json';
@@ -44,4 +54,35 @@ export function parseLegFile(json: string): LegFile {
   } catch {
     throw new UserError(`The artifact's ${LEG_FILE} is damaged, or from a newer fatcheck.`);
   }
+}
+
+const MiB = 2 ** 20;
+export const MAX_REPORT_BYTES = 512 * MiB;
+export const MAX_ZIPPED_BYTES = 32 * MiB;
+
+/** Resolves to the path of the file, which is in a folder of its own. */
+export async function writeReport(report: Report): Promise<string> {
+  const path = join(await jobFolder(), REPORT_FILE);
+  await pipeline(renderJson(report), createWriteStream(path, { highWaterMark: MiB }));
+  return path;
+}
+
+/** Returns the file to store for the report at `path`: that file, or one without kernels, or none if both are too large. */
+export async function fitReport(report: Report, path: string): Promise<string | undefined> {
+  if (readable(report) === report && (await fits(path))) return path;
+  const trimmed = await writeReport(withoutKernels(report));
+  return (await fits(trimmed)) ? trimmed : undefined;
+}
+
+async function fits(path: string): Promise<boolean> {
+  const { size } = await stat(path);
+  return size <= MAX_ZIPPED_BYTES || (size <= MAX_REPORT_BYTES && (await zippedSize(path)) <= MAX_ZIPPED_BYTES);
+}
+
+async function zippedSize(path: string): Promise<number> {
+  let size = 0;
+  const deflate = createDeflateRaw({ chunkSize: MiB }).on('data', ({ length }: Buffer) => (size += length));
+  await pipeline(createReadStream(path, { highWaterMark: MiB }), deflate);
+  await finished(deflate);
+  return size;
 }
