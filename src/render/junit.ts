@@ -1,13 +1,13 @@
 // Renders JUnit XML. CI servers track a test across builds by its name, so names hold no version and no offset.
 import type { Component } from '../analysis/component.js';
-import { type JudgedFinding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
 import type { Outcome } from '../judge/outcome.js';
+import { type JudgedFinding, targetsOf, WHOLE_SCAN } from '../report/finding.js';
 import { policies, type Policy } from '../rules/policy.js';
 import { overlap } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, groupBy } from '../util/collections.js';
 import { baseName, TOP_FOLDER } from '../util/paths.js';
-import { UniqueNames } from '../util/unique-names.js';
+import { uniqueNamer } from '../util/unique-names.js';
 import { withoutNumbers, withoutVersions } from '../util/versions.js';
 import { logText } from './escape.js';
 import { homeFinder } from './homes.js';
@@ -124,8 +124,7 @@ function lastingNames(paths: string[]): Map<string, string> {
 
 /** Returns a function that makes repeated names unique: `name`, then `name (2)`, and so on. */
 function numberRepeats(): (name: string) => string {
-  const names = new UniqueNames((count) => ` (${count})`);
-  return (name) => names.claim(name);
+  return uniqueNamer((count) => ` (${count})`);
 }
 
 function element(tag: string, values: Record<string, string>, findings: JudgedFinding[]): string {

@@ -10,7 +10,7 @@ import type { FaultRule } from '../names/rules.js';
 import { byText, groupBy } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
 import { baseName } from '../util/paths.js';
-import { UniqueNames } from '../util/unique-names.js';
+import { uniqueNamer } from '../util/unique-names.js';
 import { type FileEntry, someRecord, type TreeEntry } from './entries.js';
 
 /** The names that a kernel store's loader may ask for. A link from or to one matters even if its file is no binary. */
@@ -36,11 +36,11 @@ export function collect(
 
   /** Gives the name and size of each file that has no record. `image` is the path of a container image around them. */
   const visit = (members: TreeEntry[], prefix: string, image?: string): [string, number][] => {
-    const names = new UniqueNames();
+    const claim = uniqueNamer();
     const others: [string, number][] = [];
     for (const entry of members) {
       if (entry.type !== 'file') continue;
-      const name = names.claim(entry.name);
+      const name = claim(entry.name);
       const path = prefix + name;
       if (isExcluded(path)) continue;
       if (entry.stop) throw new UserError(`${path}: ${entry.stop.message}`);

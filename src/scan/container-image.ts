@@ -4,7 +4,7 @@ import { isImageIndexName, mayBeLayer } from '../formats/packages/image-parts.js
 import type { Fault, FileRecord } from '../inventory/inventory.js';
 import { groupBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
-import { UniqueNames } from '../util/unique-names.js';
+import { uniqueNamer } from '../util/unique-names.js';
 import { quote } from '../util/words.js';
 import type { TreeEntry, FileEntry } from './entries.js';
 import { finalFileSystem } from './file-tree.js';
@@ -148,8 +148,8 @@ function folderNames(images: ImageManifest[]): string[] {
   const labels =
     [tags, platforms].find((each) => new Set(each.filter(Boolean)).size === images.length) ??
     images.map(({ tag, platform }) => [tag, platform].filter(Boolean).join('-'));
-  const names = new UniqueNames();
-  return labels.map((label) => `${names.claim(label?.slice(-255).replace(/[^\w.:@+-]|^\./g, '_') || 'image')}/`);
+  const claim = uniqueNamer();
+  return labels.map((label) => `${claim(label?.slice(-255).replace(/[^\w.:@+-]|^\./g, '_') || 'image')}/`);
 }
 
 function inFolder(entry: TreeEntry, folder: string): TreeEntry {

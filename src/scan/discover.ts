@@ -5,7 +5,7 @@ import { pathBelow } from '../util/below.js';
 import { memoised } from '../util/collections.js';
 import { causeOf, codeOf, isOutOfDescriptors, UserError } from '../util/errors.js';
 import { baseName } from '../util/paths.js';
-import { UniqueNames } from '../util/unique-names.js';
+import { uniqueNamer } from '../util/unique-names.js';
 import type { LinkEntry } from './entries.js';
 
 /** A file or folder to scan. `name` is the path to report it under. */
@@ -35,7 +35,7 @@ type Candidate = Omit<Found, 'stats'>;
 export function discover(inputs: readonly Input[], root: string, isExcluded: (path: string) => boolean): Discovery {
   const found: Discovery = { files: [], links: [] };
   const pathOf = new Map<string, string>();
-  const names = new UniqueNames();
+  const claim = uniqueNamer();
   const symbolicLinks: Candidate[] = [];
 
   const visit = (candidate: Candidate, stats: BigIntStats): void => {
@@ -59,7 +59,7 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
     } else {
       if (!stats.isFile() && !inFolder)
         throw new UserError(`${path} is a pipe or device. Save it to a file and scan that.`);
-      const file = { ...candidate, path: names.claim(path), stats };
+      const file = { ...candidate, path: claim(path), stats };
       pathOf.set(identity, file.path);
       found.files.push(file);
     }
@@ -105,12 +105,12 @@ function inputNamer(inputs: readonly Input[], root: string): (location: string) 
   const tops = inputs.flatMap(
     (input) => (typeof input === 'string' ? inside(resolve(root, input)) : input.name)?.split('/')[0] ?? [],
   );
-  const names = new UniqueNames();
-  for (const name of new Set(tops)) names.claim(name);
+  const claim = uniqueNamer();
+  for (const name of new Set(tops)) claim(name);
   return memoised((location) => {
     const name = basename(location);
-    if (inside(location) === undefined && tops.includes('') && existsSync(resolve(root, name))) names.claim(name);
-    return inside(location) ?? names.claim(name);
+    if (inside(location) === undefined && tops.includes('') && existsSync(resolve(root, name))) claim(name);
+    return inside(location) ?? claim(name);
   });
 }
 

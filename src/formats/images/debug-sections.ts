@@ -11,14 +11,9 @@ const MAX_HEADER_SIZE = 24;
 /** A name is not worth unpacking more of a section than this. */
 const MAX_UNPACKED = 32 * 2 ** 20;
 
-interface Content {
-  size: number;
-  peek(offset: number, length: number): Buffer;
-}
-
 /** Reads small pieces of an image's debug sections. An absent section is empty. */
 export class DebugSections {
-  private readonly opened = new Map<string, Content>();
+  private readonly opened = new Map<string, ByteSource | Deflated>();
 
   constructor(private readonly elf: Elf) {}
 
@@ -31,7 +26,7 @@ export class DebugSections {
     return new Cursor(this.open(name).peek(offset, length), this.elf);
   }
 
-  private open(name: string): Content {
+  private open(name: string): ByteSource | Deflated {
     const { elf } = this;
     return entryOf(this.opened, name, () => {
       const section = elf.sections.find((each) => each.name === name);
@@ -47,7 +42,7 @@ export class DebugSections {
 }
 
 /** Inflates only as much of a stream's start as is asked for. */
-class Deflated implements Content {
+class Deflated {
   private unpacked: Buffer = Buffer.alloc(0);
   private consumed = 0;
 
