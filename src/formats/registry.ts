@@ -15,12 +15,10 @@ import { cpio } from './packages/cpio.js';
 import { digestTask } from './packages/image-parts.js';
 import { rpm } from './packages/rpm.js';
 import { tar } from './packages/tar.js';
-import { oldLzma, unopened } from './packages/unopened.js';
 import { xzBlockTask } from './packages/xz.js';
 import { prefixedZip, withAppendedZip, zip } from './packages/zip.js';
-import { misnamed, passedOver, unread } from './passed-over.js';
+import { databases, misnamed, oldLzma, passedOver, unopened, unread } from './passed-over.js';
 import { aotritonPack, aotritonPackTask } from './store-files/aotriton.js';
-import { databases } from './store-files/databases.js';
 import { tensileIndex, tensileIndexTask } from './store-files/tensile/index-file.js';
 
 /** The first match wins. A tar starts with a member's name, which can look like a magic, so it comes early. */
