@@ -1,5 +1,5 @@
-// Expands globs as actions/upload-artifact does. Its own library is not used because it gives up at the first link
-// that leads to itself, and other libraries silently skip a folder that they may not read.
+// Expands globs as actions/upload-artifact does. @actions/glob is not used because it gives up at the first symlink
+// loop, and other libraries silently skip a folder that they may not read.
 import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, parse, posix, resolve, sep } from 'node:path';
@@ -88,7 +88,7 @@ function withHome(pattern: string): string {
   return pattern.replace(/^~(?=$|[\\/])/, homedir);
 }
 
-/** Tests one name of a path against one segment of a glob. */
+/** Returns a test of whether a file or folder name matches one segment of a glob, such as `*.so`. */
 function segmentMatcher(segment: string): (name: string) => boolean {
   // Parentheses and bars are escaped, since picomatch would read them as a regular expression.
   return picomatch(segment.replace(/(?<!\\)[()|]/g, '\\$&'), SYNTAX);
@@ -105,7 +105,7 @@ function* matchesUnder(path: string, segments: string[], entered = new Set<strin
     if (entered.has(real)) return;
     entered.add(real);
     yield* matchesUnder(path, rest);
-    // A folder that is a match is scanned whole.
+    // A final `**` matches the folder itself. Its contents need not be listed, because a folder is scanned whole.
     if (rest.every((each) => each === '')) return;
     for (const name of readdirSync(path).sort()) yield* matchesUnder(join(path, name), segments, entered);
   } else if (/[*?[\\]/.test(segment)) {

@@ -151,21 +151,21 @@ interface Candidate {
   /** The file's name without versions. */
   stem: string;
   needs: Need[];
-  /** The highest release that it needs. */
+  /** The newest ROCm or CUDA release that the file needs. */
   release: string;
-  /** The major version of its runtime library, or else of `release`. */
+  /** The major version of the HIP or CUDA runtime that the file links to, or else of the release that it needs. */
   major: number;
 }
 
 /**
- * A package may hold one library several times, each for another release, and load the one that fits the machine.
- * This keeps the needs of one file from each such set: the newest that `oldest` loads, or else the least demanding.
+ * Drops the needs of a library's unused copies. A package may ship one for each release, and load only one that fits.
+ * The copy used is the newest that `oldest` loads, or the oldest.
  */
 export function withoutAlternatives(needs: Need[], oldest?: (platform: Platform) => string | undefined): Need[] {
   const unused = new Set<Need>();
   for (const inPackage of groupBy(needs, ({ platform, path }) => `${platform} ${containerOf(path)}`).values()) {
     const { platform } = inPackage[0]!;
-    // The form of AMD code alone does not say which release a file is meant for.
+    // An AMD file can be such a copy only if it links to the HIP runtime, since its code's format names no one release.
     const candidates = [...groupBy(highestFirst(inPackage, platform), ({ path }) => path)]
       .filter(([, own]) => platform === 'cuda' || own.some(({ runtime }) => runtime))
       .map(([path, own]): Candidate => {
@@ -178,14 +178,14 @@ export function withoutAlternatives(needs: Need[], oldest?: (platform: Platform)
 
     const isLoaded = ({ release }: Candidate): boolean => !isOlder(oldest?.(platform) ?? '0', release);
     const bestFirst = [...candidates.filter(isLoaded).reverse(), ...candidates.filter((each) => !isLoaded(each))];
-    /** For each kernel, the smallest preferred file that holds it. */
+    /** Maps each kernel name to the file with the fewest kernels that has it, among the files seen so far. */
     const holders = new Map<string, { holder: Candidate; size: number }>();
     for (const candidate of bestFirst) {
       const marks = marksOf(candidate);
       const shared = marks
         .flatMap((mark) => holders.get(mark) ?? [])
         .filter(({ holder }) => areRivals(holder, candidate));
-      // Two toolkits instantiate slightly different templates, so most of the kernels of each file are enough.
+      // A file is an unused copy if it and a preferred file share most kernels. Toolkits differ in a few templates.
       if (2 * shared.length > Math.max(marks.length, shared[0]?.size ?? 0))
         for (const need of candidate.needs) unused.add(need);
       for (const mark of marks)
@@ -196,12 +196,12 @@ export function withoutAlternatives(needs: Need[], oldest?: (platform: Platform)
   return needs.filter((need) => !unused.has(need));
 }
 
-/** Within a major version the names must match too, since a library and its test program may differ in what they need. */
+/** Whether two files may be one library built for two releases. Within a major version, their names must match. */
 function areRivals(a: Candidate, b: Candidate): boolean {
   return a.major !== b.major || (a.release !== b.release && a.stem === b.stem);
 }
 
-/** The file's kernels, or its name if it lists none. */
+/** Returns the names by which copies of a library are recognised: its kernels, or its file name if it lists none. */
 function marksOf({ needs, stem }: Candidate): string[] {
   const kernels = [...(needs[0]!.component?.kernels().names() ?? [])];
   return kernels.length > 0 ? kernels : [stem];

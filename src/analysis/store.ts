@@ -8,8 +8,8 @@ import type { Problem, Words } from './problem.js';
 import type { Unit } from './unit.js';
 
 /**
- * A store is one way of shipping GPU code. It knows which files belong together, and what their loader does with them.
- * It picks its own out of `files` and groups them into components. Later stores do not see those files.
+ * One way of shipping GPU code, such as Tensile folders. It picks its files, groups them into components and models
+ * their loader. Later stores do not see those files.
  */
 export type Store = (files: FileRecord[], layout: Layout) => Claim[];
 

@@ -9,20 +9,20 @@ import { byText } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
 import { firstRows, type Ranked } from './ranking.js';
 
-/** A file without GPU code in a package that has some. Either side may lack it. */
+/** The size on base and on head of a packaged file that has no GPU code. Either build may lack the file. */
 export interface MemberSides {
   base?: SizeRow;
   head?: SizeRow;
 }
 
 export function pairMembers({ base, head, components, pathNow }: Diff): MemberSides[] {
-  // A file that gained or lost all its GPU code is shown as a component.
+  // A file that gained or lost all its GPU code is left out here, because it is shown as a component.
   const inComponents = new Set(components.flatMap((each) => [...(each.base?.rows ?? []), ...(each.head?.rows ?? [])]));
   const membersOf = ({ rows }: Build): SizeRow[] =>
     rows.filter((row) => row.label === 'member' && !inComponents.has(row));
   const before = membersOf(base);
   const after = membersOf(head);
-  // A package may have another name now, so its members are compared under that name.
+  // Base's files are matched under their package's name in the head, which may have a new version number.
   const renamed = new Map(before.map((row) => [row, row.path.replace(/^.*(?=!\/)/s, pathNow)]));
   const paired = pairByPath(before, after, { pathOf: (row) => renamed.get(row) ?? row.path });
   return [
@@ -31,7 +31,7 @@ export function pairMembers({ base, head, components, pathNow }: Diff): MemberSi
   ];
 }
 
-/** Lists every package and component, and the other files that came, went or changed notably. The largest change is first. */
+/** Lists size changes, largest first: every package and component, and other files that came, went or changed much. */
 export function fileChanges(diff: Diff, members: MemberSides[]): Ranked<FileChange> & { minor: number } {
   const components = diff.components.flatMap(({ state, base, head }): FileChange[] => {
     if (state !== 'unreadable')

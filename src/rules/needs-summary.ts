@@ -1,4 +1,4 @@
-// The oldest releases that load a build, and the line that says why.
+// Works out the oldest ROCm and CUDA releases that load a build, and writes the report's sentence on why.
 import type { Build } from '../analysis/build.js';
 import { highestFirst, type Need, needsIn, withoutAlternatives } from '../analysis/needs.js';
 import type { Report } from '../report/report.js';

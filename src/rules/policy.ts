@@ -1,5 +1,5 @@
-// Says which GPUs the check asks for and guards in a component. A list only adds to the check: an unlisted GPU stays
-// guarded, unless the list gives it up. It does so by no longer naming a GPU that base's list named.
+// Decides which GPUs are checked in a component. With a base, a GPU that `targets` does not list is still checked,
+// unless it was dropped on purpose: base's `targets` (or with none, base's code) had it, and the head's does not.
 import type { Component } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
 import type { Guard } from '../compare/losses.js';
@@ -79,7 +79,7 @@ export interface GuardedPolicy extends Policy, Guard {
 
 export type GuardFor = (component: Pick<Component, 'path' | 'places'>) => GuardedPolicy;
 
-/** Returns each component's guard, given base's `stored` settings. With no base, only listed GPUs are guarded. */
+/** Returns a lookup of each component's settings and checked GPUs. `stored` is the settings in base's report. */
 export function guards(settings: Settings, diff?: Diff, stored?: Settings): GuardFor {
   const policyFor = policies(settings);
   const storedPolicyFor = stored && policies(stored);
@@ -107,14 +107,14 @@ export function guards(settings: Settings, diff?: Diff, stored?: Settings): Guar
       counts: (target) => isForListed(target, listed) || (vendorOf(target) !== undefined && !givesUp(target)),
       severityOfLoss(gpu) {
         if (!givesUp(gpu)) return 'error';
-        // Without a stored list, leaving the GPU out may be an oversight, since other code is still built for it.
+        // If base had no `targets` and other code is still built for the GPU, leaving it out may be a slip, so warn.
         return !storedList && stillBuilt.has(processorOf(gpu)) ? 'warning' : undefined;
       },
     };
   });
 }
 
-/** Returns the targets that left the list, with their PTX. If base has no list, its `held` targets count as one. */
+/** Returns the GPUs removed from `targets` since base, and their PTX. With no list, base's built targets are used. */
 function droppedFrom(before: string[] | undefined, held: string[], listed: string[] | undefined): string[] {
   if (!listed) return [];
   const gpuOf = (target: string): string => target.replace('compute_', 'sm_');

@@ -60,14 +60,14 @@ const MiB = 2 ** 20;
 export const MAX_REPORT_BYTES = 512 * MiB;
 export const MAX_ZIPPED_BYTES = 32 * MiB;
 
-/** Resolves to the path of the file, which is in a folder of its own. */
+/** Writes a report as JSON into a new temporary folder, and resolves to the file's path. */
 export async function writeReport(report: Report): Promise<string> {
   const path = join(await jobFolder(), REPORT_FILE);
   await pipeline(renderJson(report), createWriteStream(path, { highWaterMark: MiB }));
   return path;
 }
 
-/** Returns the file to store for the report at `path`: that file, or one without kernels, or none if both are too large. */
+/** Returns the path of a report small enough to store: `path`, a copy without kernels, or else undefined. */
 export async function fitReport(report: Report, path: string): Promise<string | undefined> {
   if (readable(report) === report && (await fits(path))) return path;
   const trimmed = await writeReport(withoutKernels(report));

@@ -39,7 +39,7 @@ export async function findBaseline(step: Step, built: string, head: Head): Promi
   }
 }
 
-/** A file or folder, and the path that the report has for it. */
+/** The `path` on disk of a file or folder to scan, and the `name` under which the report shows it. */
 export interface Named {
   path: string;
   name: string;
@@ -52,7 +52,7 @@ interface Head {
   scan: (inputs: Named[]) => Promise<Inventory>;
 }
 
-/** Reads the report or the build that the `baseline` input names. Throws a UserError that says why it gives none. */
+/** Loads the report, or scans the build, that the `baseline` input names. Throws a UserError if it is unusable. */
 async function givenBaseline(lines: string[], head: Head): Promise<Baseline> {
   const names = lines.map((line) => (isAbsolute(line) ? basename(line) : line));
   const file = shorten(listOf(names, 3), 300);
@@ -70,7 +70,7 @@ async function read(lines: string[], head: Head): Promise<Inventory | Report> {
   const paths = expandPaths(lines, 'baseline', NoBaselineError).map(reportInDownload);
   if ((await Promise.all(paths.map(isReport))).includes(true)) {
     if (paths.length > 1) throw new UserError('The input names a report and other files.');
-    // An error names the file without its folder, which means nothing to a reader of the comment.
+    // The folder is passed separately so that errors name only the file. A runner's path is no use in a PR comment.
     const report = await loadReport(basename(paths[0]!), dirname(paths[0]!));
     if (canBeBaseline(report)) return report;
   } else {
@@ -82,12 +82,12 @@ async function read(lines: string[], head: Head): Promise<Inventory | Report> {
   throw new NoBaselineError('That build has no GPU code.');
 }
 
-/** Returns the report inside a folder that actions/download-artifact made of a stored one, or else the path itself. */
+/** Returns the path of report.json if `path` is a downloaded report artifact, and otherwise `path` itself. */
 function reportInDownload(path: string): string {
   return [REPORT_FILE, LEG_FILE].every((name) => existsSync(join(path, name))) ? join(path, REPORT_FILE) : path;
 }
 
-/** Gives the other build's files the paths that the head's have, so that exclusions and overrides apply to both. */
+/** Names the base's files as if they lay in the head's folder, so that exclusions and overrides match both. */
 function namedLike(head: Named[], paths: string[]): Named[] {
   const places = isLoneFolder(head.map(({ path }) => path))
     ? [head[0]!.name]

@@ -68,8 +68,8 @@ interface AbsentLeg {
 }
 
 /**
- * Returns the legs that the nearest base with reports had, and whose keys are not in `present`. The search starts where
- * the legs' own did, unless this step's inputs say otherwise. Throws a UserError if a failed call may have hidden a leg.
+ * Returns the legs that the baseline's commit had and this run lacks. `present` holds the keys of this run's legs.
+ * Throws a UserError if a failed call to GitHub may have hidden a leg.
  */
 async function findAbsentLegs(step: Step, files: LegFile[], present: Set<string>): Promise<AbsentLeg[]> {
   const guide = files.find(({ search, base }) => search && base) ?? files.find(({ search }) => search);

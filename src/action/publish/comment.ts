@@ -79,20 +79,20 @@ const SUPERSEDED = 'A newer run of this PR writes the comment, so this run does 
 
 type Author = Pick<Step, 'api' | 'run'>;
 
-/** Selects the comment of one name. With `except`, it selects all the workflow's comments but those of these names. */
+/** Selects the PR comment for `name`. With `except`, selects all this workflow's comments but the ones listed. */
 interface Selection {
   name: string;
   except?: string[];
 }
 
-/** Leaves the PR with one comment for this check, and that one current. Resolves to a line for the log. */
+/** Creates or updates this check's PR comment, and deletes duplicates. Resolves to a line for the log. */
 async function keepComment(step: Author, pull: Pull, draft: CommentDraft): Promise<string> {
   const { api, run } = step;
   const marker = markerOf(run.workflow, draft.name);
   const body = `${marker}\n${stampOf(run, pull)}\n${draft.markdown}`;
   let author = await whoAmI(api);
 
-  // The author must match and the marker come first, because anyone can paste the marker or quote the comment.
+  // A comment is ours only if we wrote it and it starts with the hidden marker, which anyone can paste or quote.
   const listOwn = async (): Promise<Comment[]> =>
     (await commentsBy(api, pull, author)).filter((comment) => comment.body?.startsWith(marker));
 
@@ -109,7 +109,7 @@ async function keepComment(step: Author, pull: Pull, draft: CommentDraft): Promi
       });
       author = created.user?.login ?? author;
       own = await listOwn();
-      // Meanwhile another run may have created its own, or taken this one over.
+      // Another run may have posted or edited a comment meanwhile. If that run is newer, ours is taken back.
       if (own.some((comment) => comment.body !== body) && (await isSuperseded(step, pull, own))) {
         if (own.some(({ id, body: text }) => id === created.id && text === body)) await remove(api, created);
         return SUPERSEDED;
@@ -123,7 +123,7 @@ async function keepComment(step: Author, pull: Pull, draft: CommentDraft): Promi
   return retrying(attempt, isWorthAnotherLook);
 }
 
-/** Puts `markdown` in the place of earlier verdicts, and resolves to whether there were any. */
+/** Replaces the text of the selected PR comments with `markdown`, and resolves to whether any was replaced. */
 async function replaceComments(step: Author, pull: Pull, which: Selection, markdown: string): Promise<boolean> {
   const { api, run } = step;
   const stamp = stampOf(run, pull);
@@ -134,7 +134,7 @@ async function replaceComments(step: Author, pull: Pull, which: Selection, markd
 
   const comments = (await commentsBy(api, pull, await whoAmI(api))).filter((comment) => {
     const [marker = '', older = '', title = ''] = linesOf(comment);
-    // The run itself may have said the same already, with a better reason.
+    // A comment that the triggering run itself marked "not checked" is kept, since it gives a better reason.
     return isSelected(marker, older) && !(kept && older === stamp && markdown.startsWith(`${title}\n`));
   });
   if (comments.length === 0 || (await isSuperseded(step, pull, comments))) return false;
@@ -150,7 +150,7 @@ async function commentsBy(api: Api, { number }: Pull, author: string): Promise<C
   return (await api.paginate(api.rest.issues.listComments, query)).filter(({ user }) => user?.login === author);
 }
 
-/** Returns a comment's marker, stamp and title. An edit in the browser turns the line ends into CRLF. */
+/** Returns a comment's two hidden lines and its title. An edit in the browser turns the line ends into CRLF. */
 function linesOf({ body = '' }: Comment): string[] {
   return body.split(/\r?\n/, 3);
 }
@@ -159,7 +159,7 @@ function stampOf(run: Run, pull: Pull): string {
   return `<!-- commit ${pull.head} run ${run.number} -->${tagOf(run)}`;
 }
 
-/** Returns the tag by which all of a workflow's comments are found. The marker cannot serve, since it hashes the name too. */
+/** Returns a hidden tag that all comments of one workflow share, so that they can be found whatever their `name`. */
 function tagOf({ workflow }: Run): string {
   return `<!-- workflow ${shortHash(workflow, 16)} -->`;
 }
@@ -169,7 +169,7 @@ function markerOf(workflow: string, name: string): string {
   return `<!-- fatcheck ${shortHash(`${workflow}\n${name}`, 16)} -->`;
 }
 
-/** Returns the token's login. `GET /user` refuses app tokens. If GraphQL fails, the reply to a new comment corrects the guess. */
+/** Returns the token's login, by GraphQL since `GET /user` refuses app tokens. On failure it guesses the default. */
 async function whoAmI(api: Api): Promise<string> {
   return api.graphql<{ viewer: { login: string } }>('{ viewer { login } }').then(
     ({ viewer }) => viewer.login,
@@ -177,7 +177,7 @@ async function whoAmI(api: Api): Promise<string> {
   );
 }
 
-/** Whether the PR has a newer commit, or a later run has commented on this one. */
+/** Whether this run's result is outdated: the PR has a newer commit, or a later run has commented on this commit. */
 async function isSuperseded({ api, run }: Author, pull: Pull, own: Comment[]): Promise<boolean> {
   const { data } = await api.rest.pulls.get({ ...context.repo, pull_number: pull.number });
   if (data.head.sha !== pull.head) return true;
@@ -191,7 +191,7 @@ async function remove(api: Api, { id }: Comment): Promise<void> {
   await api.rest.issues.deleteComment({ ...context.repo, comment_id: id }).catch(unlessGone);
 }
 
-/** Whether the reply to a creation was lost, or someone deleted the comment that was being edited. */
+/** Whether to retry posting: a call timed out, a new comment got a 5xx reply, or the edited comment was deleted. */
 function isWorthAnotherLook(error: unknown): boolean {
   if (error instanceof TimeoutError) return true;
   const method = (error as { request?: { method?: string } }).request?.method;

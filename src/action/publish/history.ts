@@ -1,4 +1,4 @@
-// The size history. Each build copies its baseline's series and adds a point, so the series outlives the artifacts.
+// The history of the shipped size. Each build adds a point to its baseline's history, so it outlives old artifacts.
 import type { Outcome } from '../../judge/outcome.js';
 import type { Leg } from '../../render/leg.js';
 import { distinct } from '../../util/collections.js';

@@ -1,5 +1,5 @@
-// Gives one explanation to each byte by which a component changed. The coarsest goes first: a target that came or
-// went, then a source file that is built for other targets, and only then what changed inside the images.
+// Assigns each byte of a component's change in size to one cause. The broadest goes first: an added or dropped target,
+// then a source file that is built for other targets, and only then what changed inside the images.
 import type { Component } from '../../analysis/component.js';
 import { countsKernelsOnly, rollup, type SizeLabel, type SizeRow } from '../../analysis/size-rows.js';
 import { nameOfUnit } from '../../analysis/unit-name.js';
@@ -15,10 +15,10 @@ import { formatCount, formatDelta, listOf, plural, quote, shorten } from '../../
 import type { CauseKind } from './labels.js';
 import type { Rows, Side, SizeChange, SizedPair } from './size-change.js';
 
-/** An explanation, and the share of a row's bytes that it accounts for, from 0 to 1. */
+/** A cause of a change in size, and the fraction of some bytes that is assigned to it, from 0 to 1. */
 type Share = [kind: CauseKind, name: string | undefined, share: number];
 
-/** The bytes that one explanation accounts for on each side. */
+/** The bytes of base and of head that are assigned to one cause, such as one kernel family. */
 interface Account {
   kind: CauseKind;
   name?: string;
@@ -47,7 +47,7 @@ const KINDS: Record<SizeLabel, CauseKind> = {
   'host-debug': 'host-debug',
 };
 
-/** A kernel's share of the symbols and metadata is the length of its name, plus this for the fixed fields. */
+/** The bytes of symbols and metadata that a kernel is taken to need besides its name, when those are shared out. */
 const TABLE_WEIGHT = 150;
 
 export function entriesOf(pair: SizedPair, rows: Rows): SizeChange[] {
@@ -107,12 +107,12 @@ function onlyIn(targets: string[], others: string[]): string[] {
     });
 }
 
-/** Values each change of unpacked size at the head's compression ratio. The remainder is the effect of compression. */
+/** Splits a component's change in size by cause, at the head's compression ratio. The rest is due to compression. */
 export function changesWithin(pair: SizedPair, rows: Rows): SizeChange[] {
   const { path, traits, sizes } = pair.head;
   const isRepacked = isCompressed(pair.base) !== isCompressed(pair.head);
   const [before, after] = [rows.base, rows.head].map((side) => new Set(side.map(({ target }) => target)));
-  // A mode that replaced another is compared under the name of its processor.
+  // A target that only changed mode, as `gfx90a` to `gfx90a:xnack-`, is compared under its plain name.
   const targetOf = ({ target }: SizeRow): string | undefined =>
     before!.has(target) && after!.has(target) ? target : target && processorOf(target);
   const storeCode = (side: Side, target?: string): SizeRow[] =>
@@ -176,9 +176,9 @@ function accountsOf(pair: SizedPair, rows: Rows, targetOf: (row: SizeRow) => str
   return [...accounts.values()].flatMap((byName) => [...byName.values()]);
 }
 
-/** Finds the source files that are optimised on only one side. That explains their change better than their kernels do. */
+/** Finds the source files that are optimised in only one build, which explains their change in size best. */
 function rebuiltUnits({ base, units }: SizedPair): Map<Unit, CauseKind> {
-  // An old code object may not show that it is unoptimised.
+  // None is reported if base has old code objects, which may not show whether they were optimised.
   if (hasOldCodeObjects(base)) return new Map();
   return new Map(
     units.flatMap(([from, to]) => {
@@ -188,9 +188,9 @@ function rebuiltUnits({ base, units }: SizedPair): Map<Unit, CauseKind> {
   );
 }
 
-/** Divides an image's code among its kernels by their sizes, and its symbols and metadata by the lengths of their names. */
+/** Returns a function that shares out an image's bytes by kernel family: code by size, and metadata by name length. */
 function familySplitter(newNames: Map<string, string>): (row: SizeRow) => Share[] {
-  // A bundle's rows follow each other, so only the last bundle's families are kept.
+  // Only the latest bundle's family names are cached, because a bundle's sizes arrive one after another.
   let known: { bundle: Bundle; families: string[] } | undefined;
   return ({ label, origin }) => {
     const { bundle, image } = origin!;
@@ -218,7 +218,7 @@ function isCompressed({ bundles }: Component): boolean {
   return bundles.some(({ compression }) => compression);
 }
 
-/** Returns words such as `2 → 6 instances`. */
+/** Describes how a kernel family changed, in words such as `2 → 6 instances` or `removed`. */
 function describeFamily(pair: SizedPair, family: string): string {
   const countIn = (side: Component): { instances: number; copies: number } => {
     const kernels = side.kernels();
@@ -240,7 +240,7 @@ function describeFamily(pair: SizedPair, family: string): string {
   return `${formatCount(base.instances)} → ${plural(head.instances, 'instance')}`;
 }
 
-/** Returns words such as ``from 9,100 to 31,400, mostly in 40 new `Experimental` files``. */
+/** Describes a kernel folder's change, as in ``from 9,100 to 31,400, mostly in 40 new `Experimental` files``. */
 function describeStoreCode(base: SizeRow[], head: SizeRow[]): string {
   const before = countKernels(base);
   const after = countKernels(head);
@@ -252,7 +252,7 @@ function countKernels(rows: SizeRow[]): number {
   return sum(distinct(rows.map(({ origin }) => origin?.image)), (image) => image?.kernelCount ?? 0);
 }
 
-/** Names the group of the store's files that changed most. If its files have no groups, it names a kernel family. */
+/** Says which group of files, such as Tensile's `Type_HH`, or else which kernel family, changed most in size. */
 function largestPart(base: SizeRow[], head: SizeRow[]): string {
   const total = sum(head, ({ installed }) => installed) - sum(base, ({ installed }) => installed);
   const hasGroups = (total > 0 ? head : base).some(({ group }) => group);
@@ -268,7 +268,7 @@ function largestPart(base: SizeRow[], head: SizeRow[]): string {
   const share = change / total >= 0.5 ? 'mostly' : `${formatDelta(change)} of it`;
   if (!hasGroups) return `${share} in ${quote(shorten(name, 80))}`;
 
-  // If base kept all kernels in one file, a group's bytes are not all growth. Only `Experimental` is known to be new.
+  // No group but `Experimental` is named if base had ungrouped code objects, since its kernels may just have moved.
   if (name !== 'Experimental' && base.some(({ group, path }) => !group && path.endsWith('.co'))) return '';
   const filesIn = (rows: SizeRow[]): number =>
     distinct(rows.flatMap((row) => (row.group === name ? row.path : []))).length;

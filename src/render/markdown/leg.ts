@@ -157,8 +157,8 @@ function tableBlocks(whole: Table, max: number, noun: string): string[] {
 }
 
 /**
- * A finding as a paragraph: its first sentence in bold, the rest, and what to do. Sentences that an earlier finding had
- * are left out. A finding that needs no action is not bold, and gets no advice.
+ * Renders a finding as a paragraph: its first sentence in bold, the rest, and what to do. Sentences that the comment
+ * already has are left out. A finding that needs no action is not bold, and gets no advice.
  */
 function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUrl?: string): string {
   const { rule, severity, path, otherPaths, message, help, waived, onBase } = story;
@@ -175,7 +175,7 @@ function paragraph(story: Story, shortPath: ShortPath, room: Room, docsUrl?: str
   return [isOpen ? `**${opening}**` : opening, ...sentences.map(inline), footnote].join(' ');
 }
 
-/** Links to a rule's entry in the docs. Only the Action knows their address, so the command line names the page instead. */
+/** Links to a rule's entry in the docs. Only the Action knows their URL, so the CLI names the page instead. */
 function ruleLink(rule: string, docsUrl: string | undefined): string {
   if (!ruleOf(rule)) return inline(rule);
   return docsUrl ? link(rule, `${docsUrl}/rules.md#${rule}`) : `docs/rules.md#${rule}`;

@@ -23,7 +23,7 @@ export const database: Store = (files, layout) => {
   );
   return [
     ...[...miopen.values()].map((databases) => miopenClaim(databases, layout)),
-    // One file holds all processors.
+    // Each rocFFT database is a component by itself, because one file holds the kernels for all GPUs.
     ...real
       .filter((file) => file.database === 'rocfft')
       .map((file): Claim => ({ path: file.path, traits: traitsOf('rocFFT'), own: file, files: [file], units: [] })),

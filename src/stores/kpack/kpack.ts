@@ -25,8 +25,8 @@ const traits: Traits = {
 const CODE_OBJECT = /\.(co|hsaco|cubin|bin|o)$/;
 
 /**
- * Joins each library with its archives. They are often in another package, so an archive that does not lie where
- * any library looks is matched by its file name. Archives without a library form components of their own.
+ * Joins each library with its kpack archives. They are often in another package, so an archive outside every
+ * library's search path is matched by its file name. Archives without a library form components of their own.
  */
 export const kpack: Store = (files, layout) => {
   const entries = groupBy(
