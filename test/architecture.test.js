@@ -22,19 +22,21 @@ const LAYERS = [
 const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 const WITHOUT_IO = ['analysis', 'stores', 'compare', 'changes', 'rules', 'judge', 'explain', 'render', 'formats'];
 
-const imports = readdirSync(join(root, 'src'), { recursive: true })
+const files = readdirSync(join(root, 'src'), { recursive: true })
   .map((file) => file.replaceAll('\\', '/'))
-  .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'))
-  .flatMap((file) =>
-    [...readFileSync(join(root, 'src', file), 'utf8').matchAll(/(?:from |import\(?\s*)'([^']+)'/g)].map(([, name]) => ({
-      file,
-      name,
-      part: file.split('/')[0],
-      into: name.startsWith('.')
-        ? posix.join(posix.dirname(file), name).split('/')[0].replace(/\.js$/, '.ts')
-        : undefined,
-    })),
-  );
+  .filter((file) => file.endsWith('.ts') && !file.endsWith('.d.ts'));
+const textOf = (file) => readFileSync(join(root, 'src', file), 'utf8');
+
+const imports = files.flatMap((file) =>
+  [...textOf(file).matchAll(/(?:from |import\(?\s*)'([^']+)'/g)].map(([, name]) => ({
+    file,
+    name,
+    part: file.split('/')[0],
+    into: name.startsWith('.')
+      ? posix.join(posix.dirname(file), name).split('/')[0].replace(/\.js$/, '.ts')
+      : undefined,
+  })),
+);
 const offenders = (isWrong) => imports.filter(isWrong).map(({ file, name }) => `${file} imports ${name}`);
 
 test('every part of src/ has its place in the order', () => {
@@ -64,4 +66,11 @@ test.each(['compare', 'judge'])('no file of %s/ imports itself through others', 
     return reached.has(file);
   };
   expect(inside.filter(isInCycle).map(({ file }) => file)).toEqual([]);
+});
+
+test('no two types share a name', () => {
+  const types = files.flatMap((file) =>
+    [...textOf(file).matchAll(/^(?:export )?(?:class|interface|type) (\w+)/gm)].map(([, name]) => ({ name, file })),
+  );
+  expect(types.filter(({ name }, index) => types.findIndex((other) => other.name === name) < index)).toEqual([]);
 });

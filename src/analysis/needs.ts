@@ -147,7 +147,7 @@ function formsOf(image: Image, bundle: Bundle, path: string, gpusOn: (ptx: Image
   return needs;
 }
 
-interface Candidate {
+interface Alternative {
   /** The file's name without versions. */
   stem: string;
   needs: Need[];
@@ -168,7 +168,7 @@ export function withoutAlternatives(needs: Need[], oldest?: (platform: Platform)
     // An AMD file can be such a copy only if it links to the HIP runtime, since its code's format names no one release.
     const candidates = [...groupBy(highestFirst(inPackage, platform), ({ path }) => path)]
       .filter(([, own]) => platform === 'cuda' || own.some(({ runtime }) => runtime))
-      .map(([path, own]): Candidate => {
+      .map(([path, own]): Alternative => {
         const { release } = own[0]!;
         const major = own.find(({ runtime }) => runtime)?.runtime?.major ?? parseInt(release);
         return { stem: stemOf(path), needs: own, release, major };
@@ -176,10 +176,10 @@ export function withoutAlternatives(needs: Need[], oldest?: (platform: Platform)
       .sort((a, b) => a.major - b.major || byRelease(a.release, b.release));
     if (distinct(candidates.map(({ major, release }) => `${major} ${release}`)).length < 2) continue;
 
-    const isLoaded = ({ release }: Candidate): boolean => !isOlder(oldest?.(platform) ?? '0', release);
+    const isLoaded = ({ release }: Alternative): boolean => !isOlder(oldest?.(platform) ?? '0', release);
     const bestFirst = [...candidates.filter(isLoaded).reverse(), ...candidates.filter((each) => !isLoaded(each))];
     /** Maps each kernel name to the file with the fewest kernels that has it, among the files seen so far. */
-    const holders = new Map<string, { holder: Candidate; size: number }>();
+    const holders = new Map<string, { holder: Alternative; size: number }>();
     for (const candidate of bestFirst) {
       const marks = marksOf(candidate);
       const shared = marks
@@ -197,12 +197,12 @@ export function withoutAlternatives(needs: Need[], oldest?: (platform: Platform)
 }
 
 /** Whether two files may be one library built for two releases. Within a major version, their names must match. */
-function areRivals(a: Candidate, b: Candidate): boolean {
+function areRivals(a: Alternative, b: Alternative): boolean {
   return a.major !== b.major || (a.release !== b.release && a.stem === b.stem);
 }
 
 /** Returns the names by which copies of a library are recognised: its kernels, or its file name if it lists none. */
-function marksOf({ needs, stem }: Candidate): string[] {
+function marksOf({ needs, stem }: Alternative): string[] {
   const kernels = [...(needs[0]!.component?.kernels().names() ?? [])];
   return kernels.length > 0 ? kernels : [stem];
 }

@@ -50,7 +50,7 @@ export interface Claim {
   /** The GPU vendors that the component is for. By default they follow from its units' targets. */
   vendors?: Vendor[];
   /** Optional files for single GPUs. Their absence is reported only if base had them. */
-  pieces?: Piece[];
+  pieces?: StorePiece[];
   /** Follows the component's index files as its loader would, and returns faults such as missing files. */
   follow?(listed: readonly string[] | undefined): Defect[];
   /** Returns a remark for the table of targets on which code a GPU uses. */
@@ -61,7 +61,7 @@ export interface Claim {
   unreached?(): FileRecord[];
 }
 
-export interface Piece {
+export interface StorePiece {
   /** A key shared by the files that do the same job for different GPUs. */
   role: string;
   target?: string;

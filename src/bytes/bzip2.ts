@@ -9,7 +9,7 @@ import { breathe } from './stream.js';
 
 /** Unpacks a source that holds bzip2 streams, as parallel compressors write several, and at most zero padding. */
 export async function* bunzip(source: ByteSource): AsyncGenerator<Buffer> {
-  const [input, output] = [new Input(source), new Output()];
+  const [input, output] = [new BzipInput(source), new Output()];
   try {
     do {
       const decoder = new Bunzip(input, output);
@@ -34,7 +34,7 @@ function damaged(): Error {
   return corrupt('its bzip2 data does not decode or fails its checksum');
 }
 
-class Input {
+class BzipInput {
   private chunk: Buffer = Buffer.alloc(0);
   private chunkStart = 0;
   private at = 0;

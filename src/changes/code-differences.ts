@@ -24,7 +24,7 @@ export interface Difference {
 }
 
 /** The parts of a bundle that are compared. Index files are given the same shape, to be compared the same way. */
-type Holder = { kernelNames?: string[]; images: Pick<Image, 'target' | 'digests' | 'kernels'>[] };
+type ImageSet = { kernelNames?: string[]; images: Pick<Image, 'target' | 'digests' | 'kernels'>[] };
 
 /** The digests of some GPU code, by target: those of each kernel's copies by name, and those of everything else. */
 type Code = Map<string, { kernels: Map<string, number[]>; others: Set<number>; isRead: boolean }>;
@@ -88,7 +88,7 @@ function* onlyIn(
 }
 
 /** Wraps a component's index files, packs and databases as images, one for each target that uses the file. */
-function indexesOf({ files, targets, sort }: Component, { head }: Diff): Holder {
+function indexesOf({ files, targets, sort }: Component, { head }: Diff): ImageSet {
   const indexes = files.filter(({ kind, pack, database }) => kind === 'index' || pack || database);
   const images = indexes.flatMap((file) => {
     // A file with no GPU in its name counts for all the component's targets, or the build's if it has none.
@@ -100,7 +100,7 @@ function indexesOf({ files, targets, sort }: Component, { head }: Diff): Holder 
   return { images };
 }
 
-function codeOf(holders: Holder[]): Code {
+function codeOf(holders: ImageSet[]): Code {
   const code: Code = new Map();
   for (const holder of holders) {
     const [names, fullNames] = [stableNames(holder), holder.kernelNames ?? []];
@@ -119,7 +119,7 @@ function codeOf(holders: Holder[]): Code {
 }
 
 /** Yields a difference for each image in `holder` that has a kernel or other content which `code` lacks. */
-function* lackedBy(code: Code, holder: Holder, renames: Map<string, string>): Generator<Omit<Difference, 'path'>> {
+function* lackedBy(code: Code, holder: ImageSet, renames: Map<string, string>): Generator<Omit<Difference, 'path'>> {
   const names = stableNames(holder);
   for (const { target, digests, kernels: table } of holder.images) {
     const theirs = code.get(target);

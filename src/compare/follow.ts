@@ -16,7 +16,7 @@ import type { IsTemplate } from './templates.js';
 import type { Home, Trail } from './types.js';
 
 /** A unit of base whose kernels are being followed. */
-interface Source extends Home {
+interface Followed extends Home {
   /** The head's version of the component that held this unit. */
   head?: Component;
   successor?: Home;
@@ -30,7 +30,7 @@ interface Source extends Home {
 
 export function follow(changes: NameChanges[], isTemplate: IsTemplate, pathNow: (path: string) => string): Trail[] {
   const sources = changes.flatMap(sourcesOf);
-  const isSeeking = (source: Source, name: string): boolean => source.isNarrowed || source.keptIn(name).length === 0;
+  const isSeeking = (source: Followed, name: string): boolean => source.isNarrowed || source.keptIn(name).length === 0;
   const seekers = new Map<string, number>();
   for (const source of sources)
     for (const [, name] of source.kernels) if (isSeeking(source, name)) seekers.set(name, (seekers.get(name) ?? 0) + 1);
@@ -60,13 +60,13 @@ export function follow(changes: NameChanges[], isTemplate: IsTemplate, pathNow: 
   });
 }
 
-function sourcesOf({ pair: { base, head, units }, newNames }: NameChanges): Source[] {
+function sourcesOf({ pair: { base, head, units }, newNames }: NameChanges): Followed[] {
   if (!base) return [];
   // Where each GPU has its own library, a kernel has stayed if any of those libraries has it.
   const isSet = (base.members ?? head?.members) !== undefined;
   const inSet = once(() => holdersIn(head?.units.map((unit) => [{ component: head, unit }, unit.kernelNames()]) ?? []));
 
-  return base.units.map((unit): Source => {
+  return base.units.map((unit): Followed => {
     const next = units.next(unit);
     const successor = next && { component: head!, unit: next };
     const isListed = !base.traits.isFolder && !unit.isFolder && !unit.unreadable;
@@ -101,7 +101,7 @@ function holdersIn(units: [Home, string[]][], isWanted: (name: string) => boolea
 }
 
 /** Groups a unit's kernels by the units that have them now. Kernels shared by many units follow the others. */
-function trailsOf(source: Source, movedTo: (name: string) => Home[], holdersOf: (name: string) => Home[]): Trail[] {
+function trailsOf(source: Followed, movedTo: (name: string) => Home[], holdersOf: (name: string) => Home[]): Trail[] {
   const { component, unit, head, successor, kernels, keptIn } = source;
   const from = { component, unit };
   const moves = new Map(kernels.map(([, name]) => [name, movedTo(name)]));

@@ -26,12 +26,12 @@ import {
 
 export interface Savings {
   /** Largest first. */
-  steps: Step[];
+  steps: Saving[];
   /** What dropping each processor would save. Empty if the build has only one. */
   dropping: Map<string, Range>;
 }
 
-export interface Step {
+export interface Saving {
   /** An instruction without a full stop. */
   what: string;
   /** The paths of the components that it changes. Absent for a step that concerns the whole build. */
@@ -68,7 +68,7 @@ export function savingsOf(build: Build, isAsked: IsAsked, minRocm?: string): Sav
     ...largestTarget(build, dropping),
     unreachedFiles(build, isAsked),
   ];
-  const middle = ({ saves }: Step): number => saves.least + saves.most;
+  const middle = ({ saves }: Saving): number => saves.least + saves.most;
   return { steps: steps.filter(({ saves }) => saves.most >= 1).sort((a, b) => middle(b) - middle(a)), dropping };
 }
 
@@ -87,7 +87,7 @@ function pathsOf(items: { component: Component }[]): string[] {
   return distinct(items.map(({ component }) => component.path));
 }
 
-function debugInfo(bundles: Asked[]): Step[] {
+function debugInfo(bundles: Asked[]): Saving[] {
   const withDebug = bundles.filter(({ images }) => images.some(({ parts }) => parts.debug > 0));
   return [...groupBy(withDebug, ({ images }) => vendorOf(images[0]!.target) === 'nvidia')].map(([isNvidia, group]) => ({
     what: `Leave out ${isNvidia ? 'CUDA' : 'GPU'} debug info`,
@@ -97,7 +97,7 @@ function debugInfo(bundles: Asked[]): Step[] {
   }));
 }
 
-function hostDebugInfo({ rows }: Build, isAsked: IsAsked): Step {
+function hostDebugInfo({ rows }: Build, isAsked: IsAsked): Saving {
   return {
     what: "Strip the host code's debug info",
     how: 'Run `strip --strip-debug`, or ship it in a debug package.',
@@ -107,7 +107,7 @@ function hostDebugInfo({ rows }: Build, isAsked: IsAsked): Step {
   };
 }
 
-function compression(bundles: Asked[], minRocm?: string): Step[] {
+function compression(bundles: Asked[], minRocm?: string): Saving[] {
   // Clang does not compress the bundles of rdc objects, and OffloadBinaries have no such form.
   const plain = bundles.filter(
     ({ component: { traits }, bundle: { format, images } }) =>
@@ -139,7 +139,7 @@ function compression(bundles: Asked[], minRocm?: string): Step[] {
 }
 
 /** Suggests generic targets for compiled libraries. Tensile chooses its files by the GPU's name, so it cannot use them. */
-function generics({ components }: Build, isAsked: IsAsked): Step[] {
+function generics({ components }: Build, isAsked: IsAsked): Saving[] {
   const mergers = components
     .filter(({ traits }) => traits.isCompiled)
     .flatMap((component) =>
@@ -230,7 +230,7 @@ function droppingSaves({ rows, components }: Build, bundles: Asked[], isAsked: I
   return new Map([...parts].map(([processor, ranges]) => [processor, total(ranges)]));
 }
 
-function largestTarget({ components }: Build, dropping: Map<string, Range>): Step[] {
+function largestTarget({ components }: Build, dropping: Map<string, Range>): Saving[] {
   const offers = distinct(components.flatMap(({ units }) => units.map(({ targets }) => targets)));
   const without = (targets: string[], processor: string): string[] =>
     targets.filter((each) => processorOf(each) !== processor);
@@ -267,7 +267,7 @@ function largestTarget({ components }: Build, dropping: Map<string, Range>): Ste
   ];
 }
 
-function unreachedFiles({ components }: Build, isAsked: IsAsked): Step {
+function unreachedFiles({ components }: Build, isAsked: IsAsked): Saving {
   const files = components
     .flatMap((component) => component.unreached?.().filter((file) => isAsked(component.sort?.(file).target)) ?? [])
     .sort((a, b) => b.size - a.size);

@@ -44,7 +44,7 @@ const CLASSES = new Map([
 
 type Ident = Record<'fileClass' | 'byteOrder' | 'osAbi' | 'abiVersion', number>;
 
-interface Header {
+interface ElfHeader {
   type: number;
   machine: number;
   version: number;
@@ -116,7 +116,7 @@ export function elfKind(head: Buffer): { type: number; machine: number } {
 export class Elf implements Encoding {
   readonly bigEndian: boolean;
   readonly wordSize: number;
-  readonly header: Ident & Header;
+  readonly header: Ident & ElfHeader;
   readonly sections: ElfSection[];
   private readonly sizes: Record<'header' | 'segment' | 'section' | 'symbol', number>;
 
@@ -317,7 +317,7 @@ function readIdent(head: Buffer): Ident {
 }
 
 /** Skips e_entry, e_ehsize and e_phentsize. */
-function readHeader(cursor: Cursor, wordSize: number): Header {
+function readHeader(cursor: Cursor, wordSize: number): ElfHeader {
   return {
     type: cursor.u16(),
     machine: cursor.u16(),

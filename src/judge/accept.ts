@@ -20,7 +20,7 @@ import type { Base, Judgement } from './judge.js';
 import { withOverrides, withoutGpus } from './overrides.js';
 import { waiverIndex } from './waivers.js';
 
-export interface Change {
+export interface Proposal {
   build: Build;
   base?: Base;
   /** Judges the change under other settings. It must be memoised, since the same settings are passed repeatedly. */
@@ -38,7 +38,7 @@ export interface Accepted {
 }
 
 /** Returns the settings under which the change passes, or undefined for a damaged build, which is never intended. */
-export function accept(given: Settings, change: Change): Accepted | undefined {
+export function accept(given: Settings, change: Proposal): Accepted | undefined {
   const { build, base, judgeWith, reason } = change;
   const isGone = (gpu: string): boolean => !hasCodeFor(build, given.cubins?.includes(gpu) ? gpu + REAL : gpu);
   const gone = given.targets?.filter(isGone) ?? [];

@@ -10,12 +10,12 @@ import { byText, distinct, groupBy, maxBy } from '../util/collections.js';
 import { plural } from '../util/words.js';
 import type { Decided } from './decide.js';
 
-type Story = NonNullable<Report['stories']>[number];
+type StoryWords = NonNullable<Report['stories']>[number];
 
 export function describeAll(shown: Decided[]): Pick<Report, 'findings' | 'stories'> {
   const findings = new Map(shown.map((decided) => [decided, findingOf(decided)]));
   const sorted = shown.toSorted((a, b) => byImportance(findings.get(a)!, findings.get(b)!));
-  const stories: Story[] = [];
+  const stories: StoryWords[] = [];
   for (const places of groupBy(groupBy(sorted, placeKeyOf).values(), causeKeyOf).values()) {
     const all = places.flat();
     if (all.length === 1) continue;
@@ -46,7 +46,7 @@ function kindOf({ rule, check, problem, severity, status, waiver }: Decided): un
   return [rule, RULES[rule].checks.indexOf(check), severity, status, waiver?.reason, cause, change, formerPath, gist];
 }
 
-function storyOf(places: Decided[][]): Story {
+function storyOf(places: Decided[][]): StoryWords {
   const worst = maxBy(places, ([first]) => first!.problem.weight ?? first!.problem.units ?? 0)!;
   const { check, problem } = worst[0]!;
   const named = worst.length > 1 ? gpusOf(worst) : targetsOf(problem);

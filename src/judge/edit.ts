@@ -8,10 +8,10 @@ import { keyOf } from '../settings/schema.js';
 import type { Settings } from '../settings/settings.js';
 import { createHash } from '../util/hash.js';
 import { listOf } from '../util/words.js';
-import { accept, type Change } from './accept.js';
+import { accept, type Proposal } from './accept.js';
 
 /** Returns the edit, or undefined if nothing needs to change or the build is damaged. */
-export function editFor(before: Settings, config: ConfigFile, change: Change): ConfigEdit | undefined {
+export function editFor(before: Settings, config: ConfigFile, change: Proposal): ConfigEdit | undefined {
   const { name: file, text, overruled } = config;
   const accepted = accept(before, { ...change, isListGiven: overruled.includes('targets') });
   if (!accepted) return undefined;

@@ -4,7 +4,7 @@ import { demangle } from '../demangle/demangle.js';
 import type { Range } from '../explain/estimates.js';
 import type { Explanation } from '../explain/explain.js';
 import type { KernelGroup } from '../explain/kernels.js';
-import type { Step } from '../explain/savings.js';
+import type { Saving } from '../explain/savings.js';
 import type { Outcome } from '../judge/outcome.js';
 import { withProduct } from '../targets/products.js';
 import { isOlder } from '../targets/releases.js';
@@ -186,14 +186,14 @@ function describeMatch({ name, size, worst }: KernelGroup, paint: Paint): string
 function savingsBlock({ savings, rows }: Explanation, outcome: Outcome, paint: Paint): string[] {
   const { report, build } = outcome;
   const shortPath = shortPaths(outcome);
-  const titleOf = ({ what, where }: Step): string =>
+  const titleOf = ({ what, where }: Saving): string =>
     where && build.components.length > 1 ? `${what} in ${listOf(where.map(shortPath), 2)}` : what;
   const least = LEAST_SHARE * installedIn(rows);
   const worthwhile = savings.steps.filter(({ saves }) => saves.most >= least);
   const { minRocm } = report.settings;
   const ruledOut = worthwhile.filter(({ needsRocm }) => minRocm && needsRocm && isOlder(minRocm, needsRocm));
   const open = worthwhile.filter((step) => !ruledOut.includes(step));
-  const amountOf = ({ saves, isExact }: Step): string => formatRange(saves, isExact);
+  const amountOf = ({ saves, isExact }: Saving): string => formatRange(saves, isExact);
   const width = Math.max(0, ...open.map((step) => amountOf(step).length));
   const ranges = [...open.map(({ saves }) => saves), ...savings.dropping.values()];
   const remarks = [

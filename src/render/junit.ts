@@ -89,18 +89,18 @@ function otherCases(path: string, findings: JudgedFinding[]): TestCase[] {
     });
 }
 
-interface Verdict {
+interface CaseResult {
   tag: 'failure' | 'skipped';
   attributes: Record<string, string>;
   findings: JudgedFinding[];
 }
 
 /** Returns a test case's failure or skip, or undefined for a pass. A waived error or unread code makes it a skip. */
-function verdictOf({ findings, isUnread }: TestCase): Verdict | undefined {
+function verdictOf({ findings, isUnread }: TestCase): CaseResult | undefined {
   const failing = findings.filter(({ status }) => status === 'failing');
   if (failing[0])
     return { tag: 'failure', attributes: { type: failing[0].rule, message: failing[0].message }, findings: failing };
-  const skipped = (message: string): Verdict => ({ tag: 'skipped', attributes: { message }, findings: [] });
+  const skipped = (message: string): CaseResult => ({ tag: 'skipped', attributes: { message }, findings: [] });
   const excused = findings.find(({ severity }) => severity === 'error');
   if (excused) return skipped(excused.waived === undefined ? excused.message : `Waived: ${excused.waived}`);
   return isUnread ? skipped('Not all of its code could be read.') : undefined;

@@ -1,5 +1,5 @@
 import type { Component } from '../analysis/component.js';
-import type { Piece } from '../analysis/store.js';
+import type { StorePiece } from '../analysis/store.js';
 import { type Fate, fateOf } from '../compare/fate.js';
 import { targetsLost } from '../compare/losses.js';
 import { type Diff, type KeptChange, keptIn } from '../compare/types.js';
@@ -106,7 +106,7 @@ export const removedPieces: Check<{ files: FileRecord[]; effect?: string }> = {
   },
 };
 
-function missedPieces({ base, head }: KeptChange, diff: Diff): Piece[] {
+function missedPieces({ base, head }: KeptChange, diff: Diff): StorePiece[] {
   const roles = groupBy(head.pieces ?? [], ({ role }) => role);
   const gone = (base.pieces ?? []).filter(({ role, target, file, effect }) => {
     const twins = roles.get(role) ?? [];

@@ -20,7 +20,7 @@ interface ContainerImage {
 }
 
 /** Images may share layers and manifests, so each use counts against the limits again. */
-type Usage = Record<'members' | 'manifests', number>;
+type ImageUsage = Record<'members' | 'manifests', number>;
 
 /**
  * Replaces the parts of each container image among `entries` by one package, which holds its final file system.
@@ -33,7 +33,7 @@ export function foldImages(
 ): TreeEntry[] {
   if (!entries.some((entry) => entry.type === 'file' && entry.manifest)) return entries;
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
-  const usage: Usage = { members: 0, manifests: 0 };
+  const usage: ImageUsage = { members: 0, manifests: 0 };
   const images = new Map<string, ContainerImage>();
   /** For each part of an image, the folder that the image is in. */
   const prefixOf = new Map<TreeEntry, string>();
@@ -97,7 +97,7 @@ function prefixesOf(name: string): string[] {
 /** Undefined if the layout holds no image. */
 function readImage(
   layout: ImageLayout,
-  usage: Usage,
+  usage: ImageUsage,
   isExcluded: (path: string) => boolean,
 ): ContainerImage | undefined {
   const image: ContainerImage = { members: [] };

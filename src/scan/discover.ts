@@ -29,16 +29,16 @@ export interface Discovery {
   links: LinkEntry[];
 }
 
-type Candidate = Omit<Found, 'stats'>;
+type DiskPath = Omit<Found, 'stats'>;
 
 /** Lists the files under the inputs. A file that several links reach is listed once, by its real name if possible. */
 export function discover(inputs: readonly Input[], root: string, isExcluded: (path: string) => boolean): Discovery {
   const found: Discovery = { files: [], links: [] };
   const pathOf = new Map<string, string>();
   const claim = uniqueNamer();
-  const symbolicLinks: Candidate[] = [];
+  const symbolicLinks: DiskPath[] = [];
 
-  const visit = (candidate: Candidate, stats: BigIntStats): void => {
+  const visit = (candidate: DiskPath, stats: BigIntStats): void => {
     const { location, path, inFolder } = candidate;
     // An image's index is needed to read the image. The report leaves it out if it is excluded.
     const isLeftOut = path !== '' && isExcluded(path) && !(inFolder && isImageIndexName(path));
@@ -65,7 +65,7 @@ export function discover(inputs: readonly Input[], root: string, isExcluded: (pa
     }
   };
 
-  const visitFolder = ({ location, path, inFolder, hidden, input }: Candidate): void => {
+  const visitFolder = ({ location, path, inFolder, hidden, input }: DiskPath): void => {
     const entries = attempt(path || '.', () => readdirSync(location, { encoding: 'buffer' }), inFolder) ?? [];
     for (const name of entries.sort((a, b) => a.compare(b))) {
       const child = {

@@ -10,7 +10,7 @@ export interface Request {
   kernels: boolean;
 }
 
-export type Reply = { result: unknown } | { error: SentError };
+export type TaskReply = { result: unknown } | { error: SentError };
 
 type SentSource = { fd: number; start: number; size: number } | { bytes: Uint8Array<ArrayBuffer> };
 type SentError = Pick<FormatError, 'message' | 'declared' | 'measured'> & {

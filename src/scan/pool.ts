@@ -4,7 +4,7 @@ import { breathe } from '../bytes/stream.js';
 import type { ReadOptions, Task } from '../formats/format.js';
 import { sum } from '../util/collections.js';
 import { messageOf, shortageOf, UserError } from '../util/errors.js';
-import { receiveError, type Reply, type Request, sendSource } from './messages.js';
+import { receiveError, type TaskReply, type Request, sendSource } from './messages.js';
 
 /** The work that pays for workers, which must start and compile their code anew, in the units of a task's cost. */
 const COST_FOR_WORKERS = 128 * 2 ** 20;
@@ -116,7 +116,7 @@ export class Pool {
     const lane: Lane = { worker, jobs: [] };
     this.lanes.push(lane);
 
-    worker.on('message', (reply: Reply) => {
+    worker.on('message', (reply: TaskReply) => {
       const job = lane.jobs.shift();
       if ('error' in reply) job?.reject(receiveError(reply.error));
       else job?.resolve(reply.result);

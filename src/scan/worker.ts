@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import { TASKS } from '../formats/registry.js';
-import { receiveSource, type Reply, type Request, sendError } from './messages.js';
+import { receiveSource, type TaskReply, type Request, sendError } from './messages.js';
 
 // Requests run one at a time, which bounds memory and keeps the replies in their order.
 let previous = Promise.resolve();
@@ -14,8 +14,8 @@ async function answer({ task, source, args, kernels }: Request): Promise<void> {
       kernels,
     });
     const transfer = result instanceof Uint8Array ? [result.buffer as ArrayBuffer] : [];
-    parentPort!.postMessage({ result } satisfies Reply, transfer);
+    parentPort!.postMessage({ result } satisfies TaskReply, transfer);
   } catch (error) {
-    parentPort!.postMessage({ error: sendError(error) } satisfies Reply);
+    parentPort!.postMessage({ error: sendError(error) } satisfies TaskReply);
   }
 }

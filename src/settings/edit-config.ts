@@ -14,7 +14,7 @@ import type { Override, Settings, Waiver } from './settings.js';
 import { amongWaivers } from './waivers.js';
 
 /** The top level of a config, or one override. */
-type Section = Partial<Omit<Settings, 'overrides' | 'waivers'> & Override>;
+type ConfigSection = Partial<Omit<Settings, 'overrides' | 'waivers'> & Override>;
 
 export function editConfig(text: string, name: string, before: Settings, after: Settings): string {
   const editor = new Editor(text, name, before);
@@ -51,7 +51,7 @@ class Editor {
     visit(this.document, { Alias: (_, alias) => void this.aliased.set(alias, alias.resolve(this.document)!) });
   }
 
-  editSection(map: YAMLMap, file: Section, was: Section, now: Section): void {
+  editSection(map: YAMLMap, file: ConfigSection, was: ConfigSection, now: ConfigSection): void {
     const raised = higherThan(file, higherThan(was, now));
     for (const name of LIMIT_NAMES) if (raised[name] !== undefined) map.set(keyOf(name), limitText(raised[name]));
     if (now.coverage !== was.coverage) map.set('coverage', now.coverage);

@@ -21,7 +21,7 @@ export interface Context {
   weakened: string[];
 }
 
-export interface Change<T> {
+export interface SettingChange<T> {
   /** How a message names the setting: its key in backticks, and the path if the key is in an override. */
   name: string;
   was: T;
@@ -29,7 +29,7 @@ export interface Change<T> {
 }
 
 /** Returns a sentence for each way in which the change loosens the check. */
-export type Loosening<T> = (change: Change<T>, context: Context) => string[];
+export type Loosening<T> = (change: SettingChange<T>, context: Context) => string[];
 
 /** Reports any change of an existing limit, even to a lower one, since bytes and percent cannot be compared. */
 export function limitChanged<T>(format: (limit: T) => string): Loosening<T | undefined> {

@@ -1,7 +1,7 @@
 // How many waves or warps of a kernel fit at once, by its registers and its shared memory. AMD's figures follow LLVM
 // (AMDGPUBaseInfo.cpp), and NVIDIA's follow the toolkit's cuda_occupancy.h, which counts whole blocks.
 
-export interface Usage {
+export interface KernelUsage {
   vgprs: number;
   sgprs: number;
   lds: number;
@@ -36,7 +36,7 @@ const NVIDIA: [RegExp, warps: number, blocks: number, shared: number, reserved: 
 ];
 
 /** Undefined for a processor whose figures are not known. */
-export function occupancyOn(target: string): ((usage: Usage) => number) | undefined {
+export function occupancyOn(target: string): ((usage: KernelUsage) => number) | undefined {
   const amd = AMD.find(([name]) => name.test(target));
   if (amd) {
     const [, waves, registers, granule, kibibytes] = amd;

@@ -12,14 +12,14 @@ export interface Ancestor {
   distance: number;
 }
 
-interface Comparison {
+interface Divergence {
   mergeBase: string;
   distance: number;
 }
 
 /** Finds the ancestors of the commit `start` through GitHub's API, and caches the replies. */
 export class Ancestry {
-  readonly #comparisons = new Map<string, Promise<Comparison | undefined>>();
+  readonly #comparisons = new Map<string, Promise<Divergence | undefined>>();
 
   constructor(
     private readonly api: Api,
@@ -63,7 +63,7 @@ export class Ancestry {
     return rest;
   }
 
-  #compare(commit: string): Promise<Comparison | undefined> {
+  #compare(commit: string): Promise<Divergence | undefined> {
     return entryOf(this.#comparisons, commit, async () => {
       const query = { ...context.repo, basehead: `${commit}...${this.start}`, per_page: 1 };
       const reply = await this.problems.attempt('contents: read', () =>

@@ -12,7 +12,7 @@ import { BaselineSearch } from '../base/search.js';
 import { MERGE_BASE } from '../inputs.js';
 import { warn } from '../log.js';
 import { changedTargetsOf } from '../publish/results.js';
-import { type Verdict, verdictOf } from '../publish/verdict.js';
+import { type Results, verdictOf } from '../publish/verdict.js';
 import type { Step } from '../run.js';
 import type { Collected } from './collect.js';
 import { findGaps, type SilentJob } from './jobs.js';
@@ -22,7 +22,7 @@ const NO_REPORT =
   "`needs` them. If they can be skipped, add `needs.<job>.result != 'skipped'` to this job's `if`.";
 
 /** Returns one verdict for all legs. A leg without a current, readable report is shown as not reported. */
-export async function mergeLegs(step: Step, { legs: read, unreadable, keys }: Collected): Promise<Verdict> {
+export async function mergeLegs(step: Step, { legs: read, unreadable, keys }: Collected): Promise<Results> {
   let outage: string | undefined;
   const noteOutage = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error;

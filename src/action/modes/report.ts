@@ -6,7 +6,7 @@ import { hasArtifactService, listCurrentArtifacts, listRunArtifacts, ownArtifact
 import { fail, info } from '../log.js';
 import { postComment, withdrawComments } from '../publish/comment.js';
 import { gate, publishResults } from '../publish/results.js';
-import { type Verdict, verdictOf } from '../publish/verdict.js';
+import { type Results, verdictOf } from '../publish/verdict.js';
 import { type Pull, pullOf, type Run, type Step, workflowFile } from '../run.js';
 import { type Collected, collectLegs } from './collect.js';
 import { mergeLegs } from './merge.js';
@@ -96,7 +96,7 @@ function runOf(trigger: RunReply, { event, defaultBranch }: Run): Run {
 /** Posts a comment for each leg that asked for its own, and one merged comment if any leg did not. */
 async function postComments(
   step: Step,
-  merged: Verdict,
+  merged: Results,
   { legs }: Collected,
 ): Promise<{ problems: string[]; names: string[] }> {
   const { inputs } = step;

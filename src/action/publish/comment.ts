@@ -17,12 +17,12 @@ import { TimeoutError } from '../deadline.js';
 import { commentName, type CommentPolicy } from '../inputs.js';
 import { info, warn } from '../log.js';
 import type { Pull, Run, Step } from '../run.js';
-import type { Verdict } from './verdict.js';
+import type { Results } from './verdict.js';
 
 /** Posts or updates the PR comment, and resolves to a list of problems. A failure to post does not fail the step. */
 export async function postComment(
   step: Step,
-  verdict: Verdict,
+  verdict: Results,
   name: string,
   policy: CommentPolicy,
 ): Promise<string[]> {

@@ -14,10 +14,10 @@ import { listOf, quote } from '../../util/words.js';
 import { DEFAULT_NAME } from '../inputs.js';
 import { fail, warn } from '../log.js';
 import { jobFolder } from '../temp.js';
-import type { Verdict } from './verdict.js';
+import type { Results } from './verdict.js';
 
 /** Writes the job summary and every output but `passed`. `problems` go into the summary, and not into the comment. */
-export async function publishResults(verdict: Verdict, problems: string[], reportPath: string): Promise<void> {
+export async function publishResults(verdict: Results, problems: string[], reportPath: string): Promise<void> {
   const { legs, options, unreportedTargets = [] } = verdict;
   summary.addRaw(renderSummary(legs, { ...options, notes: [...(options.notes ?? []), ...problems] }), true);
   await summary.write().catch((error: unknown) => warn(`The job summary could not be written: ${causeOf(error)}`));

@@ -8,7 +8,7 @@ import type { Step } from '../run.js';
 import { chartOf } from './history.js';
 
 /** The data from which the PR comment, the job summary and the step's outputs are made. */
-export interface Verdict {
+export interface Results {
   legs: Leg[];
   options: CommentOptions;
   /** The targets of the legs that stored no report. */
@@ -48,7 +48,7 @@ export function legOf(file: LegFile, outcome: Outcome, mapUrl: string | undefine
 }
 
 /** Builds a Verdict from legs. On a PR it names the head commit, as nobody recognises the hash of a test merge. */
-export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOptions = {}): Verdict {
+export function verdictOf({ inputs, run }: Step, legs: Leg[], options: CommentOptions = {}): Results {
   const commit = run.pull?.head ?? run.sha;
   const threshold = inputs.threshold ?? options.threshold;
   return {

@@ -22,7 +22,7 @@ const HASH_SIZE = 8;
 const SIZE_FIELD = 'uncompressedSize';
 const METHODS = ['zlib', 'zstd'] as const;
 
-interface Header {
+interface CcobHeader {
   version: number;
   compression: (typeof METHODS)[number];
   uncompressedSize: bigint;
@@ -31,7 +31,7 @@ interface Header {
 }
 
 /** `frames` is absent for zlib. */
-type Stream = Header & { frames?: Frame[] };
+type Stream = CcobHeader & { frames?: Frame[] };
 
 export const ccob: BundleReader = {
   format: 'ccob',
@@ -78,7 +78,7 @@ export const ccobTask: Task<Stream, Decoded> = {
   },
 };
 
-function readHeader(source: ByteSource): Header {
+function readHeader(source: ByteSource): CcobHeader {
   const start = new Cursor(source.read(0, SIZES_OFFSET, 'its header')).skip(MAGIC.length);
   const version = start.u16();
   const method = start.u16();

@@ -45,7 +45,7 @@ export interface Decoded {
 }
 
 /** What a container says of an image. Without a target, the image's own is taken. */
-export type Label = EntryFacts & { target?: string };
+export type EntryLabel = EntryFacts & { target?: string };
 
 /** Collects the images of one bundle. A damaged image or entry becomes a fault and hides none of the others. */
 export class Contents {
@@ -60,7 +60,7 @@ export class Contents {
     this.names = options.kernels && new NameTable();
   }
 
-  add(source: ByteSource, label: Label, declared?: Declared): void {
+  add(source: ByteSource, label: EntryLabel, declared?: Declared): void {
     let facts: ImageFacts = { fileType: 'unknown', parts: {} };
     try {
       facts = readImage(source.transient(), this.names, declared);

@@ -5,7 +5,7 @@ import { PROCESSORS } from '../../targets/processors.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
 import { memoised } from '../../util/collections.js';
 import { quote } from '../../util/words.js';
-import type { Label } from './contents.js';
+import type { EntryLabel } from './contents.js';
 
 const HIP_KINDS = ['hip', 'hipv4', 'hcc'];
 /** Processors so new that our table may lack a feature of theirs. */
@@ -24,14 +24,14 @@ interface EntryId {
 }
 
 /** Undefined for the host's entry. */
-export function parseEntryId(id: string, container: Container): Readonly<Label> | undefined {
+export function parseEntryId(id: string, container: Container): Readonly<EntryLabel> | undefined {
   return labelsIn(container)(id);
 }
 
 /** Every unit of a library has the same IDs. */
 const labelsIn = memoised((container: Container) => memoised((id: string) => labelOf(id, container), 256));
 
-function labelOf(id: string, container: Container): Label | undefined {
+function labelOf(id: string, container: Container): EntryLabel | undefined {
   const [kind = '', arch = '', vendor, os, ...rest] = id.split('-');
   if (kind === 'host') return undefined;
   const environment = /^(gfx|sm_|amdgcnspirv)/.test(rest[0] ?? '') ? undefined : rest.shift();
@@ -54,7 +54,7 @@ function labelOf(id: string, container: Container): Label | undefined {
 }
 
 /** What the HIP runtimes 5.2 to 7.2 make of each spelling. */
-function matchOf(id: EntryId, container: Container): Pick<Label, 'unmatched' | 'matchedBy'> {
+function matchOf(id: EntryId, container: Container): Pick<EntryLabel, 'unmatched' | 'matchedBy'> {
   const { kind, environment, targetId } = id;
   const unmatched = whyUnmatched({ ...id, environment: environment ?? '' }, container);
   if (unmatched) return { unmatched };

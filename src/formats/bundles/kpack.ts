@@ -19,14 +19,14 @@ const MAGIC = 'KPAK';
 const HEADER_SIZE = 16;
 const TOC = 'its table of contents';
 
-interface Range {
+interface ByteRange {
   offset: number;
   size: number;
 }
 
 interface KpackUnit {
   compressed: boolean;
-  entries: (Range & { target: string; originalSize: number; unlisted: true | undefined })[];
+  entries: (ByteRange & { target: string; originalSize: number; unlisted: true | undefined })[];
 }
 
 /** What all the units of one archive share. */
@@ -34,7 +34,7 @@ interface Archive {
   data: ByteSource;
   compressed: boolean;
   /** By ordinal. */
-  ranges: Range[];
+  ranges: ByteRange[];
   /** The loader opens the archive only for these targets. */
   listed: Set<string>;
 }
@@ -125,7 +125,7 @@ function entriesOf(key: string, targets: unknown, { data, ranges, listed }: Arch
   });
 }
 
-function blobRanges(blobs: unknown): Range[] {
+function blobRanges(blobs: unknown): ByteRange[] {
   if (!Array.isArray(blobs)) throw corrupt(`${TOC} has no blobs`);
   return blobs.map((blob: unknown) => {
     if (!isRecord(blob) || !isCount(blob.offset) || !isCount(blob.size)) throw corrupt(`${TOC} has an invalid blob`);
@@ -133,13 +133,13 @@ function blobRanges(blobs: unknown): Range[] {
   });
 }
 
-function frameRanges(data: ByteSource, { zstd_offset: start, zstd_size: size }: Record<string, unknown>): Range[] {
+function frameRanges(data: ByteSource, { zstd_offset: start, zstd_size: size }: Record<string, unknown>): ByteRange[] {
   if (!isCount(start) || !isCount(size)) throw corrupt(`${TOC} does not say where the data is`);
   const region = data.slice(start, size, 'its zstd region');
   const count = region.read(0, 4, 'its entry count').readUInt32LE(0);
   region.check(4, 4 * count, 'its entries');
   checkLimit('members', count);
-  const ranges: Range[] = [];
+  const ranges: ByteRange[] = [];
   for (let at = 4; ranges.length < count;) {
     const length = region.read(at, 4, `entry ${ranges.length}`).readUInt32LE(0);
     region.check(at + 4, length, `entry ${ranges.length}`);

@@ -7,7 +7,7 @@ import { alignUp, cString, hasMagic } from '../../bytes/fields.js';
 import { checkLimit, corrupt, unsupported } from '../../bytes/format-error.js';
 import type { ByteSource } from '../../bytes/source.js';
 import { normaliseTarget, parseTarget } from '../../targets/target.js';
-import { type BundleReader, bundleTask, Contents, type Label } from './contents.js';
+import { type BundleReader, bundleTask, Contents, type EntryLabel } from './contents.js';
 import { addFatbin, FATBIN_MAGIC } from './fatbin.js';
 
 const MAGIC = '\x10\xff\x10\xad';
@@ -21,7 +21,7 @@ const OFFLOAD_KINDS: Record<number, string> = { 1: 'openmp', 2: 'cuda', 3: 'hip'
 
 interface Structure {
   version: number;
-  entries: { label: Label; isPtx: boolean; offset: number; size: number }[];
+  entries: { label: EntryLabel; isPtx: boolean; offset: number; size: number }[];
   end: number;
 }
 

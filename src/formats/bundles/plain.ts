@@ -17,9 +17,9 @@ const RECORD_SIZE = 24;
 const MAX_ID_LENGTH = 4096;
 const STARTS_ID = /^(host|hip|hipv4|hcc|openmp)-/;
 
-interface Table {
+interface EntryTable {
   entries: { id: string; offset: number; size: number }[];
-  tableEnd: number;
+  dataStart: number;
   /** Where the last payload that fits ends. */
   end: number;
 }
@@ -34,7 +34,7 @@ export const plain: BundleReader = {
   },
 };
 
-export const plainTask = bundleTask<Table>('plain', (contents, source, table) =>
+export const plainTask = bundleTask<EntryTable>('plain', (contents, source, table) =>
   addEntries(contents, source, table, 'plain'),
 );
 
@@ -52,14 +52,14 @@ export function readUnpackedBundle(source: ByteSource, options: ReadOptions): Co
   return contents;
 }
 
-function readTable(source: ByteSource): Table {
+function readTable(source: ByteSource): EntryTable {
   const declared = new Cursor(source.read(0, HEADER_SIZE, 'its header')).skip(PLAIN_MAGIC.length).exactU64();
   const count = Number(declared);
   if (count > (source.size - HEADER_SIZE) / RECORD_SIZE) {
     throw corrupt(`it declares ${declared} entries, more than ${source.size} bytes can hold`, declared);
   }
 
-  const entries: Table['entries'] = [];
+  const entries: EntryTable['entries'] = [];
   let at = HEADER_SIZE;
   while (entries.length < count) {
     const record = new Cursor(source.read(at, RECORD_SIZE, 'its entry table'));
@@ -82,15 +82,16 @@ function readTable(source: ByteSource): Table {
     throw corrupt(`it declares ${count} entries, but its table holds more`, count);
   }
   const ends = entries.map(({ offset, size }) => offset + size).filter((end) => end <= source.size);
-  return { entries, tableEnd: at, end: Math.max(at, ...ends) };
+  return { entries, dataStart: at, end: Math.max(at, ...ends) };
 }
 
-function addEntries(contents: Contents, source: ByteSource, { entries, tableEnd }: Table, container: Container): void {
-  for (const { id, offset, size } of entries) {
+function addEntries(contents: Contents, source: ByteSource, table: EntryTable, container: Container): void {
+  for (const { id, offset, size } of table.entries) {
     try {
       const label = parseEntryId(id, container);
       if (!label && size === 0) continue;
-      if (size > 0 && offset < tableEnd) throw corrupt(`its entry ${quote(id)} starts inside the entry table`, offset);
+      if (size > 0 && offset < table.dataStart)
+        throw corrupt(`its entry ${quote(id)} starts inside the entry table`, offset);
       const payload = source.slice(offset, size, `its entry ${quote(id)}`);
       if (label) contents.add(payload, label);
     } catch (error) {

@@ -21,7 +21,7 @@ export interface Region {
 
 /** Gives the same result each time. The first call may be what starts the work. */
 type Decoding = () => Promise<Decoded> | Decoded;
-type Found = { placement: Placement; decode: Decoding } | { stray: Fault };
+type BundleOrStray = { placement: Placement; decode: Decoding } | { stray: Fault };
 
 /** Later bundles are decoded only once all are counted, so that a file past the limit is refused quickly. */
 const DECODED_AT_ONCE = 1000;
@@ -54,7 +54,7 @@ export async function readBundles(region: Region, file: FileContext): Promise<vo
 }
 
 class Walk {
-  readonly found: Found[] = [];
+  readonly found: BundleOrStray[] = [];
   readonly started: Promise<Decoded>[] = [];
   private readonly source: ByteSource;
   /** Those not yet passed, last first. */

@@ -21,7 +21,7 @@ const BIG_CLASS = { offset: 12, start: '\xc7\xa1\xba\xd1\xee\xba\xa9\x4b' };
 const SECTION_SIZE = 40;
 const SHORT_NAME_SIZE = 8;
 
-interface Header {
+interface CoffHeader {
   sectionCount: number;
   symbolsOffset: number;
   symbolCount: number;
@@ -100,7 +100,7 @@ function isBigObject(head: Buffer): boolean {
 }
 
 // machine:u16  sectionCount:u16  time:u32  symbolsOffset:u32  symbolCount:u32  optionalSize:u16  flags:u16
-function readHeader(bytes: Buffer): Header & Record<'machine' | 'optionalSize' | 'flags', number> {
+function readHeader(bytes: Buffer): CoffHeader & Record<'machine' | 'optionalSize' | 'flags', number> {
   const cursor = new Cursor(bytes);
   return {
     machine: cursor.u16(),
@@ -114,7 +114,7 @@ function readHeader(bytes: Buffer): Header & Record<'machine' | 'optionalSize' |
 }
 
 // magic[4]  version:u16  machine:u16  time:u32  classId[16]  unused[16]  and then the three fields that are read here
-function readBigHeader(bytes: Buffer): Header {
+function readBigHeader(bytes: Buffer): CoffHeader {
   const cursor = new Cursor(bytes).skip(44);
   return { sectionCount: cursor.u32(), symbolsOffset: cursor.u32(), symbolCount: cursor.u32(), symbolSize: 20 };
 }
@@ -136,7 +136,7 @@ function readSections(source: ByteSource, start: number, count: number): Section
 /** The string table follows the symbols, and starts with its own size. */
 function readLongNames(
   source: ByteSource,
-  { symbolsOffset, symbolCount, symbolSize }: Header,
+  { symbolsOffset, symbolCount, symbolSize }: CoffHeader,
   sections: Section[],
 ): void {
   const offset = symbolsOffset + symbolCount * symbolSize;

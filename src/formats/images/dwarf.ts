@@ -35,7 +35,7 @@ interface Attribute {
 }
 
 /** A number, text, or where to find text. */
-type Value = number | string | { section: string; offset: number } | { index: number };
+type FormValue = number | string | { section: string; offset: number } | { index: number };
 
 export function sourcesInDwarf(elf: Elf): string[] | undefined {
   // Before linking, the offsets of strings are still in relocations.
@@ -67,7 +67,7 @@ function readUnit(cursor: Cursor): DwarfUnit {
   return { size, offsetSize, addressSize, abbreviationsOffset, entry: type === UNIT_COMPILE ? cursor : undefined };
 }
 
-function readEntry(unit: DwarfUnit, cursor: Cursor, sections: DebugSections): Map<number, Value> {
+function readEntry(unit: DwarfUnit, cursor: Cursor, sections: DebugSections): Map<number, FormValue> {
   const code = cursor.uleb128();
   const abbreviations = sections.cursor('.debug_abbrev', unit.abbreviationsOffset, MAX_ABBREVIATIONS_SIZE);
   for (;;) {
@@ -90,7 +90,7 @@ function readAbbreviation(cursor: Cursor): { code: number; attributes: Attribute
 
 /** The forms that compilers use in a unit's first entry, by their numbers in table 7.6. */
 // prettier-ignore
-function readValue(cursor: Cursor, form: number, { offsetSize, addressSize }: DwarfUnit): Value {
+function readValue(cursor: Cursor, form: number, { offsetSize, addressSize }: DwarfUnit): FormValue {
   switch (form) {
     case 0x01: return number(cursor, addressSize); // addr
     case 0x0b: case 0x0c: case 0x29: return cursor.u8(); // data1, flag, addrx1
@@ -112,7 +112,7 @@ function readValue(cursor: Cursor, form: number, { offsetSize, addressSize }: Dw
   }
 }
 
-function nameOf({ offsetSize }: DwarfUnit, entry: Map<number, Value>, sections: DebugSections): string {
+function nameOf({ offsetSize }: DwarfUnit, entry: Map<number, FormValue>, sections: DebugSections): string {
   const name = entry.get(ATTRIBUTE.name) ?? '';
   if (typeof name !== 'object') return typeof name === 'string' ? name : '';
   if ('offset' in name) return sections.cursor(name.section, name.offset, MAX_ENTRY_SIZE).text();

@@ -19,7 +19,7 @@ import { shortPaths } from '../short-paths.js';
 import { storiesOf } from '../stories.js';
 import { verdictOf } from '../verdict.js';
 import { detailsOf } from './details.js';
-import type { Cell, ComponentData, Link, PageData, Path, TargetData } from './page-data.js';
+import type { Cell, ComponentData, MapLink, PageData, Path, TargetData } from './page-data.js';
 
 const MAX_STORIES = 1000;
 const MAX_PATHS = 50;
@@ -83,7 +83,7 @@ function remarkOn({ state, head }: ComponentSides): string | undefined {
 }
 
 /** Returns where in the size map a cause links to: the component, target, file and family that its changes share. */
-function linkTo(entries: SizeChange[] = [], components: Path[]): Link {
+function linkTo(entries: SizeChange[] = [], components: Path[]): MapLink {
   const shared = <T>(valueOf: (entry: SizeChange) => T): T | undefined => {
     const values = distinct(entries.map(valueOf));
     return values.length === 1 ? values[0] : undefined;

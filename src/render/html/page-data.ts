@@ -14,7 +14,7 @@ export interface PageData {
   notes: string[];
   why?: Why;
   /** For each cause of the size change in `why`, the part of the map that it links to. */
-  causeLinks: Link[];
+  causeLinks: MapLink[];
   targets: TargetData[];
   components: ComponentData[];
   /** What the map leaves out, in sentences. */
@@ -30,7 +30,7 @@ export interface StoryData extends JudgedFinding {
 }
 
 /** The part of the size map that a link in the summary zooms to. With no field set, it is the whole map. */
-export interface Link {
+export interface MapLink {
   /** An index into `components`, or one past its end for the files that are in none. */
   component?: number;
   target?: string;
@@ -80,7 +80,7 @@ export interface Label {
 }
 
 /** The sizes within one file for one target. A library is split into its source files, if it names them. */
-export interface Place {
+export interface MapPlace {
   /** An index into `components`, or one past its end for the files that are in none. */
   component: number;
   /** The GPU target, or an empty string for bytes that all targets share, such as host code. */

@@ -12,12 +12,12 @@ import type { Change } from '../../report/report.js';
 import { entryOf, groupBy, memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import type { Labels } from './labels.js';
-import type { Place } from './page-data.js';
+import type { MapPlace } from './page-data.js';
 
 type Split = (row: SizeRow, side: Side) => Iterable<[label: number, bytes: number]>;
 
 /** The running totals for one file and target, from which a `Place` is made. */
-interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'> {
+interface Filling extends Pick<MapPlace, 'component' | 'target' | 'group' | 'file'> {
   sizes: Map<number, Change>;
   /** The size of the file's images for this target, unpacked and as installed. */
   unpacked: Change;
@@ -26,7 +26,7 @@ interface Filling extends Pick<Place, 'component' | 'target' | 'group' | 'file'>
 
 const SIDES = ['base', 'head'] as const;
 
-export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], labels: Labels): Place[] {
+export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], labels: Labels): MapPlace[] {
   // Two components can share a file, whose bytes must count once. A component that cannot be read is left out.
   const counted = new Set(diff?.components.flatMap(({ state, base }) => (state === 'unreadable' ? base.rows : [])));
   const take = (rows: SizeRow[] = []): SizeRow[] => rows.filter((row) => !counted.has(row) && counted.add(row));
@@ -66,7 +66,7 @@ export function placesOf({ build, diff }: Outcome, sides: ComponentSides[], labe
     .map((place) => finished(place, changed.get(`${paths[place.component]}\0${place.target}`)));
 }
 
-function finished({ sizes, unpacked, installed, ...address }: Filling, changed?: Map<number, boolean>): Place {
+function finished({ sizes, unpacked, installed, ...address }: Filling, changed?: Map<number, boolean>): MapPlace {
   const label = [...sizes.keys()].sort((a, b) => a - b);
   const column = (side: Side): number[] => label.map((each) => Math.round(sizes.get(each)![side]));
   const scale = { base: installed.base / unpacked.base || 1, head: installed.head / unpacked.head || 1 };

@@ -15,7 +15,7 @@ const MAX_SUMMARY_BYTES = 2 ** 20 - 1024;
 /** When a comment is shortened to N findings a leg, it still shows N times this many legs. */
 const LEGS_PER_ACTION = 16;
 
-type Layout = Record<'overview' | 'actions' | 'body', string[]> & { folds: Fold[] };
+type Sections = Record<'overview' | 'actions' | 'body', string[]> & { folds: Fold[] };
 
 /** The pull request comment: the verdict, what to do, what changed, the targets, and at most three folds. */
 export function renderComment(legs: Leg[], options: CommentOptions = {}): string {
@@ -69,13 +69,13 @@ function title({ level, headline }: Verdict, name?: string): string {
   return `${ICONS[level]} ${inline(`GPU code${name === undefined ? '' : ` (${legName(name)})`}: ${headline}`)}`;
 }
 
-function singleLayout(part: LegBlocks, { notes = [] }: CommentOptions, room: Room): Layout {
+function singleLayout(part: LegBlocks, { notes = [] }: CommentOptions, room: Room): Sections {
   const actions = [...part.actions(room), ...noteBlocks(notes, room)];
   return { overview: [], actions, body: [...part.changes(room), ...part.targets(room)], folds: part.folds(room) };
 }
 
 /** Lays out a comment for several legs: a table of verdicts, a section for each notable leg, and collapsed details. */
-function matrixLayout(parts: LegBlocks[], options: CommentOptions, room: Room, hasOneBase: boolean): Layout {
+function matrixLayout(parts: LegBlocks[], options: CommentOptions, room: Room, hasOneBase: boolean): Sections {
   const { absentLegs = [], notes = [], threshold } = options;
   const order = Object.keys(ICONS);
   const judged = parts

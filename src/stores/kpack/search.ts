@@ -10,7 +10,7 @@ import { formatCount, listOf, plural, quote } from '../../util/words.js';
 const PLACEHOLDER = '@GFXARCH@';
 
 /** Where a split library looks for its archives. */
-export interface Search {
+export interface KpackSearch {
   /** Whether an archive lies where the library looks. */
   isInPlace(archive: FileRecord): boolean;
   /** Whether an archive has a name that the library looks for, wherever it lies. */
@@ -19,7 +19,7 @@ export interface Search {
   isOpened(archive: FileRecord): boolean;
 }
 
-export function searchOf({ path, kpack }: FileRecord, layout: Layout): Search {
+export function searchOf({ path, kpack }: FileRecord, layout: Layout): KpackSearch {
   // Older libraries name a `.kpm` manifest instead. It lies beside the archives, and may give them any name.
   const hasManifest = kpack!.searchPaths.some((each) => each.endsWith('.kpm'));
   const patterns = kpack!.searchPaths.map((each) => each.replaceAll('\\', '/').replace(/[^/]*\.kpm$/, PLACEHOLDER));
@@ -51,7 +51,7 @@ function fill(pattern: string, path: string): string | undefined {
 }
 
 /** Reports the archives that hold a library's code, but lie where the loader does not look. */
-export function outOfReach(host: FileRecord, archives: FileRecord[], search: Search, layout: Layout): Defect[] {
+export function outOfReach(host: FileRecord, archives: FileRecord[], search: KpackSearch, layout: Layout): Defect[] {
   const containerOf = ({ path }: FileRecord): string | undefined => layout.placeOf(path).container;
   const linked = new Set(layout.links.filter(({ path }) => search.isInPlace({ ...host, path })).map(({ to }) => to));
   // The place of an archive in another package is not judged, since that package may be installed anywhere.

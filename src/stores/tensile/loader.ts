@@ -8,19 +8,19 @@ import { memoised } from '../../util/collections.js';
 import { baseName } from '../../util/paths.js';
 import { listOf } from '../../util/words.js';
 import type { FolderFile, Folder } from './folder.js';
-import type { View } from './view.js';
+import type { GpuView } from './view.js';
 
 /** What a file of a Tensile folder is for. `master` is the top index, and a `shard` an index that another names. */
 export type Role = 'master' | 'shard' | 'code' | 'helpers' | 'mapping' | 'operations' | 'operation-code' | 'transform';
 
-interface Absence {
+interface MissingFile {
   otherNames?: string[];
   askedBy?: FolderFile;
   refused?: FolderFile;
 }
 
 export type Trouble = { role: Role; gpu: string } & (
-  | ({ kind: 'absent'; name: string; near: FolderFile } & Absence)
+  | ({ kind: 'absent'; name: string; near: FolderFile } & MissingFile)
   | { kind: 'unusable'; entry: FolderFile; why?: string }
   | { kind: 'unfollowed'; entry: FolderFile }
   | { kind: 'no-entry'; entry: FolderFile; has: string[] }
@@ -48,7 +48,7 @@ export class Trace {
 
   constructor(
     private readonly folder: Folder,
-    private readonly view: View,
+    private readonly view: GpuView,
   ) {
     this.gpu = view.gpu;
     const processor = (this.processor = processorOf(view.gpu));
@@ -222,7 +222,7 @@ export class Trace {
     this.absent('master', stems[layout] + indexEnding, { otherNames });
   }
 
-  private absent(role: Role, name: string, details: Absence = {}): void {
+  private absent(role: Role, name: string, details: MissingFile = {}): void {
     this.troubles.push({ kind: 'absent', role, gpu: this.gpu, name, near: this.view.home, ...details });
   }
 }

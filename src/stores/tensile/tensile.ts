@@ -1,7 +1,7 @@
 // The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which their loaders read through indexes.
 import { isSingleTarget } from '../../analysis/damage.js';
 import type { Layout } from '../../analysis/layout.js';
-import type { Claim, Piece, Store, Traits } from '../../analysis/store.js';
+import type { Claim, StorePiece, Store, Traits } from '../../analysis/store.js';
 import { loadableImages, loadsAs, type Unit } from '../../analysis/unit.js';
 import type { FileRecord } from '../../inventory/inventory.js';
 import { serves } from '../../targets/serves.js';
@@ -12,7 +12,7 @@ import { quote } from '../../util/words.js';
 import { defectsOf, effectOf } from './defects.js';
 import { type FolderFile, findFolders, type Folder } from './folder.js';
 import { Trace } from './loader.js';
-import { basesOf, gpusToFollow, View } from './view.js';
+import { basesOf, gpusToFollow, GpuView } from './view.js';
 
 export const tensile: Store = (files, layout) => {
   const free = new Set(files);
@@ -44,7 +44,7 @@ function claimOf(folder: Folder, files: FileRecord[], layout: Layout): Claim {
   const unit = unitOf(own, files, layout);
   const tracesOf = memoised((gpu: string): Trace[] =>
     basesOf(folder, own.get(processorOf(gpu)) ?? [], gpu).map(
-      ([directory, home]) => new Trace(folder, new View(directory, home, gpu, folder.library !== 'rocBLAS')),
+      ([directory, home]) => new Trace(folder, new GpuView(directory, home, gpu, folder.library !== 'rocBLAS')),
     ),
   );
   const follow = (listed?: readonly string[]): Trace[] => gpusToFollow(unit.targets, own, listed).flatMap(tracesOf);
@@ -113,7 +113,7 @@ function unitOf(own: Map<string, FolderFile[]>, files: FileRecord[], layout: Lay
   };
 }
 
-function piecesOf(traces: Trace[], target: string, { library }: Folder): Piece[] {
+function piecesOf(traces: Trace[], target: string, { library }: Folder): StorePiece[] {
   return traces
     .flatMap(({ optionalFiles }) => optionalFiles)
     .flatMap(({ role, entry: { file } }) =>

@@ -7,7 +7,7 @@ import { distinct, groupBy } from '../../util/collections.js';
 import type { Directory, Folder, FolderFile } from './folder.js';
 
 /** A Tensile directory as the loader sees it on one GPU in one mode. `home` is any file named after that GPU. */
-export class View {
+export class GpuView {
   constructor(
     private readonly directory: Directory,
     readonly home: FolderFile,

@@ -8,7 +8,7 @@ import type { TensileIndex, TensileRoute, TensileSolutions } from '../../../inve
 import { byText, distinct } from '../../../util/collections.js';
 import { formatCount } from '../../../util/words.js';
 import type { IndexReader } from './index-reader.js';
-import { type Reach, Tree } from './tree.js';
+import { type Reach, SolutionTree } from './tree.js';
 
 const KEYS = ['format_version', 'solutions', 'solutions_index', 'solutions_blob', 'library'] as const;
 const NEWEST_VERSION = 2;
@@ -28,11 +28,11 @@ export function readLibrary(reader: IndexReader, kernels: boolean, isShard: bool
 }
 
 function readKnownVersion(reader: IndexReader, kernels: boolean, isShard: boolean): TensileIndex {
-  const found: { version?: number; solutions?: Solutions; tree?: Tree } = {};
+  const found: { version?: number; solutions?: Solutions; tree?: SolutionTree } = {};
   const places: { solutions_index?: number; solutions_blob?: number } = {};
   reader.fields(KEYS, (key) => {
     if (key === 'solutions') found.solutions = readSolutionList(reader, kernels);
-    else if (key === 'library') found.tree = new Tree(reader);
+    else if (key === 'library') found.tree = new SolutionTree(reader);
     else if (key === 'format_version') {
       found.version = reader.count() ?? Infinity;
       if (found.version > NEWEST_VERSION) throw corrupt('its format_version is no known number');
@@ -54,7 +54,7 @@ function readKnownVersion(reader: IndexReader, kernels: boolean, isShard: boolea
   return { unfollowed: tree.unfollowed, ...routesOf(tree, solutions, kernels) };
 }
 
-function routesOf(tree: Tree, solutions: Solutions, kernels: boolean): TensileIndex {
+function routesOf(tree: SolutionTree, solutions: Solutions, kernels: boolean): TensileIndex {
   const { common, byProcessor, unreached } = tree;
   const reaches = [...byProcessor.values()].sort((a, b) => byText(a.processor!, b.processor!));
   if (common.shards.size + common.solutions.size > 0) reaches.push(common);

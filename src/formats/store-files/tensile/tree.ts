@@ -42,7 +42,7 @@ const ENTRY_KEYS = ['index', 'value'] as const;
 const NO_SOLUTION = -1;
 
 /** Walks the tree once, and notes what each processor can reach. */
-export class Tree {
+export class SolutionTree {
   readonly common = reachOf(undefined);
   readonly byProcessor = new Map<string, Reach>();
   /** Rows that no GPU is known to take. The loader checks their numbers all the same. */

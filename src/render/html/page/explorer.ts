@@ -3,12 +3,12 @@ import { formatSize, plural, shorten } from '../../../util/words.js';
 import { drawChange, TRENDS } from './change.js';
 import { Controls } from './controls.js';
 import { button, el, filled, marked } from './dom.js';
-import { type Found, search } from './search.js';
+import { type Matches, search } from './search.js';
 import { groupOf, isDivided, type Level, LEVELS, type Measure, type Model, type Slice } from './slices.js';
 import { drawTable } from './table.js';
 import { drawTiles } from './treemap.js';
 import { hashOf, type View, viewFrom } from './view.js';
-import { isRun, nameOfStep, type Step, within } from './zoom.js';
+import { isRun, nameOfStep, type Zoom, within } from './zoom.js';
 
 /** The legend of the map when there is no base. Each key also names a colour in the style sheet. */
 const PARTS = {
@@ -21,7 +21,7 @@ const PARTS = {
 };
 
 /** The scroll offset, table length and focused element, saved in the browser's history so that Back restores them. */
-interface Position {
+interface ScrollState {
   scroll: number;
   rows: number;
   focused: string;
@@ -79,7 +79,7 @@ export class Explorer {
     });
     addEventListener('hashchange', () => {
       const view = viewFrom(location.hash, model);
-      if (hashOf(view) !== hashOf(this.view)) this.restore(view, history.state as Position | null);
+      if (hashOf(view) !== hashOf(this.view)) this.restore(view, history.state as ScrollState | null);
     });
     // Scrolling on Back is done by `restore`, because the browser would scroll before the view is drawn.
     history.scrollRestoration = 'manual';
@@ -93,7 +93,7 @@ export class Explorer {
     this.reveal();
   }
 
-  private zoom(steps: Step[]): void {
+  private zoom(steps: Zoom[]): void {
     this.go({ steps, list: undefined });
   }
 
@@ -105,7 +105,7 @@ export class Explorer {
       view.steps = view.steps.filter((step) => !isRun(step));
     const focused = document.activeElement?.id ?? '';
     history.replaceState(
-      { scroll: scrollY, rows: this.table.querySelectorAll('tbody tr').length, focused } satisfies Position,
+      { scroll: scrollY, rows: this.table.querySelectorAll('tbody tr').length, focused } satisfies ScrollState,
       '',
     );
     this.draw(view);
@@ -116,7 +116,7 @@ export class Explorer {
     if (change.steps && change.query === undefined) this.reveal();
   }
 
-  private restore(view: View, position: Position | null): void {
+  private restore(view: View, position: ScrollState | null): void {
     this.draw(view, position?.rows || undefined);
     if (!position) return;
     document.getElementById(position.focused)?.focus({ preventScroll: true });
@@ -129,7 +129,7 @@ export class Explorer {
   }
 
   /** Returns the bytes that a view shows. If the chosen measure counts none of them, installed size is used. */
-  private find(view: View, measure = view.measure): Found & { measure: Measure } {
+  private find(view: View, measure = view.measure): Matches & { measure: Measure } {
     const { onlyChanged, query, steps, byChange } = view;
     const all = this.model.slicesIn(measure);
     const found = search(this.model, onlyChanged ? all.filter(({ isChanged }) => isChanged) : all, query);
@@ -190,7 +190,7 @@ export class Explorer {
     if (!map.isConnected) return;
     if (view.byChange && shown.every(({ base, head }) => base === head))
       return map.replaceChildren(el('p.empty', 'Nothing here changed in size.'));
-    const point = (steps: Step[], sizes: Change): void => {
+    const point = (steps: Zoom[], sizes: Change): void => {
       const where = steps.slice(view.steps.length).map((step) => nameOfStep(step, model));
       this.pointed.replaceChildren(
         el('b', formatSize(sizes.head), ' ', model.hasBase && drawChange(sizes)),
@@ -198,13 +198,13 @@ export class Explorer {
       );
     };
     const box = { width: map.clientWidth, height: map.clientHeight };
-    const options = { model, byChange: view.byChange, zoom: (steps: Step[]) => this.zoom(steps), point };
+    const options = { model, byChange: view.byChange, zoom: (steps: Zoom[]) => this.zoom(steps), point };
     map.replaceChildren(...drawTiles(shown, view.steps, box, options));
   }
 }
 
 /** Chooses whether the table lists kernels, files, targets or so on: what was opened or searched for, if anything. */
-function levelToList({ slices, level }: Found, steps: Step[]): Level {
+function levelToList({ slices, level }: Matches, steps: Zoom[]): Level {
   const last = steps.at(-1);
   if (last && isRun(last)) return last.level;
   if (!last && level) return level;

@@ -1,13 +1,10 @@
 import { sum } from '../../../util/collections.js';
 import { formatSize, plural } from '../../../util/words.js';
-import type { Cell, ComponentData, Link, PageData, TargetData } from '../page-data.js';
+import type { Cell, ComponentData, PageData, TargetData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, type Child, el, paged } from './dom.js';
-import { drawPath, MARKS } from './summary.js';
+import { drawPath, MARKS, type Open } from './summary.js';
 import { changeOf } from './zoom.js';
-
-/** A callback that zooms the size map to a component, a target or both. */
-export type Open = (link: Link) => void;
 
 /** Draws a card for each target, and a grid of components by targets if there are several components. */
 export function drawCoverage(data: PageData, open: Open): HTMLElement {

@@ -1,7 +1,7 @@
 import { hierarchy, treemap } from 'd3-hierarchy';
 import { sum } from '../../../util/collections.js';
 import { type Group, groupOf, type Level, type Slice } from './slices.js';
-import { ranked, type Step } from './zoom.js';
+import { ranked, type Zoom } from './zoom.js';
 
 export interface Box {
   width: number;
@@ -10,7 +10,7 @@ export interface Box {
 
 export interface Tile {
   /** The zoom that a click on the tile makes. */
-  step: Step;
+  step: Zoom;
   group: Group;
   /** The kernels, files or other items that the tile shows. There are several if each is too small for its own tile. */
   run: Group[];

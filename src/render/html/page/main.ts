@@ -1,12 +1,12 @@
 import { baseName } from '../../../util/paths.js';
-import type { Link, PageData } from '../page-data.js';
+import type { MapLink, PageData } from '../page-data.js';
 import { button, el } from './dom.js';
 import { Explorer } from './explorer.js';
-import { drawCoverage, type Open } from './grid.js';
+import { drawCoverage } from './grid.js';
 import { type Model, modelOf } from './slices.js';
-import { drawCauses, drawSummary } from './summary.js';
+import { drawCauses, drawSummary, type Open } from './summary.js';
 import type { View } from './view.js';
-import type { Step } from './zoom.js';
+import type { Zoom } from './zoom.js';
 
 const data = JSON.parse(document.getElementById('data')!.textContent) as PageData;
 // The summary is drawn at once, while the map's data is still being unpacked.
@@ -35,7 +35,7 @@ loading
   .finally(() => (document.body.ariaBusy = 'false'));
 
 /** Returns the zoom steps that lead to a link's component, target, file and family, skipping any that the map lacks. */
-function stepsTo({ component = -1, target = '', file = '', family }: Link, { names }: Model): Step[] {
+function stepsTo({ component = -1, target = '', file = '', family }: MapLink, { names }: Model): Zoom[] {
   const steps = [
     { level: 'component', key: component },
     { level: 'target', key: names.target.indexOf(target) },

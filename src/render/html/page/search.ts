@@ -6,7 +6,7 @@ import { memoised } from '../../../util/collections.js';
 import { withoutNamespaces } from './differences.js';
 import { isDivided, type Level, type Model, type Slice } from './slices.js';
 
-export interface Found {
+export interface Matches {
   slices: Slice[];
   /** What the query matched, such as kernels or files. The table then lists those. */
   level?: Level;
@@ -18,7 +18,7 @@ const BY_INTEREST = ['family', 'kernel', 'file', 'group', 'component', 'target']
  * Returns the parts of the map whose names contain the whole query or, failing that, each of its words. The query may
  * be pasted from a message, so it can be mangled, in backticks, or cut short with `…`.
  */
-export function search(model: Model, slices: Slice[], query: string): Found {
+export function search(model: Model, slices: Slice[], query: string): Matches {
   const text = query
     .replaceAll('`', '')
     .replace(/(?<!\w)_Z[\w$.]+/g, (name) => demangle(name.replace(/\.kd$/, '')))
@@ -28,7 +28,7 @@ export function search(model: Model, slices: Slice[], query: string): Found {
   const whole = matching(model, slices, text);
   if (whole.slices.length > 0) return whole;
   return wordsOf(text, model).reduce(
-    (found: Found, word) => {
+    (found: Matches, word) => {
       const gpu = TARGET_BY_MODEL.get(word);
       if (!gpu) return matching(model, found.slices, word);
       return { ...found, slices: found.slices.filter(({ target }) => isFor(model.names.target[target]!, gpu)) };
@@ -51,7 +51,7 @@ function wordsOf(query: string, { names }: Model): string[] {
   );
 }
 
-function matching({ names, paths, labels }: Model, slices: Slice[], text: string): Found {
+function matching({ names, paths, labels }: Model, slices: Slice[], text: string): Matches {
   const pieces = text
     .split(/[ _]?(?:…|\.\.\.)[ _]?/)
     .map((piece) => new RegExp(piece.replace(/[^\w\s]/g, '\\$&'), 'gi'));

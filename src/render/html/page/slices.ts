@@ -3,7 +3,7 @@ import { PART_NAMES } from '../../../inventory/code.js';
 import type { Change } from '../../../report/report.js';
 import { entryOf, groupBy, memoised } from '../../../util/collections.js';
 import { plural } from '../../../util/words.js';
-import type { Label, Packed, PageData, Place } from '../page-data.js';
+import type { Label, Packed, PageData, MapPlace } from '../page-data.js';
 
 /** The levels of the size map, from the outermost to the innermost. */
 export const LEVELS = ['component', 'target', 'group', 'file', 'family', 'kernel'] as const;
@@ -51,7 +51,7 @@ export interface Group extends Change {
 export async function modelOf({ hasBase, components, details }: PageData): Promise<Model> {
   const families = await unpack<string>(details.families);
   const labels = await unpack<Label>(details.labels);
-  const places = await unpack<Place>(details.places);
+  const places = await unpack<MapPlace>(details.places);
   const keys = { target: new Map<string, number>(), group: new Map<string, number>(), file: new Map<string, number>() };
   const keyOf = (level: keyof typeof keys, name: string): number => entryOf(keys[level], name, () => keys[level].size);
   // Where a component's files are grouped, as Tensile's are by problem type, an ungrouped file is its own group.

@@ -1,9 +1,12 @@
 import type { Change } from '../../../report/report.js';
 import { formatCount, formatDelta, formatSize } from '../../../util/words.js';
 import type { Why } from '../../causes.js';
-import type { Link, PageData, Path, StoryData } from '../page-data.js';
+import type { MapLink, PageData, Path, StoryData } from '../page-data.js';
 import { drawChange } from './change.js';
 import { button, el, marked, paged } from './dom.js';
+
+/** A callback that zooms the size map to a component, a target or both. */
+export type Open = (link: MapLink) => void;
 
 export const MARKS = { failed: '✗', warning: '!', passed: '✓' };
 
@@ -62,7 +65,7 @@ export function drawPath({ path, shortPath }: Path): HTMLElement {
   return Object.assign(el('code', shortPath), { title: path });
 }
 
-export function drawCauses({ title, causes, remark }: Why, links: Link[], open: (link: Link) => void): HTMLElement {
+export function drawCauses({ title, causes, remark }: Why, links: MapLink[], open: Open): HTMLElement {
   const items = causes.map(({ bytes, label }, index) => {
     const amount = el(`b.number.${bytes > 0 ? 'up' : 'down'}`, formatDelta(bytes));
     return el(

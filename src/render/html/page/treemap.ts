@@ -6,13 +6,13 @@ import { differences, withoutNamespaces } from './differences.js';
 import { el, filled } from './dom.js';
 import { type Box, layOut, type Tile } from './layout.js';
 import { countOfRows, type Group, groupOf, isDivided, type Level, LEVELS, type Model, type Slice } from './slices.js';
-import { isRun, nameOfStep, type Step } from './zoom.js';
+import { isRun, nameOfStep, type Zoom } from './zoom.js';
 
 export interface MapOptions {
   model: Model;
   byChange: boolean;
-  zoom: (steps: Step[]) => void;
-  point: (steps: Step[], sizes: Change) => void;
+  zoom: (steps: Zoom[]) => void;
+  point: (steps: Zoom[], sizes: Change) => void;
 }
 
 // The sizes of tiles and their text, in pixels.
@@ -26,12 +26,12 @@ const MARGIN = 2;
 const MAX_DEPTH = 3;
 
 /** Draws the treemap's tiles to fill `box`, with smaller tiles nested inside those that have room. */
-export function drawTiles(slices: Slice[], steps: Step[], box: Box, options: MapOptions): HTMLElement[] {
+export function drawTiles(slices: Slice[], steps: Zoom[], box: Box, options: MapOptions): HTMLElement[] {
   const tiles = layOut(slices, firstLevel(slices, steps.at(-1)), options.byChange, box);
   return drawLevel(tiles, steps, 1, options);
 }
 
-function drawLevel(tiles: Tile[], outer: Step[], depth: number, options: MapOptions): HTMLElement[] {
+function drawLevel(tiles: Tile[], outer: Zoom[], depth: number, options: MapOptions): HTMLElement[] {
   const { model } = options;
   const names = tileNames(tiles, model);
   return tiles.map((tile, index) => {
@@ -92,7 +92,7 @@ function tilesInside({ group, run, place, step }: Tile, { byChange }: MapOptions
 }
 
 /** Chooses what the outermost tiles show after a zoom. A family shows its kernels, and a merged tile its members. */
-function firstLevel(slices: Slice[], last: Step | undefined): Level {
+function firstLevel(slices: Slice[], last: Zoom | undefined): Level {
   if (last && isRun(last)) return last.level;
   return last?.level === 'family' && isDivided(slices, 'kernel') ? 'kernel' : (nextLevel(slices) ?? 'kernel');
 }

@@ -1,12 +1,12 @@
 // The state of the size map: zoom, search and sorting. It is kept in the URL, so that Back, reload and links work.
 import { LEVELS, MEASURES, type Level, type Measure, type Model } from './slices.js';
-import { isRun, type Step } from './zoom.js';
+import { isRun, type Zoom } from './zoom.js';
 
 const COLUMNS = ['name', 'base', 'head', 'change'] as const;
 export type Column = (typeof COLUMNS)[number];
 
 export interface View {
-  steps: Step[];
+  steps: Zoom[];
   query: string;
   measure: Measure;
   /** Whether a tile's area shows its change in size, instead of its size. */
@@ -26,7 +26,7 @@ export type Go = (change: Partial<View>, replace?: boolean) => void;
 export function viewFrom(hash: string, { names, hasBase }: Model): View {
   const fields = new URLSearchParams(hash.slice(1));
   const oneOf = <T>(choices: readonly T[], value: unknown): T | undefined => choices.find((each) => each === value);
-  const steps = fields.getAll('in').flatMap((text): Step[] => {
+  const steps = fields.getAll('in').flatMap((text): Zoom[] => {
     const [, name, first, to] = /^(\w+)\.(\d+)(?:-(\d+))?$/.exec(text) ?? [];
     const level = oneOf(LEVELS, name);
     if (!level || Number(first) >= names[level].length) return [];

@@ -3,20 +3,20 @@ import { formatCount } from '../../../util/words.js';
 import { divide, type Group, type Level, type Model, NOUNS, type Slice } from './slices.js';
 
 /** One zoom into the size map: to a single item such as a file, or to the small items that share a merged tile. */
-export type Step = { level: Level; key: number } | Run;
+export type Zoom = { level: Level; key: number } | RunZoom;
 
 /** The items of a merged tile, as a range of the list that `ranked` returns. `to` is exclusive. */
-interface Run {
+interface RunZoom {
   level: Level;
   from: number;
   to: number;
 }
 
-export function isRun(step: Step): step is Run {
+export function isRun(step: Zoom): step is RunZoom {
   return 'from' in step;
 }
 
-export function within(slices: Slice[], steps: Step[], byChange: boolean): Slice[] {
+export function within(slices: Slice[], steps: Zoom[], byChange: boolean): Slice[] {
   return steps.reduce(
     (left, step) =>
       isRun(step)
@@ -40,7 +40,7 @@ export function changeOf({ base, head }: Change): number {
   return Math.abs(head - base);
 }
 
-export function nameOfStep(step: Step, { names }: Model): string {
+export function nameOfStep(step: Zoom, { names }: Model): string {
   if (!isRun(step)) return names[step.level][step.key]!;
   return `${NOUNS[step.level][1]} ${formatCount(step.from + 1)} to ${formatCount(step.to)}`;
 }
