@@ -1,18 +1,14 @@
-// Expands globs as actions/upload-artifact does. @actions/glob is not used because it gives up at the first symlink
-// loop, and other libraries silently skip a folder that they may not read.
-import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, parse, posix, resolve, sep } from 'node:path';
-import picomatch from 'picomatch';
+// Turns the lines of the `path` and `baseline` inputs into the files to scan, and names those files for the report.
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, posix, resolve, sep } from 'node:path';
 import { pathBelow } from '../util/below.js';
 import { distinct } from '../util/collections.js';
-import { causeOf, codeOf, UserError } from '../util/errors.js';
+import { causeOf, UserError } from '../util/errors.js';
 import { quote } from '../util/words.js';
 import { warn } from './log.js';
+import { glob, segmentMatcher, withHome } from './glob.js';
 
 const ABSOLUTE_ADVICE = 'Give it relative to the workspace, which is at another path in a container job.';
-const SYNTAX = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, nocase: sep === '\\' };
-
 /** Returns the files and folders that the lines of an input name. A line that matches nothing throws `NoMatch`. */
 export function expandPaths(lines: string[], input: string, NoMatch = UserError): string[] {
   const paths = lines.flatMap((line) => {
@@ -74,53 +70,4 @@ export function isOutside(path: string): boolean {
 
 function withSlashes(path: string): string {
   return path.replaceAll(sep, posix.sep);
-}
-
-/** Returns the files and folders that match. A pipe, a device or a link that leads nowhere is no match. */
-function glob(pattern: string): string[] {
-  const expanded = withHome(pattern);
-  const { root } = parse(expanded);
-  const segments = expanded.slice(root.length).split(sep === '/' ? '/' : /[\\/]/);
-  return [...matchesUnder(resolve(root), segments)];
-}
-
-function withHome(pattern: string): string {
-  return pattern.replace(/^~(?=$|[\\/])/, homedir);
-}
-
-/** Returns a test of whether a file or folder name matches one segment of a glob, such as `*.so`. */
-function segmentMatcher(segment: string): (name: string) => boolean {
-  // Parentheses and bars are escaped, since picomatch would read them as a regular expression.
-  return picomatch(segment.replace(/(?<!\\)[()|]/g, '\\$&'), SYNTAX);
-}
-
-function* matchesUnder(path: string, segments: string[], entered = new Set<string>()): Generator<string> {
-  const stats = statOf(path);
-  const [segment, ...rest] = segments;
-  if (segment === undefined && (stats?.isFile() || stats?.isDirectory())) yield path;
-  if (segment === undefined || !stats?.isDirectory()) return;
-
-  if (segment === '**') {
-    const real = realpathSync(path);
-    if (entered.has(real)) return;
-    entered.add(real);
-    yield* matchesUnder(path, rest);
-    // A final `**` matches the folder itself. Its contents need not be listed, because a folder is scanned whole.
-    if (rest.every((each) => each === '')) return;
-    for (const name of readdirSync(path).sort()) yield* matchesUnder(join(path, name), segments, entered);
-  } else if (/[*?[\\]/.test(segment)) {
-    const matches = segmentMatcher(segment);
-    for (const name of readdirSync(path).sort()) if (matches(name)) yield* matchesUnder(join(path, name), rest);
-  } else {
-    yield* matchesUnder(join(path, segment), rest);
-  }
-}
-
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '')) return undefined;
-    throw error;
-  }
 }
