@@ -4,7 +4,8 @@ import { type Invocation, parseArguments, USAGE } from './arguments.js';
 import { diff, scan } from './commands/check.js';
 import { explain } from './commands/explain.js';
 import { extract } from './commands/extract.js';
-import { print, remark, type Terminal } from './terminal.js';
+import { print } from './output.js';
+import { remark, type Terminal } from './terminal.js';
 
 const [PASSED, FAILED, COULD_NOT] = [0, 1, 2];
 

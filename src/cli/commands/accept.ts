@@ -19,7 +19,8 @@ import { isOlder } from '../../targets/releases.js';
 import { UserError } from '../../util/errors.js';
 import { readTextFile } from '../../util/files.js';
 import type { Invocation } from '../arguments.js';
-import { print, type Terminal, writeOutput } from '../terminal.js';
+import { print, writeOutput } from '../output.js';
+import type { Terminal } from '../terminal.js';
 import { compare } from './check.js';
 
 /** The first release whose reports hold the edit. */

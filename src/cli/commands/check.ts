@@ -10,7 +10,8 @@ import { loadIfReport, loadReport } from '../../report/load.js';
 import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import type { Invocation } from '../arguments.js';
-import { deliver, prepareOutput, type Terminal, wantsColour, withProgress } from '../terminal.js';
+import { deliver, prepareOutput } from '../output.js';
+import { type Terminal, wantsColour, withProgress } from '../terminal.js';
 
 export async function scan(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, base: basePath } = invocation;

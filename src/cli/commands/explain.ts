@@ -6,7 +6,8 @@ import { inspect } from '../../scan/inspect.js';
 import { loadSettings } from '../../settings/load.js';
 import { parseTargetList } from '../../targets/list.js';
 import type { Invocation } from '../arguments.js';
-import { deliver, prepareOutput, type Terminal, wantsColour, withProgress } from '../terminal.js';
+import { deliver, prepareOutput } from '../output.js';
+import { type Terminal, wantsColour, withProgress } from '../terminal.js';
 
 export async function explain(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, output, target, kernel } = invocation;

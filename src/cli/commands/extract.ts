@@ -9,7 +9,8 @@ import { loadSettings } from '../../settings/load.js';
 import { UserError } from '../../util/errors.js';
 import { listOf, plural } from '../../util/words.js';
 import type { Invocation } from '../arguments.js';
-import { print, type Terminal, withProgress } from '../terminal.js';
+import { print } from '../output.js';
+import { type Terminal, withProgress } from '../terminal.js';
 
 export async function extract(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, out, target } = invocation;

@@ -11,7 +11,8 @@ import { checkSettings, resolveSettings } from '../../settings/resolve.js';
 import { pathBelow } from '../../util/below.js';
 import { UserError } from '../../util/errors.js';
 import type { Invocation } from '../arguments.js';
-import { print, type Terminal, withProgress, writeOutput } from '../terminal.js';
+import { print, writeOutput } from '../output.js';
+import { type Terminal, withProgress } from '../terminal.js';
 
 export async function init(invocation: Invocation, terminal: Terminal): Promise<boolean> {
   const { paths, settings: given } = invocation;
