@@ -2,7 +2,7 @@
 import type { Build } from '../analysis/build.js';
 import type { Diff } from '../compare/types.js';
 import { isDamage } from '../names/rules.js';
-import { guards } from '../rules/policy.js';
+import { guards } from '../rules/guard.js';
 import type { Settings, Waiver } from '../settings/settings.js';
 import { outerPath } from '../util/paths.js';
 import { type Decided, decide } from './decide.js';

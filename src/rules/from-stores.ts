@@ -2,7 +2,7 @@ import type { Component } from '../analysis/component.js';
 import type { Defect } from '../analysis/store.js';
 import type { RuleId } from '../names/rules.js';
 import { isForListed } from '../targets/serves.js';
-import type { GuardedPolicy } from './policy.js';
+import type { GuardedPolicy } from './guard.js';
 import type { Check } from './rule.js';
 
 export type StoreProblem = Defect & { component: Component };

@@ -14,7 +14,7 @@ import { overlap } from '../targets/serves.js';
 import { distinct, groupBy, maxBy, memoised } from '../util/collections.js';
 import { formatSize, plural, quote, shorten } from '../util/words.js';
 import { hasLostSuffix } from './hazards/arch-specific.js';
-import type { GuardFor } from './policy.js';
+import type { GuardFor } from './guard.js';
 import type { Check } from './rule.js';
 
 const [SHRUNK_SHARE, SHRUNK_BYTES] = [0.9, 1024];

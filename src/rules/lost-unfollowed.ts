@@ -13,7 +13,7 @@ import { distinct, groupBy } from '../util/collections.js';
 import { containersOf, nameOf } from '../util/paths.js';
 import { defectsOf } from './from-stores.js';
 import { type Gap, gapIn, movedFrom, wordsFor } from './gaps.js';
-import type { GuardedPolicy, GuardFor } from './policy.js';
+import type { GuardedPolicy, GuardFor } from './guard.js';
 import type { Check } from './rule.js';
 
 interface Described extends Problem {

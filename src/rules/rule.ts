@@ -5,7 +5,7 @@ import type { Severity } from '../names/rules.js';
 import type { Finding } from '../report/finding.js';
 import type { Settings } from '../settings/settings.js';
 import type { GpuNames } from '../targets/products.js';
-import type { GuardFor } from './policy.js';
+import type { GuardFor } from './guard.js';
 
 export interface Rule {
   title: string;

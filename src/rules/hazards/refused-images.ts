@@ -9,7 +9,7 @@ import { standInFor } from '../../targets/serves.js';
 import { processorOf } from '../../targets/target.js';
 import { groupBy } from '../../util/collections.js';
 import { plural, quote } from '../../util/words.js';
-import type { GuardFor } from '../policy.js';
+import type { GuardFor } from '../guard.js';
 import type { Check } from '../rule.js';
 
 export const unmatchedEntries: Check<{ units: number; image: Image }> = {
