@@ -1,5 +1,5 @@
-import { LIMITS } from './limits.js';
 import { formatCount, formatSize } from '../util/words.js';
+import { LIMITS } from './limits.js';
 
 /** The input cannot be read. Whoever catches it knows whether a file, a bundle or an image is to blame. */
 export class FormatError extends Error {

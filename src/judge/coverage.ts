@@ -3,15 +3,15 @@ import type { Build } from '../analysis/build.js';
 import type { Coverage } from '../analysis/component.js';
 import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
+import { GIVEN_UP } from '../rules/not-built.js';
+import { policies } from '../rules/policy.js';
+import { ruleOf } from '../rules/registry.js';
 import type { Settings } from '../settings/settings.js';
 import { isFor, overlap, REAL, serves } from '../targets/serves.js';
 import { byTarget } from '../targets/target.js';
 import { distinct, sum } from '../util/collections.js';
 import { formatCount } from '../util/words.js';
 import type { TargetCoverage } from './outcome.js';
-import { GIVEN_UP } from '../rules/not-built.js';
-import { policies } from '../rules/policy.js';
-import { ruleOf } from '../rules/registry.js';
 
 /** The rules whose findings are shown as a count of units, such as `63 of 64`. */
 const COUNTED = ['missing-target', 'lost-target', 'uneven-targets'];

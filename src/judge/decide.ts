@@ -1,11 +1,11 @@
 // Gives each problem its severity, its waiver and its status. After this step the verdict is fixed.
 import type { Severity } from '../names/rules.js';
 import type { Status } from '../report/finding.js';
-import type { Settings, Waiver } from '../settings/settings.js';
-import type { Detected } from './detect.js';
 import { RULES } from '../rules/registry.js';
-import { statusOf } from './status.js';
+import type { Settings, Waiver } from '../settings/settings.js';
 import { amongWaivers } from '../settings/waivers.js';
+import type { Detected } from './detect.js';
+import { statusOf } from './status.js';
 import { waiverIndex } from './waivers.js';
 
 export interface Decided extends Detected {

@@ -3,18 +3,18 @@ import { isHiding } from '../analysis/damage.js';
 import type { Problem } from '../analysis/problem.js';
 import { FAULT_RULES, type RuleId } from '../names/rules.js';
 import { targetsOf } from '../report/finding.js';
-import { isFor } from '../targets/serves.js';
-import { distinct, entryOf, memoised } from '../util/collections.js';
-import type { Detected } from './detect.js';
+import { danglingLinks, goneLibraries, unreachedLibraries } from '../rules/linking.js';
 import { lostByBuild, lostKernels } from '../rules/lost-target.js';
 import { lostUnfollowed } from '../rules/lost-unfollowed.js';
 import { unlinkedKernels } from '../rules/missing-kernel.js';
 import { lostSymbols } from '../rules/missing-symbol.js';
 import { absentVendor, lackingUnits } from '../rules/missing-target.js';
-import { danglingLinks, goneLibraries, unreachedLibraries } from '../rules/linking.js';
 import { passedOver } from '../rules/not-inspected.js';
 import { removedComponents, removedPieces } from '../rules/removed-file.js';
 import type { Check } from '../rules/rule.js';
+import { isFor } from '../targets/serves.js';
+import { distinct, entryOf, memoised } from '../util/collections.js';
+import type { Detected } from './detect.js';
 
 /** One check, or a rule's id for all the checks of that rule. */
 type Checks = RuleId | Check;

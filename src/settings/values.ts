@@ -1,7 +1,7 @@
 // Parses settings as people type them, in a flag, an input or the config file. `label` names the setting in an error.
 import { UserError } from '../util/errors.js';
-import type { Growth } from './settings.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
+import type { Growth } from './settings.js';
 
 /** Parses a size. `KiB` and `K` are 1,024 bytes, and `kB` is 1,000. */
 export function parseSize(text: string, label: string, orElse = ''): number {
