@@ -51,7 +51,7 @@ function* onlyIn(
   const other = isBase ? change.head : change.base;
   const { path } = change.head ?? own;
   const endsOf = (unit: Unit): Home[] => diff.trailsAt(unit).flatMap(({ from, to }) => (isBase ? to : from));
-  const codeOfUnit = memoised((unit: Unit) => codeOf(unit.bundles), 16);
+  const codeOfUnit = memoised((unit: Unit) => codeOf(unit.bundles), 1);
   const relatedCode = once(() => {
     const related = distinct([other, ...own.units.flatMap(endsOf).map(({ component }) => component)]);
     return codeOf(related.flatMap((component) => component?.bundles ?? []));
