@@ -8,7 +8,13 @@ import { dist } from '../dist.js';
 const SKIP_WAITS = new URL('skip-waits.js', import.meta.url).href;
 const HOST = fileURLToPath(new URL('host.js', import.meta.url));
 /** Each step makes its functions anew, so optimising them is wasted, and leaves much garbage, so a small heap is slow. */
-const HOST_FLAGS = ['--no-opt', '--no-flush-bytecode', '--single-threaded-gc', '--min-semi-space-size=32', '--initial-old-space-size=512'];
+const HOST_FLAGS = [
+  '--no-opt',
+  '--no-flush-bytecode',
+  '--single-threaded-gc',
+  '--min-semi-space-size=32',
+  '--initial-old-space-size=512',
+];
 const END = 'the step has ended with code ';
 const stdio = ['ignore', 'pipe', 'pipe', 'ipc'];
 const idle = [];
