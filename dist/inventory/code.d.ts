@@ -105,16 +105,9 @@ export interface EntryFacts {
     isZstd?: boolean;
     ptxVersion?: string;
 }
-export interface Image extends EntryFacts {
-    /** Normalised: `gfx942:sramecc+:xnack-`, `sm_90a`, `compute_90`. */
-    target: string;
-    /** Unpacked bytes. */
-    size: number;
+/** What an image's own bytes say of it. */
+export interface CodeFacts {
     fileType: FileType;
-    /** The processor in the ELF header, present only when it is not the one in `target`. */
-    compiledFor?: string;
-    /** `target` with the features that the ELF flags add to it, present only when they add some. Where they contradict it, the code's own target. */
-    narrowedTo?: string;
     codeObjectVersion?: number;
     /** The code object has no `.symtab`. */
     stripped?: boolean;
@@ -129,6 +122,16 @@ export interface Image extends EntryFacts {
     kernelCount?: number;
     /** Device variables that a host can register. Stated only for a code object with no kernels. */
     variableCount?: number;
+}
+export interface Image extends EntryFacts, CodeFacts {
+    /** Normalised: `gfx942:sramecc+:xnack-`, `sm_90a`, `compute_90`. */
+    target: string;
+    /** Unpacked bytes. */
+    size: number;
+    /** The processor in the ELF header, present only when it is not the one in `target`. */
+    compiledFor?: string;
+    /** `target` with the features that the ELF flags add to it, present only when they add some. Where they contradict it, the code's own target. */
+    narrowedTo?: string;
     /** Adds up to `size`. */
     parts: Parts;
     kernels?: KernelTable;
