@@ -50,7 +50,7 @@ export function lostLaunches({ trails }: Diff, why: WhyLost, guardOf: (component
     });
   };
 
-  return [...groupBy(trails, ({ to }) => to[0]!.component)].flatMap(([component, into]) =>
+  return [...groupBy(trails.filter(mayHaveLost), ({ to }) => to[0]!.component)].flatMap(([component, into]) =>
     [...groupBy(into, ({ from, hasLeft }) => (hasLeft ? from.component : undefined))].flatMap(([source, own]) => {
       const held = distinct(own.flatMap(({ from }) => from.unit.targets)).sort(byTarget);
       const losses = lossesOf(held, guardOf(component), (gpu) => own.flatMap((trail) => lostOn(trail, gpu)));
@@ -64,6 +64,13 @@ export function lostLaunches({ trails }: Diff, why: WhyLost, guardOf: (component
       }));
     }),
   );
+}
+
+/** False if the kernels are in a unit with the same targets as before, and in each of its images. Most kernels are. */
+function mayHaveLost({ from, to, kernels }: Trail): boolean {
+  const isAsBefore = ({ unit }: Home): boolean =>
+    !unit.member && !unit.isFolder && unit.usableAs.join() === from.unit.usableAs.join() && isComplete(unit);
+  return kernels.length === 0 || !to.some(isAsBefore);
 }
 
 /** Returns the units that these kernels went to, except those in a per-GPU library that this GPU does not load. */

@@ -63,6 +63,8 @@ function lostByUnits(change: KeptChange, diff: Diff, guard: Guard): Described[] 
   const isUnknown = (unit: Unit): boolean =>
     !unit.unreadable && !isFollowed(unit) && !(areListed && unit.kernelNames().length > 0);
   const before = base.units.filter(isUnknown);
+  // `lostKernels` reports every loss of a library whose kernels were all followed or deleted.
+  if (before.length === 0 && state === 'kept' && !base.members && base.units.some(isFollowed)) return [];
   const after = head.units.filter(isUnknown);
   const unreadIn = ({ units }: Component): number => units.filter(({ unreadable }) => unreadable).length;
 
