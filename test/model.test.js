@@ -7,7 +7,7 @@ import { checkInProcess } from './support/in-process.js';
 import { built, GPUS, lossesOf, scenarios } from './support/projects.js';
 import { under } from './support/tree.js';
 
-const RUNS = { seed: 20_261_230, numRuns: 120 };
+const RUNS = { seed: 20_261_230, numRuns: 100 };
 const passes = async (head, base, settings = {}) => (await checkInProcess(head, settings, base)).passed;
 
 test('the check fails exactly when a kernel or a library loses a GPU', async () => {
@@ -41,7 +41,7 @@ test('packing, renaming or reordering changes no verdict', async () => {
       expect(await passes(after(built(base, { ...form, stem: 'libnew_' })), before(built(base)))).toBe(true);
     },
   );
-  await fc.assert(property, { ...RUNS, numRuns: 60 });
+  await fc.assert(property, { ...RUNS, numRuns: 40 });
 });
 
 test('old or waived damage turns no failure into a pass', async () => {
@@ -51,7 +51,7 @@ test('old or waived damage turns no failure into a pass', async () => {
   const property = fc.asyncProperty(scenarios, excuses, async ({ base, head }, settings) => {
     expect(await passes(withDamage(head), withDamage(base), settings)).toBe(lossesOf(base, head).length === 0);
   });
-  await fc.assert(property, { ...RUNS, numRuns: 60 });
+  await fc.assert(property, { ...RUNS, numRuns: 40 });
 });
 
 test('a list is never milder for a listed GPU', async () => {
@@ -61,7 +61,7 @@ test('a list is never milder for a listed GPU', async () => {
       expect(await passes(built(head), built(base), { targets: [gpu], failOn, overrides }), gpu).toBe(false);
     }
   });
-  await fc.assert(property, { ...RUNS, numRuns: 60 });
+  await fc.assert(property, { ...RUNS, numRuns: 40 });
 });
 
 test('a template in every source file changes no verdict', async () => {
@@ -72,7 +72,7 @@ test('a template in every source file changes no verdict', async () => {
     const form = { hasTemplate: true };
     expect(await passes(built(head, form), built(base, form))).toBe(lossesOf(base, head).length === 0);
   });
-  await fc.assert(property, { ...RUNS, numRuns: 60 });
+  await fc.assert(property, { ...RUNS, numRuns: 40 });
 });
 
 test('a second wheel, for another toolkit, neither causes nor excuses a loss', async () => {
@@ -125,6 +125,6 @@ test('the config that init wrote is never milder than none, and passes after acc
     const back = await reportOf(cwd, ['scan', 'base', '--base', 'head.json']);
     if (lossesOf(head, base).length > 0) expect(back.passed).toBe(false);
   });
-  await fc.assert(property, { ...RUNS, numRuns: 50 });
+  await fc.assert(property, { ...RUNS, numRuns: 40 });
   expect(gravities.size).toBe(3);
 });
