@@ -105,3 +105,13 @@ export function filesOf(components: Component[]): Set<FileRecord> {
 export function isOrphan({ own, sharedFiles }: Component): boolean {
   return sharedFiles !== undefined && !own;
 }
+
+/** Whether the component must have code for every GPU in `targets`, unlike an optional kernel store. */
+export function mustServeList({ traits }: Component): boolean {
+  return traits.demand === 'listed';
+}
+
+/** Whether any of these components has code for the GPU. */
+export function anyServes(components: Component[], gpu: string): boolean {
+  return components.some((component) => component.coverage(gpu).served > 0);
+}

@@ -1,7 +1,7 @@
 // Works out the settings under which a change has no error. `accept` and `init` write them into the config, and the
 // comment shows that edit. It drops GPUs, adds overrides, raises limits, and then waives the errors that remain.
 import type { Build } from '../analysis/build.js';
-import type { Component } from '../analysis/component.js';
+import { anyServes, mustServeList } from '../analysis/component.js';
 import { HAZARD_CAUSES, isDamage } from '../names/rules.js';
 import { needsEdit, targetsOf, WHOLE_SCAN } from '../report/finding.js';
 import { ruleOf } from '../rules/registry.js';
@@ -60,17 +60,15 @@ export function accept(given: Settings, change: Proposal): Accepted | undefined 
   return { settings: base ? withNewGpus(settings, build, errorsUnder) : settings, unbuilt };
 }
 
-export function listedComponents({ components }: Build): Component[] {
-  return components.filter(({ traits }) => traits.demand === 'listed');
-}
-
 export function hasCodeFor(build: Build, gpu: string): boolean {
-  return listedComponents(build).some((component) => component.coverage(gpu).served > 0);
+  return anyServes(build.components.filter(mustServeList), gpu);
 }
 
 /** Returns the GPUs that a build has code compiled for by name, not through a generic target, SPIR-V or PTX. */
 function ownGpusOf(build: Build): string[] {
-  const processors = distinct(listedComponents(build).flatMap(({ targets }) => targets.map(processorOf)));
+  const processors = distinct(
+    build.components.filter(mustServeList).flatMap(({ targets }) => targets.map(processorOf)),
+  );
   const isGpu = (name: string): boolean => /^(gfx|sm_)/.test(name) && !GENERIC_MEMBERS.has(name);
   return processors.filter((name) => isGpu(name) && expand(name) && hasCodeFor(build, name)).sort(byTarget);
 }
@@ -130,7 +128,7 @@ function waiversFor(errors: Decided[], build: Build, reason: () => string): Waiv
   const globFor = lastingGlobs(
     distinct([...build.components, ...errors.map(({ problem }) => problem)].map(({ path }) => path)),
   );
-  const held = distinct(listedComponents(build).flatMap(({ targets }) => targets));
+  const held = distinct(build.components.filter(mustServeList).flatMap(({ targets }) => targets));
   const waivers = errors.map(({ rule, problem }): Waiver => {
     const target = problem.target && expand(problem.target)?.[0];
     const cause = HAZARD_CAUSES.find((each) => each === problem.cause);

@@ -1,6 +1,6 @@
 // Works out the Coverage column of the table of targets, from the build and the findings.
 import type { Build } from '../analysis/build.js';
-import type { Coverage } from '../analysis/component.js';
+import { type Coverage, mustServeList } from '../analysis/component.js';
 import { type JudgedFinding, needsAttention, targetsOf } from '../report/finding.js';
 import type { Report } from '../report/report.js';
 import { GIVEN_UP } from '../rules/not-built.js';
@@ -68,7 +68,7 @@ function concerns(finding: JudgedFinding, target: string): boolean {
 /** Returns a function that lists each component's coverage of a target, except where the target is not needed. */
 function counter(build: Build, settings: Settings): (target: string, findings: JudgedFinding[]) => Coverage[] {
   const policyFor = policies(settings);
-  const components = build.components.filter(({ traits }) => traits.demand === 'listed');
+  const components = build.components.filter(mustServeList);
   return (target, findings) => {
     const named = new Set(findings.filter(({ rule }) => COUNTED.includes(rule)).map(({ path }) => path));
     return components.flatMap((component) => {

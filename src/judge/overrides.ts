@@ -1,6 +1,6 @@
 // Edits `targets` and `overrides` in the settings to match a library, or a whole build, that is for fewer GPUs.
 import type { Build } from '../analysis/build.js';
-import type { Component } from '../analysis/component.js';
+import { type Component, mustServeList } from '../analysis/component.js';
 import { lackingUnits } from '../rules/missing-target.js';
 import { policies } from '../rules/policy.js';
 import type { Override, Settings } from '../settings/settings.js';
@@ -44,19 +44,16 @@ export function withOverrides(settings: Settings, build: Build, errors: Decided[
   if (gaps.size === 0) return settings;
   const policyFor = policies(settings);
   const vendors = new Set(build.components.flatMap((component) => component.vendors));
-  const wanted = build.components
-    .filter(({ traits }) => traits.demand === 'listed')
-    .map((component): Wanted => {
-      const { required, cubins, anyBundle } = policyFor(component);
-      const lacking = gaps.get(component)?.map(({ target }) => target!) ?? [];
-      const isPartial = (gpu: string): boolean =>
-        component.coverage(cubins.includes(gpu) ? gpu + REAL : gpu).served > 0;
-      // The override keeps the GPUs of a vendor that this build lacks, since another leg may build this path for them.
-      const isRelevant = (gpu: string): boolean => component.coverage(gpu).total > 0 || !vendors.has(vendorOf(gpu)!);
-      const kept = required.filter((gpu) => isRelevant(gpu) && (!lacking.includes(gpu) || isPartial(gpu)));
-      const gpus = kept.length > 0 || lacking.length === 0 ? kept : unlistedGpusOf(component);
-      return { component, gpus, anyBundle: anyBundle || lacking.some(isPartial) };
-    });
+  const wanted = build.components.filter(mustServeList).map((component): Wanted => {
+    const { required, cubins, anyBundle } = policyFor(component);
+    const lacking = gaps.get(component)?.map(({ target }) => target!) ?? [];
+    const isPartial = (gpu: string): boolean => component.coverage(cubins.includes(gpu) ? gpu + REAL : gpu).served > 0;
+    // The override keeps the GPUs of a vendor that this build lacks, since another leg may build this path for them.
+    const isRelevant = (gpu: string): boolean => component.coverage(gpu).total > 0 || !vendors.has(vendorOf(gpu)!);
+    const kept = required.filter((gpu) => isRelevant(gpu) && (!lacking.includes(gpu) || isPartial(gpu)));
+    const gpus = kept.length > 0 || lacking.length === 0 ? kept : unlistedGpusOf(component);
+    return { component, gpus, anyBundle: anyBundle || lacking.some(isPartial) };
+  });
   return { ...settings, overrides: overridesFor(wanted, settings) };
 }
 

@@ -1,18 +1,19 @@
 // The settings that `init` writes and the comment offers. The build passes them today, and fails them on any loss.
 import type { Build } from '../analysis/build.js';
+import { mustServeList } from '../analysis/component.js';
 import type { Settings } from '../settings/settings.js';
 import { expand } from '../targets/list.js';
 import { GENERIC_MEMBERS, NVIDIA_GPUS } from '../targets/processors.js';
 import { byTarget, processorOf } from '../targets/target.js';
 import { distinct, memoised } from '../util/collections.js';
-import { accept, hasCodeFor, listedComponents } from './accept.js';
+import { accept, hasCodeFor } from './accept.js';
 import { judge } from './judge.js';
 
 const REASON = 'It was so when the check was set up.';
 
 /** Returns the settings, or undefined if the build has no kernels or is damaged. */
 export function starterSettings(build: Build, settings: Settings): Settings | undefined {
-  const held = distinct(listedComponents(build).flatMap(({ targets }) => targets));
+  const held = distinct(build.components.filter(mustServeList).flatMap(({ targets }) => targets));
   const targets = gpusFor(held).filter((gpu) => hasCodeFor(build, gpu));
   if (targets.length === 0) return undefined;
   const judgeWith = memoised((each: Settings) => judge(build, each));

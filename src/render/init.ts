@@ -1,5 +1,5 @@
 // What `fatcheck init` prints and writes.
-import type { Component } from '../analysis/component.js';
+import { type Component, mustServeList } from '../analysis/component.js';
 import type { Outcome } from '../judge/outcome.js';
 import type { Report } from '../report/report.js';
 import { editConfig } from '../settings/edit-config.js';
@@ -46,7 +46,7 @@ export function configText({ settings: { targets, overrides, waivers, exclude },
 
 export function renderWelcome(judged: Outcome, file: { paths: string[]; name: string; isDefault: boolean }): string {
   const { build, report } = judged;
-  const components = build.components.filter(({ traits }) => traits.demand === 'listed');
+  const components = build.components.filter(mustServeList);
   const rows = report.settings.targets!.map((gpu) => [gpu, productOf(gpu) ?? '', remarkOn(gpu, components)]);
   const { paths, name, isDefault } = file;
   // Versions in paths become `*`, as in `dist/foo-*.whl`, so that the workflow step works for later releases.

@@ -1,6 +1,6 @@
 // Reports a GPU that had code on base and has none now. Its three checks look at kernels that both builds have, at code
 // that cannot be matched by kernel names, and at the build as a whole.
-import type { Component } from '../analysis/component.js';
+import { anyServes, type Component, mustServeList } from '../analysis/component.js';
 import type { Words } from '../analysis/problem.js';
 import { lossesOf } from '../compare/losses.js';
 import { lostLaunches } from '../compare/lost-launches.js';
@@ -56,13 +56,13 @@ function describeGoneMember({ path, traits }: Component, gpus: GpuNames): Words 
 export const lostByBuild: Check = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
-    const all = diff.head.components.filter(isListed);
+    const all = diff.head.components.filter(mustServeList);
     const isSplit = all.some((each) => each.state === 'elsewhere' && diff.changeOf(each)?.base?.state !== 'elsewhere');
     const variantAt = memoised(({ path }: Component) => variantOf(path));
     const variants = new Set(diff.head.components.map(variantAt));
     // Code that may be in a file which was not read is not known to be gone.
     const known = diff.components.filter(
-      ({ state, base, head }) => base && isListed(base) && (state === 'removed' || head?.state === 'read'),
+      ({ state, base, head }) => base && mustServeList(base) && (state === 'removed' || head?.state === 'read'),
     );
     const byVariant = groupBy(known, ({ base, head }) => {
       const variant = head ? variantAt(head) : variantOf(diff.pathNow(outerPath(base!.path)));
@@ -73,12 +73,12 @@ export const lostByBuild: Check = {
       const before = changes.map(({ base }) => base!);
       const after = all.filter((each) => !areAlternatives(variant, variantAt(each)));
       const lostOn = (gpu: string): string[] =>
-        !(isSplit && vendorOf(gpu) === 'amd') && !serve(after, gpu) && serve(before, gpu) ? [gpu] : [];
+        !(isSplit && vendorOf(gpu) === 'amd') && !anyServes(after, gpu) && anyServes(before, gpu) ? [gpu] : [];
       const held = distinct(before.flatMap(({ targets }) => targets));
       for (const { target, severity } of lossesOf(held, policyFor({ path: WHOLE_SCAN }), lostOn)) {
         const hadIt = changes.filter(({ base }) => base!.targets.some((each) => isFor(each, target)));
         const paths = hadIt.flatMap(({ head }) => head?.path ?? []);
-        const gist = serve(all, target) ? variant : undefined;
+        const gist = anyServes(all, target) ? variant : undefined;
         for (const path of paths.length > 0 ? paths : [WHOLE_SCAN])
           yield { path, target, severity, gist, change: 'loss' };
       }
@@ -89,14 +89,6 @@ export const lostByBuild: Check = {
     help: 'Check that the code is still built, and that it is under the scanned path.',
   }),
 };
-
-function isListed({ traits }: Component): boolean {
-  return traits.demand === 'listed';
-}
-
-function serve(components: Component[], gpu: string): boolean {
-  return components.some((each) => each.coverage(gpu).served > 0);
-}
 
 export const lostTarget: Rule = {
   title: 'lost target',

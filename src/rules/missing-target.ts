@@ -1,4 +1,4 @@
-import type { Component } from '../analysis/component.js';
+import { type Component, mustServeList } from '../analysis/component.js';
 import { hasGpuCode } from '../inventory/inventory.js';
 import { WHOLE_SCAN } from '../report/finding.js';
 import { REAL } from '../targets/serves.js';
@@ -13,7 +13,7 @@ import type { Check, Rule } from './rule.js';
 /** Finds units that have no code for a GPU in `targets`. */
 export const lackingUnits: Check<Gap & { needsCubin: boolean; isPartial: boolean }> = {
   *detect({ build, diff, policyFor }) {
-    for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
+    for (const component of build.components.filter(mustServeList)) {
       const { required, cubins } = policyFor(component);
       for (const target of required) {
         const needsCubin = cubins.includes(target);

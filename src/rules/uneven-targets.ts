@@ -1,4 +1,4 @@
-import type { Component } from '../analysis/component.js';
+import { type Component, mustServeList } from '../analysis/component.js';
 import { GENERIC_MEMBERS } from '../targets/processors.js';
 import { isFor } from '../targets/serves.js';
 import { tagOf } from '../targets/tags.js';
@@ -48,7 +48,7 @@ const narrowLibrary: Check<Gap> = {
     const added = diff?.components.flatMap(({ state, head }) => (state === 'added' || state === 'filled' ? head : []));
     const fresh = new Set(added?.filter(isNew));
     if (fresh.size === 0) return;
-    const others = build.components.filter((each) => each.traits.demand === 'listed' && !fresh.has(each));
+    const others = build.components.filter((each) => mustServeList(each) && !fresh.has(each));
     const isServedByAll = (gpu: string): boolean =>
       others.every((each) => each.coverage(gpu).served > 0 || each.coverage(gpu).total === 0);
     const common = gpusOf(distinct(others.flatMap(({ targets }) => targets))).filter(isServedByAll);

@@ -1,4 +1,4 @@
-import type { Component } from '../analysis/component.js';
+import { type Component, mustServeList } from '../analysis/component.js';
 import { isForListed } from '../targets/serves.js';
 import { vendorOf } from '../targets/target.js';
 import { sum } from '../util/collections.js';
@@ -7,7 +7,7 @@ import type { Check, Rule } from './rule.js';
 
 const unlisted: Check<{ component: Component; unexpected: string[] }> = {
   *detect({ build, policyFor }) {
-    for (const component of build.components.filter(({ traits }) => traits.demand === 'listed')) {
+    for (const component of build.components.filter(mustServeList)) {
       const listed = policyFor(component).targets;
       const unexpected = component.targets.filter((target) => vendorOf(target) && !isForListed(target, listed));
       const target = unexpected.length === 1 ? unexpected[0] : undefined;
