@@ -14,7 +14,7 @@ import type { SizeRow } from '../analysis/size-rows.js';
 import { type Unit, Units } from '../analysis/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import { entryOf, groupBy, memoised, once } from '../util/collections.js';
-import { containerOf, containersOf } from '../util/paths.js';
+import { containerOf, outermostIn } from '../util/paths.js';
 import { follow } from './follow.js';
 import { compareNames, kernelChangesOf } from './kernels.js';
 import { Pairing } from './match.js';
@@ -59,7 +59,7 @@ export function diffBuilds(before: Build, head: Build): Diff {
 function pairAll(base: Build, head: Build, files: Pairing<FileRecord>, isTemplate: IsTemplate): PairedComponents[] {
   const pairs = pairComponents(base.components, head.components, files);
   const closed = new Set([...files].filter(([, to]) => cannotBeRead(to)).map(([from]) => from.path));
-  const isClosed = ({ path }: FileRecord): boolean => [path, ...containersOf(path)].some((each) => closed.has(each));
+  const isClosed = ({ path }: FileRecord): boolean => outermostIn(closed, path) !== undefined;
   const rowsOf = memoised((build: Build) => groupBy(build.rows, ({ path }) => path));
 
   const fromBase = base.components.map((from): PairedComponents => {

@@ -2,7 +2,7 @@
 // loss in it would not be seen.
 import type { FileRecord, Inventory } from '../inventory/inventory.js';
 import { byText } from '../util/collections.js';
-import { containersOf } from '../util/paths.js';
+import { outermostIn } from '../util/paths.js';
 import { pairFiles } from './pair-files.js';
 
 /** Whether a file could not be read whole, or is empty where a binary was expected. */
@@ -57,9 +57,4 @@ export function mendBase(base: Inventory, standIns: Inventory[], head: Inventory
   if (standIns.length === 0) return base;
   const stillDamaged = new Set([...pairFiles(base, head)].filter(([, to]) => isDamaged(to)).map(([from]) => from.path));
   return standIns.reduce((whole, earlier) => mend(whole, earlier, (path) => !stillDamaged.has(path)).mended, base);
-}
-
-/** Returns the outermost of a file and the packages around it whose path is in `paths`, if there is one. */
-function outermostIn(paths: { has(path: string): boolean }, path: string): string | undefined {
-  return [path, ...containersOf(path)].findLast((each) => paths.has(each));
 }

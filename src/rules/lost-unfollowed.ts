@@ -10,7 +10,7 @@ import { type Diff, type KeptChange, keptIn } from '../compare/types.js';
 import type { FileRecord } from '../inventory/inventory.js';
 import type { GpuNames } from '../targets/products.js';
 import { distinct, groupBy } from '../util/collections.js';
-import { containersOf, nameOf } from '../util/paths.js';
+import { nameOf, outermostIn } from '../util/paths.js';
 import { defectsOf } from './from-stores.js';
 import { type Gap, gapIn, movedFrom, wordsFor } from './gaps.js';
 import type { GuardedPolicy, GuardFor } from './guard.js';
@@ -112,7 +112,7 @@ function* lostToNonBinaries({ files, components }: Diff, policyFor: GuardFor): G
   if (replaced.size === 0) return;
   const contents = components.flatMap(({ base, head }) =>
     (base && base.traits.demand !== 'none' ? base.files : []).flatMap((file) => {
-      const path = [file.path, ...containersOf(file.path)].findLast((each) => replaced.has(each));
+      const path = outermostIn(replaced, file.path);
       const targets = file === base!.own ? base!.targets : targetsIn(file);
       return path === undefined ? [] : { file: replaced.get(path)!, base: base!, head, targets };
     }),

@@ -7,7 +7,7 @@ import type { FileRecord } from '../inventory/inventory.js';
 import { namesKernels, stableNames } from '../inventory/kernel-names.js';
 import { overlap, serves } from '../targets/serves.js';
 import { distinct, groupBy, sum } from '../util/collections.js';
-import { baseName, containersOf, nameOf } from '../util/paths.js';
+import { baseName, containersOf, nameOf, outermostIn } from '../util/paths.js';
 import { formatCount, formatSize, listOf, plural, quote, shorten } from '../util/words.js';
 import { unitsIn } from './gaps.js';
 import { isNoBinary } from './lost-unfollowed.js';
@@ -69,8 +69,7 @@ export const removedPieces: Check<{ files: FileRecord[]; effect?: string }> = {
   *detect({ diff, policyFor }) {
     if (!diff) return;
     const replaced = new Set([...diff.files].filter(([, to]) => isNoBinary(to)).map(([from]) => from.path));
-    const isReplaced = ({ path }: FileRecord): boolean =>
-      [path, ...containersOf(path)].some((each) => replaced.has(each));
+    const isReplaced = ({ path }: FileRecord): boolean => outermostIn(replaced, path) !== undefined;
     for (const change of keptIn(diff).filter(({ head }) => head.state === 'read')) {
       const component = change.head;
       const missed = missedPieces(change, diff).filter(

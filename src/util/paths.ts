@@ -25,6 +25,11 @@ export function containersOf(path: string): string[] {
   return containers;
 }
 
+/** Returns the outermost of a file and the packages around it whose path is in `paths`, if there is one. */
+export function outermostIn(paths: { has(path: string): boolean }, path: string): string | undefined {
+  return [path, ...containersOf(path)].findLast((each) => paths.has(each));
+}
+
 /** The path of the folder at the top of a scan. `.` is taken: it stands for the whole scan. */
 export const TOP_FOLDER = './';
 
