@@ -1,6 +1,6 @@
 // The middle of the program: analyse each side once, compare them, judge the head, and sum it up for the renderers.
 import version from 'inline:version';
-import { analyse, type Build, withoutFiles } from './analysis/build.js';
+import { analyse, type Build, withoutExcluded, withoutFiles } from './analysis/build.js';
 import { comparisonOf } from './changes/comparison.js';
 import { diffBuilds } from './compare/diff.js';
 import { mendBase } from './compare/mend.js';
@@ -44,15 +44,15 @@ export interface AssessOptions {
 /** Judges a scan, by itself or against a base. */
 export function assess(head: Inventory | Report, settings: Settings, options: AssessOptions = {}): Outcome {
   const { standIns = [], config, commit, pull } = options;
-  const whole = analyse(head, settings.exclude, STORES);
   // Digests that cannot be compared are left out on both sides, so that no kernel seems edited.
   const oldDigestsBy = options.base && [head, options.base, ...standIns].map(scannerOf).find(hasOldDigests);
-  const build = oldDigestsBy ? analyse(withoutDigests(head), settings.exclude, STORES) : whole;
+  const build = analyse(oldDigestsBy ? withoutDigests(head) : head, settings.exclude, STORES);
   const base = options.base && chooseBase(options.base, standIns, head, build, settings, oldDigestsBy);
   const judgeWith = memoised((each: Settings) => judge(build, each, base));
   const { decided, unusedWaivers } = judgeWith(settings);
   const { findings, stories } = describeAll(collapse(decided));
-  const { files, links, otherFiles } = whole.inventory;
+  // The report keeps the head's digests, since it becomes a baseline.
+  const { files, links, otherFiles } = oldDigestsBy ? withoutExcluded(head, settings.exclude) : build.inventory;
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
     tool: { name: 'fatcheck', version, scannedBy: scannerOf(head) === version ? undefined : scannerOf(head) },

@@ -34,9 +34,8 @@ export interface Build {
 const MAX_MEMBER_SIZE = LIMITS.unpacked.max;
 
 export function analyse(scanned: Inventory, exclude: readonly string[], stores: readonly Store[]): Build {
-  const isExcluded = pathMatcher(exclude);
-  const inventory = exclude.length === 0 ? scanned : withoutExcluded(scanned, isExcluded);
-  return buildOf(inventory, claimAll(inventory, new Layout(inventory, isExcluded), stores));
+  const inventory = withoutExcluded(scanned, exclude);
+  return buildOf(inventory, claimAll(inventory, new Layout(inventory, pathMatcher(exclude)), stores));
 }
 
 /** Returns the build without these packages or files. Its other components stay the same objects. */
@@ -88,7 +87,10 @@ export function outermostOf(files: FileRecord[]): FileRecord[] {
 }
 
 /** Drops the excluded files. A stored report may hold some, since `exclude` can have changed. */
-function withoutExcluded({ files, links, otherFiles }: Inventory, isExcluded: (path: string) => boolean): Inventory {
+export function withoutExcluded(scanned: Inventory, exclude: readonly string[]): Inventory {
+  if (exclude.length === 0) return scanned;
+  const { files, links, otherFiles } = scanned;
+  const isExcluded = pathMatcher(exclude);
   const prune = (file: FileRecord): FileRecord => ({
     ...file,
     otherMembers: file.otherMembers?.filter(([name]) => !isExcluded(`${file.path}!/${name}`)),

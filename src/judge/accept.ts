@@ -48,7 +48,7 @@ export function accept(given: Settings, change: Proposal): Accepted | undefined 
     judgeWith(settings).decided.filter((each) => needsEdit(each) && !unbuilt.includes(each.problem.target ?? ''));
   if (errorsUnder(given).some(({ rule }) => isDamage(rule))) return undefined;
 
-  let settings = withoutGpus(given, dropped, ownGpusOf(build), change.isListGiven);
+  let settings = dropped.length > 0 ? withoutGpus(given, dropped, ownGpusOf(build), change.isListGiven) : given;
   if (base) settings = withoutOldOverrides(settings, base.diff.base, build);
   const errors = errorsUnder(settings);
   settings = errors.reduce(withRaisedLimits, withOverrides(settings, build, errors));

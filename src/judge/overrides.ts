@@ -22,7 +22,7 @@ interface Wanted {
 
 /** Removes GPUs from `targets` and the overrides. If that would empty `targets`, it becomes `successors`. */
 export function withoutGpus(settings: Settings, gpus: string[], successors: string[], isListGiven = false): Settings {
-  if (!settings.targets || gpus.length === 0) return settings;
+  if (!settings.targets) return settings;
   const without = (list: string[]): string[] => list.filter((gpu) => !gpus.includes(gpu));
   const targets = [without(settings.targets), successors].find(({ length }) => length > 0) ?? settings.targets;
   const overrides = settings.overrides.flatMap((override): Override[] => {
