@@ -23,7 +23,7 @@ export function checksum(view: DataView, start: number, end: number, seed = 0): 
   let c = 2;
   let d = 3;
   let at = start;
-  for (; at + 16 <= end; at += 16) {
+  for (const last = end - 16; at <= last; at += 16) {
     a = mix(a, view.getInt32(at, true));
     b = mix(b, view.getInt32(at + 4, true));
     c = mix(c, view.getInt32(at + 8, true));

@@ -58,9 +58,10 @@ export class Cursor {
   u64(): number {
     const { view, littleEndian } = this;
     const at = this.pass(8);
-    const first = view.getUint32(at, littleEndian);
-    const second = view.getUint32(at + 4, littleEndian);
-    return littleEndian ? first + second * 2 ** 32 : second + first * 2 ** 32;
+    const low = view.getUint32(littleEndian ? at : at + 4, littleEndian);
+    const high = view.getUint32(littleEndian ? at + 4 : at, littleEndian);
+    // V8 keeps a small integer without a box only if no floating-point arithmetic made it.
+    return high === 0 ? low : low + high * 2 ** 32;
   }
 
   /** For a field that a finding quotes, whatever it holds. */

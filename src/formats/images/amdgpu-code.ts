@@ -7,7 +7,7 @@ const SOPK = 0xb;
 const [LITERAL, WIDE_LITERAL] = [255, 254];
 const WITHOUT_DESTINATION = ~0x7f0000;
 /** `s_nop`, `s_code_end` and zeros fill the room up to the next function. */
-const PADDING = [0xbf800000 | 0, 0xbf9f0000 | 0, 0];
+const [NOP, CODE_END] = [0xbf800000 | 0, 0xbf9f0000 | 0];
 /** The adds that make an address follow `s_getpc_b64` within this many instructions. */
 const ADDRESS_REACH = 6;
 /** The longest trap, with the prologue that preloads arguments. */
@@ -52,13 +52,18 @@ export interface Reference {
 
 export function referencesIn(view: DataView, start: number, end: number, { getPc }: Isa): Reference[] {
   const references: Reference[] = [];
-  for (let at = start; at + 4 <= end; at += 4) {
-    const word = view.getInt32(at, true);
-    if ((word & WITHOUT_DESTINATION) !== getPc) continue;
-    const literals = literalsAddedTo((word >>> 16) & 127, view, at + 4, end);
+  for (let at = start; (at = nextGetPc(view, at, end, getPc)) >= 0; at += 4) {
+    const literals = literalsAddedTo(view.getUint8(at + 2) & 127, view, at + 4, end);
     if (literals.length > 0) references.push({ literals, target: at + 4 + view.getInt32(literals[0]!, true) });
   }
   return references;
+}
+
+/** Returns the position of the next `s_getpc_b64`, or -1. A loop with no call in it runs twice as fast. */
+function nextGetPc(view: DataView, start: number, end: number, getPc: number): number {
+  for (let at = start, last = end - 4; at <= last; at += 4)
+    if ((view.getInt32(at, true) & WITHOUT_DESTINATION) === getPc) return at;
+  return -1;
 }
 
 /** The low half's literal, and then the high half's. */
@@ -101,6 +106,9 @@ export function isHollow(view: DataView, start: number, end: number, { getPc, sc
 }
 
 export function endWithoutPadding(view: DataView, start: number, end: number): number {
-  while (end - 4 >= start && PADDING.includes(view.getInt32(end - 4, true))) end -= 4;
+  for (; end - 4 >= start; end -= 4) {
+    const word = view.getInt32(end - 4, true);
+    if (word !== NOP && word !== CODE_END && word !== 0) break;
+  }
   return end;
 }

@@ -106,7 +106,6 @@ function bySection<T extends Placed>(symbols: T[]): (section: ElfSection) => T[]
 /** Follows the addresses in the pieces. Once a piece is reached, its `sum` includes all that it leads to. */
 class PieceGraph {
   private pieces: Piece[];
-  private readonly reached = new Set<Piece>();
   /** The digests of pointers that lie in no piece. */
   private readonly strays: number[] = [];
 
@@ -142,16 +141,17 @@ class PieceGraph {
   }
 
   unreached(): number[] {
-    const pieces = this.pieces.filter((piece) => !this.reached.has(piece));
+    const pieces = this.pieces.filter((piece) => !piece.isReached);
     return [...pieces.map((piece) => this.digestOf(piece, 0)), ...this.strays];
   }
 
   /** In a recursion, the way back counts as the bytes that it leads to. */
   private digestOf(piece: Piece, depth: number): number {
-    if (depth > MAX_DEPTH || this.reached.has(piece)) return piece.sum;
-    this.reached.add(piece);
-    piece.sum = piece.targets.reduce((state, target) => mix(state, this.digestAt(target, depth + 1)), piece.sum);
-    return piece.sum;
+    if (depth > MAX_DEPTH || piece.isReached) return piece.sum;
+    piece.isReached = true;
+    let { sum } = piece;
+    for (const target of piece.targets) sum = mix(sum, this.digestAt(target, depth + 1));
+    return (piece.sum = sum);
   }
 
   /** Returns how many pieces start at or before the address. */

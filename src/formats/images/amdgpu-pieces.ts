@@ -21,6 +21,12 @@ export interface Piece {
   targets: number[];
   kind: 'code' | 'hollow code' | 'zeroed code' | 'data' | 'padding';
   firstWord: number;
+  /** Whether a kernel, or another piece, leads to it. */
+  isReached: boolean;
+}
+
+function newPiece(address: number, size: number, kind: Piece['kind'], firstWord = 0): Piece {
+  return { address, size, sum: 0, targets: [], kind, firstWord, isReached: false };
 }
 
 /** Returns the pieces of a code section. Searching them for addresses doubles the time, so it takes `mayRefer`. */
@@ -67,24 +73,29 @@ class CodeReader {
 
   private addPiece(start: number, end: number, size: number): void {
     const { view, isa } = this;
-    const base = this.address + this.origin;
     const firstWord = end - start < 4 ? 0 : view.getInt32(start, true);
-    const piece: Piece = { address: base + start, size, sum: 0, targets: [], kind: 'code', firstWord };
+    const piece = newPiece(this.address + this.origin + start, size, 'code', firstWord);
     if (isHollow(view, start, end, isa)) piece.kind = 'hollow code';
     else if (firstWord === 0 && isZero(this.bytes.subarray(start, start + size))) piece.kind = 'zeroed code';
+    const rest = this.mayRefer ? this.addReferences(piece, start, end) : start;
+    piece.sum = checksum(view, rest, end, piece.sum);
+    this.pieces.push(piece);
+  }
 
+  /** Notes where a piece's addresses lead, and sums up the code between them. Returns where the last address ends. */
+  private addReferences(piece: Piece, start: number, end: number): number {
+    const { view } = this;
     let from = start;
-    for (const { literals, target } of this.mayRefer ? referencesIn(view, start, end, isa) : []) {
-      if ((target >= start && target < start + size) || literals[0]! < from) continue;
-      piece.targets.push(base + target);
+    for (const { literals, target } of referencesIn(view, start, end, this.isa)) {
+      if ((target >= start && target < start + piece.size) || literals[0]! < from) continue;
+      piece.targets.push(piece.address + target - start);
       // The high half of a distance is only its sign.
       for (const literal of literals.filter((at, half) => half === 0 || [0, -1].includes(view.getInt32(at, true)))) {
         piece.sum = checksum(view, from, literal, piece.sum);
         from = literal + 4;
       }
     }
-    piece.sum = checksum(view, from, end, piece.sum);
-    this.pieces.push(piece);
+    return from;
   }
 
   /** Loads the next `size` bytes, and returns their position in `view`. */
@@ -119,8 +130,8 @@ export function dataPieces(
   const bytesAt = (address: number, size: number): ByteSource =>
     elf.window(section).slice(section.stored ? address - section.address : 0, section.stored ? size : 0);
   const addPiece = (end: number, countedSize: number, seed: number): Piece => {
-    const sum = checksumOf(bytesAt(reached, countedSize), mix(mix(seed, section.flags), countedSize));
-    const piece: Piece = { address: reached, size: end - reached, sum, targets: [], kind: 'data', firstWord: 0 };
+    const piece = newPiece(reached, end - reached, 'data');
+    piece.sum = checksumOf(bytesAt(reached, countedSize), mix(mix(seed, section.flags), countedSize));
     pieces.push(piece);
     reached = end;
     return piece;
