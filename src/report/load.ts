@@ -1,13 +1,13 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasMagic } from '../bytes/fields.js';
 import { CHUNK_SIZE } from '../bytes/source.js';
 import { StreamReader } from '../bytes/stream.js';
 import { causeOf, codeOf, UserError } from '../util/errors.js';
+import { readStart } from '../util/files.js';
 import type { Report } from './report.js';
 
 const [GZIP, ZIP] = ['\x1f\x8b', 'PK\x03\x04'];
@@ -31,7 +31,7 @@ export async function loadIfReport([name, ...others]: string[], root: string): P
 export async function isReport(path: string): Promise<boolean> {
   try {
     if (!statSync(path).isFile()) return false;
-    const head = await buffer(createReadStream(path, { end: HEAD_SIZE - 1 }));
+    const head = readStart(path, HEAD_SIZE);
     if (/\.json(\.gz)?$/.test(path)) return true;
     if (hasMagic(head, ZIP)) return await (await import('./zipped.js')).holdsReports(path, head);
     const start = hasMagic(head, GZIP) ? zlib.gunzipSync(head, { finishFlush: zlib.constants.Z_SYNC_FLUSH }) : head;

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { causeOf, UserError } from './errors.js';
 
@@ -8,6 +8,17 @@ export function readTextFile(path: string, name: string): string {
     return legacyHookDecode(readFileSync(path));
   } catch (error) {
     throw new UserError(`Cannot read ${name}: ${causeOf(error)}.`);
+  }
+}
+
+/** Reads at most `length` bytes from the start of a file. */
+export function readStart(path: string, length: number): Buffer {
+  const fd = openSync(path, 'r');
+  try {
+    const bytes = Buffer.alloc(length);
+    return bytes.subarray(0, readSync(fd, bytes));
+  } finally {
+    closeSync(fd);
   }
 }
 
