@@ -14,7 +14,7 @@ export const LIMITS = {
   unpacked: { max: 128 * GiB, unit: 'bytes', what: 'bytes unpacked from one package' },
   spooled: { max: 32 * GiB, unit: 'bytes', what: 'one unpacked member' },
   bundle: { max: 16 * GiB, unit: 'bytes', what: 'one unpacked bundle' },
-  table: { max: 512 * MiB, unit: 'bytes', what: 'one symbol table, index or LZ4 entry' },
+  table: { max: 512 * MiB, unit: 'bytes', what: 'one symbol table, index or fatbin entry' },
   window: { max: GiB, unit: 'bytes', what: 'a zstd window' },
   dictionary: { max: 64 * MiB, unit: 'bytes', what: 'an xz dictionary' },
   'index-depth': { max: 64, unit: 'count', what: 'nodes and predicates inside each other in a Tensile index' },

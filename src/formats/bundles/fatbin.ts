@@ -175,9 +175,10 @@ async function unpack(stored: ByteSource, entry: FatbinEntry): Promise<Opened | 
     if (entry.compressedSize > 0) throw unsupported('a fatbin compression method other than LZ4 and zstd');
     return undefined;
   }
-  const data = stored.slice(0, entry.compressedSize, "an entry's compressed data");
-  if (compression === 'zstd') return spoolZstd(data, entry.uncompressedSize, "an entry's uncompressed size");
-  return { source: ByteSource.ofBytes(unpackLz4Block(data.read(0, data.size), entry.uncompressedSize)), close() {} };
+  const data = stored.read(0, entry.compressedSize, "an entry's compressed data");
+  if (compression === 'lz4')
+    return { source: ByteSource.ofBytes(unpackLz4Block(data, entry.uncompressedSize)), close() {} };
+  return spoolZstd(ByteSource.ofBytes(data), entry.uncompressedSize, "an entry's uncompressed size");
 }
 
 function withoutPadding(text: ByteSource): ByteSource {
