@@ -14,7 +14,7 @@ import {
 } from '../targets/releases.js';
 import { REAL, serves } from '../targets/serves.js';
 import { processorOf, SPIRV, vendorOf } from '../targets/target.js';
-import { distinct, groupBy, memoised } from '../util/collections.js';
+import { distinct, entryOf, groupBy, memoised } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
 import { stemOf } from '../util/versions.js';
 import { quote } from '../util/words.js';
@@ -22,7 +22,7 @@ import type { Build } from './build.js';
 import { type Component, takenApart } from './component.js';
 import { imagesFor } from './launch.js';
 import { isLinked, type LinkedFile } from './loader.js';
-import type { Unit } from './unit.js';
+import { type Unit, usableAs } from './unit.js';
 
 export interface Need {
   platform: Platform;
@@ -99,10 +99,14 @@ function platformOf(target: string): Platform {
 }
 
 function formsIn(component: Component, listed: string[] | undefined): Need[] {
+  // Most units have the same targets, so the GPUs that run their PTX are found once.
+  const knownGpus = new Map<string, string[]>();
   const forms = component.units.flatMap((unit) => {
     const used = new Set(listed ? listed.flatMap((gpu) => imagesFor(unit, gpu)) : unit.images.filter(isUsedIn(unit)));
     const gpusOn = (ptx: Image): string[] =>
-      (listed ?? NVIDIA_GPUS).filter((gpu) => imagesFor(unit, gpu).includes(ptx));
+      entryOf(knownGpus, `${ptx.target} among ${unit.images.flatMap(usableAs).join()}`, () =>
+        (listed ?? NVIDIA_GPUS).filter((gpu) => imagesFor(unit, gpu).includes(ptx)),
+      );
     return unit.bundles.flatMap((bundle) => {
       const images = bundle.images.filter((image) => used.has(image));
       return merged(images.flatMap((image) => formsOf(image, bundle, component.path, gpusOn)));
