@@ -52,18 +52,14 @@ export interface Reference {
 
 export function referencesIn(view: DataView, start: number, end: number, { getPc }: Isa): Reference[] {
   const references: Reference[] = [];
-  for (let at = start; (at = nextGetPc(view, at, end, getPc)) >= 0; at += 4) {
+  for (let at = start, last = end - 4; at <= last; at += 4) {
+    // All code passes through this inner loop, which is twice as fast for having no call in it.
+    while (at <= last && (view.getInt32(at, true) & WITHOUT_DESTINATION) !== getPc) at += 4;
+    if (at > last) break;
     const literals = literalsAddedTo(view.getUint8(at + 2) & 127, view, at + 4, end);
     if (literals.length > 0) references.push({ literals, target: at + 4 + view.getInt32(literals[0]!, true) });
   }
   return references;
-}
-
-/** Returns the position of the next `s_getpc_b64`, or -1. A loop with no call in it runs twice as fast. */
-function nextGetPc(view: DataView, start: number, end: number, getPc: number): number {
-  for (let at = start, last = end - 4; at <= last; at += 4)
-    if ((view.getInt32(at, true) & WITHOUT_DESTINATION) === getPc) return at;
-  return -1;
 }
 
 /** The low half's literal, and then the high half's. */
