@@ -57,10 +57,9 @@ function eachBranch(
   for (let start = 0; start < source.size; start += CHUNK_SIZE) {
     const origin = Math.max(0, start - REACH);
     const bytes = source.peek(origin, start - origin + CHUNK_SIZE + 3);
-    const view = viewOf(bytes);
     const base = section.address + origin;
     for (const target of [...entries.slice(0, 8), ...slots]) {
-      for (let at = start - origin; (at = nextFieldLeadingTo(target - base, view, at)) >= 0; at++) {
+      for (const at of fieldsLeadingTo(target - base, viewOf(bytes), start - origin)) {
         const [first, second] = [bytes[at - 2], bytes[at - 1]];
         const isBranch = slots.includes(target)
           ? first === 0xff && (second === 0x15 || second === 0x25)
@@ -71,12 +70,16 @@ function eachBranch(
   }
 }
 
-/** The offset of the next 32-bit field that gives the distance from its own end to `target`, or -1. */
-function nextFieldLeadingTo(target: number, view: DataView, from: number): number {
+/** The offsets of the 32-bit fields that give the distance from their own end to `target`. */
+function fieldsLeadingTo(target: number, view: DataView, from: number): number[] {
+  const found: number[] = [];
   const wanted = (target - 4) | 0;
-  for (let at = from, last = view.byteLength - 4; at <= last; at++)
-    if (view.getInt32(at, true) === ((wanted - at) | 0)) return at;
-  return -1;
+  for (let at = from, last = view.byteLength - 4; at <= last; at++) {
+    // A loop with no call in it is several times faster.
+    while (at <= last && view.getInt32(at, true) !== ((wanted - at) | 0)) at++;
+    if (at <= last) found.push(at);
+  }
+  return found;
 }
 
 function nameBefore(address: number, bytes: Buffer, call: number): number | undefined {
