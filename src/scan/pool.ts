@@ -23,6 +23,7 @@ interface Job {
   source: ByteSource;
   args: unknown;
   cost: number;
+  maySend: boolean;
   options: ReadOptions;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -46,7 +47,11 @@ export class Pool {
   private isBusy = false;
   private failure: UserError | undefined;
 
-  constructor(readonly jobs: number) {}
+  /** `inputSize` is the bytes of all files on disk. */
+  constructor(
+    readonly jobs: number,
+    private readonly inputSize: number,
+  ) {}
 
   async run<Args, Result>(
     task: Task<Args, Result>,
@@ -55,11 +60,13 @@ export class Pool {
     cost: number,
     options: ReadOptions,
   ): Promise<Result> {
+    // A first bundle that is most of the input leaves this thread nothing else to do, so a worker would only delay it.
+    const isAlone = this.totalCost === 0 && source.size > this.inputSize / 2;
+    const maySend = this.jobs > 1 && cost >= MIN_COST_TO_SEND && !isAlone;
+    this.totalCost += cost;
     const result = await new Promise((resolve, reject) => {
-      this.queue.push({ task, source, args, cost, options, resolve, reject });
+      this.queue.push({ task, source, args, cost, maySend, options, resolve, reject });
       this.dispatch();
-      // A task does not count towards its own worker, so a scan of one large bundle starts none.
-      this.totalCost += cost;
     });
     source.markReached();
     return result as Result;
@@ -72,7 +79,7 @@ export class Pool {
   private dispatch(): void {
     for (let job; (job = this.queue[this.next]); this.queue[this.next++] = undefined) {
       if (this.failure) job.reject(this.failure);
-      else if (this.jobs > 1 && this.totalCost > COST_FOR_WORKERS && job.cost >= MIN_COST_TO_SEND) {
+      else if (job.maySend && this.totalCost > COST_FOR_WORKERS) {
         if (!this.send(job)) return;
       } else if (this.isBusy) return;
       else void this.runHere(job);

@@ -32,7 +32,7 @@ export async function scan(
   const found = discover(inputs, resolve(root), isExcluded);
 
   const total = sum(found.files, ({ stats }) => Number(stats.size));
-  const pool = new Pool(jobs);
+  const pool = new Pool(jobs, total);
   const reader = new DiskReader(new Walker(pool, { kernels, isExcluded, onImage }), found, jobs);
   const timer =
     onProgress &&
