@@ -31,3 +31,14 @@ test('a folder with enough to do is left to workers, and gives the same report',
   expect(targetsOf(JSON.parse(two.stdout))).toHaveLength(100);
   expect(two.stdout).toBe(one.stdout);
 });
+
+test.each([
+  ['starts no worker if it is alone', {}, 0],
+  ['goes to a worker if there are other files to read', { 'b.bin': zeros(10 * MiB) }, 1],
+])('a large first bundle %s', async (_, others, workers) => {
+  const large = ccob(bundle([[entryId('gfx942'), concat(bitcode(), zeros(130 * MiB))]]));
+  const folder = folderWith({ 'a.hipfb': large, ...others });
+  const { stdout, stderr } = await run(folder, ['scan', '.', '--format', 'json', '--jobs', '2'], ANNOUNCING);
+  expect(stderr.match(/a worker started/g) ?? []).toHaveLength(workers);
+  expect(targetsOf(JSON.parse(stdout))).toEqual([['gfx942']]);
+});
