@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
+  bitcode,
   concat,
   cubin,
   cudaLibrary,
@@ -12,6 +13,8 @@ import {
   noise,
   patch,
   ptx,
+  u8,
+  u16,
   zeros,
   zstd,
 } from '../support/build/index.js';
@@ -30,6 +33,28 @@ test.each([undefined, 'lz4', 'zstd'])('entries with compression %s are read', as
     { target: 'compute_100f', fileType: 'ptx', kernelCount: 2 },
     { target: 'sm_90a', fileType: 'cubin', kernelCount: 2, size: cubin('sm_90a', ['a', 'b']).length },
   ]);
+});
+
+test('LZ4 matches of every short distance and length unpack to the right bytes', async () => {
+  const lengths = [4, 5, 6, 7, 8, 18, 19, 20, 273, 274, 275, 529];
+  const image = [...bitcode(16)];
+  const stream = [lz4(bitcode(16)), u16(16)];
+  const copy = (distance, length) => Array.from({ length }, () => image.push(image.at(-distance)));
+  copy(16, 4);
+  for (let distance = 1; distance <= 9; distance++) {
+    for (const length of lengths) {
+      const literals = noise(distance, length);
+      const more = length < 19 ? [] : [Buffer.alloc(Math.floor((length - 19) / 255), 255), u8((length - 19) % 255)];
+      stream.push(u8((distance << 4) | Math.min(15, length - 4)), literals, u16(distance), more);
+      image.push(...literals);
+      copy(distance, length);
+    }
+  }
+  const entry = { target: 'sm_80', image: Buffer.from(image), compression: 'zstd' };
+  const packed = { ...entry, compression: 'lz4', stream: concat(stream) };
+  const [first, second] = imagesOf(await scan({ file: cudaLibrary([fatbin([entry]), fatbin([packed])]) }));
+  expect(first).toMatchObject({ size: image.length, digests: [expect.any(Number)] });
+  expect(second).toMatchObject({ size: image.length, digests: first.digests });
 });
 
 test("a DLL's fatbins and an older toolkit's cubin are read", async () => {
