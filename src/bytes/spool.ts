@@ -13,6 +13,8 @@ export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 const MEMORY_BUDGET = 48 * 2 ** 20;
 let memoryInUse = 0;
 
+const writeSome = promisify(write);
+
 export interface Opened {
   source: ByteSource;
   close(): void;
@@ -74,7 +76,7 @@ async function writeAt(position: number, fd: number, bytes: Buffer): Promise<voi
   // A hole reads as zeros and takes no space.
   if (isZero(bytes)) return;
   for (let done = 0; done < bytes.length;)
-    done += (await promisify(write)(fd, bytes, done, bytes.length - done, position + done).catch(refuse)).bytesWritten;
+    done += (await writeSome(fd, bytes, done, bytes.length - done, position + done).catch(refuse)).bytesWritten;
 }
 
 function onDisk<T>(operation: () => T): T {
