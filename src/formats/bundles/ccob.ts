@@ -5,7 +5,7 @@
 import { Cursor } from '../../bytes/cursor.js';
 import { corrupt, unsupported } from '../../bytes/format-error.js';
 import { occurrences } from '../../bytes/search.js';
-import type { ByteSource } from '../../bytes/source.js';
+import { ByteSource, CHUNK_SIZE } from '../../bytes/source.js';
 import { type Chunks, type Opened, spool } from '../../bytes/spool.js';
 import { inflate, measureZlib } from '../../bytes/zlib.js';
 import { type Frame, measureZstd } from '../../bytes/zstd-frames.js';
@@ -59,7 +59,9 @@ export const ccob: BundleReader = {
 
 export const ccobTask: Task<Stream, Decoded> = {
   name: 'ccob',
-  async run(data, { uncompressedSize, hash, frames }, options) {
+  async run(stored, { uncompressedSize, hash, frames }, options) {
+    // A small bundle is read once, for both the search and the decoder.
+    const data = stored.size > CHUNK_SIZE ? stored : ByteSource.ofBytes(stored.read(0, stored.size));
     let unpacked: Opened | undefined;
     try {
       const magicInStream = !occurrences(data.recycling(), [MAGIC]).next().done || undefined;
