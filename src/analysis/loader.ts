@@ -11,7 +11,7 @@ import { posix } from 'node:path';
 import type { Linking } from '../inventory/code.js';
 import { type FileRecord, hasGpuCode, type Inventory } from '../inventory/inventory.js';
 import { hashesIn, hashOfName } from '../inventory/name-set.js';
-import { entryOf, groupBy, memoised, once, perObject } from '../util/collections.js';
+import { addTo, entryOf, groupBy, memoised, once, perObject } from '../util/collections.js';
 import { baseName, containerOf, containersOf, innerPath } from '../util/paths.js';
 import { stemOf, withoutVersions } from '../util/versions.js';
 import type { Build } from './build.js';
@@ -155,7 +155,7 @@ export class Loader {
     for (const file of wanted.size > 0 ? candidates : []) {
       const suffixes = new Map<number, string[]>();
       for (const { name, exports } of file.linking.versions ?? [])
-        for (const hash of hashesIn(exports)) if (wanted.has(hash)) entryOf(suffixes, hash, () => []).push(`@${name}`);
+        for (const hash of hashesIn(exports)) if (wanted.has(hash)) addTo(suffixes, hash, `@${name}`);
       for (const hash of sets.flatMap((set) => hashesIn(file.linking[set]))) {
         for (const symbol of wanted.get(hash) ?? []) {
           const suffix = symbol.slice(withoutVersion(symbol).length);
@@ -253,7 +253,7 @@ class Index<T extends { path: string }> {
 
   add(key: string, item: T): void {
     const byPackage = entryOf(this.byKey, key, () => new Map<string | undefined, T[]>());
-    entryOf(byPackage, containerOf(item.path), () => []).push(item);
+    addTo(byPackage, containerOf(item.path), item);
   }
 
   find(key: string, user: FileRecord): T[] {

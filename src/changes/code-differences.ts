@@ -8,7 +8,7 @@ import type { ComponentChange, Diff, Home } from '../compare/types.js';
 import type { Bundle, Image } from '../inventory/code.js';
 import { stableNames } from '../inventory/kernel-names.js';
 import { processorOf } from '../targets/target.js';
-import { distinct, entryOf, memoised, once } from '../util/collections.js';
+import { addTo, distinct, entryOf, memoised, once } from '../util/collections.js';
 
 /** An image or index file with content that the other build lacks, or whose content was not read. */
 export interface Difference {
@@ -110,8 +110,8 @@ function codeOf(holders: ImageSet[]): Code {
       for (const digest of digests ?? []) own.others.add(digest);
       table?.digest?.forEach((digest, row) => {
         const index = table.name[row]!;
-        entryOf(own.kernels, names[index]!, () => []).push(digest);
-        if (names[index] !== fullNames[index]) entryOf(own.kernels, fullNames[index]!, () => []).push(digest);
+        addTo(own.kernels, names[index]!, digest);
+        if (names[index] !== fullNames[index]) addTo(own.kernels, fullNames[index]!, digest);
       });
     }
   }

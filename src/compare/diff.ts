@@ -13,7 +13,7 @@ import { hidesCode } from '../analysis/damage.js';
 import type { SizeRow } from '../analysis/size-rows.js';
 import { type Unit, Units } from '../analysis/unit.js';
 import type { FileRecord } from '../inventory/inventory.js';
-import { entryOf, groupBy, memoised, once } from '../util/collections.js';
+import { addTo, groupBy, memoised, once } from '../util/collections.js';
 import { containerOf, outermostIn } from '../util/paths.js';
 import { follow } from './follow.js';
 import { compareNames, kernelChangesOf } from './kernels.js';
@@ -42,8 +42,7 @@ export function diffBuilds(before: Build, head: Build): Diff {
   const named = compareNames(paired);
   const trails = follow(named, isTemplate, pathNow);
   const byUnit = new Map<Unit, Trail[]>();
-  for (const trail of trails)
-    for (const { unit } of [trail.from, ...trail.to]) entryOf(byUnit, unit, () => []).push(trail);
+  for (const trail of trails) for (const { unit } of [trail.from, ...trail.to]) addTo(byUnit, unit, trail);
   const trailsAt = (unit: Unit): Trail[] => byUnit.get(unit) ?? [];
 
   const components = named.map((each): ComponentChange => ({

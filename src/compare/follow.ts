@@ -8,7 +8,7 @@
 //                                      libb.so {scan} for RDNA             sort and its unit's Empty: deleted
 import { type Component, isOrphan } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
-import { entryOf, groupBy, memoised, once } from '../util/collections.js';
+import { addTo, entryOf, groupBy, memoised, once } from '../util/collections.js';
 import { containerOf } from '../util/paths.js';
 import { areAlternatives, variantOf } from '../util/versions.js';
 import type { NameChanges } from './kernels.js';
@@ -95,8 +95,7 @@ function arrivalsIn({ pair: { head, units } }: NameChanges): [Home, string[]][] 
 
 function holdersIn(units: [Home, string[]][], isWanted: (name: string) => boolean = () => true): Map<string, Home[]> {
   const holders = new Map<string, Home[]>();
-  for (const [home, names] of units)
-    for (const name of names.filter(isWanted)) entryOf(holders, name, () => []).push(home);
+  for (const [home, names] of units) for (const name of names.filter(isWanted)) addTo(holders, name, home);
   return holders;
 }
 

@@ -1,5 +1,5 @@
 // Pairs the items of base with those of the head. Files, components and units all use it, each with its own tests.
-import { entryOf } from '../util/collections.js';
+import { addTo, entryOf } from '../util/collections.js';
 
 /** Pairs of a base item and a head item. No item is in two pairs. */
 export class Pairing<T> {
@@ -66,7 +66,7 @@ function matchBy<T>(key: Key<T>, base: readonly T[], head: readonly T[], score: 
     for (const item of items) {
       const values = key.valuesOf(item);
       valueCounts.set(item, values.length);
-      for (const value of values) entryOf(holders, value, () => []).push(item);
+      for (const value of values) addTo(holders, value, item);
     }
     return holders;
   };

@@ -10,7 +10,7 @@ import { withProduct } from '../targets/products.js';
 import { fallbackForm, isOlder, supportOf } from '../targets/releases.js';
 import { isFor, serves } from '../targets/serves.js';
 import { byTarget, parseTarget, processorOf, vendorOf } from '../targets/target.js';
-import { distinct, entryOf, groupBy, maxBy, sum } from '../util/collections.js';
+import { addTo, distinct, groupBy, maxBy, sum } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import { formatSize, listOf, plural, quote } from '../util/words.js';
 import {
@@ -212,7 +212,7 @@ function mergersIn({ bundles }: Unit): Merger[] {
 function droppingSaves({ rows, components }: Build, bundles: Asked[], isAsked: IsAsked): Map<string, Range> {
   if (distinct(rows.flatMap(({ target }) => (target ? processorOf(target) : []))).length < 2) return new Map();
   const parts = new Map<string, Range[]>();
-  const add = (processor: string, range: Range): unknown => entryOf(parts, processor, () => []).push(range);
+  const add = (processor: string, range: Range): void => addTo(parts, processor, range);
   const alone = new Set(components.flatMap(({ members = [] }) => members.map(({ own }) => own)));
 
   for (const [file, own] of groupBy(bundles, (each) => each.file)) {

@@ -13,7 +13,7 @@ import { passedOver } from '../rules/not-inspected.js';
 import { removedComponents, removedPieces } from '../rules/removed-file.js';
 import type { Check } from '../rules/rule.js';
 import { isFor } from '../targets/serves.js';
-import { distinct, entryOf, memoised } from '../util/collections.js';
+import { addTo, distinct, memoised } from '../util/collections.js';
 import type { Detected } from './detect.js';
 
 /** One check, or a rule's id for all the checks of that rule. */
@@ -55,7 +55,7 @@ export function coveringProblems<T extends Detected>(all: T[]): (detected: T) =>
   const byPlace = memoised((checks: Checks) => {
     const index = new Map<string, T[]>();
     for (const each of all.filter(({ rule, check }) => rule === checks || check === checks))
-      for (const place of ['', ...placesOf(each.problem)]) entryOf(index, place, () => []).push(each);
+      for (const place of ['', ...placesOf(each.problem)]) addTo(index, place, each);
     return index;
   });
 

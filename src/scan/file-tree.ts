@@ -1,5 +1,5 @@
 import { checkLimit } from '../bytes/format-error.js';
-import { entryOf } from '../util/collections.js';
+import { addTo } from '../util/collections.js';
 import { baseName } from '../util/paths.js';
 import type { FileEntry, LinkEntry, TreeEntry } from './entries.js';
 
@@ -112,7 +112,7 @@ export function withoutOverwritten(entries: TreeEntry[]): TreeEntry[] {
       const shared = installed.get(entry.target?.replace(/^(\.?\/)+/, '') ?? '');
       // Some archives name a file and then a hard link to itself.
       if (shared && shared === old) continue;
-      entryOf(hardLinks, shared, () => []).push(entry);
+      addTo(hardLinks, shared, entry);
     }
     for (const link of old ? (hardLinks.get(old) ?? []) : [])
       if (installed.get(link.name) === link) installed.set(link.name, { ...old!, name: link.name });

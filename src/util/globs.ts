@@ -1,7 +1,7 @@
 // Globs of report paths. A glob that matches a folder or a package covers all that is in it.
 // The top folder of the scan is `./`, and that of a package `name!/.`, and those globs match it alone.
 import picomatch from 'picomatch/posix.js';
-import { entryOf, groupBy, maxBy, once } from './collections.js';
+import { addTo, groupBy, maxBy, once } from './collections.js';
 import { TOP_FOLDER } from './paths.js';
 
 const CLUE_LENGTH = 4;
@@ -37,7 +37,7 @@ export function globIndex<T>(items: readonly T[], globOf: (item: T) => string): 
 /** Finds the paths that a glob matches. Only those that hold the glob's rarest clue are tried. */
 export function pathIndex(paths: string[]): (glob: string) => string[] {
   const byClue = new Map<string, string[]>();
-  for (const path of paths) for (const clue of new Set(cluesIn(path))) entryOf(byClue, clue, () => []).push(path);
+  for (const path of paths) for (const clue of new Set(cluesIn(path))) addTo(byClue, clue, path);
   return (glob) => {
     const holders = literalsIn(glob)
       .flatMap(cluesIn)

@@ -3,7 +3,7 @@ import type { FileRecord } from '../../inventory/inventory.js';
 import { TENSILE_LIBRARIES } from '../../inventory/store-files.js';
 import { isTagFolder, withoutTags } from '../../targets/tags.js';
 import { targetInName } from '../../targets/target.js';
-import { distinct, entryOf, groupBy } from '../../util/collections.js';
+import { addTo, distinct, entryOf, groupBy } from '../../util/collections.js';
 
 /** An entry of a Tensile folder: a file, or a symlink to one. */
 export interface FolderFile {
@@ -112,7 +112,7 @@ function folderOf(entries: FolderFile[], layout: Layout): Folder {
     const { folders, name } = entry.place;
     const tree = treeOf(entry.place);
     const make = (): Directory => ({ tree: tree.join('/'), subfolder: folders[tree.length], entries: new Map() });
-    entryOf(entryOf(directories, folders.join('/'), make).entries, name, () => []).push(entry);
+    addTo(entryOf(directories, folders.join('/'), make).entries, name, entry);
   }
   const { place } = entries.find(({ target }) => target) ?? entries[0]!;
   const names = entries.map((entry) => entry.place.name);
