@@ -98,30 +98,29 @@ function platformOf(target: string): Platform {
   return vendorOf(target) === 'nvidia' ? 'cuda' : 'rocm';
 }
 
+/** Returns one need for each form of code that the component has, with the count of its bundles. */
 function formsIn(component: Component, listed: string[] | undefined): Need[] {
+  const forms = new Map<string, Need & { units: number; gpus: string[] }>();
   // Most units have the same targets, so the GPUs that run their PTX are found once.
   const knownGpus = new Map<string, string[]>();
-  const forms = component.units.flatMap((unit) => {
+  for (const unit of component.units) {
     const used = new Set(listed ? listed.flatMap((gpu) => imagesFor(unit, gpu)) : unit.images.filter(isUsedIn(unit)));
     const gpusOn = (ptx: Image): string[] =>
       entryOf(knownGpus, `${ptx.target} among ${unit.images.flatMap(usableAs).join()}`, () =>
         (listed ?? NVIDIA_GPUS).filter((gpu) => imagesFor(unit, gpu).includes(ptx)),
       );
-    return unit.bundles.flatMap((bundle) => {
-      const images = bundle.images.filter((image) => used.has(image));
-      return merged(images.flatMap((image) => formsOf(image, bundle, component.path, gpusOn)));
-    });
-  });
-  return merged(forms).map((need) => ({ ...need, component }));
-}
-
-/** Merges the needs for the same form of code, and counts them in `units`. */
-function merged(needs: Need[]): Need[] {
-  return [...groupBy(needs, ({ what }) => what).values()].map((own) => ({
-    ...own[0]!,
-    units: own.length,
-    gpus: distinct(own.flatMap(({ gpus = [] }) => gpus)),
-  }));
+    for (const bundle of unit.bundles) {
+      const needs = bundle.images.flatMap((image) =>
+        used.has(image) ? formsOf(image, bundle, component.path, gpusOn) : [],
+      );
+      for (const [what, own] of groupBy(needs, (need) => need.what)) {
+        const form = entryOf(forms, what, () => ({ ...own[0]!, component, units: 0, gpus: [] }));
+        form.units++;
+        form.gpus = distinct([form, ...own].flatMap(({ gpus = [] }) => gpus));
+      }
+    }
+  }
+  return [...forms.values()];
 }
 
 /** Returns a filter that drops PTX which has a matching cubin. Only future GPUs run it, and their drivers are new. */
