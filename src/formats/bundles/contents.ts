@@ -71,6 +71,8 @@ export class Contents {
       if (!label.target) return void (this.unreadable = true);
     }
     const target = label.target ?? facts.target ?? label.triple?.split('-')[0] ?? 'unknown';
+    // Bitcode is for a linker, which matches IDs in its own way.
+    const unmatched = facts.fileType === 'bitcode' ? undefined : label.unmatched;
     const image: Image = {
       target,
       size: source.size,
@@ -80,9 +82,8 @@ export class Contents {
       offloadKind: label.offloadKind,
       compiledFor: otherProcessor(target, facts),
       narrowedTo: narrowed(target, facts),
-      // Bitcode is for a linker, which matches IDs in its own way.
-      ...(facts.fileType !== 'bitcode' &&
-        label.unmatched && { unmatched: label.unmatched, matchedBy: label.matchedBy }),
+      unmatched,
+      matchedBy: unmatched ? label.matchedBy : undefined,
       unlisted: label.unlisted,
       storedSize: label.storedSize,
       isZstd: label.isZstd,
@@ -121,9 +122,8 @@ export class Contents {
 
   finish(extra: Partial<Decoded['bundle']> = {}): Decoded {
     const { kernelNames, indexes } = this.sortedNames();
-    const images = this.images
-      .map(({ image, kernels }) => (kernels?.length ? { ...image, kernels: tableOf(kernels, indexes, image) } : image))
-      .sort((a, b) => byText(a.target, b.target));
+    for (const { image, kernels } of this.images) if (kernels?.length) image.kernels = tableOf(kernels, indexes, image);
+    const images = this.images.map(({ image }) => image).sort((a, b) => byText(a.target, b.target));
     return {
       bundle: {
         ...extra,
