@@ -1,6 +1,7 @@
 // Edits a list of GPUs in a config, and keeps its spelling: `gfx942;gfx1100`, `[MI300X, RX 7900]` or `8.0 9.0+PTX`.
 import { type Document, isScalar, isSeq, type Node } from 'yaml';
-import { expand, wordsOfList } from '../targets/list.js';
+import { expand } from '../targets/list.js';
+import { entriesOfList, withModelsAsWords } from '../targets/products.js';
 import { REAL } from '../targets/serves.js';
 
 const SEPARATOR = / *[;,] *\n?|\n/;
@@ -19,17 +20,17 @@ export function editList(document: Document, list: Node, dropped: string[], adde
 function itemsOf(text: string): { items: string[]; separator: string } {
   const separator = SEPARATOR.exec(text)?.[0];
   if (separator) return { items: text.split(SEPARATOR), separator };
-  return isSpaced(text) ? { items: text.split(/ +/), separator: ' ' } : { items: [text], separator: ';' };
-}
-
-/** Whether spaces separate GPUs, and not the words of a product's name. */
-function isSpaced(text: string): boolean {
-  return text.includes(' ') && text.split(/ +/).every((word) => expand(word.toLowerCase()));
+  const items = entriesOfList(text);
+  return { items, separator: items.length > 1 ? ' ' : ';' };
 }
 
 /** Removes GPUs from one list item. A family name that loses a member is replaced by its remaining GPUs. */
 function without(item: string, dropped: string[]): string[] {
-  const gpus = wordsOfList(item).flatMap((word) => expand(word.toLowerCase()) ?? []);
-  const kept = gpus.filter((gpu) => !dropped.includes(gpu.replace(REAL, '')));
-  return kept.length === gpus.length ? [item] : kept;
+  const entries = entriesOfList(item);
+  const kept = entries.flatMap((entry) => {
+    const gpus = expand(withModelsAsWords(entry).toLowerCase()) ?? [];
+    const rest = gpus.filter((gpu) => !dropped.includes(gpu.replace(REAL, '')));
+    return rest.length === gpus.length ? entry : rest;
+  });
+  return kept.join() === entries.join() ? [item] : kept;
 }

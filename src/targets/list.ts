@@ -3,7 +3,7 @@ import { UserError } from '../util/errors.js';
 import { listOf, shorten, suggestion } from '../util/words.js';
 import { FAMILIES } from './families.js';
 import { PROCESSORS } from './processors.js';
-import { takeProducts, TARGET_BY_MODEL, withModelsAsWords } from './products.js';
+import { entriesOfList, TARGET_BY_MODEL, withModelsAsWords } from './products.js';
 import { REAL } from './serves.js';
 import { formatTarget, parseTarget } from './target.js';
 
@@ -14,7 +14,7 @@ export function parseTargetList(text: string, label = 'targets'): string[] {
 
 /** The same, but CMake's `89-real` stays `sm_89-real`. */
 export function parseRequirements(text: string, label: string): string[] {
-  const words = wordsOfList(text);
+  const words = entriesOfList(text).map(withModelsAsWords);
   if (words.length === 0) {
     throw new UserError(
       `${label} is empty, which usually means an unset variable. List the GPUs to require, such as "gfx942;gfx1100", or leave it out.`,
@@ -23,18 +23,9 @@ export function parseRequirements(text: string, label: string): string[] {
   return words.flatMap((word) => expand(word.toLowerCase()) ?? reject(word, label));
 }
 
-export function wordsOfList(text: string): string[] {
-  return withModelsAsWords(text.replace(/#.*/g, ''))
-    .split(/[\s;,"'`‘’“”[\]\\]+/)
-    .filter(Boolean);
-}
-
 /** Returns the entries of a list that are not their target's own name, such as `RX 7900 XTX` or `gfx94X-dcgpu`. */
 export function aliasesIn(text: string): string[] {
-  const { products, rest } = takeProducts(text.replace(/#.*/g, ''));
-  return distinct([...products, ...wordsOfList(rest)]).filter(
-    (name) => targetsNamed(name).join() !== name.toLowerCase(),
-  );
+  return distinct(entriesOfList(text)).filter((name) => targetsNamed(name).join() !== name.toLowerCase());
 }
 
 /** Returns the targets that one entry of a list stands for, or none if it is no entry. */

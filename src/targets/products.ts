@@ -82,15 +82,16 @@ const MODEL = [
   'vii|orin|thor',
 ].join('|');
 const PRODUCT = new RegExp(`(?<![\\w:.+-])${BRANDS}(${MODEL})${VARIANTS}(?![\\w.+-])`, 'gi');
+const ENTRY = new RegExp(`${PRODUCT.source}|[^\\s;,"'\`‘’“”[\\]\\\\]+`, 'gi');
 
 /** Makes one word of each product's name, which may have several: `Radeon RX 7900 XTX` becomes `rx7900`. */
 export function withModelsAsWords(text: string): string {
   return tidy(text).replace(PRODUCT, (_, model: string) => model.replace(/[ _-]|sff/gi, '').replace(/^\d{4}$/, 'rx$&'));
 }
 
-/** Returns the products' names as they are written, and the text without them. */
-export function takeProducts(text: string): { products: string[]; rest: string } {
-  return { products: tidy(text).match(PRODUCT) ?? [], rest: tidy(text).replace(PRODUCT, ' ') };
+/** Splits a list into its entries as they are written. A product's name is one entry, whatever its spaces. */
+export function entriesOfList(text: string): string[] {
+  return tidy(text.replace(/#.*/g, '')).match(ENTRY) ?? [];
 }
 
 function tidy(text: string): string {
