@@ -4,6 +4,9 @@ import { withAliases } from './resolve.js';
 import { describeIssue, settingsSchema } from './schema.js';
 import type { Settings } from './settings.js';
 
+/** The words that mean "no value" unless they are in quotes. */
+export const NULLS = ['~', 'null'];
+
 /** Parses a config file. Errors name the file and line. Scalars are read as text, so `9.0` equals `"9.0"`. */
 export function parseConfig(text: string, name: string): Partial<Settings> {
   const lines = new LineCounter();
@@ -18,7 +21,7 @@ export function parseConfig(text: string, name: string): Partial<Settings> {
       if (!node.resolve(document)) throw refusal(node.range![0], 'a value that starts with "*" must be in quotes.');
     },
     Scalar(_, node) {
-      const isNull = node.type === 'PLAIN' && ['~', 'null'].includes(String(node.value));
+      const isNull = node.type === 'PLAIN' && NULLS.includes(String(node.value));
       node.value = isNull ? '' : String(node.value).trim();
     },
   });

@@ -5,7 +5,7 @@ import { type Document, isAlias, isMap, isScalar, isSeq, type Node, visit, YAMLM
 import { byTarget } from '../targets/target.js';
 import { groupBy } from '../util/collections.js';
 import { UserError } from '../util/errors.js';
-import { documentOf, parseConfig } from './config-file.js';
+import { documentOf, NULLS, parseConfig } from './config-file.js';
 import { editList } from './edit-list.js';
 import { higherThan, LIMIT_NAMES, limitText } from './limits.js';
 import { resolveSettings } from './resolve.js';
@@ -152,8 +152,9 @@ class Editor {
 
   private mapOf(fields: object): YAMLMap {
     const map = this.document.createNode(fields) as YAMLMap;
-    const path = map.get('path', true);
+    const [path, reason] = [map.get('path', true), map.get('reason', true)];
     if (isScalar(path)) path.type = 'QUOTE_SINGLE';
+    if (isScalar(reason) && NULLS.includes(String(reason.value))) reason.type = 'QUOTE_SINGLE';
     return map;
   }
 
