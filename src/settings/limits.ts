@@ -15,6 +15,8 @@ export function higherThan(current: Limits, wanted: Limits): Limits {
     const was = current[name];
     const now = wanted[name];
     if (was === undefined || now === undefined) return false;
+    // A growth in percent and one in bytes have no order, so the one that is known to pass wins.
+    if (isPercent(was) !== isPercent(now)) return true;
     return typeof was === 'string' ? isOlder(was, now as string) : amountOf(was) < amountOf(now);
   };
   return Object.fromEntries(LIMIT_NAMES.filter(isHigher).map((name) => [name, wanted[name]]));
@@ -35,10 +37,14 @@ export function roundedUp(bytes: number): number {
 /** Writes a limit as a config has it, without rounding. */
 export function limitText(limit: Limit): string {
   if (typeof limit === 'string') return limit;
-  if (typeof limit === 'object' && 'percent' in limit) return `${limit.percent}%`;
+  if (isPercent(limit)) return `${limit.percent}%`;
   const bytes = amountOf(limit);
   const power = UNITS.findLastIndex((_, each) => bytes % 1024 ** each === 0);
   return `${bytes / 1024 ** power} ${UNITS[power]}`;
+}
+
+function isPercent(limit: Limit): limit is { percent: number } {
+  return typeof limit === 'object' && 'percent' in limit;
 }
 
 function amountOf(limit: Limit): number {
