@@ -119,6 +119,16 @@ const EDITS = [
     libraries({ gemm: ['gfx942', 'gfx1201'] }),
     'targets: MI300X, gfx1201\n',
   ],
+  ...[
+    ['MI300X RX 7900 XTX gfx90a', 'MI300X RX 7900 XTX'],
+    ['gfx90a MI300X; RX 7900 XTX', 'MI300X; RX 7900 XTX'],
+  ].map(([was, is]) => [
+    `a GPU is dropped from "${was}"`,
+    `targets: ${was}\n`,
+    libraries({ gemm: [...TWO, 'gfx90a'] }),
+    libraries({ gemm: TWO }),
+    `targets: ${is}\n`,
+  ]),
   [
     'a CUDA architecture is dropped',
     'targets: "7.5 8.0 9.0"\n',
@@ -298,6 +308,19 @@ test('damage is not accepted, and the comment offers no edit', async () => {
   });
   expect(repo.config()).toBe(LIST);
   expect(await repo.comment()).not.toContain('If this is intended');
+});
+
+test.each(['null', '~'])('the reason %s is kept as text', async (reason) => {
+  const repo = await repository(LIST, BOTH, libraries({ gemm: TWO }));
+  expect((await repo.accept('--reason', reason)).exit).toBe(0);
+  expect(await repo.check()).toMatchObject({ passed: true, settings: { waivers: [{ reason }] } });
+});
+
+test('a limit on growth is raised also if its unit changed since the run', async () => {
+  const repo = await repository(`${LIST}max-growth: 5%\n`, BOTH, GROWN);
+  writeTree(repo.cwd, { 'run.json': JSON.stringify(await repo.check()), [CONFIG]: `${LIST}max-growth: 1 KiB\n` });
+  expect((await run(repo.cwd, ['accept', 'run.json'])).exit).toBe(0);
+  expect(repo.config()).toBe(`${LIST}max-growth: 50%\n`);
 });
 
 test('a report that cannot be accepted is refused with the reason', async () => {
