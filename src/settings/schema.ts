@@ -257,7 +257,9 @@ function looseningsOf<T>(declared: Declarations<T>, was: T, now: T, context: whe
   );
 }
 
-export const settingsSchema = memoised((source: Source) => record<Partial<Settings>>(source, [], declarations(source)));
+export const settingsSchema = memoised((source: Source) =>
+  record<Partial<Settings>>(source, [], source === 'program' ? SETTINGS : declarations(source)),
+);
 
 /** Returns the schema of the settings in a report. Only the settings that the first release had are required. */
 export function storedSettingsSchema(): z.ZodMiniType<Settings> {
