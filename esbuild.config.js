@@ -56,9 +56,14 @@ const forNode = {
       // `import` loads a built-in module at the start, with all its parts. `require` loads what is used, when it is used.
       name: 'lazy-built-ins',
       setup(plugin) {
-        plugin.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
-          kind === 'import-statement' && isBuiltin(path) ? { path, namespace: 'built-in' } : undefined,
-        );
+        plugin.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind, importer }) => {
+          const namespace = importer.endsWith('.ts') ? 'inherited' : 'built-in';
+          return kind === 'import-statement' && isBuiltin(path) ? { path, namespace } : undefined;
+        });
+        // esbuild copies a module's own properties for each file that imports it, which loads the lazy ones too.
+        plugin.onLoad({ filter: /./, namespace: 'inherited' }, ({ path }) => ({
+          contents: `module.exports = Object.create(require('${path}'));`,
+        }));
         plugin.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
           contents: `module.exports = require('${path}');`,
         }));
