@@ -6,7 +6,7 @@ import type { Component } from '../analysis/component.js';
 import type { Unit } from '../analysis/unit.js';
 import type { ComponentChange, Diff, Home } from '../compare/types.js';
 import type { Bundle, Image } from '../inventory/code.js';
-import { stableNames } from '../inventory/kernel-names.js';
+import { namesKernels, stableNames } from '../inventory/kernel-names.js';
 import { processorOf } from '../targets/target.js';
 import { addTo, distinct, entryOf, memoised, once } from '../util/collections.js';
 
@@ -51,7 +51,6 @@ function* onlyIn(
   const other = isBase ? change.head : change.base;
   const { path } = change.head ?? own;
   const endsOf = (unit: Unit): Home[] => diff.trailsAt(unit).flatMap(({ from, to }) => (isBase ? to : from));
-  const codeOfUnit = memoised((unit: Unit) => codeOf(unit.bundles), 1);
   const relatedCode = once(() => {
     const related = distinct([other, ...own.units.flatMap(endsOf).map(({ component }) => component)]);
     return codeOf(related.flatMap((component) => component?.bundles ?? []));
@@ -65,13 +64,17 @@ function* onlyIn(
       if (twin && isDeepStrictEqual(stableNames(bundle), stableNames(twin))) twins.set(bundle, twin);
     }
   }
+  const taken = new Set(twins.values());
+  const codeOfUnits = (units: Unit[]): Code =>
+    codeOf(units.flatMap(({ bundles }) => bundles).filter((bundle) => !taken.has(bundle)));
+  const codeOfUnit = memoised((unit: Unit) => codeOfUnits([unit]), 1);
 
   for (const unit of own.units) {
     const ends = distinct(endsOf(unit).map((home) => home.unit));
     const code = once(() => {
       // A unit with no kernels to match it by is compared with all the code of the related components.
-      if (ends.length === 0 || unit.kernelNames().length === 0) return relatedCode();
-      return ends.length === 1 ? codeOfUnit(ends[0]!) : codeOf(ends.flatMap(({ bundles }) => bundles));
+      if (ends.length === 0 || !namesKernels(unit)) return relatedCode();
+      return ends.length === 1 ? codeOfUnit(ends[0]!) : codeOfUnits(ends);
     });
     for (const bundle of unit.bundles) {
       const twin = twins.get(bundle);

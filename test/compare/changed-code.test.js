@@ -60,6 +60,14 @@ test("a kernel that takes on a namesake's code has changed", async () => {
   expect(await changed(folder('one', 'two', 'two'), folder('one', 'one', 'two'))).toEqual(['gfx942']);
 });
 
+test('a file that loses a kernel has changed, though an untouched file has a copy', async () => {
+  const folder = (...names) => ({
+    'k/a.co': codeObject('gfx942', names),
+    'k/b.co': codeObject('gfx942', ['copy']),
+  });
+  expect(await changed(folder('own', 'copy'), folder('own'))).toEqual(['gfx942']);
+});
+
 test('any flipped bit in a kernel changes its target alone', async () => {
   const [good, code] = [library([unit(TWO, ['gemm'])]), codeOf('gemm', 64)];
   for (let bit = 0; bit < 8 * code.length; bit += 13)
