@@ -16,7 +16,7 @@ const SHORT_COST = 2 ** 20;
  * Little of what a task allocates outlives it, and its code is small. V8's far larger defaults would only take memory,
  * and address space that `ulimit -v` may not leave.
  */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6, codeRangeSizeMb: 32 };
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 12, codeRangeSizeMb: 32 };
 
 interface Job {
   task: Task<unknown, unknown>;
