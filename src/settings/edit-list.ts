@@ -1,7 +1,7 @@
 // Edits a list of GPUs in a config, and keeps its spelling: `gfx942;gfx1100`, `[MI300X, RX 7900]` or `8.0 9.0+PTX`.
 import { type Document, isScalar, isSeq, type Node } from 'yaml';
-import { expand } from '../targets/list.js';
-import { entriesOfList, withModelsAsWords } from '../targets/products.js';
+import { expandEntry } from '../targets/list.js';
+import { entriesOfList } from '../targets/products.js';
 import { REAL } from '../targets/serves.js';
 
 const SEPARATOR = / *[;,] *\n?|\n/;
@@ -28,7 +28,7 @@ function itemsOf(text: string): { items: string[]; separator: string } {
 function without(item: string, dropped: string[]): string[] {
   const entries = entriesOfList(item);
   const kept = entries.flatMap((entry) => {
-    const gpus = expand(withModelsAsWords(entry).toLowerCase()) ?? [];
+    const gpus = expandEntry(entry) ?? [];
     const rest = gpus.filter((gpu) => !dropped.includes(gpu.replace(REAL, '')));
     return rest.length === gpus.length ? entry : rest;
   });

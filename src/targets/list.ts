@@ -14,13 +14,13 @@ export function parseTargetList(text: string, label = 'targets'): string[] {
 
 /** The same, but CMake's `89-real` stays `sm_89-real`. */
 export function parseRequirements(text: string, label: string): string[] {
-  const words = entriesOfList(text).map(withModelsAsWords);
-  if (words.length === 0) {
+  const entries = entriesOfList(text);
+  if (entries.length === 0) {
     throw new UserError(
       `${label} is empty, which usually means an unset variable. List the GPUs to require, such as "gfx942;gfx1100", or leave it out.`,
     );
   }
-  return words.flatMap((word) => expand(word.toLowerCase()) ?? reject(word, label));
+  return entries.flatMap((entry) => expandEntry(entry) ?? reject(withModelsAsWords(entry), label));
 }
 
 /** Returns the entries of a list that are not their target's own name, such as `RX 7900 XTX` or `gfx94X-dcgpu`. */
@@ -30,7 +30,12 @@ export function aliasesIn(text: string): string[] {
 
 /** Returns the targets that one entry of a list stands for, or none if it is no entry. */
 export function targetsNamed(entry: string): string[] {
-  return expand(withModelsAsWords(entry).toLowerCase())?.map((name) => name.replace(REAL, '')) ?? [];
+  return expandEntry(entry)?.map((name) => name.replace(REAL, '')) ?? [];
+}
+
+/** Returns the requirements that one entry of a list stands for, or undefined if it names no GPU. */
+export function expandEntry(entry: string): readonly string[] | undefined {
+  return expand(withModelsAsWords(entry).toLowerCase());
 }
 
 /** Undefined for a word that names no GPU. */
