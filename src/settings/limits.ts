@@ -15,7 +15,7 @@ export function higherThan(current: Limits, wanted: Limits): Limits {
     const was = current[name];
     const now = wanted[name];
     if (was === undefined || now === undefined) return false;
-    // A growth in percent and one in bytes have no order, so the one that is known to pass wins.
+    // A wanted limit in another unit counts as higher, since percent and bytes cannot be compared.
     if (isPercent(was) !== isPercent(now)) return true;
     return typeof was === 'string' ? isOlder(was, now as string) : amountOf(was) < amountOf(now);
   };
@@ -48,6 +48,6 @@ function isPercent(limit: Limit): limit is { percent: number } {
 }
 
 function amountOf(limit: Limit): number {
-  if (typeof limit !== 'object') return Number(limit);
-  return 'percent' in limit ? limit.percent : limit.bytes;
+  if (isPercent(limit)) return limit.percent;
+  return typeof limit === 'object' ? limit.bytes : Number(limit);
 }

@@ -149,9 +149,9 @@ class PieceGraph {
   private digestOf(piece: Piece, depth: number): number {
     if (depth > MAX_DEPTH || piece.isReached) return piece.sum;
     piece.isReached = true;
-    let { sum } = piece;
-    for (const target of piece.targets) sum = mix(sum, this.digestAt(target, depth + 1));
-    return (piece.sum = sum);
+    let digest = piece.sum;
+    for (const target of piece.targets) digest = mix(digest, this.digestAt(target, depth + 1));
+    return (piece.sum = digest);
   }
 
   /** Returns how many pieces start at or before the address. */
