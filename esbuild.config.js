@@ -60,7 +60,8 @@ const forNode = {
           const namespace = importer.endsWith('.ts') ? 'inherited' : 'built-in';
           return kind === 'import-statement' && isBuiltin(path) ? { path, namespace } : undefined;
         });
-        // esbuild copies a module's own properties for each file that imports it, which loads the lazy ones too.
+        // Our own files get an object that inherits from the module. esbuild would copy the module's own properties
+        // for each importing file, and that loads the lazy ones too.
         plugin.onLoad({ filter: /./, namespace: 'inherited' }, ({ path }) => ({
           contents: `module.exports = Object.create(require('${path}'));`,
         }));

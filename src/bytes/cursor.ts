@@ -60,7 +60,7 @@ export class Cursor {
     const at = this.pass(8);
     const low = view.getUint32(littleEndian ? at : at + 4, littleEndian);
     const high = view.getUint32(littleEndian ? at + 4 : at, littleEndian);
-    // V8 keeps a small integer without a box only if no floating-point arithmetic made it.
+    // A small value skips the multiplication, whose floating-point result V8 may store in an object of its own.
     return high === 0 ? low : low + high * 2 ** 32;
   }
 

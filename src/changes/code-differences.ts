@@ -64,6 +64,7 @@ function* onlyIn(
       if (twin && isDeepStrictEqual(stableNames(bundle), stableNames(twin))) twins.set(bundle, twin);
     }
   }
+  // The other build's twins are left out of the search, since a copy there would hide that another file lost a kernel.
   const taken = new Set(twins.values());
   const codeOfUnits = (units: Unit[]): Code =>
     codeOf(units.flatMap(({ bundles }) => bundles).filter((bundle) => !taken.has(bundle)));

@@ -23,6 +23,7 @@ interface Job {
   source: ByteSource;
   args: unknown;
   cost: number;
+  /** Whether a worker may run it, once there is enough work for workers. */
   maySend: boolean;
   options: ReadOptions;
   resolve(result: unknown): void;
@@ -60,7 +61,7 @@ export class Pool {
     cost: number,
     options: ReadOptions,
   ): Promise<Result> {
-    // A first bundle that is most of the input leaves this thread nothing else to do, so a worker would only delay it.
+    // A first bundle that is most of the input stays on this thread, since starting a worker would only delay it.
     const isAlone = this.totalCost === 0 && source.size > this.inputSize / 2;
     const maySend = this.jobs > 1 && cost >= MIN_COST_TO_SEND && !isAlone;
     this.totalCost += cost;

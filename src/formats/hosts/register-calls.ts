@@ -75,7 +75,7 @@ function fieldsLeadingTo(target: number, view: DataView, from: number): number[]
   const found: number[] = [];
   const wanted = (target - 4) | 0;
   for (let at = from, last = view.byteLength - 4; at <= last; at++) {
-    // A loop with no call in it is several times faster.
+    // This inner loop skips to the next match. It has no call in it, which makes it several times faster.
     while (at <= last && view.getInt32(at, true) !== ((wanted - at) | 0)) at++;
     if (at <= last) found.push(at);
   }

@@ -29,7 +29,7 @@ function newPiece(address: number, size: number, kind: Piece['kind'], firstWord 
   return { address, size, sum: 0, targets: [], kind, firstWord, isReached: false };
 }
 
-/** Returns the pieces of a code section. Searching them for addresses doubles the time, so it takes `mayRefer`. */
+/** Returns the pieces of a code section. They are searched for addresses only if `mayRefer`, which saves a pass. */
 export function codePieces(elf: Elf, section: ElfSection, functions: Placed[], isa: Isa, mayRefer: boolean): Piece[] {
   const reader = new CodeReader(elf.window(section).recycling(), section.address, isa, mayRefer);
   for (const { value, size } of functions) reader.readFunction(value - section.address, size);
